@@ -1,0 +1,79 @@
+package ir
+
+// ObjectID identifies an Object. Zero is no object.
+type ObjectID int32
+
+// Device is the one object that holds every fixed address. Its Address is zero.
+const Device ObjectID = 1
+
+// Storage says how an object comes to exist.
+type Storage uint8
+
+const (
+	Static Storage = iota // one instance, alive from reset
+	Local                 // one instance for each Alloc
+	Heap                  // likewise, and of the size that Alloc is given
+	Code                  // a function
+	Fixed                 // the Device
+)
+
+// Object is a variable, a literal, a place of allocation or a function.
+type Object struct {
+	ID      ObjectID
+	Name    string
+	Pos     Pos
+	Storage Storage
+	Size    int64
+	Address uint64 // of every instance; not zero, except for the Device
+	Shape   *Shape
+	Func    *Function // of Code
+
+	// Init holds the bytes of a Static object at reset; those past its end are zero.
+	Init []byte
+	// Pointers gives the origin of each pointer in Init, by the offset of each of its bytes.
+	Pointers map[int64]ObjectID
+	// Initialised is set if the source gives it an initialiser.
+	Initialised bool
+	// Arbitrary is set if it starts with any value instead of Init.
+	Arbitrary bool
+	ReadOnly  bool
+}
+
+// Span is the bytes of an object from offset From up to, but without, To.
+type Span struct {
+	Object   ObjectID
+	From, To int64
+}
+
+// Overlaps reports whether the spans share a byte.
+func (s Span) Overlaps(t Span) bool {
+	return s.Object == t.Object && s.From < t.To && t.From < s.To
+}
+
+// Shape is as much of a C type as it takes to name bytes and show values.
+type Shape struct {
+	Kind    ShapeKind
+	Size    int64
+	Element *Shape   // of an Array
+	Members []Member // of a Struct or Union
+}
+
+// ShapeKind classifies a Shape.
+type ShapeKind uint8
+
+const (
+	UnsignedInt ShapeKind = iota
+	SignedInt
+	Float
+	Pointer
+	Array
+	Struct
+	Union
+)
+
+// Member is a part of a struct or union. A bit-field has the shape of its storage unit.
+type Member struct {
+	Name   string
+	Offset int64
+	Shape  *Shape
+}

@@ -1,0 +1,107 @@
+package ir
+
+// Program is a linked program together with the machine that it runs on.
+type Program struct {
+	PointerBits int
+	BigEndian   bool
+
+	Objects   []*Object   // by ObjectID; entry 0 is nil and entry 1 is the device
+	Functions []*Function // those with a body
+	Sites     []Site      // by SiteID; entry 0 is unused
+	Instrs    []*Instr    // by InstrID; entry 0 is nil
+
+	Entry      *Function
+	Controller Controller
+	Scheduler  Scheduler
+
+	// Related lists pairs of distinct objects whose values belong together, smaller ID first.
+	Related [][2]ObjectID
+	// WakeTests maps the site of a Sleep to the loads that decide whether it is reached.
+	WakeTests map[SiteID][]SiteID
+	// Bodiless names, sorted, the functions that are called but defined nowhere.
+	Bodiless []string
+}
+
+// Function is a control-flow graph. Blocks[0] is the entry and has no predecessor.
+type Function struct {
+	Name   string
+	Pos    Pos
+	Object ObjectID // what a pointer to it has as origin
+	Params []Reg
+	Regs   []Register // by Reg; entry 0 is unused
+	Blocks []*Block
+	// Model is set on library and kernel functions that stand in for code of the platform.
+	Model bool
+}
+
+// Reg names a register of a function. Zero is none.
+type Reg int32
+
+// Register describes one register.
+type Register struct {
+	Width int
+	Name  string // of the local variable that it holds, if any
+}
+
+// Block is a run of instructions of which the last, and no other, is a terminator.
+type Block struct {
+	Index  int // in Function.Blocks
+	Func   *Function
+	Instrs []*Instr
+	Succs  []*Block
+	Preds  []*Block
+	Loop   *Loop // the innermost loop around it, or nil
+}
+
+// Loop is a cycle of blocks. After [Program.Finish] they are Blocks[First] to
+// Blocks[Last], and an edge that does not go to a later block goes to the First of a
+// loop around its source. A goto may enter a loop at any block.
+type Loop struct {
+	First, Last int
+	Parent      *Loop
+	Pos         Pos
+	// Endless is set if no edge leaves it for code that returns: a main loop.
+	Endless bool
+}
+
+// InstrID identifies an instruction in a finished program.
+type InstrID int32
+
+// Instr is one instruction.
+type Instr struct {
+	Op    Op
+	Dst   Reg
+	Args  []Operand
+	ID    InstrID
+	Block *Block
+	// Site is where it stands in the source. Events, Input, Alloc, Call and Branch have one.
+	// The pieces of one access share a site, and so do copies of one instruction.
+	Site   SiteID
+	Object ObjectID // of Alloc
+	// Size is the number of bytes that an access touches. One that the machine cannot do at
+	// once is a run of pieces in one block, by rising address; Before and After count the
+	// bytes of the whole access that lie below and above this piece.
+	Size, Before, After int
+}
+
+// Operand is a register, or a constant if Reg is zero.
+type Operand struct {
+	Reg    Reg
+	Width  uint8
+	Origin ObjectID // of a constant: a Static or Code object, the Device, or none
+	Bits   uint64   // of a constant
+}
+
+// Const returns a constant without origin.
+func Const(width int, bits uint64) Operand {
+	return Operand{Width: uint8(width), Bits: bits & Mask(width)}
+}
+
+// Use returns the operand that reads r.
+func (f *Function) Use(r Reg) Operand { return Operand{Reg: r, Width: uint8(f.Regs[r].Width)} }
+
+// Mask returns the value whose low width bits are set.
+func Mask(width int) uint64 { return ^uint64(0) >> (64 - width) }
+
+// Signed reads the low width bits as a two's complement number.
+func Signed(bits uint64, width int) int64 { return int64(bits<<(64-width)) >> (64 - width) }

@@ -1,0 +1,49 @@
+package ir
+
+import "fmt"
+
+// Pos is a place in the source. Lines and columns count from 1.
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// SiteID identifies a Site. Zero is none.
+type SiteID int32
+
+// Site is one operation in the source. The read and the write of x++ are two sites.
+type Site struct {
+	Pos    Pos
+	Action Action
+	Text   string // the lvalue, callee or asserted condition as the user wrote it
+	Shape  *Shape // of the value read or written, if known
+	// Bits is, for an access to single bits of one byte (sbi, sbit), which; else zero.
+	// Accesses that name bits conflict only if they share one.
+	Bits uint8
+	// Hidden marks a model's own bookkeeping, which is part of no race.
+	Hidden bool
+	// Atomic marks C11 and GNU atomics; Weak, those not sequentially consistent;
+	// Relaxed, those that do not even acquire or release.
+	Atomic, Weak, Relaxed bool
+}
+
+// Action is what a site does, in the user's terms.
+type Action uint8
+
+const (
+	Other Action = iota
+	Reads
+	Writes
+	Masks   // a SetBits that closes gates, whatever their state was: cli, disable_isr
+	Unmasks // a SetBits that opens them
+)
+
+// Writes reports whether an access at the site changes memory.
+func (s *Site) Writes() bool { return s.Action >= Writes }
+
+// Overlaps reports whether two sites that touch one byte share a bit of it.
+func (s *Site) Overlaps(other *Site) bool {
+	return s.Bits == 0 || other.Bits == 0 || s.Bits&other.Bits != 0
+}

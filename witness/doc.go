@@ -1,0 +1,3 @@
+// Package witness describes one execution of the original program as plain data: the
+// inputs, and which context runs when. It holds nothing of the solver.
+package witness
