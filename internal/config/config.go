@@ -1,45 +1,49 @@
 // Package config says what to check and how: one struct serves the flags, irqcheck.toml
-// and the Go API.
+// and the Go API. Defaults and ranges are stated here and nowhere else.
 package config
 
 import "time"
 
 // Config describes a program and the search. Every zero field takes its default.
 type Config struct {
-	Files           []string `toml:"files"`
-	CompileCommands string   `toml:"compile-commands"`
-	Include         []string `toml:"include"`
-	Define          []string `toml:"define"`
-	Undefine        []string `toml:"undefine"`
-	Encoding        string   `toml:"encoding"`
+	Files           []string `toml:"files" arg:"" optional:"" name:"file" help:"C source files."`
+	CompileCommands string   `toml:"compile-commands" group:"Sources" placeholder:"FILE" help:"Take files and flags from a compile_commands.json."`
+	Include         []string `toml:"include" group:"Sources" short:"I" sep:"none" placeholder:"DIR" help:"Search DIR for headers."`
+	Define          []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`
+	Undefine        []string `toml:"undefine" group:"Sources" short:"U" sep:"none" placeholder:"NAME" help:"Undefine a macro."`
+	Encoding        string   `toml:"encoding" group:"Sources" placeholder:"NAME" help:"Encoding of the sources, such as gbk or latin1 (default utf-8)."`
 
-	Target      string   `toml:"target"`
-	MCU         string   `toml:"mcu"`
-	AtomicBytes int      `toml:"atomic-bytes"`
-	RTOS        string   `toml:"rtos"`
-	Entry       string   `toml:"entry"`
-	ISR         []string `toml:"isr"` // NAME[:PRIORITY[:LINE]]
-	IRQsAtStart string   `toml:"irqs-at-start"`
-	MaskFn      []string `toml:"mask-fn"` // NAME[=LINE]
-	UnmaskFn    []string `toml:"unmask-fn"`
-	Input       []string `toml:"input"`
+	Target      string   `toml:"target" group:"Machine" placeholder:"NAME" help:"generic (default), avr, cortex-m0, cortex-m3, mcs51, msp430, sparc, x86 or c6000."`
+	MCU         string   `toml:"mcu" group:"Machine" placeholder:"PART" help:"The chip, such as atmega328p."`
+	AtomicBytes int      `toml:"atomic-bytes" group:"Machine" placeholder:"N" help:"Widest indivisible access, if not the target's."`
+	RTOS        string   `toml:"rtos" group:"Machine" placeholder:"NAME" help:"none, freertos, spaceos or pthreads."`
+	Entry       string   `toml:"entry" group:"Machine" placeholder:"NAME" help:"The function that runs at reset (default ${entry})."`
+	ISR         []string `toml:"isr" group:"Machine" placeholder:"NAME[:PRIORITY[:LINE]]" help:"A handler; a larger priority is more urgent."`
+	IRQsAtStart string   `toml:"irqs-at-start" group:"Machine" name:"irqs-at-start" placeholder:"on|off" help:"Whether interrupts are enabled at reset."`
+	MaskFn      []string `toml:"mask-fn" group:"Machine" placeholder:"NAME[=LINE]" help:"A function that masks one line, or all."`
+	UnmaskFn    []string `toml:"unmask-fn" group:"Machine" placeholder:"NAME[=LINE]" help:"A function that unmasks one line, or all."`
+	Input       []string `toml:"input" group:"Machine" placeholder:"VAR" help:"A variable that starts with any value."`
 
-	Task      []string   `toml:"task"`    // NAME[:PRIORITY], for a kernel without a model
-	LockFn    []string   `toml:"lock-fn"` // functions that take a mutex: their first argument, or one of their own
-	UnlockFn  []string   `toml:"unlock-fn"`
-	DelayFn   []string   `toml:"delay-fn"`
-	Model     []string   `toml:"model"` // C files whose functions replace the program's
-	Related   [][]string `toml:"related"`
-	Registers []Register `toml:"register"`
+	Task      []string   `toml:"task" group:"Other kernels" placeholder:"NAME[:PRIORITY]" help:"The entry function of a task."`
+	LockFn    []string   `toml:"lock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that takes a mutex: its first argument, or one of its own."`
+	UnlockFn  []string   `toml:"unlock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that releases a mutex."`
+	DelayFn   []string   `toml:"delay-fn" group:"Other kernels" placeholder:"NAME" help:"A function that blocks the task for a while."`
+	Model     []string   `toml:"model" group:"Other kernels" sep:"none" placeholder:"FILE" help:"A C file whose functions replace the program's."`
+	Related   [][]string `toml:"related" kong:"-"` // groups of variables whose values belong together
+	Registers []Register `toml:"register" kong:"-"`
 
-	Arrivals int           `toml:"arrivals"`
-	Nesting  int           `toml:"nesting"`
-	Unwind   int           `toml:"unwind"`
-	Switches int           `toml:"switches"`
-	Timeout  time.Duration `toml:"timeout"`
-	Jobs     int           `toml:"jobs"`
-	Solver   string        `toml:"solver"`
-	Shard    string        `toml:"shard"` // I/N
+	Arrivals int           `toml:"arrivals" group:"Search" placeholder:"N" help:"Handler activations in one execution (default ${arrivals})."`
+	Nesting  int           `toml:"nesting" group:"Search" placeholder:"N" help:"Handlers active at once (default ${nesting})."`
+	Unwind   int           `toml:"unwind" group:"Search" placeholder:"N" help:"Turns of a loop whose exit depends on inputs or the schedule (default ${unwind})."`
+	Switches int           `toml:"switches" group:"Search" placeholder:"N" help:"Changes of the running task (default ${switches})."`
+	Timeout  time.Duration `toml:"-" group:"Search" placeholder:"TIME" help:"Report what is still open after this long as unknown (default ${timeout})."`
+	Jobs     int           `toml:"jobs" group:"Search" short:"j" placeholder:"N" help:"Workers (default: one for each core)."`
+	Solver   string        `toml:"solver" group:"Search" placeholder:"COMMAND" help:"A DIMACS solver to run instead of the built-in one."`
+	Shard    string        `toml:"shard" group:"Search" placeholder:"I/N" help:"Decide only part I of N; join the parts with merge."`
+	Stats    bool          `toml:"stats" group:"Search" help:"Add time and formula size by stage to the report."`
+
+	// Progress, if not nil, is told how many candidates are decided. Calls do not overlap.
+	Progress func(done, total int) `toml:"-" json:"-" kong:"-"`
 }
 
 // Register states facts about a device register.

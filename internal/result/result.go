@@ -2,7 +2,15 @@
 // package exports these types, and every report format is a view of them.
 package result
 
-import "github.com/irqcheck/irqcheck/internal/race"
+import (
+	"time"
+
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// Version is that of the JSON form of a Report.
+const Version = 1
 
 // Verdict says what is known about a finding.
 type Verdict string
@@ -28,7 +36,50 @@ const (
 type Report struct {
 	Version  int       `json:"version"`
 	Model    Model     `json:"model"`
+	Shard    string    `json:"shard,omitempty"` // I/N, if it holds only that part of the findings
+	Counts   Counts    `json:"counts"`
 	Findings []Finding `json:"findings"`
+	// Skipped lists the triaged warnings that are not about concurrency.
+	Skipped []Link `json:"skipped,omitempty"`
+	// Sharing says how each context uses each variable that contexts share.
+	Sharing []Use   `json:"sharing,omitempty"`
+	Stats   []Stage `json:"stats,omitempty"` // only on request, since times vary from run to run
+}
+
+// Counts says how many candidates got each verdict, whether or not the report lists them.
+type Counts struct {
+	Confirmed int `json:"confirmed"`
+	Possible  int `json:"possible"`
+	Refuted   int `json:"refuted"`
+	Bounded   int `json:"bounded"`
+	Unknown   int `json:"unknown"`
+}
+
+// Use is how one context accesses one variable.
+type Use struct {
+	Variable string `json:"variable"`
+	Context  string `json:"context"`
+	Reads    bool   `json:"reads"`
+	Writes   bool   `json:"writes"`
+	// Protection names the masks and locks that hold at every one of these accesses.
+	Protection []string `json:"protection,omitempty"`
+}
+
+// Stage is the cost of one stage of a run.
+type Stage struct {
+	Name string        `json:"name"`
+	Time time.Duration `json:"nanoseconds"`
+	// Sizes counts what the stage made, such as "terms" or "clauses".
+	Sizes map[string]int `json:"sizes,omitempty"`
+}
+
+// Link points to a warning of another tool.
+type Link struct {
+	Number  int    `json:"number"` // in the order of its report, from 1
+	Tool    string `json:"tool"`
+	ID      string `json:"id,omitempty"` // the tool's own key for it
+	Rule    string `json:"rule,omitempty"`
+	Message string `json:"message,omitempty"`
 }
 
 // Model states what was checked.
@@ -72,6 +123,15 @@ type Finding struct {
 	Advice      string   `json:"advice,omitempty"` // what to protect, in the target's idiom
 	Assumptions []string `json:"assumptions,omitempty"`
 	Trace       []Step   `json:"trace,omitempty"`
+
+	// Fingerprint identifies the finding from one run to the next, even if its lines move.
+	Fingerprint string `json:"fingerprint"`
+	// Suppressed says why the finding does not count: a comment's reason, or a baseline.
+	Suppressed string `json:"suppressed,omitempty"`
+	// Warning is the warning that this finding answers, in a triage.
+	Warning *Link `json:"warning,omitempty"`
+	// Execution is the run behind a confirmed or possible finding.
+	Execution *witness.Execution `json:"-"`
 }
 
 // Place is a place in the source.
