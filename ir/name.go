@@ -1,0 +1,64 @@
+package ir
+
+import "fmt"
+
+// NameOf returns the source name of the smallest part of the object that holds the whole
+// span: pos.x, buf[3], or the object's own name. A fixed address is named by its number.
+func (o *Object) NameOf(span Span) string {
+	if o.Storage == Fixed {
+		return fmt.Sprintf("*%#x", span.From)
+	}
+	path, _ := o.Shape.Part(span.From, span.To)
+	return o.Name + path
+}
+
+// Part finds the smallest element or member that holds the bytes from from up to to. It returns
+// the path to it, such as [3].x, and its shape. Of a nil shape nothing is known.
+func (s *Shape) Part(from, to int64) (path string, part *Shape) {
+	for s != nil {
+		step, offset, inner := s.child(from, to)
+		if inner == nil {
+			break
+		}
+		path, s, from, to = path+step, inner, from-offset, to-offset
+	}
+	return path, s
+}
+
+func (s *Shape) child(from, to int64) (step string, offset int64, inner *Shape) {
+	if s.Kind == Array && s.Element != nil && s.Element.Size > 0 && from >= 0 {
+		index := from / s.Element.Size
+		if offset = index * s.Element.Size; to <= offset+s.Element.Size {
+			return fmt.Sprintf("[%d]", index), offset, s.Element
+		}
+	}
+	best := s.memberAt(from, to)
+	switch {
+	case best == nil:
+		return "", 0, nil
+	case best.Name == "":
+		return "", best.Offset, best.Shape
+	default:
+		return "." + best.Name, best.Offset, best.Shape
+	}
+}
+
+// memberAt picks, of the members of a union that hold the bytes, the first that fits best.
+// Bit-fields that share a unit have no name of their own.
+func (s *Shape) memberAt(from, to int64) *Member {
+	var best *Member
+	var bestSize int64
+	for i := range s.Members {
+		m := &s.Members[i]
+		if m.Shape == nil || from < m.Offset || to > m.Offset+m.Shape.Size {
+			continue
+		}
+		if best != nil && s.Kind == Struct {
+			return nil
+		}
+		if _, part := m.Shape.Part(from-m.Offset, to-m.Offset); best == nil || part.Size < bestSize {
+			best, bestSize = m, part.Size
+		}
+	}
+	return best
+}
