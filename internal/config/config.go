@@ -6,7 +6,7 @@ import "time"
 
 // Config describes a program and the search. Every zero field takes its default.
 type Config struct {
-	Files           []string `toml:"files" arg:"" optional:"" name:"file" help:"C source files."`
+	Files           []string `toml:"files" arg:"" optional:"" help:"C source files."`
 	CompileCommands string   `toml:"compile-commands" group:"Sources" placeholder:"FILE" help:"Take files and flags from a compile_commands.json."`
 	Include         []string `toml:"include" group:"Sources" short:"I" sep:"none" placeholder:"DIR" help:"Search DIR for headers."`
 	Define          []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`

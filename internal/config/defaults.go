@@ -22,6 +22,10 @@ type count struct {
 	fallback, most int
 }
 
+func (n count) outOfRange() error {
+	return fmt.Errorf("%s is %d, but must be from 1 to %d", n.name, *n.value, n.most)
+}
+
 func (c *Config) counts() []count {
 	return []count{
 		{"arrivals", &c.Arrivals, 4, 64},
@@ -57,7 +61,7 @@ func Defaults() map[string]string {
 func (c Config) Validate() error {
 	for _, n := range c.counts() {
 		if *n.value < 0 || *n.value > n.most {
-			return fmt.Errorf("%s is %d, but must be from 1 to %d", n.name, *n.value, n.most)
+			return n.outOfRange()
 		}
 	}
 	switch {
