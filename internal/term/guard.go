@@ -1,0 +1,124 @@
+package term
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+const (
+	maxFlattened = 3  // conjuncts of a condition that join a guard one by one
+	maxFactored  = 24 // conjuncts beyond their common part that Or looks into on each side
+)
+
+// conjoin returns And of two booleans. It keeps the guard g as a prefix of the result,
+// which is what disjoin and decide look for.
+func (b *Builder) conjoin(g, c Term) Term {
+	if b.isConst(g) || b.depth(c) > max(b.depth(g), maxFlattened) {
+		g, c = c, g
+	}
+	if g == True || g == False {
+		return min(g, c)
+	}
+	switch b.decide(g, c) {
+	case yes:
+		return g
+	case no:
+		return False
+	}
+	if b.isConjunction(c) && b.depth(c) <= maxFlattened {
+		parent, last := b.unchain(c)
+		return b.conjoin(b.conjoin(g, parent), last)
+	}
+	if reduced := b.reduce(g, c); reduced != c {
+		return b.conjoin(g, reduced)
+	}
+	// The roles are symmetric while the guard is no path yet, or when both are.
+	if !b.isConjunction(g) || b.isConjunction(c) {
+		switch b.decide(c, g) {
+		case yes:
+			return c
+		case no:
+			return False
+		}
+		if reduced := b.reduce(c, g); reduced != g {
+			return b.conjoin(c, reduced)
+		}
+	}
+	return b.intern(binary(ir.And, 1, g, c))
+}
+
+// reduce drops from a negated conjunction c the conjuncts that g implies.
+func (b *Builder) reduce(g, c Term) Term {
+	inner, sign := b.atom(c)
+	if sign == yes || !b.isConjunction(inner) {
+		return c
+	}
+	shared := b.commonAncestor(g, inner)
+	if b.depth(inner)-b.depth(shared) > maxFactored {
+		return c
+	}
+	var scratch [maxFactored]Term
+	open := slices.DeleteFunc(b.conjuncts(inner, shared, scratch[:]), func(part Term) bool {
+		return b.decide(g, part) == yes
+	})
+	if len(open) == int(b.depth(inner)) {
+		return c
+	}
+	// Only a shorter conjunction is progress: parts that are conjunctions may unfold.
+	if rest := b.conjoinAll(True, open); b.depth(rest) < b.depth(inner) {
+		return b.Not(rest)
+	}
+	return c
+}
+
+func (b *Builder) conjoinAll(g Term, parts []Term) Term {
+	for _, part := range parts {
+		g = b.conjoin(g, part)
+	}
+	return g
+}
+
+// disjoin returns Or of two booleans, with their common conjuncts factored out, so that
+// the paths that leave a branch join to the guard that they started from.
+func (b *Builder) disjoin(x, y Term) Term {
+	if b.isConst(x) {
+		x, y = y, x
+	}
+	switch y {
+	case True:
+		return True
+	case False, x:
+		return x
+	}
+	shared := b.commonAncestor(x, y)
+	if shared == x || shared == y {
+		return shared
+	}
+	if max(b.depth(x), b.depth(y))-b.depth(shared) > maxFactored {
+		either := b.deMorgan(x, y)
+		if shared == True || b.isConst(either) {
+			return either
+		}
+		// conjoin would only try again to take shared out of the two paths.
+		return b.intern(binary(ir.And, 1, shared, either))
+	}
+	var scratchX, scratchY [maxFactored]Term
+	onlyX, onlyY := scratchX[:0], b.conjuncts(y, shared, scratchY[:])
+	for _, part := range b.conjuncts(x, shared, scratchX[:]) {
+		if i := slices.Index(onlyY, part); i >= 0 {
+			shared, onlyY = b.conjoin(shared, part), slices.Delete(onlyY, i, i+1)
+		} else {
+			onlyX = append(onlyX, part)
+		}
+	}
+	return b.conjoin(shared, b.deMorgan(b.conjoinAll(True, onlyX), b.conjoinAll(True, onlyY)))
+}
+
+func (b *Builder) deMorgan(x, y Term) Term { return b.Not(b.conjoin(b.Not(x), b.Not(y))) }
+
+// opposite reports whether x is the negation of y.
+func (b *Builder) opposite(x, y Term) bool {
+	e := &b.entries[max(x, y)]
+	return e.Op == Not && e.Args[0] == min(x, y)
+}
