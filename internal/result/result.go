@@ -36,7 +36,8 @@ const (
 type Report struct {
 	Version  int       `json:"version"`
 	Model    Model     `json:"model"`
-	Shard    string    `json:"shard,omitempty"` // I/N, if it holds only that part of the findings
+	Shard    string    `json:"shard,omitempty"`    // I/N, if it holds only that part of the findings
+	Encoding string    `json:"encoding,omitempty"` // of the source files
 	Counts   Counts    `json:"counts"`
 	Findings []Finding `json:"findings"`
 	// Skipped lists the triaged warnings that are not about concurrency.
@@ -53,6 +54,9 @@ type Counts struct {
 	Refuted   int `json:"refuted"`
 	Bounded   int `json:"bounded"`
 	Unknown   int `json:"unknown"`
+	// Of those, Notes happen but are idioms, and Suppressed do not count.
+	Notes      int `json:"notes"`
+	Suppressed int `json:"suppressed"`
 }
 
 // Use is how one context accesses one variable.
@@ -126,13 +130,16 @@ type Finding struct {
 
 	// Fingerprint identifies the finding from one run to the next, even if its lines move.
 	Fingerprint string `json:"fingerprint"`
-	// Suppressed says why the finding does not count: a comment's reason, or a baseline.
+	// Suppressed says why the finding does not count: a comment's reason, or InBaseline.
 	Suppressed string `json:"suppressed,omitempty"`
 	// Warning is the warning that this finding answers, in a triage.
 	Warning *Link `json:"warning,omitempty"`
 	// Execution is the run behind a confirmed or possible finding.
 	Execution *witness.Execution `json:"-"`
 }
+
+// InBaseline is what Finding.Suppressed says of a finding that a baseline records.
+const InBaseline = "in the baseline"
 
 // Place is a place in the source.
 type Place struct {

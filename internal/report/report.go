@@ -1,0 +1,97 @@
+// Package report takes the findings of a run, decides which of them count and which are
+// shown, and writes them as text, JSON, SARIF or HTML. The same findings give the same
+// bytes, and users' text stays text in every format.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/sarif"
+	"github.com/irqcheck/irqcheck/internal/textfile"
+)
+
+// Options says how to write a report.
+type Options struct {
+	Format  string // text, json, sarif or html
+	Colour  bool   // of text
+	Version string // of irqcheck
+}
+
+// Write writes the report, quoting the source files as they are on disk.
+func Write(w io.Writer, r *result.Report, options Options) error {
+	sources := textfile.NewSources(r.Encoding)
+	switch options.Format {
+	case "text":
+		return writeText(w, r, sources, options.Colour)
+	case "json":
+		return WriteJSON(w, r)
+	case "sarif":
+		return WriteJSON(w, sarif.FromReport(r, sources, options.Version))
+	case "html":
+		return writeHTML(w, r, sources)
+	default:
+		return fmt.Errorf("unknown format %q", options.Format)
+	}
+}
+
+// WriteJSON writes a value as indented JSON.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// Finish completes a report that holds every finding: it gives each its fingerprint,
+// applies the suppression comments in the sources, and sorts and counts them.
+func Finish(r *result.Report, encoding string) error {
+	r.Version, r.Encoding = result.Version, encoding
+	sources := textfile.NewSources(encoding)
+	anchors := newAnchors(sources)
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.Variables, f.Accesses = orEmpty(f.Variables), orEmpty(f.Accesses)
+		f.Fingerprint = anchors.fingerprint(f)
+		if err := suppress(f, sources); err != nil {
+			return err
+		}
+	}
+	arrange(r)
+	return nil
+}
+
+// arrange sorts and counts the findings. Those of a triage keep the order of the warnings.
+func arrange(r *result.Report) {
+	r.Findings = orEmpty(r.Findings)
+	slices.SortStableFunc(r.Findings, func(a, b result.Finding) int {
+		if a.Warning != nil && b.Warning != nil {
+			return a.Warning.Number - b.Warning.Number
+		}
+		return result.Compare(a, b)
+	})
+	r.Counts = result.Counts{}
+	for i := range r.Findings {
+		r.Counts.Add(&r.Findings[i])
+	}
+}
+
+// orEmpty makes JSON show [] rather than null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// Trim drops the findings that need no attention. The counts still include them.
+func Trim(r *result.Report, threshold result.Severity) {
+	r.Findings = slices.DeleteFunc(r.Findings, func(f result.Finding) bool { return !needsAttention(&f, threshold) })
+}
+
+func needsAttention(f *result.Finding, threshold result.Severity) bool {
+	return f.Open() || f.Fails(result.Warning) || f.Fails(threshold)
+}

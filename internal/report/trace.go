@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/irqcheck/irqcheck/internal/result"
+)
+
+// trace prints an interleaving, with a column for each context.
+func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
+	contexts, lanes := result.Lanes(steps)
+	gutter, widths := 0, make([]int, len(contexts))
+	for lane, context := range contexts {
+		widths[lane] = width(context)
+	}
+	for i, step := range steps {
+		gutter = max(gutter, width(placeOf(step)))
+		widths[lanes[i]] = max(widths[lanes[i]], width(cellOf(step)))
+	}
+	row := func(place string, cell func(lane int) (string, []color.Attribute)) {
+		var cells strings.Builder
+		for lane := range contexts {
+			text, style := cell(lane)
+			fmt.Fprintf(&cells, " %s %s%s", p.paint("|", color.FgBlue), p.paint(text, style...), padding(text, widths[lane]))
+		}
+		p.line("  %s%s%s", padding(place, gutter), p.paint(place, color.FgBlue), painted(cells.String()))
+	}
+	row("", func(lane int) (string, []color.Attribute) { return contexts[lane], []color.Attribute{color.Bold} })
+	for i, step := range steps {
+		row(placeOf(step), func(lane int) (string, []color.Attribute) {
+			switch {
+			case lane != lanes[i]:
+				return "", nil
+			case step.Access != 0:
+				return cellOf(step), []color.Attribute{highlight}
+			default:
+				return cellOf(step), nil
+			}
+		})
+	}
+}
+
+func placeOf(step result.Step) string {
+	if step.File == "" {
+		return ""
+	}
+	return fmt.Sprint(filepath.Base(step.File), ":", step.Line)
+}
+
+func cellOf(step result.Step) string {
+	if step.Access != 0 {
+		return fmt.Sprintf("%s (%d)", step.Describe(), step.Access)
+	}
+	return step.Describe()
+}

@@ -1,0 +1,77 @@
+package sarif
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/textfile"
+)
+
+type object = map[string]any
+
+// Annotate returns another tool's log with all that it held, and with the answer of a triage
+// added to each result. Results are numbered through all runs, as result.Link numbers them.
+func Annotate(log string, r *result.Report) (any, error) {
+	var root object
+	decoder := json.NewDecoder(strings.NewReader(log))
+	decoder.UseNumber()
+	if err := decoder.Decode(&root); err != nil {
+		return nil, err
+	}
+	answers := map[int]*result.Finding{}
+	for i := range r.Findings {
+		answers[r.Findings[i].Warning.Number] = &r.Findings[i]
+	}
+	sources, number := textfile.NewSources(r.Encoding), 0
+	for _, run := range list(root, "runs") {
+		for _, entry := range list(run, "results") {
+			number++
+			if warning, ok := entry.(object); ok {
+				annotate(warning, answers[number], sources)
+			}
+		}
+	}
+	return root, nil
+}
+
+func annotate(warning object, f *result.Finding, sources *textfile.Sources) {
+	properties, ok := warning["properties"].(object)
+	if !ok {
+		properties = object{}
+		warning["properties"] = properties
+	}
+	if f == nil {
+		properties["irqcheck"] = object{"verdict": "skipped", "reason": "not about concurrency"}
+		return
+	}
+	summary := *f
+	summary.Trace, summary.Warning = nil, nil
+	properties["irqcheck"] = summary
+	for _, flow := range codeFlows(f, sources) {
+		warning["codeFlows"] = append(list(warning, "codeFlows"), flow)
+	}
+	suppress(warning, f)
+}
+
+// suppress replaces what an earlier triage said, which the sources may have outlived.
+func suppress(warning object, f *result.Finding) {
+	const prefix = "Refuted by irqcheck: "
+	kept := []any{}
+	for _, entry := range list(warning, "suppressions") {
+		suppression, _ := entry.(object)
+		if why, _ := suppression["justification"].(string); !strings.HasPrefix(why, prefix) {
+			kept = append(kept, entry)
+		}
+	}
+	if f.Verdict == result.Refuted {
+		kept = append(kept, Suppression{"external", "accepted", prefix + f.Reason})
+	}
+	warning["suppressions"] = kept
+}
+
+func list(parent any, key string) []any {
+	fields, _ := parent.(object)
+	entries, _ := fields[key].([]any)
+	return entries
+}
