@@ -1,0 +1,214 @@
+package interp
+
+import (
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// instanceID is the ObjectID of an object that has one instance only. The other
+// instances are numbered after all the objects.
+type instanceID int32
+
+const device = instanceID(ir.Device)
+
+type value struct {
+	bits   uint64
+	origin instanceID
+}
+
+func truth(holds bool) value {
+	if holds {
+		return value{bits: 1}
+	}
+	return value{}
+}
+
+// same is pointer equality.
+func same(x, y value) bool {
+	return x.bits == y.bits && (x.origin == y.origin || x.origin == 0 || y.origin == 0)
+}
+
+// place is one byte of an instance.
+type place struct {
+	instance instanceID
+	offset   int64
+}
+
+func (p place) plus(bytes int) place { return place{p.instance, p.offset + int64(bytes)} }
+
+// cell is one byte of memory.
+type cell struct {
+	origin  instanceID
+	bits    uint8
+	set     bool // if not, the byte has its initial value
+	written bool // by the program
+}
+
+// instance is one Local or Heap instance.
+type instance struct {
+	name  witness.Instance
+	size  int64
+	alive bool
+	freed note // the Free of a Heap instance
+}
+
+// dynamic returns nil unless id is a Local or Heap instance.
+func (m *machine) dynamic(id instanceID) *instance {
+	if i := int(id) - len(m.program.Objects); i >= 0 {
+		return &m.instances[i]
+	}
+	return nil
+}
+
+func (m *machine) name(id instanceID) witness.Instance {
+	if in := m.dynamic(id); in != nil {
+		return in.name
+	}
+	return witness.Instance{Object: ir.ObjectID(id)}
+}
+
+// object returns nil for no instance.
+func (m *machine) object(id instanceID) *ir.Object { return m.program.Objects[m.name(id).Object] }
+
+func (m *machine) size(id instanceID) int64 {
+	if in := m.dynamic(id); in != nil {
+		return in.size
+	}
+	return m.program.Objects[id].Size
+}
+
+func (m *machine) export(v value) witness.Value {
+	return witness.Value{Bits: v.bits, Origin: m.name(v.origin)}
+}
+
+func (m *machine) location(at place) Location { return Location{m.name(at.instance), at.offset} }
+
+func hasInstances(o *ir.Object) bool { return o.Storage == ir.Local || o.Storage == ir.Heap }
+
+// lookUp returns the instance of that name, or zero.
+func (m *machine) lookUp(name witness.Instance) instanceID {
+	if o := m.program.Objects[name.Object]; o == nil || !hasInstances(o) {
+		return instanceID(name.Object)
+	}
+	for i := range m.instances {
+		if m.instances[i].name == name {
+			return instanceID(len(m.program.Objects) + i)
+		}
+	}
+	return 0
+}
+
+func (m *machine) newInstance(name witness.Instance) instanceID {
+	m.instances = append(m.instances, instance{name: name})
+	return instanceID(len(m.program.Objects) + len(m.instances) - 1)
+}
+
+func (m *machine) allocate(a *activation, instr *ir.Instr) value {
+	o := m.program.Objects[instr.Object]
+	name := witness.Instance{Object: o.ID, Activation: a.number}
+	if m.counting {
+		a.allocations[o.ID]++
+		name.Count = a.allocations[o.ID]
+	}
+	id, mentioned := m.named[name]
+	if !mentioned {
+		id = m.newInstance(name)
+	}
+	in := m.dynamic(id)
+	in.alive, in.size = true, o.Size
+	if o.Storage == ir.Heap {
+		in.size = int64(min(a.operand(instr.Args[0]).bits, ir.Mask(63)))
+	} else {
+		a.locals = append(a.locals, id)
+	}
+	m.world.allocated(m, id)
+	return value{o.Address, id}
+}
+
+func (m *machine) kill(id instanceID) {
+	in := m.dynamic(id)
+	in.alive = false
+	m.memory.forget(id, in.size)
+	m.noticeDeath(id, in.size)
+}
+
+// resolve says where an address points, valid or not.
+func (m *machine) resolve(address value) place {
+	if address.origin == 0 {
+		return place{0, int64(address.bits)}
+	}
+	offset := (address.bits - m.object(address.origin).Address) & ir.Mask(m.program.PointerBits)
+	return place{address.origin, int64(offset)}
+}
+
+func (m *machine) accessible(at place, size int, writes bool) bool {
+	if at.instance == 0 || at.instance == device {
+		return at.instance == device
+	}
+	if in := m.dynamic(at.instance); in != nil && !in.alive {
+		return false
+	}
+	o := m.object(at.instance)
+	return o.Storage != ir.Code && (!writes || !o.ReadOnly) && at.offset >= 0 && at.offset <= m.size(at.instance)-int64(size)
+}
+
+func (m *machine) extent(address value) value {
+	at := m.resolve(address)
+	if at.instance == 0 || at.instance == device {
+		return value{}
+	}
+	o, size := m.object(at.instance), m.size(at.instance)
+	if o.ReadOnly || o.Storage == ir.Code || at.offset < 0 || at.offset > size {
+		return value{}
+	}
+	return value{bits: uint64(size - at.offset)}
+}
+
+func startsArbitrary(o *ir.Object) bool { return o.Arbitrary || hasInstances(o) }
+
+func (m *machine) cell(at place) cell {
+	if c := m.memory.find(at); c != nil && c.set {
+		return *c
+	}
+	if at.instance == device {
+		return cell{bits: m.deviceByte(at).Reset}
+	}
+	if o := m.object(at.instance); !startsArbitrary(o) && at.offset < int64(len(o.Init)) {
+		return cell{bits: o.Init[at.offset], origin: instanceID(o.Pointers[at.offset])}
+	}
+	return cell{}
+}
+
+// shift returns the position, in a value of size bytes, of the bits of byte i.
+func (m *machine) shift(i, size int) int {
+	if m.program.BigEndian {
+		return 8 * (size - 1 - i)
+	}
+	return 8 * i
+}
+
+// read returns what accessible bytes hold.
+func (m *machine) read(at place, size int) value {
+	var v value
+	for i := size - 1; i >= 0; i-- {
+		c := m.cell(m.shown(at.plus(i)))
+		v = value{v.bits | uint64(c.bits)<<m.shift(i, size), c.origin}
+	}
+	return v
+}
+
+// write puts v in accessible bytes, with no other effect.
+func (m *machine) write(at place, size int, v value) {
+	for i := range size {
+		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.shift(i, size)), true, true}
+	}
+}
+
+// preset makes v what the bytes held from the start.
+func (m *machine) preset(at place, size int, v value) {
+	for i := range size {
+		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.shift(i, size)), true, false}
+	}
+}
+
+func (m *machine) pointerSize() int { return (m.program.PointerBits + 7) / 8 }

@@ -1,0 +1,223 @@
+package interp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// TurnError says why a turn is illegal or cannot be finished.
+type TurnError struct {
+	Turn int // index in Execution.Turns
+	Err  error
+}
+
+func (e *TurnError) Error() string { return fmt.Sprintf("turn %d: %v", e.Turn, e.Err) }
+func (e *TurnError) Unwrap() error { return e.Err }
+
+type replay struct {
+	*machine
+	ctx       context.Context
+	options   Options
+	activated map[int]*activation
+	turn      int
+	illegal   []*TurnError
+	nextPoll  int64
+}
+
+// Replay runs the turns of an execution, which ends after the last. If a turn is illegal
+// or cannot be finished the error is a *TurnError, and the Run holds what came before.
+func Replay(ctx context.Context, program *ir.Program, execution *witness.Execution, options Options) (*Run, error) {
+	options.Limit = cmp.Or(options.Limit, DefaultLimit)
+	options.TurnLimit = cmp.Or(options.TurnLimit, DefaultTurnLimit)
+	m := &machine{program: program, detector: newDetector(program, options), counting: true}
+	if !options.NoTrace {
+		m.trace = &trace{}
+	}
+	if err := m.start(execution); err != nil {
+		return nil, err
+	}
+	r := &replay{machine: m, ctx: ctx, options: options, activated: map[int]*activation{}}
+	m.lookAhead()
+	err := r.run(execution.Turns)
+	run := &Run{Observations: m.observations, Assumptions: m.assumptions, Illegal: r.illegal, Instructions: m.instructions, machine: m}
+	if m.trace != nil {
+		run.Events = m.trace.events
+	}
+	return run, err
+}
+
+func (r *replay) run(turns []witness.Turn) error {
+	for i, turn := range turns {
+		if r.turn = i; r.trace != nil {
+			r.trace.turn = i
+		}
+		err := r.take(turn)
+		if r.ctx.Err() != nil {
+			return r.ctx.Err()
+		}
+		if err != nil && (errors.Is(err, ErrLimit) || !r.tolerate(err)) {
+			return &TurnError{i, err}
+		}
+	}
+	return nil
+}
+
+// tolerate lists the first fault of each turn of a lenient replay.
+func (r *replay) tolerate(err error) bool {
+	if n := len(r.illegal); r.options.Lenient && (n == 0 || r.illegal[n-1].Turn != r.turn) {
+		r.illegal = append(r.illegal, &TurnError{r.turn, err})
+	}
+	return r.options.Lenient
+}
+
+func (r *replay) take(turn witness.Turn) error {
+	for a := range r.live {
+		r.activated[a.number] = a
+	}
+	if turn.Arrives != nil {
+		if err := r.admit(turn.Arrives, turn.Activation); err != nil {
+			return err
+		}
+	}
+	a := r.activated[turn.Activation]
+	switch {
+	case turn.Idle:
+		return nil
+	case a == nil:
+		return fmt.Errorf("activation %d does not exist", turn.Activation)
+	case turn.Until < 0 || int(turn.Until) >= len(r.program.Instrs) || turn.Until != 0 && turn.Count < 1:
+		return fmt.Errorf("there is no execution %d of an instruction %d", turn.Count, turn.Until)
+	}
+	if err := r.runUntil(a, stop{r.program.Instrs[turn.Until], turn.Count, turn.Inclusive}); err != nil {
+		return fmt.Errorf("%s (activation %d) %w", a.context.Name, a.number, err)
+	}
+	return nil
+}
+
+func (r *replay) admit(h *ir.Handler, number int) error {
+	switch {
+	case !slices.Contains(r.program.Controller.Handlers, h):
+		return errors.New("what arrives is no handler of the program")
+	case r.activated[number] != nil, number != r.created && !r.options.Lenient:
+		return fmt.Errorf("%s arrives as activation %d, but the next number is %d", h.Func.Name, number, r.created)
+	}
+	if why := r.objectToArrival(h); why != "" {
+		if err := r.explainArrival(h, why); why == hasEnded || !r.tolerate(err) {
+			return err
+		}
+	}
+	r.activated[number] = r.arrive(h, number)
+	return nil
+}
+
+// stop is where a turn ends: with its activation, if until is nil.
+type stop struct {
+	until     *ir.Instr
+	count     int
+	inclusive bool
+}
+
+func (s stop) reached(a *activation) bool {
+	if s.until == nil {
+		return a.status == finished || a.status == stranded
+	}
+	if a.status == poised && a.next() == s.until && !s.inclusive && a.executions(s.until) == s.count-1 {
+		return true
+	}
+	if s.until.Op.IsEvent() {
+		return s.inclusive && s.passed(a)
+	}
+	// A private instruction may have run ahead of time, or be the one that it is stuck at.
+	stuck := a.status == rejected && !s.inclusive && a.top().instr() == s.until && a.executions(s.until) == s.count-1
+	return stuck || s.passed(a) || a.status == spinning && a.top().block.Func == s.until.Block.Func && a.top().block.Loop.Contains(s.until.Block)
+}
+
+func (s stop) passed(a *activation) bool { return s.until != nil && a.executions(s.until) >= s.count }
+
+func (r *replay) runUntil(a *activation, s stop) error {
+	began := r.instructions
+	if !s.reached(a) && s.passed(a) {
+		return fmt.Errorf("has already passed %s", r.describe(s))
+	}
+	for !s.reached(a) {
+		if err := r.withinLimits(a, began); err != nil {
+			return err
+		}
+		switch a.status {
+		case computing:
+			r.advance(a)
+		case poised:
+			if err := r.permit(a); err != nil {
+				return err
+			}
+			r.step(a)
+		default:
+			return fmt.Errorf("%s before it reaches %s", r.fate(a), r.describe(s))
+		}
+		r.lookAhead()
+	}
+	if next := a.next(); next != nil && next == s.until && next.Op == ir.Unsupported {
+		r.noticeBlocked(race.Unsupported, a)
+	}
+	return nil
+}
+
+func (r *replay) withinLimits(a *activation, began int64) error {
+	switch {
+	case r.instructions > r.options.Limit || len(a.frames) > maxDepth:
+		return fmt.Errorf("is stopped: %w", ErrLimit)
+	case r.options.Lenient && r.instructions-began > r.options.TurnLimit:
+		return fmt.Errorf("is still running after %d instructions", r.options.TurnLimit)
+	case r.instructions >= r.nextPoll:
+		r.nextPoll = r.instructions + stride
+		return r.ctx.Err()
+	}
+	return nil
+}
+
+// permit fails if a may not take its step. A lenient replay overrides what rules it can.
+func (r *replay) permit(a *activation) error {
+	why := r.objectToStep(a)
+	if why == "" {
+		return nil
+	}
+	err := fmt.Errorf("may not run at %s: %s", r.where(a.next()), why)
+	if why == hasEnded || r.cannotPass(a) || !r.tolerate(err) {
+		return err
+	}
+	return nil
+}
+
+func (r *replay) fate(a *activation) string {
+	switch {
+	case a.status == rejected:
+		return "fails an assumption at " + r.where(a.top().instr())
+	case a.status == spinning:
+		return "spins for ever in " + a.top().block.Func.Name
+	case a.status == stranded && r.ended:
+		return "ends the execution"
+	default:
+		return "returns"
+	}
+}
+
+func (r *replay) describe(s stop) string {
+	if s.until == nil {
+		return "its end"
+	}
+	return fmt.Sprintf("execution %d of %s", s.count, r.where(s.until))
+}
+
+func (r *replay) where(instr *ir.Instr) string {
+	if instr.Site == 0 {
+		return fmt.Sprintf("instruction %d in %s", instr.ID, instr.Block.Func.Name)
+	}
+	return fmt.Sprintf("instruction %d (%s)", instr.ID, r.sites[instr.Site].Pos)
+}
