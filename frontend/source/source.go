@@ -1,11 +1,22 @@
-// Package source turns C files into syntax trees.
+// Package source turns C files into syntax trees. Files and their compiler options go in; for
+// each comes out a [Unit] that holds cc/v4's tree, without types, of plain GNU C.
+//
+// The work has three steps. Package cpp preprocesses, reading each header once for all units.
+// Package rewrite translates vendors' dialects and removes unused declarations. Only then does
+// cc/v4 parse, under guard: whatever the input, Parse returns, prints nothing, and leaves no
+// goroutine behind. The result does not depend on the number of jobs.
 package source
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
-	"modernc.org/cc/v4"
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // Role says how a unit's definitions combine with those of other units.
@@ -23,7 +34,7 @@ const (
 // File is one translation unit and the compiler options that go with it.
 type File struct {
 	Path string
-	// Text, if not nil, is used instead of the file's content on disk.
+	// Text, if not nil, is used instead of the file's content on disk. It is UTF-8.
 	Text []byte
 	Role Role
 	// Include has the directories of -I and -isystem, Quote those of -iquote, and
@@ -35,58 +46,47 @@ type File struct {
 
 // Options holds what all the units of a program share.
 type Options struct {
+	// Target defaults to generic.
+	Target *target.Target
+	// Encoding names the encoding of the files on disk that have no byte order mark.
 	Encoding string
-	Headers  []fs.FS
-	Jobs     int
+	// Headers holds more built-in headers. Like the compiler's own, they take the place of
+	// a C library's, but not of the project's.
+	Headers []fs.FS
+	// Jobs is the number of units parsed at once, by default one for each core.
+	Jobs int
 }
 
-// Position is a place in a file. Lines and columns count from 1, columns in bytes.
-type Position struct {
-	File         string
-	Line, Column int
-}
-
-// Unit is a parsed translation unit.
-type Unit struct {
-	Path  string
-	Role  Role
-	AST   *cc.AST
-	Files []string
-}
-
-// Position returns the place of the first token of n.
-func (u *Unit) Position(n cc.Node) Position {
-	p := n.Position()
-	return Position{p.Filename, p.Line, p.Column}
-}
-
-// Pack returns the alignment limit that #pragma pack puts on n, or 0.
-func (u *Unit) Pack(n cc.Node) int { return 0 }
-
-// Macro returns the integer value that a macro has at the end of the unit.
-func (u *Unit) Macro(name string) (int64, bool) { return 0, false }
-
-// MacroNames lists the macros defined at the end of the unit.
-func (u *Unit) MacroNames() []string { return nil }
-
-// Parse parses each file.
+// Parse returns a unit for each file, or the error of the first file that has one.
 func Parse(ctx context.Context, options Options, files []File) ([]*Unit, error) {
-	abi, err := cc.NewABI("linux", "arm")
+	s, err := newSession(options)
 	if err != nil {
 		return nil, err
 	}
-	var units []*Unit
-	for _, f := range files {
-		src := cc.Source{Name: f.Path}
-		if f.Text != nil {
-			src.Value = f.Text
+	units, errs := make([]*Unit, len(files)), make([]error, len(files))
+	var next atomic.Int64
+	var failed atomic.Bool
+	work := func() {
+		var buffer []lex.Token
+		// Files are begun in order and always finished, so the first error is the same on each run.
+		for !failed.Load() {
+			i := int(next.Add(1)) - 1
+			if i >= len(files) {
+				return
+			}
+			if units[i], errs[i] = s.parse(ctx, files[i], &buffer); errs[i] != nil {
+				failed.Store(true)
+			}
 		}
-		config := &cc.Config{ABI: abi, IncludePaths: append([]string{"@"}, f.Include...), SysIncludePaths: f.Include}
-		ast, err := cc.Parse(config, []cc.Source{{Name: "<predefined>", Value: "int __predefined_declarator; typedef void *__builtin_va_list;"}, src})
-		if err != nil {
-			return nil, err
-		}
-		units = append(units, &Unit{Path: f.Path, Role: f.Role, AST: ast})
+	}
+	var helpers sync.WaitGroup
+	for range min(cmp.Or(options.Jobs, runtime.GOMAXPROCS(0)), len(files)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return units, nil
 }

@@ -1,0 +1,6 @@
+#ifndef __IRQCHECK_STDNORETURN_H
+#define __IRQCHECK_STDNORETURN_H
+
+#define noreturn _Noreturn
+
+#endif

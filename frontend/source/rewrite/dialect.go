@@ -1,0 +1,185 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// translator replaces vendors' keywords.
+type translator struct {
+	*unit
+	plain     map[string]bool
+	addresses map[string][]lex.Token // of the special function registers so far
+
+	depth int // of brackets
+	// suffix is the index at which a function's suffix, such as `using 1`, could stand.
+	suffix      int
+	initializer bool // the declaration at file scope has had its "="
+	critical    bool // it has had __critical
+}
+
+func (u *unit) translateDialect() {
+	t := translator{unit: u, plain: u.plainKeywords(), addresses: map[string][]lex.Token{}, suffix: -1}
+	for i := 0; i < len(u.tokens); {
+		switch token := u.tokens[i]; {
+		case token.Kind == lex.Punctuator:
+			t.punctuator(i)
+			i++
+		case token.Text == "@": // IAR's way to place a variable
+			i = t.address(i)
+		case token.Kind == lex.Word:
+			i = t.word(i)
+		default:
+			i++
+		}
+	}
+}
+
+func (t *translator) punctuator(i int) {
+	switch t.text(i) {
+	case "{":
+		if t.depth == 0 && t.critical && !t.initializer {
+			t.critical = false
+			t.insert(i+1, t.snippet(i, criticalGuard))
+		}
+		t.depth++
+	case "(", "[":
+		t.depth++
+	case "]", "}":
+		t.depth--
+	case ")":
+		if t.depth--; t.depth > 0 || !t.initializer {
+			t.suffix = i + 1
+		}
+	case "=":
+		t.initializer = t.initializer || t.depth == 0
+	case ";":
+		if t.depth == 0 {
+			t.initializer, t.critical = false, false
+		}
+	}
+}
+
+// word translates the word at i, and returns the index after all that belongs to it.
+func (t *translator) word(i int) int {
+	word := t.text(i)
+	if end := t.afterAttributes(i); end > i {
+		return end
+	}
+	if t.Dialect == target.MCS51 && t.isKeilWord(i) || t.plain[word] {
+		word = "__" + strings.Trim(word, "_")
+	}
+	name, reserved := strings.CutPrefix(word, "__")
+	if !reserved {
+		return i + 1
+	}
+	end := 0
+	if t.Dialect == target.MCS51 {
+		end = t.mcs51Keyword(i, name)
+	}
+	if end == 0 {
+		end = t.keyword(i, name)
+	}
+	if t.suffix == i {
+		t.suffix = end
+	}
+	return end
+}
+
+// isKeilWord recognises the plain keywords that their neighbours give away.
+func (t *translator) isKeilWord(i int) bool {
+	switch t.text(i) {
+	case "interrupt", "using", "reentrant", "critical", "small", "compact", "large", "_naked":
+		return t.suffix == i && t.depth == 0
+	case "at":
+		return t.kind(i+1) == lex.Number
+	}
+	return t.text(i) == "_at_"
+}
+
+// keyword translates the keywords of compilers for any target but the 8051.
+func (t *translator) keyword(i int, name string) int {
+	switch name {
+	case "interrupt", "align":
+		if t.text(i+1) == "(" {
+			return t.withOperand(i, strings.Replace(name, "align", "aligned", 1))
+		}
+		if name == "interrupt" {
+			return t.become(i, "__attribute__((interrupt))")
+		}
+	case "irq":
+		if t.kind(i+1) == lex.Word || t.suffix == i {
+			return t.become(i, "__attribute__((interrupt))")
+		}
+	case "weak", "naked", "cregister":
+		return t.become(i, "__attribute__(("+name+"))")
+	case "packed":
+		if isTagWord(t.text(i + 1)) {
+			t.insert(i+2, t.attribute(i, name, nil))
+			return t.become(i, "")
+		}
+		return t.become(i, "__attribute__((packed))")
+	case "forceinline":
+		return t.become(i, "inline")
+	case "no_init", "root", "ramfunc", "near", "far":
+		if t.kind(i+1) == lex.Word || t.text(i+1) == "*" {
+			return t.become(i, "")
+		}
+	case "flash", "flash1", "flash2", "flash3", "flash4", "flash5", "memx":
+		if t.Dialect == target.AVR {
+			return t.space(i, strings.TrimRight(name, "12345"))
+		}
+	}
+	return i + 1
+}
+
+func (t *translator) become(i int, text string) int {
+	t.replace(i, i+1, t.snippet(i, text))
+	return i + 1
+}
+
+func (t *translator) space(i int, name string) int {
+	return t.become(i, `__attribute__((space("`+name+`")))`)
+}
+
+// withOperand turns a keyword and the constant after it, if any, into an attribute.
+func (t *translator) withOperand(i int, name string) int {
+	end := t.afterConstant(i + 1)
+	operand := t.tokens[i+1 : end]
+	if len(operand) > 0 && t.text(i+1) == "(" && t.after(i+1) == end {
+		operand = operand[1 : len(operand)-1]
+	}
+	t.replace(i, end, t.attribute(i, name, operand))
+	return end
+}
+
+// afterConstant skips a constant such as 1, (BASE + 4) or 0x80 + 1. It stops at "*", which may
+// start a declarator.
+func (t *translator) afterConstant(i int) int {
+	for next := i; ; next = i + 1 {
+		named := t.kind(next) == lex.Word && !strings.HasPrefix(t.text(next), "_") && t.text(next) != "using"
+		if !named && t.kind(next) != lex.Number && t.text(next) != "(" {
+			return i
+		}
+		if i = t.after(next); !slices.Contains([]string{"+", "-", "|", "^", "<<"}, t.text(i)) {
+			return i
+		}
+	}
+}
+
+// address translates `__at 0x80 name`, `name _at_ 0x80` and `name @ 0x80`.
+func (t *translator) address(i int) int {
+	if t.kind(i+1) == lex.String { // a section
+		t.replace(i, i+2, nil)
+		return i + 2
+	}
+	if t.afterConstant(i+1) == i+1 {
+		return i + 1
+	}
+	end := t.withOperand(i, "at")
+	t.addresses[t.text(end)] = t.tokens[i+1 : end]
+	return end
+}

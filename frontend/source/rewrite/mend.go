@@ -1,0 +1,121 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
+)
+
+// mend respells the valid GNU C that cc/v4 rejects or misreads.
+func (u *unit) mend() {
+	depth, declaration := 0, 0 // of braces, and the start of the declaration at file scope
+	for i := 0; i < len(u.tokens); i++ {
+		switch text := u.text(i); {
+		case text == "{":
+			depth++
+		case text == "}":
+			if depth--; depth == 0 && u.endsFunction(i) {
+				declaration = i + 1
+			}
+			if u.text(i-1) == ":" { // a label at the end of a block
+				u.insert(i, u.snippet(i, ";"))
+			}
+		case text == ";" && depth == 0:
+			declaration = i + 1
+		case u.tokens[i].Kind != lex.Word || u.text(i+1) != "(":
+		case isAttribute(text):
+			i = u.mendAttributes(i, depth == 0, declaration) - 1
+		case text == "_Static_assert":
+			if end := u.until(i+2, ","); u.text(end) == ")" {
+				u.insert(end, u.snippet(i, `,""`))
+			}
+		case isTypeof(text) || text == "sizeof":
+			i = u.typeFirst(i+2) - 1
+		}
+	}
+}
+
+// endsFunction reports whether the brace at i, at file scope, ends a function's body.
+func (u *unit) endsFunction(i int) bool {
+	before := int(u.partner[i]) - 1
+	for u.text(before) == ")" && isAttribute(u.text(int(u.partner[before])-1)) {
+		before = int(u.partner[before]) - 2
+	}
+	return u.text(before) == ")" || u.text(before) == ";"
+}
+
+// mendAttributes handles a run of attributes, and returns the index after it.
+func (u *unit) mendAttributes(from int, fileScope bool, declaration int) int {
+	to := u.afterAttributes(from)
+	star := from - 1
+	for isQualifier(u.text(star)) {
+		star--
+	}
+	home := from
+	switch before := u.text(from - 1); {
+	case fileScope && before == ")" && u.text(to) == "{": // void f(void) ATTRIBUTE {
+		home = declaration
+	case u.text(star) == "*": // char *const ATTRIBUTE p
+		home = star + 1
+	case before == "enum": // enum ATTRIBUTE tag {
+		if home = to; u.kind(home) == lex.Word {
+			home++
+		}
+		if u.text(home) == "{" {
+			home = u.after(home)
+		}
+	}
+	if run := u.splitAttributes(from, to); home != from {
+		u.replace(from, to, nil)
+		u.insert(home, run)
+	} else if len(run) != to-from {
+		u.replace(from, to, run)
+	}
+	return to
+}
+
+// splitAttributes keeps the lists in a run short: of three or more attributes in one list,
+// cc/v4 silently loses all but the first and the last.
+func (u *unit) splitAttributes(from, to int) []lex.Token {
+	var run []lex.Token
+	done := from
+	for i := from; i < to; i = u.after(i + 1) {
+		if u.text(i+2) != "(" {
+			continue
+		}
+		first := u.until(i+3, ",")
+		if u.text(first) != "," || u.text(first+1) != ")" && u.text(u.until(first+1, ",")) != "," {
+			continue
+		}
+		for comma := first; u.text(comma) == ","; comma = u.until(comma+1, ",") {
+			run = append(append(run, u.tokens[done:comma]...), u.snippet(comma, "))__attribute__((")...)
+			done = comma + 1
+		}
+	}
+	if run == nil {
+		return u.tokens[from:to]
+	}
+	return append(run, u.tokens[done:to]...)
+}
+
+// typeFirst turns typeof(const T) into typeof(T const), since cc/v4 wants a type's name first
+// there. It returns the index after the qualifiers and attributes that it has moved.
+func (u *unit) typeFirst(from int) int {
+	to := u.afterAttributes(from)
+	for isQualifier(u.text(to)) && u.text(to+1) != "(" {
+		to = u.afterAttributes(to + 1)
+	}
+	if to == from || u.kind(to) != lex.Word {
+		return from
+	}
+	home := to + 1
+	if isTagWord(u.text(to)) && u.kind(home) == lex.Word {
+		home++
+	}
+	if u.text(home) == "{" || isTypeof(u.text(to)) {
+		home = u.after(home)
+	}
+	u.replace(from, to, nil)
+	u.insert(home, slices.Clone(u.tokens[from:to]))
+	return to
+}

@@ -1,0 +1,160 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
+)
+
+// cc/v4 cannot be cancelled, recurses without limit, panics on some typos, and loops for ever
+// if its input ends in the middle of certain constructs. Two things tame it. Checkpoints, which
+// are pragmas in the text, call back into this file, which can then unwind the parser. And the
+// text always ends in a plain declaration: each of the parser's loops either consumes a token or
+// has met the end, and those that would spin at the end stop at this declaration.
+const (
+	ending          = "\n;int __predefined_declarator;\n"
+	checkpointEvery = 2048 // tokens
+	tokensOnALine   = 32
+
+	maxFrames      = 12_000 // of the parser's stack: about 5,000 links of an else-if chain
+	maxTreeTokens  = 1_500_000
+	maxParsedBytes = 64 << 20
+)
+
+// attempt is one run of cc/v4.
+type attempt struct {
+	ctx    context.Context
+	table  *lex.Table
+	tokens []lex.Token
+	// From this token on, for two intervals, every token has a checkpoint.
+	dense int
+
+	text    []byte
+	marks   marks
+	reached int // the token after the last checkpoint passed
+}
+
+// halt unwinds the parser from a checkpoint.
+type halt struct{ err error }
+
+var errCrashed = errors.New("the parser crashed")
+
+func buildTree(ctx context.Context, table *lex.Table, tokens []lex.Token) (*cc.AST, marks, error) {
+	if len(tokens) > maxTreeTokens {
+		return nil, nil, table.Errorf(tokens[maxTreeTokens].Place, "the unit has more than %d tokens in use: split it", maxTreeTokens)
+	}
+	a := attempt{ctx: ctx, table: table, tokens: tokens, dense: len(tokens)}
+	ast, err := a.run()
+	if errors.Is(err, errCrashed) {
+		err = a.explainCrash()
+	}
+	return ast, a.marks, err
+}
+
+// explainCrash finds the token at which the parser crashed, and then the error before it that
+// led there, if there is one.
+func (a *attempt) explainCrash() error {
+	const lookahead = 3
+	tokens := a.tokens
+	a.dense = a.reached
+	if _, err := a.run(); !errors.Is(err, errCrashed) {
+		return err
+	}
+	crash := a.reached
+	for end := crash; end > 0 && end >= crash-lookahead; end-- {
+		a.tokens, a.dense = tokens[:end], end
+		if _, err := a.run(); err != nil && !errors.Is(err, errCrashed) {
+			if placed, ok := errors.AsType[*lex.Error](err); !ok || !strings.HasPrefix(placed.Message, unexpectedEnd) {
+				return err
+			}
+			break
+		}
+	}
+	t := lex.At(tokens, max(crash-1, 0))
+	return a.table.Errorf(t.Place, "syntax error near %s", lex.Excerpt(t.Text))
+}
+
+func (a *attempt) run() (ast *cc.AST, err error) {
+	if err := a.write(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case halt:
+			err = r.err
+		default:
+			err = errCrashed
+		}
+	}()
+	config := &cc.Config{ABI: &cc.ABI{}, PragmaHandler: a.checkpoint}
+	if ast, err = cc.Parse(config, []cc.Source{{Name: "unit", Value: a.text}}); err != nil {
+		return nil, a.syntaxError(err)
+	}
+	if !dropEnding(ast) {
+		return nil, a.unfinished("';'")
+	}
+	return ast, nil
+}
+
+// write spells the tokens with as few spaces as will do, since each costs cc/v4 a token's time.
+func (a *attempt) write() error {
+	a.text, a.marks = make([]byte, 0, 4*len(a.tokens)+len(ending)), make(marks, len(a.tokens))
+	for i, t := range a.tokens {
+		switch {
+		case i == 0:
+		case i%checkpointEvery == 0 || a.dense <= i && i < a.dense+2*checkpointEvery:
+			a.text = append(strconv.AppendInt(append(a.text, "\n#pragma "...), int64(i), 10), '\n')
+		case i%tokensOnALine == 0:
+			a.text = append(a.text, '\n')
+		case mayMerge(a.tokens[i-1], t):
+			a.text = append(a.text, ' ')
+		}
+		a.marks[i] = mark{int32(len(a.text)), t.Place, t.Pack}
+		if a.text = append(a.text, t.Text...); len(a.text) > maxParsedBytes {
+			return a.table.Errorf(t.Place, "the unit has more than %d MB of text in use: split it", maxParsedBytes>>20)
+		}
+	}
+	a.text = append(a.text, ending...)
+	return nil
+}
+
+// mayMerge reports whether two tokens could read as others without a space between them.
+func mayMerge(left, right lex.Token) bool {
+	const inert = "()[]{},;"
+	if strings.IndexByte(inert, left.Text[0]) >= 0 || strings.IndexByte(inert, right.Text[0]) >= 0 {
+		return false
+	}
+	return (left.Kind == lex.Punctuator) == (right.Kind == lex.Punctuator) || left.Kind == lex.Number || left.Text == "." && right.Kind == lex.Number
+}
+
+func (a *attempt) checkpoint(pragma []cc.Token) (err error) {
+	if a.reached, err = strconv.Atoi(pragma[0].SrcStr()); err != nil {
+		return err
+	}
+	if err := a.ctx.Err(); err != nil {
+		panic(halt{err})
+	}
+	if a.reached%checkpointEvery == 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		panic(halt{a.table.Errorf(a.tokens[a.reached].Place, "statements or operators are nested too deeply here")})
+	}
+	return nil
+}
+
+// dropEnding removes the two declarations of the ending from the tree. It fails if the first,
+// a lone semicolon, has served to finish a declaration of the user's.
+func dropEnding(ast *cc.AST) bool {
+	link := &ast.TranslationUnit
+	for (*link).TranslationUnit.TranslationUnit != nil {
+		link = &(*link).TranslationUnit
+	}
+	d := (*link).ExternalDeclaration.Declaration
+	*link = nil
+	return d != nil && d.Case == cc.DeclarationDecl && d.DeclarationSpecifiers == nil && d.InitDeclaratorList == nil
+}
