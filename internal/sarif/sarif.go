@@ -2,6 +2,9 @@
 // report into a log, and adds verdicts to the log of another tool.
 package sarif
 
+// Version is that of the standard.
+const Version = "2.1.0"
+
 // Log is a SARIF file.
 type Log struct {
 	Schema  string `json:"$schema"`
@@ -81,11 +84,10 @@ type ArtifactLocation struct {
 	Index *int   `json:"index,omitempty"`
 }
 
-// Region is where something starts, by line or by offset.
+// Region is where something starts.
 type Region struct {
-	StartLine   int  `json:"startLine,omitempty"`
-	StartColumn int  `json:"startColumn,omitempty"`
-	CharOffset  *int `json:"charOffset,omitempty"`
+	StartLine   int `json:"startLine,omitempty"`
+	StartColumn int `json:"startColumn,omitempty"`
 }
 
 // CodeFlow is one execution.

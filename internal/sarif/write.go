@@ -25,7 +25,7 @@ func FromReport(r *result.Report, sources *textfile.Sources, version string) *Lo
 	for i := range r.Findings {
 		run.Results = append(run.Results, resultOf(&r.Findings[i], sources))
 	}
-	return &Log{Schema: schema, Version: "2.1.0", Runs: []Run{run}}
+	return &Log{Schema: schema, Version: Version, Runs: []Run{run}}
 }
 
 func resultOf(f *result.Finding, sources *textfile.Sources) Result {

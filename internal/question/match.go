@@ -1,0 +1,201 @@
+package question
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Match is what a question comes to in one program.
+type Match struct {
+	Candidates []*flow.Candidate
+	// doubtful is set if the question does not quite fit the sources. Only an execution can settle it then.
+	doubtful bool
+	// otherwise is the answer if the candidates give none.
+	otherwise result.Finding
+}
+
+// MatchAll matches each question. The facts must include data races; sources names the program's files.
+func MatchAll(facts *flow.Facts, sources []string, questions []Question) []Match {
+	x := newIndex(facts, sources, questions)
+	matches := make([]Match, len(questions))
+	for i := range questions {
+		matches[i] = x.match(&questions[i])
+	}
+	return matches
+}
+
+// Answers returns the finding of each candidate, and always at least one finding.
+func (m *Match) Answers(decided map[*flow.Candidate]result.Finding) []result.Finding {
+	var findings []result.Finding
+	for _, c := range m.Candidates {
+		if f := decided[c]; !m.doubtful || f.Verdict.Happens() {
+			findings = append(findings, f)
+		}
+	}
+	if len(findings) == 0 {
+		return []result.Finding{m.otherwise}
+	}
+	return findings
+}
+
+// Verdict returns the answer that most needs attention. It is refuted only if all are, and then gives their reasons.
+func (m *Match) Verdict(decided map[*flow.Candidate]result.Finding) result.Finding {
+	findings := m.Answers(decided)
+	// An idiom that happens settles the warning only if nothing worse is left open.
+	worst := slices.MinFunc(findings, result.Compare)
+	if worst.Verdict == result.Refuted {
+		var reasons []string
+		for _, f := range findings {
+			reasons = append(reasons, f.Reason)
+		}
+		worst.Reason = joinReasons(reasons)
+	}
+	return worst
+}
+
+func (x *index) match(q *Question) Match {
+	v, spots, doubt := x.resolve(q)
+	var m Match
+	if v != nil || len(spots) > 0 {
+		m.Candidates = x.candidates(q, v, spots)
+	}
+	if doubt == nil && len(m.Candidates) == 0 {
+		m.otherwise, doubt = x.refute(q, v, spots)
+	}
+	if doubt != nil {
+		m.doubtful, m.otherwise = true, unknown(q, doubt)
+	}
+	return m
+}
+
+// resolve finds the question's variable and places. With an error it returns what can
+// still be searched for, if anything.
+func (x *index) resolve(q *Question) (v *variable, spots []spot, doubt error) {
+	switch {
+	case q.Unanswerable != "":
+		return nil, nil, errors.New(q.Unanswerable)
+	case q.Variable != "":
+		if v = x.variable(q.Variable); v == nil {
+			return nil, nil, x.unknownVariable(q.Variable)
+		}
+	case len(q.Places) == 0:
+		return nil, nil, errors.New("the warning names neither a variable nor a place in the sources")
+	case len(q.Mentions) > 0:
+		v, doubt = x.mentioned(q)
+	}
+	for i, place := range q.Places {
+		s, err := x.spot(q, place, v)
+		if err != nil && (q.Relation == Together || q.Relation == WithFirst && i == 0) {
+			return nil, nil, err
+		}
+		if doubt = cmp.Or(doubt, err); err == nil {
+			spots = append(spots, s)
+		}
+	}
+	if len(spots) == 0 && doubt != nil {
+		return nil, nil, doubt
+	}
+	return v, spots, doubt
+}
+
+// mentioned returns the first of the names mentioned that the first place accesses.
+func (x *index) mentioned(q *Question) (*variable, error) {
+	for _, name := range q.Mentions {
+		if v := x.variable(name); v != nil {
+			if _, err := x.spot(q, q.Places[0], v); err == nil {
+				return v, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s holds no access of %s, which the warning names", q.Places[0], strings.Join(q.Mentions, " or "))
+}
+
+func (x *index) candidates(q *Question, v *variable, spots []spot) []*flow.Candidate {
+	var near [][]*flow.Candidate
+	if len(spots) == 0 {
+		for _, object := range objectsOf(v.spans) {
+			near = append(near, x.byObject[object])
+		}
+	} else if q.Relation == AnyPair {
+		spots = []spot{slices.Concat(spots...), slices.Concat(spots...)}[:min(len(spots), 2)]
+	} else if q.Relation == WithFirst && len(spots) > 2 {
+		spots = []spot{spots[0], slices.Concat(spots[1:]...)}
+	}
+	for _, id := range slices.Concat(spots[:min(len(spots), 1)]...) {
+		near = append(near, x.bySite[id])
+	}
+	var matched []*flow.Candidate
+	seen := map[*flow.Candidate]bool{}
+	for _, c := range slices.Concat(near...) {
+		if !seen[c] && q.asks(c.Key.Kind) && (v == nil || overlap(v.spans, c.Span, c.Other)) && liesAt(c, spots) {
+			matched = append(matched, c)
+		}
+		seen[c] = true
+	}
+	return matched
+}
+
+func (q *Question) asks(kind race.Kind) bool {
+	return len(q.Kinds) == 0 || slices.Contains(q.Kinds, kind)
+}
+
+// liesAt reports whether a candidate, which has a site at the first spot, has others at
+// the rest. Three spots are where it begins, where it is interfered with, and where it ends.
+func liesAt(c *flow.Candidate, spots []spot) bool {
+	sites := sitesOf(c)
+	at := func(i int) func(ir.SiteID) bool {
+		return func(id ir.SiteID) bool { return slices.Contains(spots[i], id) }
+	}
+	switch len(spots) {
+	case 2:
+		// A deadlock or a misused mutex has one site, though a warning gives several places.
+		if len(sites) == 1 {
+			return c.Key.Kind == race.Deadlock || c.Key.Kind == race.Lock
+		}
+		for i, id := range sites {
+			if at(0)(id) && (slices.ContainsFunc(sites[:i], at(1)) || slices.ContainsFunc(sites[i+1:], at(1))) {
+				return true
+			}
+		}
+		return false
+	case 3:
+		if c.Key.Kind == race.Torn {
+			sites = []ir.SiteID{sites[0], sites[1], sites[0]}
+		}
+		last := len(sites) - 1
+		return last >= 2 && at(0)(sites[0]) && slices.ContainsFunc(sites[1:last], at(1)) && at(2)(sites[last])
+	default:
+		return true
+	}
+}
+
+func unknown(q *Question, why error) result.Finding {
+	f := result.Finding{Kind: q.kind(), Verdict: result.Unknown, Severity: result.Warning, Reason: why.Error()}
+	if q.Variable != "" {
+		f.Variables = []string{q.Variable}
+	}
+	for _, place := range q.Places {
+		f.Accesses = append(f.Accesses, result.Access{Place: result.Place{File: place.File, Line: place.Line}, Op: cmp.Or(place.Op, "access")})
+	}
+	return f
+}
+
+// kind is what the question is about when no candidate says so.
+func (q *Question) kind() race.Kind {
+	switch {
+	case q.ordered() && q.asks(race.AccessOrder):
+		return race.AccessOrder
+	case q.asks(race.DataRace):
+		return race.DataRace
+	default:
+		return q.Kinds[0]
+	}
+}

@@ -1,0 +1,205 @@
+package triage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/question"
+	"github.com/irqcheck/irqcheck/internal/result"
+)
+
+// role is what a column holds.
+type role uint8
+
+const (
+	unused role = iota
+	idColumn
+	variableColumn
+	ruleColumn
+	groupColumn
+	messageColumn
+	placeColumn
+	fileColumn
+	lineColumn
+	opColumn
+)
+
+// roleOf reads a heading, less any number or ordinal: "Line 2", "first access".
+func roleOf(heading string) role {
+	switch strings.ReplaceAll(ordinal().ReplaceAllString(words(heading), " "), " ", "") {
+	case "id":
+		return idColumn
+	case "variable", "var", "variablename", "sharedvariable", "symbol":
+		return variableColumn
+	case "rule", "check", "checker", "kind":
+		return ruleColumn
+	case "group":
+		return groupColumn
+	case "message", "description", "information", "detail":
+		return messageColumn
+	case "place", "places", "location", "locations", "access", "accesses", "at", "site":
+		return placeColumn
+	case "file", "filename", "path":
+		return fileColumn
+	case "line", "linenumber":
+		return lineColumn
+	case "op", "operation":
+		return opColumn
+	default:
+		return unused
+	}
+}
+
+var (
+	ordinal    = pattern(`\d+|\b(?:first|second|third|other)\b|\b[abc] $`)
+	wholeLine  = pattern(`^(\d+)(?:[.,]0{1,2})?$`)
+	thousands  = pattern(`^\d{1,3}[.,'\x{a0}\x{202f} ]\d{3}$`)
+	placeBreak = pattern(`(:\d+(?i::read|:write|:r|:w)?)[\s,;]+`)
+)
+
+// layout says what each column of a table holds.
+type layout struct {
+	heading []string // nil if the table has none
+	roles   []role
+}
+
+func layoutOfHeading(cells []string) layout {
+	l := layout{heading: cells}
+	for _, cell := range cells {
+		l.roles = append(l.roles, roleOf(cell))
+	}
+	return l
+}
+
+// layoutOfRow is for a table without a heading: a variable, if any, and then places.
+func layoutOfRow(cells []string) layout {
+	l := layout{roles: slices.Repeat([]role{placeColumn}, len(cells))}
+	if !isPlace(cells[0]) {
+		l.roles[0] = variableColumn
+	}
+	return l
+}
+
+// score counts the columns that are understood, if they are enough to ask a question.
+func (l layout) score() int {
+	has := func(r role) bool { return slices.Contains(l.roles, r) }
+	if !has(variableColumn) && !has(placeColumn) && (!has(fileColumn) || !has(lineColumn)) {
+		return 0
+	}
+	return len(slices.DeleteFunc(slices.Clone(l.roles), func(r role) bool { return r == unused }))
+}
+
+func (l layout) isPolyspace() bool {
+	return slices.Contains(l.heading, "Family") && slices.Contains(l.heading, "Check")
+}
+
+func (l layout) warning(cells []string) (Warning, error) {
+	columns, err := l.sort(cells)
+	if err != nil {
+		return Warning{}, err
+	}
+	first := func(r role) string { return cmp.Or(columns[r]...) }
+	w := Warning{Link: result.Link{Tool: "the table", ID: first(idColumn), Rule: first(ruleColumn), Message: first(messageColumn)}}
+	w.Variable = first(variableColumn)
+	if w.Places, err = placesIn(columns); err != nil {
+		return w, err
+	}
+	if len(w.Places) > 3 {
+		w.Relation = question.AnyPair
+	}
+	if l.isPolyspace() {
+		w.readPolyspace(first(groupColumn))
+	} else if w.Variable == "" && len(w.Places) == 0 {
+		return w, errors.New("the row has neither a variable nor a place")
+	} else if w.Rule != "" {
+		// A row that names a variable is a suspicion, whatever its author calls it.
+		if w.classify(first(groupColumn)); w.Variable != "" && w.Kinds == nil {
+			w.Skipped, w.Unanswerable = false, ""
+		}
+	}
+	return w, nil
+}
+
+// sort gathers the cells of a row by their role. A place counts under any heading but the message's.
+func (l layout) sort(cells []string) (map[role][]string, error) {
+	columns := map[role][]string{}
+	for i := range max(len(cells), len(l.roles)) {
+		cell, r := "", unused
+		if i < len(cells) {
+			cell = cells[i]
+		}
+		if i < len(l.roles) {
+			r = l.roles[i]
+		} else if cell != "" && !isPlace(cell) && l.heading != nil {
+			return nil, fmt.Errorf("%q stands in a column without a heading", cell)
+		}
+		if r == unused && isPlace(cell) && !l.isPolyspace() {
+			r = placeColumn
+		} else if r == placeColumn && question.ParseOp(cell) != "" {
+			r = opColumn
+		}
+		columns[r] = append(columns[r], cell)
+	}
+	return columns, nil
+}
+
+// readPolyspace takes "Missing lock" in Polyspace's sense, an unlock without a lock.
+func (w *Warning) readPolyspace(group string) {
+	w.Tool, w.Mentions = "Polyspace", mentions(w.Message)
+	if w.classify(group); strings.HasPrefix(w.Rule, "Missing lock") {
+		w.leaveOpen()
+	}
+}
+
+// placesIn pairs each line with the file and the operation of the same rank, or with the only file.
+func placesIn(columns map[role][]string) ([]question.Place, error) {
+	var places []question.Place
+	opAt := func(i int) string {
+		if ops := columns[opColumn]; len(ops) == len(columns[placeColumn])+len(columns[lineColumn]) {
+			return question.ParseOp(ops[i])
+		}
+		return ""
+	}
+	for i, cell := range columns[placeColumn] {
+		for text := range strings.Lines(placeBreak().ReplaceAllString(cell, "$1\n")) {
+			place, err := question.ParsePlace(strings.TrimSpace(text))
+			if err != nil {
+				return nil, err
+			}
+			place.Op = cmp.Or(place.Op, opAt(i))
+			places = append(places, place)
+		}
+	}
+	for i, cell := range columns[lineColumn] {
+		if cell == "" {
+			continue
+		}
+		line, err := lineNumber(cell)
+		if err != nil {
+			return nil, err
+		}
+		files := columns[fileColumn]
+		if len(files) == 0 || files[min(i, len(files)-1)] == "" {
+			return nil, fmt.Errorf("the place on line %d has no file", line)
+		}
+		places = append(places, question.Place{File: files[min(i, len(files)-1)], Line: line, Op: opAt(i)})
+	}
+	return places, nil
+}
+
+// lineNumber reads a number as spreadsheets format it: 12, 12.0 or 1,234. 12.000 could be either.
+func lineNumber(cell string) (int, error) {
+	digits := submatch(wholeLine, cell)
+	if thousands().MatchString(cell) && !strings.HasSuffix(cell, "000") {
+		digits = nonWord().ReplaceAllString(cell, "")
+	}
+	line, err := strconv.Atoi(digits)
+	if err != nil {
+		return 0, fmt.Errorf("%q is not a line number; write it in digits alone", cell)
+	}
+	return line, nil
+}
