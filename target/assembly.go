@@ -14,6 +14,8 @@ type Idiom struct {
 	Pattern string
 	// Call names the model function that does the same, or is empty if nothing happens.
 	Call string
+	// Implicit, if not nil, has the operands of an instruction that does not spell them out.
+	Implicit *Step
 }
 
 // Step is one call of a model function that inline assembly stands for.
@@ -52,6 +54,9 @@ func (t *Target) firstIdiom(words []string) (Step, int) {
 	for _, idiom := range t.Idioms {
 		pattern := assemblyWords(idiom.Pattern)
 		if step, ok := matchWords(pattern, words); ok {
+			if idiom.Implicit != nil {
+				step = *idiom.Implicit
+			}
 			step.Call = idiom.Call
 			return step, len(pattern)
 		}
@@ -63,7 +68,7 @@ func (t *Target) firstIdiom(words []string) (Step, int) {
 func assemblyWords(text string) []string {
 	var words []string
 	for instruction := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' }) {
-		fields := strings.FieldsFunc(instruction, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		fields := strings.FieldsFunc(strings.ReplaceAll(instruction, "%%", "%"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 		if len(fields) > 0 {
 			words = append(append(words, fields...), ";")
 		}
@@ -114,4 +119,13 @@ func operandName(word string) (string, bool) {
 	number, found := strings.CutPrefix(word, "%")
 	_, err := strconv.ParseUint(number, 10, 8)
 	return number, found && err == nil
+}
+
+// idioms gives each of the patterns the meaning of call.
+func idioms(call string, patterns ...string) []Idiom {
+	list := make([]Idiom, len(patterns))
+	for i, pattern := range patterns {
+		list[i] = Idiom{Pattern: pattern, Call: call}
+	}
+	return list
 }

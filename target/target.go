@@ -26,7 +26,16 @@ type Target struct {
 	BitOps []BitOp
 	// Idioms lists the instructions of inline assembly that have a model.
 	Idioms []Idiom
-	Advice Advice
+
+	Interrupts Interrupts
+	// Core and Models list the C models of the machine's own functions. Those of Core, which Idioms
+	// call, are always linked; the others only if the program names one of their functions.
+	Core, Models []Model
+	// Settings lists the program's macros that the models and Interrupts depend on.
+	Settings []Setting
+	// Remarks state where this description is coarser than the chip.
+	Remarks []string
+	Advice  Advice
 }
 
 // Dialect names the extensions of C that the target's compilers add to GNU C.
@@ -59,7 +68,7 @@ type Advice struct {
 
 var builders = []struct {
 	name  string
-	build func(mcu string) *Target
+	build func(mcu string) *Target // nil for a part that does not fit the description
 }{
 	{"generic", generic},
 	{"avr", avr},
@@ -91,6 +100,9 @@ func Lookup(name, mcu string) (*Target, error) {
 	for _, b := range builders {
 		if b.name == name {
 			t := b.build(strings.ToLower(mcu))
+			if t == nil {
+				return nil, fmt.Errorf("the interrupt controller of %s is not modelled", mcu)
+			}
 			t.Name = name
 			return t, nil
 		}

@@ -1,0 +1,208 @@
+package target
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Addresses in the system control space.
+const (
+	sysTickControl = 0xE000E010
+	nvicISER       = 0xE000E100
+	nvicICER       = 0xE000E180
+	nvicISPR       = 0xE000E200
+	nvicICPR       = 0xE000E280
+	nvicIABR       = 0xE000E300
+	nvicIPR        = 0xE000E400
+	scbICSR        = 0xE000ED04
+	scbPRIGROUP    = 0xE000ED0D
+	scbSHPR        = 0xE000ED18
+)
+
+// The IRQn of the system exceptions that may be handlers, and the number of external ones.
+const (
+	nmiLine     = -14
+	pendSVLine  = -2
+	sysTickLine = -1
+	nvicLines   = 240
+)
+
+const priorityBits = "__NVIC_PRIO_BITS"
+
+// nvic is the interrupt controller of ARMv6-M or, if it has groups, ARMv7-M.
+type nvic struct{ groups bool }
+
+func cortexM0(string) *Target {
+	t := nvic{}.target("__ARM_ARCH=6", "__ARM_ARCH_6M__=1", "__ARM_ARCH_ISA_THUMB=1")
+	t.Settings = []Setting{{Name: priorityBits, Default: 2}}
+	return t
+}
+
+func cortexM3(string) *Target { return armV7M("__ARM_ARCH_7M__=1") }
+func cortexM4(string) *Target { return armV7M("__ARM_ARCH_7EM__=1") }
+
+func armV7M(architecture string) *Target {
+	n := nvic{groups: true}
+	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7")
+	t.Settings = []Setting{{priorityBits, 4, "__NVIC_PRIO_BITS is not defined, so it is taken to be 4"}}
+	in := &t.Interrupts
+	level := in.Address(Level)
+	in.Gates = []ir.Bits{{Address: in.Address(FaultMask), Mask: 1, Name: "FAULTMASK"}}
+	in.Threshold = apply(ir.Select, byteAt(level), n.urgency(byteAt(level)), number(0))
+	in.SwitchGates = []ir.Bits{{Address: level, Mask: 0xFF, Name: "BASEPRI"}}
+	in.Transfer = []ir.Bits{{Address: in.Address(Monitor), Mask: 1, Name: "the exclusive monitor"}}
+	in.Registers = append(in.Registers, State("FAULTMASK", in.Address(FaultMask), 0), State("BASEPRI", level, 0),
+		State("the exclusive monitor", in.Address(Monitor), 0), State("AIRCR.PRIGROUP", scbPRIGROUP, 0),
+		port("DWT.CYCCNT", 0xE0001004, 4))
+	return t
+}
+
+func (n nvic) target(defines ...string) *Target {
+	abi := ilp32(8)
+	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.WcharType = false, true, AAPCS, "unsigned int"
+	return &Target{
+		ABI: abi, AtomicBytes: 4,
+		Defines: append(defines, "__arm__=1", "__thumb__=1", "__ARMEL__=1", "__THUMBEL__=1", "__ARM_EABI__=1",
+			"__ARM_ARCH_PROFILE=77", "__SOFTFP__=1", "__VFP_FP__=1"),
+		SystemInclude: []string{"/usr/lib/arm-none-eabi/include", "/usr/arm-none-eabi/include"},
+		Idioms:        cortexIdioms(),
+		Core:          []Model{flagModel, {File: "cortexm.c", Replaces: true}},
+		Models:        []Model{{File: "cortexm_nvic.c", Replaces: true}},
+		Interrupts: Interrupts{
+			Reserved: reserved32, Flag: ir.Bits{Address: reserved32, Mask: 1, Name: "PRIMASK"}, StatedBase: 256,
+			Identify: n.identify, Vector: n.vector, Declaration: "void NAME_IRQHandler(void)",
+			Registers: []Register{
+				State("PRIMASK", reserved32, 0), State("IPSR", reserved32+uint64(ActiveNumber), 0),
+				control("SysTick.CTRL", sysTickControl, 0), status("SysTick.CTRL", sysTickControl+2, 1, 1),
+				port("SysTick.VAL", sysTickControl+8, 3), port("SCB.ICSR", scbICSR, 4),
+				port("NVIC.ISPR", nvicISPR, 32), port("NVIC.ICPR", nvicICPR, 32), port("NVIC.IABR", nvicIABR, 32),
+			},
+		},
+		Advice: Advice{
+			Before: "uint32_t primask = __get_PRIMASK(); __disable_irq();", After: "__set_PRIMASK(primask);",
+			Sleep: "call __disable_irq() before the test and __enable_irq() after __WFI(), which still wakes",
+		},
+	}
+}
+
+func cortexIdioms() []Idiom {
+	return slices.Concat(
+		// An exception sets the event register, so wfe loses no wake-up.
+		idioms("", "nop", "wfe", "sev", "yield", "bkpt", "bkpt ANY", ".syntax unified",
+			"dsb", "dsb ANY", "dmb", "dmb ANY", "isb", "isb ANY"),
+		idioms(CloseFlag, "cpsid i"),
+		idioms(OpenFlag, "cpsie i"),
+		idioms(GoToSleep, "wfi"),
+		[]Idiom{
+			{Pattern: "cpsid f", Call: "__disable_fault_irq"},
+			{Pattern: "cpsie f", Call: "__enable_fault_irq"},
+			{Pattern: "mrs OUT primask", Call: "__get_PRIMASK"},
+			{Pattern: "msr primask IN", Call: "__set_PRIMASK"},
+			{Pattern: "mrs OUT faultmask", Call: "__get_FAULTMASK"},
+			{Pattern: "msr faultmask IN", Call: "__set_FAULTMASK"},
+			{Pattern: "mrs OUT basepri", Call: "__get_BASEPRI"},
+			{Pattern: "mov ANY IN; msr basepri ANY", Call: "__set_BASEPRI"},
+			{Pattern: "msr basepri IN", Call: "__set_BASEPRI"},
+			{Pattern: "msr basepri_max IN", Call: "__set_BASEPRI_MAX"},
+			{Pattern: "mrs OUT ipsr", Call: "__get_IPSR"},
+			{Pattern: "ldrex OUT IN", Call: "__LDREXW"},
+			{Pattern: "ldrexh OUT IN", Call: "__LDREXH"},
+			{Pattern: "ldrexb OUT IN", Call: "__LDREXB"},
+			{Pattern: "strex OUT IN IN", Call: "__STREXW"},
+			{Pattern: "strexh OUT IN IN", Call: "__STREXH"},
+			{Pattern: "strexb OUT IN IN", Call: "__STREXB"},
+			{Pattern: "clrex", Call: "__CLREX"},
+			{Pattern: "clz OUT IN", Call: "__model_clz"},
+			{Pattern: "rbit OUT IN", Call: "__model_rbit"},
+			{Pattern: "rev OUT IN", Call: "__model_rev"},
+			{Pattern: "rev16 OUT IN", Call: "__model_rev16"},
+		},
+		idioms("__model_any", "mrs OUT msp", "mrs OUT psp", "mrs OUT control", "mrs OUT apsr", "vmrs OUT fpscr"),
+	)
+}
+
+func (n nvic) identify(f Function, names Constants) (Vector, bool) {
+	if _, alias := f.Attributes["alias"]; f.Params > 0 || alias && f.Weak {
+		return Vector{}, false
+	}
+	switch f.Name {
+	case "SysTick_Handler":
+		return n.vector(sysTickLine, names), true
+	case "PendSV_Handler":
+		return n.vector(pendSVLine, names), true
+	case "NMI_Handler":
+		return n.vector(nmiLine, names), true
+	}
+	stem, named := strings.CutSuffix(f.Name, "_IRQHandler")
+	if named || strings.HasSuffix(stem, "_Handler") {
+		if line, ok := names.Constant(strings.TrimSuffix(stem, "_Handler") + "_IRQn"); ok {
+			// The other system exceptions are faults and SVC, which the program itself causes.
+			return n.vector(int(line), names), line >= 0
+		}
+	}
+	_, marked := f.Attributes["interrupt"]
+	// ST's drivers have functions named like handlers, for the real handlers to call.
+	guessed := named && !f.Static && !strings.HasPrefix(f.Name, "HAL_")
+	synchronous := strings.Contains(f.Name, "Fault") || strings.HasPrefix(f.Name, "SVC") ||
+		slices.Contains([]string{"Reset_Handler", "Default_Handler", "MemManage_Handler", "DebugMon_Handler"}, f.Name)
+	v := n.vector(nvicLines, names)
+	v.Guessed = !marked
+	return v, guessed || marked && !synchronous
+}
+
+func (n nvic) vector(line int, names Constants) Vector {
+	v := Vector{Line: line, HasLine: true, PriorityText: "set in the NVIC"}
+	priority := uint64(scbSHPR + 12 + line)
+	switch {
+	case line == nmiLine:
+		v.Unmaskable, v.Priority, v.PriorityText = true, number(0xFFFF), "above all others"
+		return v
+	case line == sysTickLine:
+		v.Enable = []ir.Bits{bit("SysTick TICKINT", sysTickControl, 1), bit("SysTick ENABLE", sysTickControl, 0)}
+	case line == pendSVLine:
+		pending := reserved32 + uint64(Pending)
+		v.Requested, v.Enable = true, []ir.Bits{bit("PENDSVSET", pending, 4)}
+		v.Registers = []Register{State("SCB.ICSR", pending, 0), effect("SCB.ICSR", scbICSR+3, ir.OnesSet, pending)}
+	case line >= 0 && line < nvicLines:
+		priority = uint64(nvicIPR + line)
+		v.Enable, v.Registers = nvicEnable(line)
+	default:
+		return Vector{Priority: n.urgency(number(0)), PriorityText: "0 in the NVIC",
+			Remark: "is taken to have NVIC priority 0, as after reset"}
+	}
+	bits, _ := names.Constant(priorityBits)
+	v.Priority = n.urgency(apply(ir.And, byteAt(priority), number(uint16(0xFF00>>uint64(bits)&0xFF))))
+	v.Registers = append(v.Registers, State("NVIC.IPR", priority, 0))
+	return v
+}
+
+// nvicEnable returns the enable bit of a line, and the words of ISER and ICER that hold it.
+func nvicEnable(line int) ([]ir.Bits, []Register) {
+	const state = reserved32 + uint64(Lines)
+	var registers []Register
+	for i := range uint64(4) {
+		offset := uint64(line/32*4) + i
+		registers = append(registers, State("NVIC.ISER", state+offset, 0),
+			effect("NVIC.ISER", nvicISER+offset, ir.OnesSet, state+offset),
+			effect("NVIC.ICER", nvicICER+offset, ir.OnesClear, state+offset))
+	}
+	return []ir.Bits{bit("its NVIC enable bit", state+uint64(line/8), line%8)}, registers
+}
+
+func effect(name string, address uint64, kind ir.Effect, target uint64) Register {
+	r := State(name, address, 0)
+	r.Effect, r.Target = kind, target
+	return r
+}
+
+// urgency turns an NVIC priority, in which smaller is more urgent, into one from 1 to 256.
+// Only the bits above PRIGROUP decide preemption.
+func (n nvic) urgency(priority *ir.Formula) *ir.Formula {
+	if n.groups {
+		group := apply(ir.And, byteAt(scbPRIGROUP), number(7))
+		priority = apply(ir.And, priority, apply(ir.Shl, number(0xFE), group))
+	}
+	return apply(ir.Sub, number(256), priority)
+}

@@ -1,0 +1,58 @@
+/* What the models of FreeRTOS share. */
+#include <irqcheck_model.h>
+
+/* BaseType_t is as wide as the machine's registers. */
+#if defined __AVR__ || defined __SDCC_mcs51
+#define base signed char
+#define ubase unsigned char
+#else
+#define base int
+#define ubase unsigned
+#endif
+
+#if configUSE_16_BIT_TICKS || configTICK_TYPE_WIDTH_IN_BITS == 0
+#define ticks u16
+#else
+#define ticks u32
+#endif
+
+/* IRQ_NO_WAIT for no ticks, IRQ_FOREVER for portMAX_DELAY, and else IRQ_TIMED. */
+#define PATIENCE(wait) (((wait) != (ticks)-1) + ((wait) == 0))
+
+/* Whether a call from a handler has woken a more urgent task is left open. */
+#define MAY_WAKE(woken) if (woken) *(woken) |= __irq_input() & 1
+
+#define SLOTS configTASK_NOTIFICATION_ARRAY_ENTRIES
+
+struct task {
+    struct irq_task record;
+    struct slot { u32 value; u8 pending; } slots[SLOTS];
+};
+
+static inline struct task *start_task(void *code, void *argument, ubase priority)
+{
+    struct task *task = __irq_alloc(sizeof *task);
+    __irq_atomic_begin();
+    task->record.held = task->record.done = 0;
+#if LINKS_freertos_notify
+    for (int i = 0; i < SLOTS; i++)
+        task->slots[i].value = task->slots[i].pending = 0;
+#endif
+    __irq_set_bits(task, 2, 0xFFFF, priority < configMAX_PRIORITIES ? priority : configMAX_PRIORITIES - 1);
+    __irq_spawn(code, argument, task);
+    __irq_atomic_end();
+    return task;
+}
+
+/* How a critical section masks: by BASEPRI where the port does, and else by the global flag. */
+#if defined __thumb2__ && configMAX_SYSCALL_INTERRUPT_PRIORITY
+#define MASK_BYTE LEVEL
+#define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, configMAX_SYSCALL_INTERRUPT_PRIORITY)
+#define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
+#define RESTORE(saved) (BYTE(LEVEL) = (saved))
+#else
+#define MASK_BYTE FLAG
+#define MASK() CLOSE_FLAG()
+#define UNMASK() OPEN_FLAG()
+#define RESTORE(saved) __irq_set_bits((void *)FLAG, 1, FLAG_MASK, saved)
+#endif

@@ -1,0 +1,56 @@
+/* The NVIC and SysTick functions of CMSIS, and their wrappers in ST's HAL. */
+#include <irqcheck_model.h>
+
+/* IRQn_Type may be one byte wide. The system exceptions are -16 to -1, and 240 lines follow. */
+#define IS_EXTERNAL(irq) ((irq) < 240)
+#define ENABLE_BYTE(irq) ((u8 *)LINES + (irq) / 8)
+#define PRIORITY_BYTE(irq) ((u8 *)0xE000E400 + (irq) + !IS_EXTERNAL(irq) * (0xED18 - 0xE400 - 244))
+#define PRIGROUP 0xE000ED0D
+
+void NVIC_EnableIRQ(u8 irq) { if (IS_EXTERNAL(irq)) __irq_unmask(ENABLE_BYTE(irq), 1, 1 << irq % 8, 0xFF); }
+void NVIC_DisableIRQ(u8 irq) { if (IS_EXTERNAL(irq)) __irq_mask(ENABLE_BYTE(irq), 1, 1 << irq % 8, 0); }
+u32 NVIC_GetEnableIRQ(u8 irq) { return IS_EXTERNAL(irq) && *ENABLE_BYTE(irq) >> irq % 8 & 1; }
+void NVIC_SetPriority(u8 irq, u32 priority) { *PRIORITY_BYTE(irq) = priority << (8 - __NVIC_PRIO_BITS); }
+u32 NVIC_GetPriority(u8 irq) { return *PRIORITY_BYTE(irq) >> (8 - __NVIC_PRIO_BITS); }
+void NVIC_SetPriorityGrouping(u32 group) { BYTE(PRIGROUP) = group & 7; }
+u32 NVIC_GetPriorityGrouping(void) { return BYTE(PRIGROUP) & 7; }
+void NVIC_SystemReset(void) { __irq_halt(); }
+void NVIC_SetVector(void) { __irq_unsupported("a handler that is installed at run time"); }
+
+/* An enabled handler may arrive at any time, pending or not. */
+void NVIC_SetPendingIRQ(void) {}
+void NVIC_ClearPendingIRQ(void) {}
+
+u32 NVIC_EncodePriority(u32 group, u32 preempt, u32 sub)
+{
+    u32 used = (group & 7) + __NVIC_PRIO_BITS;
+    u32 sub_bits = (used > 7) * (used - 7);
+    return (preempt << sub_bits | (sub & ((1u << sub_bits) - 1))) & ((1u << __NVIC_PRIO_BITS) - 1);
+}
+
+u32 SysTick_Config(u32 ticks)
+{
+    if (ticks - 1 > 0xFFFFFF)
+        return 1;
+    *(u32 *)0xE000E014 = ticks - 1;
+    NVIC_SetPriority(-1, (1u << __NVIC_PRIO_BITS) - 1);
+    BYTE(0xE000E010) = 7;
+    return 0;
+}
+
+/* CMSIS 5 defines the names above as macros for these. */
+void __NVIC_EnableIRQ(u8 irq) { NVIC_EnableIRQ(irq); }
+void __NVIC_DisableIRQ(u8 irq) { NVIC_DisableIRQ(irq); }
+void __NVIC_SetPriority(u8 irq, u32 priority) { NVIC_SetPriority(irq, priority); }
+void __NVIC_SetPriorityGrouping(u32 group) { NVIC_SetPriorityGrouping(group); }
+void __NVIC_SystemReset(void) { NVIC_SystemReset(); }
+void __NVIC_SetVector(void) { NVIC_SetVector(); }
+
+void HAL_NVIC_EnableIRQ(u8 irq) { NVIC_EnableIRQ(irq); }
+void HAL_NVIC_DisableIRQ(u8 irq) { NVIC_DisableIRQ(irq); }
+void HAL_NVIC_SetPriorityGrouping(u32 group) { NVIC_SetPriorityGrouping(group); }
+
+void HAL_NVIC_SetPriority(u8 irq, u32 preempt, u32 sub)
+{
+    NVIC_SetPriority(irq, NVIC_EncodePriority(NVIC_GetPriorityGrouping(), preempt, sub));
+}

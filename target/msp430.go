@@ -1,0 +1,36 @@
+package target
+
+import (
+	"slices"
+	"strings"
+)
+
+func msp430(mcu string) *Target {
+	in := flagOnly("GIE", reserved16)
+	in.Identify, in.Declaration = marked, "__attribute__((interrupt(NAME_VECTOR))) or #pragma vector"
+	abi := ip16(2, 8)
+	abi.WcharType = "long"
+	t := &Target{
+		MCU: mcu, ABI: abi, AtomicBytes: 2, Dialect: TI,
+		Defines: []string{"__MSP430__=1"},
+		Idioms: slices.Concat(
+			idioms("", "nop"),
+			idioms(CloseFlag, "dint", "dint { nop"),
+			idioms(OpenFlag, "eint", "eint { nop", "nop { eint { nop"),
+			idioms("__get_SR_register", "mov sr OUT", "mov.w sr OUT", "mov r2 OUT"),
+			idioms("__set_interrupt_state", "mov IN sr", "mov IN r2", "mov IN sr { nop", "nop { mov IN sr { nop"),
+			idioms("__bis_SR_register", "bis IN sr", "bis.w IN sr", "bis IN r2", "bis.w IN sr { nop", "nop { bis.w IN sr { nop"),
+			idioms("__bic_SR_register", "bic IN sr", "bic.w IN sr", "bic IN r2", "bic.w IN sr { nop"),
+		),
+		Core:       []Model{flagModel, {File: "msp430.c", Replaces: true}},
+		Interrupts: in,
+		Advice: Advice{
+			Before: "unsigned short state = __get_interrupt_state(); __disable_interrupt();", After: "__set_interrupt_state(state);",
+			Sleep: "call __disable_interrupt() before the test, and sleep with __bis_SR_register(LPM0_bits | GIE)",
+		},
+	}
+	if mcu != "" {
+		t.Defines = append(t.Defines, "__"+strings.ToUpper(mcu)+"__=1")
+	}
+	return t
+}

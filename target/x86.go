@@ -1,0 +1,32 @@
+package target
+
+import "slices"
+
+// x86 is the 32-bit processor with one core, whose handlers are entered through interrupt gates.
+func x86(string) *Target {
+	in := flagOnly("IF", reserved32)
+	in.Shadow, in.Identify, in.Declaration = true, marked, "__attribute__((interrupt))"
+	abi := ilp32(4)
+	abi.MaxAlign, abi.WcharType = 16, "long"
+	return &Target{
+		ABI: abi, AtomicBytes: 4,
+		Defines: []string{"__i386__=1", "__i386=1"},
+		Idioms: slices.Concat(
+			idioms(Nothing, "nop", "pause", "rep; nop", "mfence", "lfence", "sfence", "cld",
+				"outb ANY ANY", "outw ANY ANY", "outl ANY ANY"),
+			idioms("__model_any", "inb ANY OUT", "inw ANY OUT", "inl ANY OUT"),
+			idioms(CloseFlag, "cli"),
+			idioms(OpenFlag, "sti"),
+			idioms(GoToSleep, "hlt"),
+			idioms("__readeflags", "pushf; pop OUT", "pushfl; popl OUT", "pushf; popl OUT", "pushfl; pop OUT"),
+			idioms("__writeeflags", "push IN; popf", "pushl IN; popfl", "pushl IN; popf", "push IN; popfl"),
+		),
+		Core:       []Model{flagModel, {File: "x86.c"}},
+		Interrupts: in,
+		Advice: Advice{
+			Before: `__asm__ volatile("pushf; pop %0; cli" : "=r"(flags) : : "memory");`,
+			After:  `__asm__ volatile("push %0; popf" : : "r"(flags) : "memory", "cc");`,
+			Sleep:  `run cli before the test, and sleep with "sti; hlt"`,
+		},
+	}
+}
