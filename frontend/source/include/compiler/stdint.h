@@ -3,12 +3,8 @@
 
 typedef __INT8_TYPE__ int8_t;
 typedef __UINT8_TYPE__ uint8_t;
-typedef __FAST8(int, _t) int_fast8_t;
-typedef __FAST8(uint, _t) uint_fast8_t;
 typedef __INT16_TYPE__ int16_t;
 typedef __UINT16_TYPE__ uint16_t;
-typedef __FAST16(int, _t) int_fast16_t;
-typedef __FAST16(uint, _t) uint_fast16_t;
 typedef __INT32_TYPE__ int32_t;
 typedef __UINT32_TYPE__ uint32_t;
 typedef __INT64_TYPE__ int64_t;
@@ -28,6 +24,8 @@ typedef __UINT64_TYPE__ uint64_t;
 
 typedef int8_t int_least8_t;
 typedef uint8_t uint_least8_t;
+typedef __FAST8(int, _t) int_fast8_t;
+typedef __FAST8(uint, _t) uint_fast8_t;
 #define INT8_MAX __INT8_MAX__
 #define INT8_MIN (-INT8_MAX - 1)
 #define UINT8_MAX __UINT8_MAX__
@@ -40,6 +38,8 @@ typedef uint8_t uint_least8_t;
 
 typedef int16_t int_least16_t;
 typedef uint16_t uint_least16_t;
+typedef __FAST16(int, _t) int_fast16_t;
+typedef __FAST16(uint, _t) uint_fast16_t;
 #define INT16_MAX __INT16_MAX__
 #define INT16_MIN (-INT16_MAX - 1)
 #define UINT16_MAX __UINT16_MAX__
