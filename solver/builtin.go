@@ -9,11 +9,11 @@ import (
 	"github.com/go-air/gini/z"
 )
 
-// builtin runs gini on the caller's goroutine. Its state holds only the clauses that
-// gini has not been given yet.
+// builtin runs gini on the caller's goroutine.
 type builtin struct {
 	state
 	gini    *gini.Gini
+	given   int         // how many of the literals gini has
 	control inter.Solve // stops whatever search gini is running
 	// contradictory is set once the clauses alone have no model. Asked again, gini would end the process.
 	contradictory bool
@@ -64,14 +64,14 @@ func (s *builtin) goRefute() inter.Solve {
 }
 
 func (s *builtin) flush() {
-	for _, l := range s.literals {
+	for _, l := range s.literals[s.given:] {
 		if l == 0 {
 			s.gini.Add(z.LitNull)
 		} else {
 			s.gini.Add(toGini(l))
 		}
 	}
-	s.literals = s.literals[:0]
+	s.given = len(s.literals)
 }
 
 // search avoids gini's own deadlines: they outlive their call, and restarting a search
@@ -86,7 +86,9 @@ func (s *builtin) search(ctx context.Context) Result {
 		// Stop returns only when it gets the result of a GoSolve, so give it one.
 		s.goRefute()
 		<-stopped
-		s.refutation()
+		// Start afresh next time: what an unfinished search leaves depends on timing, and
+		// draws later searches back to the same hard part.
+		s.gini, s.control, s.given = nil, nil, 0
 	}
 	if result == Unknown {
 		s.err = ctx.Err()

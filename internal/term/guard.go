@@ -8,7 +8,7 @@ import (
 
 const (
 	maxFlattened = 3  // conjuncts of a condition that join a guard one by one
-	maxFactored  = 24 // conjuncts beyond their common part that Or looks into on each side
+	maxFactored  = 16 // conjuncts beyond their common part that Or looks into on each side
 )
 
 // conjoin returns And of two booleans. It keeps the guard g as a prefix of the result,
@@ -33,6 +33,9 @@ func (b *Builder) conjoin(g, c Term) Term {
 	if reduced := b.reduce(g, c); reduced != c {
 		return b.conjoin(g, reduced)
 	}
+	if parent, last := b.unchain(g); b.excludeSiblings(last, c) {
+		return b.conjoin(parent, b.Not(b.disjoin(b.Not(last), b.Not(c))))
+	}
 	// The roles are symmetric while the guard is no path yet, or when both are.
 	if !b.isConjunction(g) || b.isConjunction(c) {
 		switch b.decide(c, g) {
@@ -46,6 +49,13 @@ func (b *Builder) conjoin(g, c Term) Term {
 		}
 	}
 	return b.intern(binary(ir.And, 1, g, c))
+}
+
+// excludeSiblings reports whether x and y negate short paths with a common start, which Or can join.
+func (b *Builder) excludeSiblings(x, y Term) bool {
+	x, signX := b.atom(x)
+	y, signY := b.atom(y)
+	return signX == no && signY == no && max(b.depth(x), b.depth(y)) <= maxFactored && b.commonAncestor(x, y) != True
 }
 
 // reduce drops from a negated conjunction c the conjuncts that g implies.
@@ -96,12 +106,7 @@ func (b *Builder) disjoin(x, y Term) Term {
 		return shared
 	}
 	if max(b.depth(x), b.depth(y))-b.depth(shared) > maxFactored {
-		either := b.deMorgan(x, y)
-		if shared == True || b.isConst(either) {
-			return either
-		}
-		// conjoin would only try again to take shared out of the two paths.
-		return b.intern(binary(ir.And, 1, shared, either))
+		return b.disjoinLong(x, y, shared)
 	}
 	var scratchX, scratchY [maxFactored]Term
 	onlyX, onlyY := scratchX[:0], b.conjuncts(y, shared, scratchY[:])
@@ -113,6 +118,40 @@ func (b *Builder) disjoin(x, y Term) Term {
 		}
 	}
 	return b.conjoin(shared, b.deMorgan(b.conjoinAll(True, onlyX), b.conjoinAll(True, onlyY)))
+}
+
+// disjoinLong joins paths that differ in too many conjuncts to look at each.
+func (b *Builder) disjoinLong(x, y, shared Term) Term {
+	if b.depth(x) > b.depth(y) {
+		x, y = y, x
+	}
+	// The exits of a loop, or the arms of a switch, join one by one. Those so far, x, are
+	// every path from shared but the one that goes on, and y is that one or leaves it.
+	if parent, last := b.unchain(x); parent == shared {
+		goesOn := b.Not(last)
+		if b.isRest(goesOn, y, shared) {
+			return shared
+		}
+		if before, exit := b.unchain(y); b.isRest(goesOn, before, shared) {
+			return b.conjoin(shared, b.Not(b.conjoin(before, b.Not(exit))))
+		}
+	}
+	either := b.deMorgan(x, y)
+	if shared == True || b.isConst(either) {
+		return b.conjoin(shared, either)
+	}
+	// conjoin would only try again to take shared out of the two paths.
+	return b.intern(binary(ir.And, 1, shared, either))
+}
+
+// isRest reports whether rest is path itself, or what path adds to its ancestor base.
+func (b *Builder) isRest(rest, path, base Term) bool {
+	length := b.depth(path) - b.depth(base)
+	if rest == path || length != b.depth(rest) || length > maxFactored+1 {
+		return rest == path
+	}
+	var scratchRest, scratchPath [maxFactored + 1]Term
+	return slices.Equal(b.conjuncts(rest, True, scratchRest[:]), b.conjuncts(path, base, scratchPath[:]))
 }
 
 func (b *Builder) deMorgan(x, y Term) Term { return b.Not(b.conjoin(b.Not(x), b.Not(y))) }
