@@ -26,7 +26,7 @@ type Object struct {
 	Size    int64
 	Address uint64 // of every instance; not zero, except for the Device
 	Shape   *Shape
-	Func    *Function // of Code
+	Func    *Function // of Code; nil if nothing can reach it
 
 	// Init holds the bytes of a Static object at reset; those past its end are zero.
 	Init []byte
