@@ -55,7 +55,11 @@ func (o *Object) Load(guard, offset term.Term, size int) Value {
 	if at, ok := o.b.Value(offset); ok && o.holds(at, size) {
 		return o.loadAt(guard, int64(at), size)
 	}
-	places, few := o.places(offset, size)
+	limit := maxPlaces
+	if len(o.log) == 0 {
+		limit = maxPlacesWithoutLog
+	}
+	places, few := o.places(offset, size, limit)
 	if !few {
 		return o.under(guard, o.loadAnywhere(guard, offset, size))
 	}
@@ -79,7 +83,7 @@ func (o *Object) Store(guard, offset term.Term, size int, v Value) {
 		o.storeAt(guard, int64(at), size, v)
 		return
 	}
-	places, few := o.places(offset, size)
+	places, few := o.places(offset, size, maxPlaces)
 	if !few {
 		o.log = append(o.log, write{guard, offset, size, v})
 	}

@@ -10,10 +10,14 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// maxPlaces is the number of values of an offset up to which each is tried in turn.
-const maxPlaces = 32
+// Up to this many values of an offset, each is tried in turn. Beyond it, comparing a load
+// with each logged store gives fewer clauses than updating every cell at every store.
+const (
+	maxPlaces           = 8
+	maxPlacesWithoutLog = 32 // for a load, which then has no such stores to compare with
+)
 
-// write is a store whose offset has more values than that.
+// write is a store whose offset has too many values.
 type write struct {
 	guard, offset term.Term
 	size          int
@@ -37,9 +41,9 @@ func (o *Object) span(offset term.Term, size int) (first, last, stride int64) {
 	return int64(lo + (residue-lo)%step), int64(min(hi, uint64(o.size-int64(size)))), int64(step)
 }
 
-// places lists the values of offset that are in bounds, if they are few.
-func (o *Object) places(offset term.Term, size int) (places []int64, few bool) {
-	if values, ok := o.b.Cases(offset, maxPlaces); ok {
+// places lists the values of offset that are in bounds, if there are at most limit.
+func (o *Object) places(offset term.Term, size, limit int) (places []int64, few bool) {
+	if values, ok := o.b.Cases(offset, limit); ok {
 		for _, at := range values {
 			if o.holds(at, size) {
 				places = append(places, int64(at))
@@ -48,7 +52,7 @@ func (o *Object) places(offset term.Term, size int) (places []int64, few bool) {
 		return places, true
 	}
 	first, last, stride := o.span(offset, size)
-	if (last-first)/stride >= maxPlaces {
+	if (last-first)/stride >= int64(limit) {
 		return nil, false
 	}
 	for at := first; at <= last; at += stride {
@@ -116,6 +120,10 @@ func (o *Object) startsAt(start, offset term.Term, delta int) term.Term {
 func (o *Object) loadAnywhere(guard, offset term.Term, size int) Value {
 	cells := o.reachable(offset, size)
 	v := o.zero(size)
+	if _, last, _ := o.span(offset, size); last < o.initial.Zero() && len(cells) > 0 && cells[0].Size == size {
+		// Cells cover every byte. Zero would be one more case, such as a null pointer in a table that has none.
+		v = o.under(guard, cells[0].Value)
+	}
 	for logged := 0; ; logged++ {
 		for len(cells) > 0 && cells[0].logged == logged {
 			c, run := cells[0], o.run(cells, offset, size)

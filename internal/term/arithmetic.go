@@ -102,10 +102,6 @@ func (b *Builder) divideUnsigned(op ir.Op, x, y Term) Term {
 	if op == ir.URem && (bx.hi < by.lo || by.hi == 0) {
 		return x
 	}
-	if op == ir.URem && b.isConst(y) && bx.hi/2 < by.lo {
-		// The index of a ring buffer wraps at most once, which needs no divider.
-		return b.Ite(b.less(ir.ULt, x, y), x, b.plus(x, -by.lo))
-	}
 	// A quotient by zero is all ones, so it depends on the width.
 	if narrow := b.significant(x, y); narrow < width && (op == ir.URem || by.lo > 0) {
 		return b.Resize(b.Apply(op, narrow, b.Resize(x, narrow), b.Resize(y, narrow)), width)

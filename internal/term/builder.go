@@ -43,7 +43,8 @@ type Builder struct {
 	slots   []slot   // open addressing over entries; the length is a power of two
 	values  []uint64 // the members of every caseSet
 	pushed  map[Node]Term
-	nesting int // of calls to push
+	nesting int // of rewrites that may cause others
+	spent   int // how many of those the outermost one has caused
 }
 
 // slot repeats the hash, so that a miss or a resize touches no entry.
@@ -194,8 +195,26 @@ func (b *Builder) growSlots() {
 	}
 }
 
-// maxNesting bounds how far one operation is pushed into its operands.
-const maxNesting = 40
+// Rewrites cause other rewrites. These limits give each operation a constant cost at worst.
+const (
+	maxNesting = 48
+	maxSpent   = 2048
+)
+
+// enter reports whether there is room for another rewrite. If so, leave must follow.
+func (b *Builder) enter() bool {
+	if b.nesting == 0 {
+		b.spent = 0
+	}
+	if b.nesting >= maxNesting || b.spent >= maxSpent {
+		return false
+	}
+	b.nesting++
+	b.spent++
+	return true
+}
+
+func (b *Builder) leave() { b.nesting-- }
 
 // push returns rewrite(), which moves n into its operands. The result is remembered, so
 // that shared operands are rewritten once and a chain that grows costs only its new links.
@@ -203,12 +222,11 @@ func (b *Builder) push(n Node, rewrite func() Term) Term {
 	if t, ok := b.pushed[n]; ok {
 		return t
 	}
-	if b.nesting >= maxNesting {
+	if !b.enter() {
 		return b.intern(n)
 	}
-	b.nesting++
 	t := rewrite()
-	b.nesting--
+	b.leave()
 	if b.pushed == nil {
 		b.pushed = map[Node]Term{}
 	}

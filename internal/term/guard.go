@@ -26,6 +26,19 @@ func (b *Builder) conjoin(g, c Term) Term {
 	case no:
 		return False
 	}
+	var t Term
+	if b.enter() {
+		t = b.rewriteConjunction(g, c)
+		b.leave()
+	}
+	if t == 0 {
+		t = b.intern(binary(ir.And, 1, g, c))
+	}
+	return t
+}
+
+// rewriteConjunction returns a simpler form of And(g, c), or 0.
+func (b *Builder) rewriteConjunction(g, c Term) Term {
 	if b.isConjunction(c) && b.depth(c) <= maxFlattened {
 		parent, last := b.unchain(c)
 		return b.conjoin(b.conjoin(g, parent), last)
@@ -48,7 +61,7 @@ func (b *Builder) conjoin(g, c Term) Term {
 			return b.conjoin(c, reduced)
 		}
 	}
-	return b.intern(binary(ir.And, 1, g, c))
+	return 0
 }
 
 // excludeSiblings reports whether x and y negate short paths with a common start, which Or can join.

@@ -55,11 +55,10 @@ func (b *Builder) booleanIte(c, x, y Term) Term {
 
 // mergeItes joins Ite(c, x, y) with an arm that is an ite, or returns 0.
 func (b *Builder) mergeItes(c, x, y Term) Term {
-	if b.nesting >= maxNesting {
+	if !b.enter() {
 		return 0
 	}
-	b.nesting++
-	defer func() { b.nesting-- }()
+	defer b.leave()
 	if inner := b.Node(y); inner.Op == ir.Select {
 		d, then, otherwise := inner.Args[0], inner.Args[1], inner.Args[2]
 		guard, branch := b.unchain(c)
