@@ -59,9 +59,8 @@ func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (*U
 	if u.AST, u.marks, err = buildTree(ctx, s.table, tokens); err != nil {
 		return nil, err
 	}
-	u.used = make([]bool, s.table.Len())
 	for _, t := range tokens {
-		u.used[t.ID] = true
+		*u.used.Slot(t.Symbol) = true
 	}
 	return u, nil
 }

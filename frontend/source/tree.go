@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -38,10 +39,10 @@ type attempt struct {
 	text    []byte
 	marks   marks
 	reached int // the token after the last checkpoint passed
+	// halt is why a checkpoint unwound the parser. The panic cannot carry it, since the
+	// parser's deferred calls may panic in turn.
+	halt error
 }
-
-// halt unwinds the parser from a checkpoint.
-type halt struct{ err error }
 
 var errCrashed = errors.New("the parser crashed")
 
@@ -85,12 +86,8 @@ func (a *attempt) run() (ast *cc.AST, err error) {
 		return nil, err
 	}
 	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case halt:
-			err = r.err
-		default:
-			err = errCrashed
+		if recover() != nil {
+			err = cmp.Or(a.halt, errCrashed)
 		}
 	}()
 	config := &cc.Config{ABI: &cc.ABI{}, PragmaHandler: a.checkpoint}
@@ -138,11 +135,11 @@ func (a *attempt) checkpoint(pragma []cc.Token) (err error) {
 	if a.reached, err = strconv.Atoi(pragma[0].SrcStr()); err != nil {
 		return err
 	}
-	if err := a.ctx.Err(); err != nil {
-		panic(halt{err})
+	if a.halt = a.ctx.Err(); a.halt == nil && a.reached%checkpointEvery == 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		a.halt = a.table.Errorf(a.tokens[a.reached].Place, "statements or operators are nested too deeply here")
 	}
-	if a.reached%checkpointEvery == 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		panic(halt{a.table.Errorf(a.tokens[a.reached].Place, "statements or operators are nested too deeply here")})
+	if a.halt != nil {
+		panic(a.halt)
 	}
 	return nil
 }

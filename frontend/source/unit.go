@@ -24,7 +24,7 @@ type Unit struct {
 
 	table  *lex.Table
 	marks  marks
-	used   []bool // by symbol ID
+	used   lex.Map[bool]
 	macros *cpp.Preprocessor
 }
 
@@ -60,8 +60,7 @@ func (u *Unit) Pack(n cc.Node) int { return int(u.mark(n).pack) }
 // Mentions reports whether an identifier occurs in the tree. The declarations of headers that
 // the unit does not use are not in it.
 func (u *Unit) Mentions(name string) bool {
-	id := int(u.table.Symbol(lex.Word, name).ID)
-	return id < len(u.used) && u.used[id]
+	return u.used.Get(u.table.Symbol(lex.Word, name))
 }
 
 // Macro returns the value that a macro has at the end of the unit, if that is an integer

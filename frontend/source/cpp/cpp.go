@@ -42,7 +42,7 @@ type Preprocessor struct {
 	table  *lex.Table
 	finder Finder
 
-	bindings []binding // by symbol ID
+	bindings lex.Map[binding]
 	readers  []reader
 	once     []*File
 	pragmas  pragmaState
@@ -68,7 +68,7 @@ type failure struct{ err error }
 
 // New returns a preprocessor in which only the built-in macros are defined.
 func New(ctx context.Context, table *lex.Table, finder Finder) *Preprocessor {
-	p := &Preprocessor{ctx: ctx, table: table, finder: finder, bindings: make([]binding, table.Len())}
+	p := &Preprocessor{ctx: ctx, table: table, finder: finder}
 	p.defineBuiltins()
 	return p
 }
@@ -96,7 +96,7 @@ func (p *Preprocessor) Run(out []lex.Token, files ...*File) (_ []lex.Token, err 
 // Names lists the macros that are defined, in order.
 func (p *Preprocessor) Names() []string {
 	var names []string
-	for _, b := range p.bindings {
+	for b := range p.bindings.Values() {
 		if b.macro != nil && b.macro.builtin == nil {
 			names = append(names, b.macro.name.Text)
 		}
@@ -166,16 +166,6 @@ func (p *Preprocessor) spend(work int) {
 	}
 }
 
-func (p *Preprocessor) lookup(t lex.Token) *macro {
-	if int(t.ID) < len(p.bindings) {
-		return p.bindings[t.ID].macro
-	}
-	return nil
-}
+func (p *Preprocessor) lookup(t lex.Token) *macro { return p.bindings.Get(t.Symbol).macro }
 
-func (p *Preprocessor) bind(name *lex.Symbol, m *macro) {
-	if missing := int(name.ID) + 1 - len(p.bindings); missing > 0 {
-		p.bindings = append(p.bindings, make([]binding, missing)...)
-	}
-	p.bindings[name.ID].macro = m
-}
+func (p *Preprocessor) bind(name *lex.Symbol, m *macro) { p.bindings.Slot(name).macro = m }

@@ -14,7 +14,7 @@ type frame struct {
 
 func (p *Preprocessor) push(tokens []lex.Token, m *macro) {
 	if m != nil {
-		p.bindings[m.name.ID].active = true
+		p.bindings.Slot(m.name).active = true
 		p.hold(len(tokens))
 	}
 	p.frames = append(p.frames, frame{tokens: tokens, macro: m})
@@ -24,7 +24,7 @@ func (p *Preprocessor) pop() {
 	f := p.frames[len(p.frames)-1]
 	p.frames = p.frames[:len(p.frames)-1]
 	if f.macro != nil {
-		p.bindings[f.macro.name.ID].active = false
+		p.bindings.Slot(f.macro.name).active = false
 		p.pending -= len(f.tokens)
 		p.release(f.tokens)
 	}
@@ -66,7 +66,7 @@ func (p *Preprocessor) raw() lex.Token {
 			}
 			t := f.tokens[f.next]
 			f.next++
-			t.Spent = t.Spent || p.lookup(t) != nil && p.bindings[t.ID].active
+			t.Spent = t.Spent || p.bindings.Get(t.Symbol).active
 			return t
 		}
 		if p.depth > 0 || len(p.readers) == 0 {

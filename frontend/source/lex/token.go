@@ -24,10 +24,10 @@ const (
 	Stray // a byte that starts no token, or an unclosed quote with the rest of its line
 )
 
-// Symbol is a spelling. Its ID is small and dense, so that slices can stand in for maps.
+// Symbol is a spelling. Its id is small and dense, for [Map].
 type Symbol struct {
 	Text string
-	ID   int32
+	id   uint32
 	Kind Kind
 }
 
@@ -121,13 +121,6 @@ func NewTable() *Table {
 	return &Table{symbols: make(map[string]*Symbol, 800), files: []string{""}, numbers: map[string]int32{}}
 }
 
-// Len returns a bound on the IDs given out so far.
-func (t *Table) Len() int {
-	t.symbolLock.Lock()
-	defer t.symbolLock.Unlock()
-	return len(t.symbols) + 1
-}
-
 // Symbol returns the one symbol with this spelling.
 func (t *Table) Symbol(kind Kind, text string) *Symbol {
 	t.symbolLock.Lock()
@@ -144,7 +137,7 @@ func (t *Table) intern(kind Kind, text []byte) *Symbol {
 	}
 	s := &t.spare[0]
 	t.spare = t.spare[1:]
-	*s = Symbol{Text: string(text), ID: int32(len(t.symbols) + 1), Kind: kind}
+	*s = Symbol{Text: string(text), id: uint32(len(t.symbols) + 1), Kind: kind}
 	t.symbols[s.Text] = s
 	return s
 }

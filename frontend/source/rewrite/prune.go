@@ -18,20 +18,22 @@ type declaration struct {
 // provider links the declarations that declare one name.
 type provider struct{ declaration, next int32 }
 
+type name struct {
+	provider int32 // the first, counting from 1
+	typedef  bool
+}
+
 type pruner struct {
 	*unit
 	declarations []declaration
 	providers    []provider
-	// By symbol ID: the first provider, counting from 1, and whether the name is a type.
-	first   []int32
-	typedef []bool
+	names        lex.Map[name]
 }
 
 // prune returns the tokens without the prunable declarations that have no effect and that no
 // other declaration needs. Needs are judged by spelling alone, which errs towards keeping.
 func (u *unit) prune() []lex.Token {
-	symbols := u.Table.Len()
-	p := pruner{unit: u, first: make([]int32, symbols), typedef: make([]bool, symbols)}
+	p := pruner{unit: u}
 	var work []int32
 	for i := 0; i < len(u.tokens); {
 		end, idle := p.read(i)
@@ -56,21 +58,25 @@ func (p *pruner) keepNeeded(work []int32) {
 		d := p.declarations[work[len(work)-1]]
 		work = work[:len(work)-1]
 		for _, t := range p.tokens[d.from:d.to] {
-			for link := p.first[t.ID]; link != 0; link = p.providers[link-1].next {
+			first := p.names.Get(t.Symbol).provider
+			if first != 0 {
+				p.names.Slot(t.Symbol).provider = 0
+			}
+			for link := first; link != 0; link = p.providers[link-1].next {
 				if needed := p.providers[link-1].declaration; !p.declarations[needed].kept {
 					p.declarations[needed].kept, work = true, append(work, needed)
 				}
 			}
-			p.first[t.ID] = 0
 		}
 	}
 }
 
 // provide records that the declaration being read declares the word at i.
-func (p *pruner) provide(i int) {
-	id := p.tokens[i].ID
-	p.providers = append(p.providers, provider{int32(len(p.declarations)), p.first[id]})
-	p.first[id] = int32(len(p.providers))
+func (p *pruner) provide(i int) *name {
+	n := p.names.Slot(p.tokens[i].Symbol)
+	p.providers = append(p.providers, provider{int32(len(p.declarations)), n.provider})
+	n.provider = int32(len(p.providers))
+	return n
 }
 
 // specifiers is what the start of a declaration says.
@@ -112,7 +118,7 @@ func (p *pruner) readSpecifiers(i int, s *specifiers) int {
 			s.static = true
 		case isInline(word):
 			s.inline = true
-		case isTypeWord(word) || !s.typed && p.typedef[p.tokens[i].ID]:
+		case isTypeWord(word) || !s.typed && p.names.Get(p.tokens[i].Symbol).typedef:
 			s.typed = true
 		case isTagWord(word):
 			s.typed, i = true, p.readTagged(i, s)-1
@@ -178,8 +184,8 @@ func (p *pruner) readDeclarator(i int, s *specifiers) int {
 		}
 	}
 	if p.kind(i) == lex.Word {
-		p.provide(i)
-		p.typedef[p.tokens[i].ID] = p.typedef[p.tokens[i].ID] || s.typedef
+		n := p.provide(i)
+		n.typedef = n.typedef || s.typedef
 		i++
 	} else {
 		s.effect = true

@@ -1,0 +1,42 @@
+package lex
+
+import "iter"
+
+const pageSize = 64
+
+// Map holds a value for each symbol, zero at first. It is nearly as fast as a slice, but a unit
+// that uses few of a large program's symbols pays only for those.
+type Map[T any] struct{ pages []*[pageSize]T }
+
+// Get returns the value of s.
+func (m *Map[T]) Get(s *Symbol) (value T) {
+	if i := int(s.id / pageSize); i < len(m.pages) && m.pages[i] != nil {
+		return m.pages[i][s.id%pageSize]
+	}
+	return value
+}
+
+// Slot returns the place of the value of s.
+func (m *Map[T]) Slot(s *Symbol) *T {
+	i := int(s.id / pageSize)
+	if i >= len(m.pages) {
+		m.pages = append(m.pages, make([]*[pageSize]T, i+1-len(m.pages))...)
+	}
+	if m.pages[i] == nil {
+		m.pages[i] = new([pageSize]T)
+	}
+	return &m.pages[i][s.id%pageSize]
+}
+
+// Values yields every value that has been set, among zeros, in no particular order.
+func (m *Map[T]) Values() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, page := range m.pages {
+			for i := 0; page != nil && i < pageSize; i++ {
+				if !yield(page[i]) {
+					return
+				}
+			}
+		}
+	}
+}
