@@ -12,8 +12,11 @@ import (
 // builtin runs gini on the caller's goroutine.
 type builtin struct {
 	state
-	gini    *gini.Gini
-	given   int         // how many of the literals gini has
+	gini  *gini.Gini
+	given int // how many of the literals gini has
+	// mirror reverses the order of each batch of new variables. gini first branches on its
+	// last variable, and a circuit is solved much faster from its inputs, which come first.
+	mirror  []Lit
 	control inter.Solve // stops whatever search gini is running
 	// contradictory is set once the clauses alone have no model. Asked again, gini would end the process.
 	contradictory bool
@@ -22,14 +25,15 @@ type builtin struct {
 // spare is a variable of gini that is in no clause. Ours come after it.
 const spare z.Var = 1
 
-func toGini(l Lit) z.Lit {
+func (s *builtin) toGini(l Lit) z.Lit {
+	v := spare + z.Var(s.mirror[l.variable()])
 	if l < 0 {
-		return (spare + z.Var(-l)).Neg()
+		return v.Neg()
 	}
-	return (spare + z.Var(l)).Pos()
+	return v.Pos()
 }
 
-func fromGini(m z.Lit) Lit { return Lit(m.Var()-spare) * Lit(m.Sign()) }
+func (s *builtin) fromGini(m z.Lit) Lit { return s.mirror[m.Var()-spare] * Lit(m.Sign()) }
 
 func (s *builtin) Solve(ctx context.Context, assumptions ...Lit) Result {
 	s.failed = nil
@@ -44,7 +48,7 @@ func (s *builtin) Solve(ctx context.Context, assumptions ...Lit) Result {
 	}
 	s.flush()
 	for _, l := range assumptions {
-		s.gini.Assume(toGini(l))
+		s.gini.Assume(s.toGini(l))
 	}
 	return s.search(ctx)
 }
@@ -52,6 +56,7 @@ func (s *builtin) Solve(ctx context.Context, assumptions ...Lit) Result {
 // start waits for the first query, so that gini's buffers can be sized for the formula.
 func (s *builtin) start() {
 	s.gini = gini.NewVc(s.variables+int(spare)+1, len(s.literals)/4+16)
+	s.given, s.mirror = 0, make([]Lit, 1, s.variables+1)
 	// Only GoSolve hands out the control, but it is the same one for every search.
 	s.control = s.goRefute()
 	s.control.Wait()
@@ -63,12 +68,17 @@ func (s *builtin) goRefute() inter.Solve {
 	return s.gini.GoSolve()
 }
 
+// flush gives gini the variables and clauses that it lacks.
 func (s *builtin) flush() {
+	for v, first := s.variables, len(s.mirror); v >= first; v-- {
+		s.mirror = append(s.mirror, Lit(v))
+		s.gini.Lit()
+	}
 	for _, l := range s.literals[s.given:] {
 		if l == 0 {
 			s.gini.Add(z.LitNull)
 		} else {
-			s.gini.Add(toGini(l))
+			s.gini.Add(s.toGini(l))
 		}
 	}
 	s.given = len(s.literals)
@@ -88,7 +98,7 @@ func (s *builtin) search(ctx context.Context) Result {
 		<-stopped
 		// Start afresh next time: what an unfinished search leaves depends on timing, and
 		// draws later searches back to the same hard part.
-		s.gini, s.control, s.given = nil, nil, 0
+		s.gini, s.control = nil, nil
 	}
 	if result == Unknown {
 		s.err = ctx.Err()
@@ -100,15 +110,14 @@ func (s *builtin) search(ctx context.Context) Result {
 func (s *builtin) record(answer int) Result {
 	switch answer {
 	case 1:
-		known := int(s.gini.MaxVar() - spare)
-		s.model = slices.Grow(s.model[:0], known+1)[:known+1]
-		for v := 1; v <= known; v++ {
-			s.model[v] = s.gini.Value(toGini(Lit(v)))
+		s.model = slices.Grow(s.model[:0], s.variables+1)[:s.variables+1]
+		for v := 1; v <= s.variables; v++ {
+			s.model[v] = s.gini.Value(s.toGini(Lit(v)))
 		}
 		return Sat
 	case -1:
 		for _, m := range s.refutation() {
-			s.failed = append(s.failed, fromGini(m))
+			s.failed = append(s.failed, s.fromGini(m))
 		}
 		return Unsat
 	default:
