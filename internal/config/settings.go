@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -26,7 +27,7 @@ type Settings struct {
 
 // Output says what to do with the findings.
 type Output struct {
-	Format        string `toml:"format" placeholder:"NAME" help:"text (default), json, sarif or html."`
+	Format        string `toml:"format" placeholder:"NAME" help:"text, json, sarif or html (default: the extension of --output, or text)."`
 	Path          string `toml:"output" name:"output" short:"o" placeholder:"FILE" help:"Write the report to FILE, whole or not at all."`
 	All           bool   `toml:"all" help:"Add notes and the refuted, bounded and suppressed findings."`
 	FailOn        string `toml:"fail-on" placeholder:"LEVEL" help:"Least severity that gives exit status 1: error, warning (default), note or never."`
@@ -46,8 +47,11 @@ type Triage struct {
 	Warnings string `toml:"warnings" placeholder:"REPORT" help:"SARIF, ThreadSanitizer, Helgrind, Goblint, Polyspace, Coverity or CSV warnings."`
 }
 
-// WithDefaults fills in the format and the threshold.
+// WithDefaults fills in the threshold, and the format that the name of the output file suggests.
 func (o Output) WithDefaults() Output {
+	if extension := strings.TrimPrefix(filepath.Ext(o.Path), "."); slices.Contains(Formats, extension) {
+		o.Format = cmp.Or(o.Format, extension)
+	}
 	o.Format, o.FailOn = cmp.Or(o.Format, Formats[0]), cmp.Or(o.FailOn, Thresholds[0])
 	return o
 }

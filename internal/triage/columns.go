@@ -175,12 +175,12 @@ func placesIn(columns map[role][]string) ([]question.Place, error) {
 		}
 	}
 	for i, cell := range columns[lineColumn] {
-		if cell == "" {
-			continue
-		}
-		line, err := lineNumber(cell)
+		line, err := lineNumber(cmp.Or(cell, "0"))
 		if err != nil {
 			return nil, err
+		}
+		if line == 0 {
+			continue
 		}
 		files := columns[fileColumn]
 		if len(files) == 0 || files[min(i, len(files)-1)] == "" {

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/irqcheck/irqcheck/internal/result"
+)
+
+func TestText(t *testing.T) {
+	inProject(t, counterSource)
+	r := mixed(t)
+	Trim(r, result.Warning)
+	assert.Equal(t, `counter.c:6:12: error: access-order violation on count [confirmed]
+  tick writes count between the read and the write in main
+  counter.c:6 | int old = count;
+              |           ^ (1) read in main
+  counter.c:3 | count++;
+              | ^ (2) write in tick (line 1 masked)
+  counter.c:7 | /* 计数 */ count = old + 1;
+              |            ^ (3) write in main
+  harm: count ends at 1; in either serial order it is 2
+  advice: mask tick from line 6 to line 7
+
+              | main                | tick
+  counter.c:6 | read count = 0 (1)  |
+  counter.c:2 |                     | arrive
+  counter.c:3 |                     | write count = 1 (2)
+              |                     | return
+  counter.c:7 | write count = 1 (3) |
+
+  1 more finding with this cause:
+    warning: torn access on count: read at line 6, write at line 3
+
+counter.c:6:12: unknown: order violation on count
+  out of time
+  counter.c:6 | int old = count;
+              |           ^ (1) read in main
+  counter.c:3 | count++;
+              | ^ (2) write in tick (line 1 masked)
+
+target:     generic
+contexts:   main (entry)
+            tick (handler, priority 1, gated by line 1)
+bounds:     arrivals 4, nesting 3, unwind 3, switches 3
+no body:    send (taken to return any value)
+verdicts:   2 confirmed, 1 possible, 1 refuted, 0 bounded, 1 unknown
+1 error, 0 warnings, 1 note, 1 unknown (--all shows 2 more)
+`, render(t, r, Options{Format: "text"}))
+}
+
+func TestTextKeepsUsersEscapesFromTheTerminal(t *testing.T) {
+	inProject(t, strings.Replace(counterSource, "count++;", "count++; /* \x1b[2J \u202e \u009b */", 1))
+	f := lostUpdate(0)
+	f.Variables, f.Reason, f.Trace[0].Context, f.Trace[0].Value = []string{"a\x1b[2J"}, "x\ny\a", "\x1b[2J", "\x1b[2J"
+	r := finished(t, f)
+	assert.NotRegexp(t, "[\x1b\a\u202e\u009b]|x\ny", render(t, r, Options{Format: "text"}))
+
+	coloured := render(t, r, Options{Format: "text", Colour: true})
+	assert.Contains(t, coloured, "\x1b[1;31merror:")
+	assert.NotContains(t, coloured, "\x1b[2J")
+}
+
+func TestTextQuotesSourceInItsEncoding(t *testing.T) {
+	inProject(t, strings.Replace(counterSource, "计数", "\xbc\xc6\xca\xfd", 1))
+	r := finished(t, lostUpdate(0))
+	r.Encoding = "gbk"
+	assert.Contains(t, render(t, r, Options{Format: "text"}), "/* 计数 */ count")
+}
+
+func TestTextNeedsNoSource(t *testing.T) {
+	t.Chdir(t.TempDir())
+	assert.Contains(t, render(t, finished(t, lostUpdate(0)), Options{Format: "text"}), "counter.c:6 | (1) read in main\n")
+}
