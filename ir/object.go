@@ -39,6 +39,9 @@ type Object struct {
 	ReadOnly  bool
 }
 
+// IsDynamic reports whether instances of the object come and go.
+func (o *Object) IsDynamic() bool { return o.Storage == Local || o.Storage == Heap }
+
 // Span is the bytes of an object from offset From up to, but without, To.
 type Span struct {
 	Object   ObjectID

@@ -1,0 +1,167 @@
+package encode
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
+const priorityBits = 16
+
+// arrive lets at most one handler arrive, in a lane ahead of every active one.
+func (f *Formula) arrive() {
+	b := f.b
+	open := f.all(b.Not(f.frozen), b.Not(f.nestedToTheBound()), b.Not(more(f.arrivals, f.seq.Bounds.Arrivals-1)))
+	some := term.False
+	for _, l := range f.handlers {
+		open = f.unless(open, l.live)
+		l.arriving = f.all(b.Var(1), b.Not(some), open, f.isNextLevel(l), f.accepts(l))
+		some = b.Or(some, l.arriving)
+	}
+	for _, l := range f.handlers {
+		f.begin(l)
+	}
+	f.arrivals = f.count(f.arrivals, some, f.seq.Bounds.Arrivals)
+	if len(f.tasks) == 1 {
+		// A round in which nothing arrives only repeats what fewer rounds can do.
+		f.legal = b.And(f.legal, some)
+	}
+}
+
+// begin starts a new activation in a lane if it is the one that arrives.
+func (f *Formula) begin(l *lane) {
+	b := f.b
+	number := b.Const(unroll.ActivationBits, uint64(len(f.activations)))
+	l.earlier, l.values = l.values, make(map[term.Term]term.Term, len(l.values))
+	if l.interruptible && l.live != term.False {
+		number = b.Ite(l.arriving, number, l.number)
+	} else {
+		l.earlier = nil
+	}
+	l.activations = append(l.activations, len(f.activations))
+	f.activations = append(f.activations, activation{lane: l, begins: l.arriving, resumes: l.live, values: l.values})
+	l.number, l.live = number, b.Or(l.live, l.arriving)
+	f.events = append(f.events, event{lane: l, active: l.arriving})
+	for i := range l.passed {
+		l.passed[i] = f.unless(l.passed[i], l.arriving)
+	}
+	f.setBits(l.arriving, l.handler.OnEntry)
+}
+
+// count adds one to a unary counter if when holds. Element n says that it exceeds n.
+func (f *Formula) count(counter []term.Term, when term.Term, limit int) []term.Term {
+	next := make([]term.Term, min(len(counter)+1, limit))
+	for n := range next {
+		next[n] = f.b.Or(more(counter, n), f.b.And(when, more(counter, n-1)))
+	}
+	return next
+}
+
+func more(counter []term.Term, n int) term.Term {
+	switch {
+	case n < 0:
+		return term.True
+	case n < len(counter):
+		return counter[n]
+	default:
+		return term.False
+	}
+}
+
+// active returns the lanes of the handlers that may be active.
+func (f *Formula) active() []*lane {
+	if base := f.tasks[0]; base.handler != nil {
+		return append(slices.Clip(f.handlers), base)
+	}
+	return f.handlers
+}
+
+func (f *Formula) nestedToTheBound() term.Term {
+	lanes, limit := f.active(), f.seq.Bounds.Nesting
+	if f.round-1+len(lanes)-len(f.handlers) < limit {
+		return term.False
+	}
+	var depth []term.Term
+	for _, l := range lanes {
+		depth = f.count(depth, l.live, limit)
+	}
+	return more(depth, limit-1)
+}
+
+// isNextLevel picks, of the lanes that a handler has, the one just above those in use.
+func (f *Formula) isNextLevel(l *lane) term.Term {
+	anyLive := func(level []*seqz.Lane) term.Term {
+		live := term.False
+		for _, other := range f.handlers {
+			if slices.Contains(level, other.Lane) {
+				live = f.b.Or(live, other.live)
+			}
+		}
+		return live
+	}
+	switch {
+	case l.Peers == nil:
+		return term.True
+	case l.Outer == nil:
+		return f.b.Not(anyLive(l.Peers))
+	default:
+		return f.unless(anyLive(l.Outer), anyLive(l.Peers))
+	}
+}
+
+// accepts returns when the interrupt controller takes a lane's handler.
+func (f *Formula) accepts(l *lane) term.Term {
+	accepted := f.isEnabled(term.True, l.handler)
+	if l.handler.Reentrant {
+		return accepted
+	}
+	priority := f.formula(term.True, l.handler.Priority)
+	for _, other := range f.active() {
+		if other.live != term.False {
+			above := f.b.Apply(ir.ULt, 1, f.formula(term.True, other.handler.Priority), priority)
+			accepted = f.b.And(accepted, f.b.Or(above, f.b.Not(other.live)))
+		}
+	}
+	return accepted
+}
+
+// isEnabled returns when nothing masks a handler, on the paths of guard.
+func (f *Formula) isEnabled(guard term.Term, handler *ir.Handler) term.Term {
+	above := f.b.Apply(ir.ULt, 1, f.formula(guard, f.program.Controller.Threshold), f.formula(guard, handler.Priority))
+	return f.b.And(f.holds(guard, handler.Gates), above)
+}
+
+func (f *Formula) formula(guard term.Term, formula *ir.Formula) term.Term {
+	b := f.b
+	if formula == nil {
+		return b.Const(priorityBits, 0)
+	}
+	var args [3]term.Term
+	for i, arg := range formula.Args {
+		args[i] = f.formula(guard, arg)
+	}
+	switch op := formula.Op; {
+	case op == 0:
+		return b.Const(priorityBits, uint64(formula.Value))
+	case op == ir.Load:
+		return b.Resize(f.controlByte(guard, formula.Address), priorityBits)
+	case op == ir.Select:
+		return b.Ite(f.isZero(args[0]), args[2], args[1])
+	case op >= ir.Eq && op <= ir.Same:
+		return b.Resize(b.Apply(op, 1, args[0], args[1]), priorityBits)
+	default:
+		return b.Apply(op, priorityBits, args[0], args[1])
+	}
+}
+
+// runHandlers gives each handler its turn, once those ahead of it have returned.
+func (f *Formula) runHandlers() {
+	f.scheduler.preempted = term.False
+	for _, l := range f.handlers {
+		f.run(l, f.unless(l.live, f.scheduler.preempted))
+		f.scheduler.preempted = f.b.Or(f.scheduler.preempted, l.live)
+	}
+}

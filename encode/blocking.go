@@ -1,0 +1,186 @@
+package encode
+
+import (
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
+// wait is a Wait or Lock step as a round has it.
+type wait struct {
+	step *seqz.Step
+	place
+	patience, shared term.Term
+	// next holds if the lane has come up to the step and stopped there.
+	next term.Term
+}
+
+func (r *runner) waitOf(step *seqz.Step, at place) wait {
+	return wait{step: step, place: at, patience: r.copy(step.Value.Bits), shared: r.copy(step.Mask)}
+}
+
+// noteBlocking adds step i to the places at which a task may be waiting after this turn.
+func (r *runner) noteBlocking(blocked []wait, i int) []wait {
+	if i == 0 || r.Steps[i-1].Kind != unroll.Approach {
+		return blocked
+	}
+	step := &r.Steps[i]
+	w := r.waitOf(step, r.placeOf(step.Place))
+	if w.next = r.all(r.passed[i-1], r.b.Not(r.passed[i]), r.copy(step.Guard)); w.next == term.False {
+		return blocked
+	}
+	return append(blocked, w)
+}
+
+func (f *Formula) hasPatience(w wait, patience ir.Patience) term.Term {
+	return f.b.Eq(w.patience, f.b.Const(f.b.Width(w.patience), uint64(patience)))
+}
+
+// givesUp returns when a step may go on without what it waits for.
+func (f *Formula) givesUp(w wait) term.Term {
+	return f.b.Or(f.hasPatience(w, ir.Timed), f.neverBlocks(w))
+}
+
+func (f *Formula) neverBlocks(w wait) term.Term {
+	never := f.hasPatience(w, ir.NoWait)
+	if w.step.Kind == unroll.Lock {
+		never = f.b.Or(never, f.b.Not(f.isValid(w.place)))
+	}
+	return never
+}
+
+func (f *Formula) isBlocked(guard term.Term, l *lane, w wait) term.Term {
+	return f.all(w.next, f.b.Not(f.neverBlocks(w)), f.b.Not(f.grants(guard, l, w)))
+}
+
+// grants returns when what a lane waits for is there.
+func (f *Formula) grants(guard term.Term, l *lane, w wait) term.Term {
+	b := f.b
+	if w.step.Kind == unroll.Wait {
+		return b.Not(f.isZero(f.consult(guard, w.place, 0, 1).Bits))
+	}
+	free := b.And(f.isUnowned(guard, w.place), b.Or(w.shared, f.isZero(f.consult(guard, w.place, ir.MutexReaders, 1).Bits)))
+	return b.And(f.isValid(w.place), b.Or(free, f.takesAgain(guard, l, w.place)))
+}
+
+func (f *Formula) isUnowned(guard term.Term, mutex place) term.Term {
+	return f.isZero(f.consult(guard, mutex, ir.MutexOwner, f.program.PointerBits/8).Bits)
+}
+
+func (f *Formula) owns(guard term.Term, l *lane, mutex place) term.Term {
+	owner, own := f.consult(guard, mutex, ir.MutexOwner, f.program.PointerBits/8), l.record.address
+	return f.all(f.b.Not(f.isZero(own.Bits)), f.b.Eq(owner.Origin, own.Origin), f.b.Eq(owner.Bits, own.Bits))
+}
+
+func (f *Formula) takesAgain(guard term.Term, l *lane, mutex place) term.Term {
+	return f.unless(f.owns(guard, l, mutex), f.isZero(f.consult(guard, mutex, ir.MutexRecursive, 1).Bits))
+}
+
+// adjust adds to a counter of a mutex if active holds.
+func (f *Formula) adjust(active term.Term, mutex place, counter int, op ir.Op) {
+	if active != term.False {
+		at := f.field(mutex, counter, 1)
+		f.write(active, at, f.plain(f.b.Apply(op, 8, f.peek(active, at).Bits, f.b.Const(8, 1))), 0)
+	}
+}
+
+// lock takes a mutex that is granted.
+func (f *Formula) lock(l *lane, active term.Term, w wait) {
+	again := f.takesAgain(active, l, w.place)
+	f.adjust(f.b.And(active, again), w.place, ir.MutexDepth, ir.Add)
+	active = f.unless(active, again)
+	f.adjust(f.b.And(active, w.shared), w.place, ir.MutexReaders, ir.Add)
+	f.write(f.unless(active, w.shared), f.field(w.place, ir.MutexOwner, f.program.PointerBits/8), l.record.address, 0)
+}
+
+// unlock undoes one Lock, and returns when there was one.
+func (f *Formula) unlock(l *lane, active term.Term, mutex place) term.Term {
+	b, width := f.b, f.program.PointerBits
+	owned := f.owns(term.True, l, mutex)
+	outermost := f.isZero(f.consult(term.True, mutex, ir.MutexDepth, 1).Bits)
+	read := f.unless(b.Not(owned), f.isZero(f.consult(term.True, mutex, ir.MutexReaders, 1).Bits))
+	f.write(f.all(active, owned, outermost), f.field(mutex, ir.MutexOwner, width/8), f.number(width, 0), 0)
+	f.adjust(f.all(active, owned, b.Not(outermost)), mutex, ir.MutexDepth, ir.Sub)
+	f.adjust(b.And(active, read), mutex, ir.MutexReaders, ir.Sub)
+	return b.Or(owned, read)
+}
+
+// lockedTwice returns when the run ends with a task at a site waiting for a mutex of its own.
+func (f *Formula) lockedTwice(site ir.SiteID) term.Term {
+	twice := term.False
+	for _, l := range f.tasks {
+		for _, w := range l.blocked {
+			if w.step.Kind == unroll.Lock && w.step.Site() == site {
+				twice = f.b.Or(twice, f.all(f.isStuck(l, w), f.b.Not(w.shared), f.owns(term.True, l, w.place)))
+			}
+		}
+	}
+	return twice
+}
+
+func (f *Formula) isStuck(l *lane, w wait) term.Term {
+	return f.b.And(f.hasPatience(w, ir.Forever), f.isBlocked(term.True, l, w))
+}
+
+// deadlock returns when the run ends in a deadlock with a task at a site.
+func (f *Formula) deadlock(site ir.SiteID) term.Term {
+	b := f.b
+	standstill, inCycle := f.standstill(), f.lockCycles()
+	deadlocked := term.False
+	for i, l := range f.tasks {
+		for _, w := range l.blocked {
+			if w.step.Site() == site {
+				deadlocked = b.Or(deadlocked, b.And(f.isStuck(l, w), b.Or(standstill, inCycle[i])))
+			}
+		}
+	}
+	return deadlocked
+}
+
+// standstill returns when no task can ever run again, and at least two did not mean that.
+func (f *Formula) standstill() term.Term {
+	if len(f.program.Controller.Handlers) > 0 || f.seq.Window {
+		return term.False
+	}
+	b, still := f.b, term.True
+	var stuck []term.Term
+	for _, l := range f.tasks {
+		forever, parked := term.False, term.False
+		for _, w := range l.blocked {
+			forever = b.Or(forever, f.isStuck(l, w))
+			parked = b.Or(parked, b.And(f.hasPatience(w, ir.Parked), f.isBlocked(term.True, l, w)))
+		}
+		still, stuck = b.And(still, b.Or(b.Not(l.live), b.Or(forever, parked))), f.count(stuck, forever, 2)
+	}
+	return b.And(still, more(stuck, 1))
+}
+
+// lockCycles returns, for each task, when it waits for itself by way of others' mutexes.
+func (f *Formula) lockCycles() []term.Term {
+	b, n := f.b, len(f.tasks)
+	waitsFor := make([][]term.Term, n)
+	for i, l := range f.tasks {
+		waitsFor[i] = make([]term.Term, n)
+		for j, owner := range f.tasks {
+			waitsFor[i][j] = term.False
+			for _, w := range l.blocked {
+				if i != j && w.step.Kind == unroll.Lock {
+					waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(f.isStuck(l, w), f.owns(term.True, owner, w.place)))
+				}
+			}
+		}
+	}
+	for via := range n {
+		for i := range n {
+			for j := range n {
+				waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(waitsFor[i][via], waitsFor[via][j]))
+			}
+		}
+	}
+	cycles := make([]term.Term, n)
+	for i := range n {
+		cycles[i] = waitsFor[i][i]
+	}
+	return cycles
+}

@@ -1,0 +1,213 @@
+// Package encode executes a sequential program symbolically, and asks a SAT solver for runs
+// of it in which a defect happens.
+//
+// The formula is a circuit from the free choices (inputs, arrivals, where each lane stops) to
+// what happens, so every assignment is a legal execution and a query is one assumption. Rounds
+// are added one at a time, to the same solver. A model becomes a witness of the original program.
+package encode
+
+import (
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
+// Options adjust a formula.
+type Options struct {
+	// Unstable lets device registers not read back what the program wrote to them.
+	Unstable bool
+}
+
+// Formula describes all runs of the first rounds of a sequential program.
+type Formula struct {
+	seq     *seqz.Program
+	program *ir.Program
+	b       *term.Builder
+	none    term.Term // the origin of a plain number
+
+	handlers, tasks []*lane
+	store           store
+	device          device
+	scheduler       scheduler
+
+	round int
+	// legal must hold in a run; it is true but for what is cheaper to exclude than to construct.
+	legal term.Term
+	// frozen holds once a lane is stuck in an atomic section, so that no other may run.
+	frozen term.Term
+	// arrivals[n] holds if more than n handlers have arrived.
+	arrivals []term.Term
+
+	activations []activation
+	turns       []turn
+	events      []event
+	// offsets holds the variables of anyOffset, and role says which of an object's is meant.
+	offsets map[choice]term.Term
+	role    int
+}
+
+// lane is a lane of the sequential program, as the rounds so far have left it.
+type lane struct {
+	*seqz.Lane
+	handler *ir.Handler // nil for a task
+	// passed[i] holds if the lane is beyond step i. An idle handler is beyond all.
+	passed []term.Term
+	// live holds from the start of an activation to its end.
+	live term.Term
+	// values gives the variables of the trace their terms.
+	values map[term.Term]term.Term
+	// earlier is values as the round found it, and arriving holds if a new activation replaces that.
+	earlier     map[term.Term]term.Term
+	arriving    term.Term
+	number      term.Term // of the present activation
+	activations []int
+	copier      *term.Copier
+	// interruptible is set if the lane has a point to stop at.
+	interruptible bool
+
+	task
+}
+
+// activation is one that may exist: a task, or the arrival in a lane at the start of a round.
+type activation struct {
+	lane   *lane
+	begins term.Term
+	// resumes holds if the lane still runs an earlier activation instead.
+	resumes term.Term
+	values map[term.Term]term.Term // as of its last round
+}
+
+// turn is one lane's part of one round.
+type turn struct {
+	lane    *lane
+	round   int
+	arrives term.Term
+	number  int // of the activation that arrives
+	moves   []move
+}
+
+// move is a step that a turn takes if active holds.
+type move struct {
+	step   *seqz.Step
+	active term.Term
+	value  term.Term // that a Read gives or a Write stores, if it is valued
+}
+
+// New returns the formula of the first round, in which nothing arrives.
+func New(seq *seqz.Program, options Options) *Formula {
+	b := term.New()
+	f := &Formula{
+		seq: seq, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
+		legal: term.True, frozen: term.False, offsets: map[choice]term.Term{},
+	}
+	f.store.init()
+	f.initDevice(options)
+	for _, l := range seq.Handlers {
+		f.handlers = append(f.handlers, f.newLane(l, term.True))
+	}
+	for _, l := range seq.Tasks {
+		f.tasks = append(f.tasks, f.newLane(l, term.False))
+	}
+	f.initTasks()
+	f.runTasks()
+	return f
+}
+
+func (f *Formula) newLane(source *seqz.Lane, passed term.Term) *lane {
+	l := &lane{
+		Lane: source, handler: source.Trace.Context.Handler, passed: make([]term.Term, len(source.Steps)),
+		live: term.False, arriving: term.False, values: map[term.Term]term.Term{},
+	}
+	for i, step := range source.Steps {
+		l.passed[i] = passed
+		l.interruptible = l.interruptible || step.Point
+	}
+	l.copier = term.NewCopier(source.Trace.Terms, f.b, func(v term.Term) term.Term { return f.variable(l, v) })
+	return l
+}
+
+// AddRound extends the formula by a round, and reports whether the program had another.
+func (f *Formula) AddRound() bool {
+	if f.round == f.seq.Rounds {
+		return false
+	}
+	f.round++
+	f.arrive()
+	f.runHandlers()
+	f.runTasks()
+	return true
+}
+
+// Round returns the number of rounds after the first.
+func (f *Formula) Round() int { return f.round }
+
+// Terms returns the size of the formula in terms.
+func (f *Formula) Terms() int { return f.b.Len() }
+
+// variable returns the term that a variable of a lane's trace stands for.
+func (f *Formula) variable(l *lane, variable term.Term) term.Term {
+	if t, ok := l.values[variable]; ok {
+		return t
+	}
+	v, width := l.Trace.Variables[variable], l.Trace.Terms.Width(variable)
+	var t term.Term
+	switch v.Source {
+	case unroll.Activation:
+		return l.number
+	case unroll.Argument:
+		t = partOf(f.b, l.argument, v, width)
+	case unroll.Record:
+		t = partOf(f.b, l.record.address, v, width)
+	case unroll.Initial:
+		t = partOf(f.b, f.initialCell(unroll.Origin(v.Span.Object), v.Span.From), v, width)
+	default:
+		t = f.b.Var(width)
+		if old, ok := l.earlier[variable]; ok {
+			t = f.b.Ite(l.arriving, t, old)
+		}
+	}
+	l.values[variable] = t
+	return t
+}
+
+func partOf(b *term.Builder, value memory.Value, v unroll.Variable, width int) term.Term {
+	if v.Origin {
+		return value.Origin
+	}
+	return b.Resize(value.Bits, width)
+}
+
+// copy returns the term that one of a lane's trace, which may be missing, has in this round.
+func (l *lane) copy(t term.Term) term.Term {
+	if t == 0 {
+		return 0
+	}
+	return l.copier.Copy(t)
+}
+
+func (l *lane) copyValue(v memory.Value) memory.Value {
+	return memory.Value{Bits: l.copy(v.Bits), Origin: l.copy(v.Origin)}
+}
+
+func (f *Formula) all(terms ...term.Term) term.Term {
+	result := term.True
+	for _, t := range terms {
+		result = f.b.And(result, t)
+	}
+	return result
+}
+
+// unless returns x ∧ ¬y.
+func (f *Formula) unless(x, y term.Term) term.Term { return f.b.And(x, f.b.Not(y)) }
+
+func (f *Formula) isZero(t term.Term) term.Term { return f.b.Eq(t, f.b.Const(f.b.Width(t), 0)) }
+
+func (f *Formula) plain(bits term.Term) memory.Value { return memory.Value{Bits: bits, Origin: f.none} }
+
+func (f *Formula) number(width int, bits uint64) memory.Value { return f.plain(f.b.Const(width, bits)) }
+
+func (f *Formula) choose(when term.Term, then, otherwise memory.Value) memory.Value {
+	return memory.Choose(f.b, when, then, otherwise)
+}

@@ -1,0 +1,109 @@
+package encode
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Goal is a condition on the runs of the rounds so far.
+type Goal struct{ term term.Term }
+
+// Impossible reports whether the goal is false on the face of it.
+func (g Goal) Impossible() bool { return g.term == term.False }
+
+// monitor looks for one candidate. Each kind is a small automaton over the events, in order.
+type monitor struct {
+	*Formula
+	candidate *flow.Candidate
+	sites     [4]ir.SiteID
+	// telling asks that the race changes a value.
+	telling bool
+}
+
+// Happens returns the goal that a candidate happens.
+func (f *Formula) Happens(c *flow.Candidate) Goal { return monitor{f, c, c.Key.Sites, false}.goal() }
+
+// Tells returns the goal that a candidate happens and changes a value, which makes a better witness.
+// It needs seqz.Options.Values.
+func (f *Formula) Tells(c *flow.Candidate) Goal { return monitor{f, c, c.Key.Sites, true}.goal() }
+
+// Reaches returns the goal that a watched step at a site happens.
+func (f *Formula) Reaches(site ir.SiteID) Goal {
+	return Goal{f.anyEvent(func(e *event) term.Term { return f.b.And(e.active, f.b.Bool(e.at(site))) })}
+}
+
+func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
+	some := term.False
+	for i := range f.events {
+		some = f.b.Or(some, holds(&f.events[i]))
+	}
+	return some
+}
+
+func (m monitor) goal() Goal {
+	first, span := m.sites[0], m.candidate.Span
+	switch kind := m.candidate.Key.Kind; {
+	case kind == race.AccessOrder:
+		return m.anywhere(span, first, m.accessOrder)
+	case kind == race.Torn:
+		return m.anywhere(span, m.sites[1], m.torn)
+	case kind == race.MultiVariable:
+		return m.anywhere(span, first, m.multiVariable)
+	case kind == race.LostWakeup:
+		return m.anywhere(span, first, m.lostWakeup)
+	case kind == race.DataRace:
+		return m.anywhere(span, first, m.dataRace)
+	case kind == race.Order && m.program.Sites[first].Action == ir.Reads:
+		return m.anywhere(span, first, m.usedBeforeSet)
+	case kind == race.Order:
+		return Goal{m.anyVictim(m.usedAfterFree)}
+	case kind == race.Lock && m.sites[1] != 0:
+		return Goal{m.anyVictim(m.openedSection)}
+	case kind == race.Lock:
+		return Goal{m.b.Or(m.lockedTwice(first), m.anyEvent(m.misuse))}
+	case kind == race.Deadlock:
+		return Goal{m.deadlock(first)}
+	default:
+		return Goal{m.anyEvent(m.failure)}
+	}
+}
+
+func (m monitor) anywhere(span ir.Span, site ir.SiteID, happens func(*lane, location) term.Term) Goal {
+	some := term.False
+	for _, at := range m.locations(span, site) {
+		some = m.b.Or(some, m.anyVictim(func(victim *lane) term.Term { return happens(victim, at) }))
+	}
+	return Goal{some}
+}
+
+func (m monitor) anyVictim(happens func(*lane) term.Term) term.Term {
+	some := term.False
+	for _, l := range slices.Concat(m.tasks, m.handlers) {
+		c := l.Trace.Context
+		if slices.ContainsFunc(m.candidate.Pairs, func(p flow.Pair) bool {
+			return p.Victim == c || p.Intruder == c && (m.candidate.Key.Kind == race.DataRace || m.candidate.Key.Kind == race.Order)
+		}) {
+			some = m.b.Or(some, happens(l))
+		}
+	}
+	return some
+}
+
+func (m monitor) failure(e *event) term.Term {
+	if e.at(m.sites[0]) && (e.invalid || e.is(unroll.Failure) || e.is(unroll.Unsupported)) {
+		return e.active
+	}
+	return term.False
+}
+
+func (m monitor) misuse(e *event) term.Term {
+	if e.at(m.sites[0]) && e.misuse != 0 {
+		return e.misuse
+	}
+	return term.False
+}

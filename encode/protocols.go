@@ -1,0 +1,120 @@
+package encode
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// usedBeforeSet returns when the first write of a location, by setter, follows another's read.
+func (m monitor) usedBeforeSet(setter *lane, at location) term.Term {
+	b := m.b
+	blank, used, happens := term.True, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.lane != setter && e.at(m.sites[0]) {
+			used = b.Or(used, m.hits(e, at))
+		}
+		if !e.is(unroll.Write) {
+			continue
+		}
+		if e.lane == setter && setter.handler == nil && e.at(m.sites[1]) && !e.step.InMainLoop && e.mask == 0 {
+			happens = b.Or(happens, m.all(blank, used, m.hits(e, at), b.Not(m.isZero(e.after))))
+		}
+		blank = m.unless(blank, m.reaches(e, at))
+	}
+	return happens
+}
+
+// usedAfterFree returns when an instance that freer has freed is accessed by another activation.
+func (m monitor) usedAfterFree(freer *lane) term.Term {
+	b, happens := m.b, term.False
+	for _, in := range m.store.instances[m.candidate.Key.Object] {
+		freed, moved := term.False, term.False
+		for i := range m.events {
+			switch e := &m.events[i]; {
+			case e.lane == freer && e.step == nil:
+				moved = b.Or(moved, b.And(freed, e.active))
+			case e.instance != in.origin:
+			case e.lane == freer && e.is(unroll.Free) && e.at(m.sites[0]):
+				freed = b.Or(freed, e.active)
+			case e.at(m.sites[1]) && e.lane == freer:
+				happens = b.Or(happens, b.And(moved, e.aimed))
+			case e.at(m.sites[1]):
+				happens = b.Or(happens, b.And(freed, e.aimed))
+			}
+		}
+	}
+	return happens
+}
+
+// gateBit is one bit that gates a handler.
+type gateBit struct {
+	address uint64
+	bit     int
+}
+
+// openedSection returns when a critical section of the victim's is opened before its end.
+func (m monitor) openedSection(victim *lane) term.Term {
+	var bits []gateBit
+	for _, handler := range m.program.Controller.Handlers {
+		for _, gate := range handler.Gates {
+			for bit := range 8 {
+				if g := (gateBit{gate.Address, bit}); gate.Mask>>bit&1 != 0 && !slices.Contains(bits, g) {
+					bits = append(bits, g)
+				}
+			}
+		}
+	}
+	happens := term.False
+	for _, g := range bits {
+		happens = m.b.Or(happens, m.openedGate(victim, g))
+	}
+	return happens
+}
+
+func (m monitor) openedGate(victim *lane, g gateBit) term.Term {
+	b := m.b
+	// The victim's last writes of the bit are: its mask; that and another; or those and its own unmask.
+	masked, nested, opened, happens := term.False, term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		writes := m.writesBit(e, g)
+		if e.lane != victim {
+			opened = b.Or(opened, m.all(b.Bool(e.at(m.sites[1])), masked, writes))
+			continue
+		}
+		if e.step == nil {
+			writes = e.active
+		}
+		if writes == term.False {
+			continue
+		}
+		masks := e.step != nil && m.program.Sites[e.step.Site()].Action == ir.Masks
+		happens = b.Or(happens, m.all(b.Bool(e.at(m.sites[2])), opened, writes))
+		opened = b.Ite(writes, b.And(nested, b.Bool(e.at(m.sites[1]))), opened)
+		nested = b.Ite(writes, b.And(masked, b.Bool(masks)), nested)
+		masked = m.latch(masked, writes, e.at(m.sites[0]))
+	}
+	return happens
+}
+
+// writesBit returns when an event writes a gate's bit, directly or through a register that sets or clears it.
+func (m monitor) writesBit(e *event, g gateBit) term.Term {
+	b, writes := m.b, term.False
+	if !e.is(unroll.Write) || e.instance.Object() != ir.Device {
+		return writes
+	}
+	m.eachDescribed(e.place, func(address uint64, when term.Term, shift int) {
+		if known := m.program.Controller.Bytes[address]; known.Effect != ir.Plain && e.after != 0 {
+			address, when = known.Target, b.And(when, b.Extract(e.after, shift+g.bit, 1))
+		}
+		if e.mask != 0 {
+			when = b.And(when, b.Extract(e.mask, shift+g.bit, 1))
+		}
+		writes = b.Or(writes, b.And(when, b.Bool(address == g.address)))
+	})
+	return b.And(e.active, writes)
+}

@@ -1,0 +1,232 @@
+package encode
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// intrudes returns when an event is an access at site to a location that is good enough for the goal.
+func (m monitor) intrudes(e *event, site ir.SiteID, at location) term.Term {
+	switch {
+	case !e.at(site):
+		return term.False
+	case m.telling:
+		return m.b.And(m.hits(e, at), m.changes(e))
+	default:
+		return m.hits(e, at)
+	}
+}
+
+// ends returns when an event of the victim's ends a stretch without access to a location.
+func (m monitor) ends(e *event, at location) term.Term {
+	if e.step == nil {
+		return e.active
+	}
+	return m.hits(e, at)
+}
+
+// latch returns the next state of a bit that when sets to value.
+func (m monitor) latch(state, when term.Term, value bool) term.Term {
+	if value {
+		return m.b.Or(state, when)
+	}
+	return m.unless(state, when)
+}
+
+func (m monitor) accessOrder(victim *lane, at location) term.Term {
+	b := m.b
+	armed, disturbed, happens := term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.lane != victim {
+			disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, m.sites[1], at)))
+			continue
+		}
+		if e.at(m.sites[2]) {
+			// Where the intruder only reads, it is the second write that makes what it saw a passing value.
+			last := m.hits(e, at)
+			if m.telling && !m.program.Sites[m.sites[1]].Writes() {
+				last = b.And(last, m.changes(e))
+			}
+			happens = b.Or(happens, b.And(disturbed, last))
+		}
+		ends := m.ends(e, at)
+		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
+	}
+	return happens
+}
+
+func (m monitor) lostWakeup(victim *lane, at location) term.Term {
+	b := m.b
+	armed, disturbed, happens := term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.lane != victim {
+			disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, m.sites[1], at)))
+			continue
+		}
+		ends := m.ends(e, at)
+		if e.is(unroll.Sleep) {
+			ends = e.active
+			happens = b.Or(happens, m.all(b.Bool(e.at(m.sites[2])), disturbed, e.active))
+		}
+		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
+	}
+	return happens
+}
+
+func (m monitor) torn(victim *lane, at location) term.Term {
+	if m.telling {
+		return m.tornValue(victim, at)
+	}
+	b := m.b
+	inside, disturbed, happens := term.False, term.False, term.False
+	for i := range m.events {
+		switch e := &m.events[i]; {
+		case e.lane != victim:
+			disturbed = b.Or(disturbed, b.And(inside, m.intrudes(e, m.sites[1], at)))
+		case !e.at(m.sites[0]) || e.instance != at.instance:
+		case e.step.Mark.Instr.After == 0:
+			happens = b.Or(happens, b.And(disturbed, e.active))
+			inside = m.unless(inside, e.active)
+		case e.step.Mark.Instr.Before == 0:
+			inside = b.Or(inside, b.And(e.active, m.spans(e, at)))
+		}
+	}
+	return happens
+}
+
+// tornValue is torn for a mix of two values that is neither: whichever side writes changes
+// bytes both below and above the tear.
+func (m monitor) tornValue(victim *lane, at location) term.Term {
+	b, width := m.b, m.program.PointerBits
+	writes := m.program.Sites[m.sites[0]].Writes()
+	inside, tear := term.False, b.Const(width, 0)
+	below, above, disturbed, happens := term.False, term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.instance != at.instance {
+			continue
+		}
+		if e.lane != victim && e.at(m.sites[1]) {
+			intrudes := m.all(inside, e.active, m.spans(e, at))
+			if writes {
+				disturbed = b.Or(disturbed, m.all(intrudes, m.hits(e, at), below))
+				continue
+			}
+			isBelow := b.Apply(ir.ULt, 1, e.offset, tear)
+			disturbed = b.Or(disturbed, b.And(inside, m.hits(e, at)))
+			below = b.Or(below, m.all(intrudes, m.changes(e), isBelow))
+			above = b.Or(above, m.all(intrudes, m.changes(e), b.Not(isBelow)))
+		}
+		if e.lane != victim || !e.at(m.sites[0]) {
+			continue
+		}
+		instr := e.step.Mark.Instr
+		if instr.Before == 0 {
+			inside = b.Or(inside, b.And(e.active, m.spans(e, at)))
+			below, above, disturbed = m.unless(below, e.active), m.unless(above, e.active), m.unless(disturbed, e.active)
+		}
+		if writes {
+			changed := b.And(e.active, m.changes(e))
+			below, above = b.Or(below, changed), b.Or(above, b.And(changed, disturbed))
+		}
+		tear = b.Ite(e.active, b.Apply(ir.Add, width, e.offset, b.Const(width, uint64(e.size))), tear)
+		if instr.After == 0 {
+			happens = b.Or(happens, m.all(e.active, disturbed, below, above))
+			inside = m.unless(inside, e.active)
+		}
+	}
+	return happens
+}
+
+func (m monitor) multiVariable(victim *lane, x location) term.Term {
+	m.role = 1
+	ys := m.locations(m.candidate.Other, m.sites[3])
+	m.role = 0
+	var intruders []*flow.Context
+	happens := term.False
+	for _, pair := range m.candidate.Pairs {
+		if pair.Victim != victim.Trace.Context || slices.Contains(intruders, pair.Intruder) {
+			continue
+		}
+		intruders = append(intruders, pair.Intruder)
+		for _, y := range ys {
+			if x.instance.Object() != y.instance.Object() || x.instance == y.instance {
+				happens = m.b.Or(happens, m.splitPair(victim, pair.Intruder, x, y))
+			}
+		}
+	}
+	return happens
+}
+
+// splitPair returns when intruder accesses both x and y between the victim's accesses to them.
+func (m monitor) splitPair(victim *lane, intruder *flow.Context, x, y location) term.Term {
+	b := m.b
+	armed, sawX, sawY, happens := term.False, term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.lane != victim {
+			if e.lane.Trace.Context == intruder {
+				sawX = b.Or(sawX, b.And(armed, m.intrudes(e, m.sites[1], x)))
+				sawY = b.Or(sawY, b.And(armed, m.intrudes(e, m.sites[2], y)))
+			}
+			continue
+		}
+		if e.at(m.sites[3]) {
+			happens = b.Or(happens, m.all(sawX, sawY, m.hits(e, y), b.Not(m.spans(e, x))))
+		}
+		ends := b.Or(m.ends(e, x), m.ends(e, y))
+		armed, sawX, sawY = m.unless(armed, ends), m.unless(sawX, ends), m.unless(sawY, ends)
+		if e.at(m.sites[0]) {
+			armed = b.Or(armed, m.unless(m.hits(e, x), m.spans(e, y)))
+		}
+	}
+	return happens
+}
+
+func (m monitor) dataRace(victim *lane, at location) term.Term {
+	return m.b.Or(m.inRegion(victim, at, m.sites[0], m.sites[1]), m.inRegion(victim, at, m.sites[1], m.sites[0]))
+}
+
+// inRegion returns when another's access at theirs falls in a region of the victim's with an access at own.
+func (m monitor) inRegion(victim *lane, at location, own, theirs ir.SiteID) term.Term {
+	b := m.b
+	done, intruded, happens := term.False, term.False, term.False
+	for i := range m.events {
+		e := &m.events[i]
+		if e.lane != victim {
+			if e.at(theirs) {
+				happens, intruded = b.Or(happens, b.And(done, m.hits(e, at))), b.Or(intruded, m.hits(e, at))
+			}
+			continue
+		}
+		if e.at(own) && e.step.Section == 0 {
+			happens, done = b.Or(happens, b.And(intruded, m.hits(e, at))), b.Or(done, m.hits(e, at))
+		}
+		synchronises := m.synchronises(e)
+		done, intruded = m.unless(done, synchronises), m.unless(intruded, synchronises)
+	}
+	return happens
+}
+
+func (m monitor) synchronises(e *event) term.Term {
+	if e.step == nil {
+		return e.active
+	}
+	switch e.step.Kind {
+	case unroll.Spawn, unroll.Wait, unroll.Lock, unroll.Unlock, unroll.Begin, unroll.Finish:
+		return e.active
+	}
+	controls := term.False
+	if e.is(unroll.Write) && e.instance.Object() == ir.Device {
+		m.eachDescribed(e.place, func(address uint64, when term.Term, _ int) {
+			controls = m.b.Or(controls, m.b.And(when, m.b.Bool(m.program.Controller.Controls(address))))
+		})
+	}
+	return m.b.And(e.active, controls)
+}

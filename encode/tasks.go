@@ -1,0 +1,202 @@
+package encode
+
+import (
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
+// task is the part of a lane that the scheduler sees.
+type task struct {
+	argument memory.Value
+	record   record
+	// ranLast holds if no other task has taken a step since this one did.
+	ranLast term.Term
+	// blocked lists the steps at which the lane may have stopped to wait.
+	blocked []wait
+}
+
+// record is the record of a task.
+type record struct {
+	place
+	address memory.Value
+}
+
+type scheduler struct {
+	// preempted holds while a handler is active.
+	preempted term.Term
+}
+
+func (f *Formula) initTasks() {
+	f.scheduler.preempted = term.False
+	null := f.number(f.program.PointerBits, 0)
+	for _, l := range f.handlers {
+		l.record.address = null
+	}
+	for i, l := range f.tasks {
+		l.argument, l.record.address, l.ranLast = null, null, f.b.Bool(i == 0)
+		l.live = f.b.Bool(l.Parent == nil)
+		l.number, l.activations = f.b.Const(unroll.ActivationBits, uint64(i)), []int{i}
+		f.activations = append(f.activations, activation{lane: l, begins: l.live, values: l.values})
+		if l.Parent == nil && l.handler == nil && f.program.Scheduler.Policy != ir.NoTasks {
+			span := seqz.RecordOf(f.seq.Facts, l.Trace.Context)
+			l.record = f.recordAt(place{
+				object: f.program.Objects[span.Object], origin: unroll.Origin(span.Object).Term(f.b),
+				offset: f.b.Const(f.program.PointerBits, uint64(span.From)), span: span,
+			})
+		}
+	}
+}
+
+func (f *Formula) recordAt(at place) record {
+	width := f.program.PointerBits
+	bits := f.b.Apply(ir.Add, width, f.b.Const(width, at.object.Address), at.offset)
+	return record{at, memory.Value{Bits: bits, Origin: at.origin}}
+}
+
+func (f *Formula) spawn(child *lane, active term.Term, at place, argument memory.Value) {
+	if child == nil || active == term.False {
+		return
+	}
+	if child.record.object != nil {
+		argument = f.choose(active, argument, child.argument)
+		at.origin, at.offset = f.b.Ite(active, at.origin, child.record.origin), f.b.Ite(active, at.offset, child.record.offset)
+	}
+	child.argument, child.record, child.live = argument, f.recordAt(at), f.b.Or(child.live, active)
+	for variable := range child.values {
+		if source := child.Trace.Variables[variable].Source; source == unroll.Argument || source == unroll.Record {
+			delete(child.values, variable)
+		}
+	}
+	born := &f.activations[child.activations[0]]
+	born.begins = f.b.Or(born.begins, active)
+	f.events = append(f.events, event{lane: child, active: active})
+	f.store.version++
+}
+
+func (f *Formula) finish(l *lane, active term.Term, result memory.Value) {
+	l.live = f.unless(l.live, active)
+	if l.handler != nil {
+		f.setBits(active, l.handler.OnReturn)
+		return
+	}
+	f.write(active, f.field(l.record.place, ir.TaskDone, 1), f.number(8, 1), 0)
+	f.write(active, f.field(l.record.place, ir.TaskResult, f.program.PointerBits/8), result, 0)
+}
+
+// runTasks gives each task its turn, if no handler is active and control may pass to it.
+func (f *Formula) runTasks() {
+	b := f.b
+	for _, l := range f.tasks {
+		running := f.unless(l.live, f.scheduler.preempted)
+		if l.live == term.False {
+			continue
+		}
+		if len(f.tasks) == 1 {
+			f.run(l, running)
+			continue
+		}
+		running = b.And(running, f.mayResume(l))
+		onSwitch := f.program.Scheduler.OnSwitch
+		if f.consults(onSwitch) {
+			running = b.And(running, b.Var(1))
+			f.setBits(f.unless(running, l.ranLast), onSwitch)
+		}
+		moved := f.run(l, running)
+		if f.consults(onSwitch) {
+			f.legal = b.And(f.legal, b.Or(moved, b.Not(running)))
+		}
+		for _, other := range f.tasks {
+			other.ranLast = b.Ite(moved, b.Bool(other == l), other.ranLast)
+		}
+	}
+}
+
+// consults reports whether the program depends on a byte that one of the writes changes.
+func (f *Formula) consults(writes []ir.Bits) bool {
+	for _, w := range writes {
+		if f.seq.Needs(w.Address) {
+			return true
+		}
+	}
+	return false
+}
+
+// mayResume returns when control may pass to a task from the one that ran last.
+func (f *Formula) mayResume(l *lane) term.Term {
+	may := f.b.Or(l.ranLast, f.holds(term.True, f.program.Scheduler.Gates))
+	for _, other := range f.tasks {
+		if may != term.True && other != l {
+			may = f.b.Or(may, f.unless(other.ranLast, f.isReady(term.True, other)))
+		}
+	}
+	return may
+}
+
+// permits returns when the scheduler lets a running lane take its next step, on the paths of guard.
+func (f *Formula) permits(l *lane, guard, moved term.Term) term.Term {
+	b := f.b
+	if l.handler != nil || f.program.Scheduler.Policy == ir.NoTasks {
+		return term.True
+	}
+	awake := f.isZero(f.consult(guard, l.record.place, ir.TaskHeld, 1).Bits)
+	if f.program.Scheduler.Policy != ir.FixedPriority {
+		return awake
+	}
+	keeps := f.unless(b.Or(l.ranLast, moved), f.holds(guard, f.program.Scheduler.Gates))
+	if keeps == term.True {
+		return awake
+	}
+	outranked, own := term.False, f.urgency(guard, l, l)
+	for _, other := range f.tasks {
+		if other == l || other.live == term.False {
+			continue
+		}
+		if above := b.Apply(ir.ULt, 1, own, f.urgency(guard, other, l)); above != term.False {
+			outranked = b.Or(outranked, b.And(above, f.isReady(guard, other)))
+		}
+	}
+	return b.And(awake, b.Or(keeps, b.Not(outranked)))
+}
+
+// consult reads a field of the scheduler's state.
+func (f *Formula) consult(guard term.Term, at place, offset, size int) memory.Value {
+	if at.object != nil {
+		f.store.consulted[at.object.ID] = true
+	}
+	return f.peek(guard, f.field(at, offset, size))
+}
+
+func (f *Formula) isReady(guard term.Term, l *lane) term.Term {
+	ready := f.b.And(l.live, f.isZero(f.consult(guard, l.record.place, ir.TaskHeld, 1).Bits))
+	for _, w := range l.blocked {
+		ready = f.unless(ready, f.isBlocked(guard, l, w))
+	}
+	return ready
+}
+
+// urgency returns the priority of a task, raised to that of those that wait for it, while running runs.
+func (f *Formula) urgency(guard term.Term, l, running *lane) term.Term {
+	b := f.b
+	priority := func(of *lane) term.Term { return f.consult(b.And(guard, of.live), of.record.place, ir.TaskPriority, 2).Bits }
+	urgency := priority(l)
+	for _, waiter := range f.tasks {
+		if waiter == l || waiter == running {
+			continue
+		}
+		lends := term.False
+		for _, w := range waiter.blocked {
+			if w.step.Kind == unroll.Lock {
+				inherits := b.Not(f.isZero(f.consult(guard, w.place, ir.MutexInherits, 1).Bits))
+				lends = b.Or(lends, f.all(inherits, f.owns(guard, l, w.place), f.isBlocked(guard, waiter, w)))
+			}
+		}
+		if lends != term.False {
+			lent := priority(waiter)
+			urgency = b.Ite(b.And(lends, b.Apply(ir.ULt, 1, urgency, lent)), lent, urgency)
+		}
+	}
+	return urgency
+}

@@ -1,0 +1,114 @@
+package unroll
+
+import (
+	"math/bits"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// content is a memory.Initial made of a function.
+type content struct {
+	at   func(offset int64) memory.Cell
+	zero int64
+}
+
+func (c content) At(offset int64, _ int) memory.Cell { return c.at(offset) }
+func (c content) Zero() int64                        { return c.zero }
+
+// Bytes returns the content whose first size bytes each come from a function, and whose others are zero.
+func Bytes(size int64, value func(offset int64) memory.Value) memory.Initial {
+	return content{zero: size, at: func(offset int64) memory.Cell {
+		return memory.Cell{Offset: offset, Size: 1, Value: value(offset)}
+	}}
+}
+
+// Cells returns the content in which each cell of the static analysis comes from a function.
+func Cells(facts *flow.Facts, object *ir.Object, size int64, value func(ir.Span, flow.Value) memory.Value) memory.Initial {
+	return content{zero: size, at: func(offset int64) memory.Cell {
+		span, values := facts.Content(object.ID, offset)
+		return memory.Cell{Offset: span.From, Size: int(span.To - span.From), Value: value(span, values)}
+	}}
+}
+
+// AtReset returns what a Static object that is not Arbitrary holds at reset.
+func AtReset(b *term.Builder, object *ir.Object) memory.Initial {
+	return Bytes(int64(len(object.Init)), func(offset int64) memory.Value {
+		var value byte
+		if offset < int64(len(object.Init)) {
+			value = object.Init[offset]
+		}
+		return memory.Value{Bits: b.Const(8, uint64(value)), Origin: Origin(object.Pointers[offset]).Term(b)}
+	})
+}
+
+// narrow returns a value of a width whose only variables are the parts that values leaves open.
+func (u *unroller) narrow(width int, values flow.Value, v Variable) (value memory.Value, variables [2]term.Term) {
+	value = u.number(width, values.Lo)
+	if values.Lo != values.Hi {
+		variables[0] = u.variable(min(width, bits.Len64(values.Hi)), v)
+		value.Bits = u.b.Resize(variables[0], width)
+	}
+	if len(values.Targets) > 0 {
+		v.Origin = true
+		variables[1] = u.variable(OriginBits, v)
+		value.Origin = variables[1]
+	}
+	return value, variables
+}
+
+// Below returns a value with just enough variable bits to be any number less than limit.
+func Below(b *term.Builder, width int, limit uint64, fresh func(width int) term.Term) term.Term {
+	return b.Resize(fresh(min(width, max(1, bits.Len64(limit-1)))), width)
+}
+
+// AssumedSize returns the size of the instance of an object that exists without being made.
+func AssumedSize(object *ir.Object) int64 {
+	if object.Storage == ir.Fixed || object.Storage == ir.Heap && object.Size == 0 {
+		return 1 << 32
+	}
+	return object.Size
+}
+
+// AnyOf returns a value that can be any of values and no other. fresh makes its variables.
+// A pointer to a Local or Heap object points into the one instance that a window assumes.
+func AnyOf(b *term.Builder, program *ir.Program, width int, values flow.Value, fresh func(width int) term.Term) memory.Value {
+	within := func(lo, hi uint64) term.Term {
+		lo, hi = lo&ir.Mask(width), min(hi, ir.Mask(width))
+		if lo >= hi {
+			return b.Const(width, lo)
+		}
+		x := b.Resize(fresh(bits.Len64(hi)), width)
+		x = b.Apply(ir.And, width, x, b.Const(width, ^values.Zeros&ir.Mask(width)))
+		x = b.Apply(ir.Or, width, x, b.Const(width, values.Ones&ir.Mask(width)))
+		fits := b.And(b.Apply(ir.ULe, 1, b.Const(width, lo), x), b.Apply(ir.ULe, 1, x, b.Const(width, hi)))
+		return b.Ite(fits, x, b.Const(width, lo))
+	}
+	var value memory.Value
+	if values.Plain || len(values.Targets) == 0 {
+		value = memory.Value{Bits: within(values.Lo, values.Hi), Origin: Origin(0).Term(b)}
+		if len(values.Targets) > 0 && values.Lo == 0 && width == program.PointerBits {
+			value.Bits = b.Const(width, 0) // among pointers, the plain number is null
+		}
+	}
+	for _, target := range values.Targets {
+		object := program.Objects[target.Object]
+		from, to := max(target.From, 0), target.To
+		if object.Storage == ir.Static || object.Storage == ir.Local {
+			to = min(to, object.Size+1)
+		}
+		pointer := memory.Value{
+			Bits:   within(object.Address+uint64(from), object.Address+uint64(max(from, to-1))),
+			Origin: Origin(target.Object).Term(b),
+		}
+		if value.Bits != 0 {
+			// The default choice, zero, is a pointer to something.
+			other := fresh(1)
+			pointer = memory.Value{Bits: b.Ite(other, value.Bits, pointer.Bits), Origin: b.Ite(other, value.Origin, pointer.Origin)}
+		}
+		value = pointer
+	}
+	return value
+}

@@ -1,0 +1,101 @@
+package unroll
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+const (
+	// countedTurns bounds a loop that counts but may also leave early, such as a search.
+	countedTurns = 32
+	// patientTurns is the largest constant that Options.Patient takes for a trip count.
+	patientTurns = 256
+)
+
+// turn is what the tests of a loop have shown in its present turn.
+type turn struct {
+	loop *ir.Loop
+	// undecided is set once some paths have left while others stayed.
+	undecided bool
+	// counters is a hash of what the decided tests looked at. It changes while a loop counts.
+	counters uint64
+	// limit is the largest small constant that an undecided test has compared with.
+	limit int
+}
+
+// runLoop runs turns until no path goes round again, or until the loop is out of turns.
+func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
+	t := &turn{loop: loop}
+	f.turns = append(f.turns, t)
+	header := f.fn.Blocks[loop.First]
+	var previous uint64
+	for unknown, searching := 0, 0; ; {
+		t.undecided, t.counters = false, 0
+		u.runBlocks(f, loop.First, loop.Last, loop)
+		if f.waiting[loop.First].guard == 0 {
+			break
+		}
+		switch counts := t.counters != previous; {
+		case !counts:
+			unknown++
+		case t.undecided:
+			searching++
+		}
+		previous = t.counters
+		allowed := u.turnsAllowed(t)
+		if unknown > allowed || searching > max(allowed, countedTurns) {
+			u.resume(f, header)
+			u.cut(term.True, header.Terminator())
+			break
+		}
+	}
+	f.turns = f.turns[:len(f.turns)-1]
+}
+
+// turnsAllowed returns how often a loop may go round for no known reason.
+func (u *unroller) turnsAllowed(t *turn) int {
+	switch {
+	case t.loop.Endless:
+		return u.options.Unwind - 1 // it needs no further test after its last turn
+	case u.options.Patient:
+		return max(u.options.Unwind, t.limit+1)
+	default:
+		return u.options.Unwind
+	}
+}
+
+// noteExits tells the loops that the branch at the end of block can leave what it tests.
+func (u *unroller) noteExits(f *frame, block *ir.Block, decided bool) {
+	for _, t := range slices.Backward(f.turns) {
+		if t.loop.Contains(block.Succs[0]) && t.loop.Contains(block.Succs[1]) {
+			return
+		}
+		t.undecided = t.undecided || !decided
+		u.eachTested(f, block, func(constant uint64) {
+			if decided && !t.loop.Endless {
+				t.counters = (t.counters ^ constant + 1) * 0x9e3779b97f4a7c15
+			} else if constant <= patientTurns {
+				t.limit = max(t.limit, int(constant))
+			}
+		})
+	}
+}
+
+// eachTested visits the constants from which a block computes the condition of its branch.
+func (u *unroller) eachTested(f *frame, block *ir.Block, visit func(uint64)) {
+	var buffer [8]ir.Reg
+	wanted := append(buffer[:0], block.Terminator().Args[0].Reg)
+	for _, instr := range slices.Backward(block.Instrs) {
+		if instr.Dst == 0 || !slices.Contains(wanted, instr.Dst) {
+			continue
+		}
+		for _, arg := range instr.Args {
+			wanted = append(wanted, arg.Reg)
+			if constant, ok := u.b.Value(u.operand(f, arg).Bits); ok {
+				visit(constant)
+			}
+		}
+	}
+}

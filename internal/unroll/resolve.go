@@ -1,0 +1,118 @@
+package unroll
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// maxOrigins is how many constant origins are read off a term before the static analysis is asked.
+const maxOrigins = 16
+
+// pointee is one thing that an address may point into, when a condition holds.
+type pointee struct {
+	when term.Term
+	Place
+	private *instance // set if no other activation can reach it
+}
+
+// pointees splits the present paths by the instance that address points into.
+func (u *unroller) pointees(instr *ir.Instr, address memory.Value) []pointee {
+	b := u.b
+	origin := b.Under(u.guard, address.Origin)
+	var found []pointee
+	add := func(object *ir.Object, when, origin term.Term, private *instance) {
+		if when != term.False && object.Storage != ir.Code {
+			offset := b.Apply(ir.Sub, u.program.PointerBits, address.Bits, b.Const(u.program.PointerBits, object.Address))
+			found = append(found, pointee{when, Place{Object: object, Origin: origin, Offset: b.Under(u.guard, offset)}, private})
+		}
+	}
+	if cases, ok := b.Cases(origin, maxOrigins); ok {
+		for _, bits := range cases {
+			if o := Origin(bits); o != 0 {
+				add(u.program.Objects[o.Object()], b.Eq(origin, o.Term(b)), o.Term(b), u.privateInstance(o))
+			}
+		}
+		return found
+	}
+	targets := u.facts.Targets(instr)
+	for i, span := range targets {
+		object := u.program.Objects[span.Object]
+		switch only := Origin(span.Object).Term(b); {
+		case i > 0 && targets[i-1].Object == span.Object:
+		case !object.IsDynamic():
+			add(object, b.Eq(origin, only), only, nil)
+		case u.isShared(object):
+			add(object, isOf(b, origin, span.Object), origin, nil)
+		default:
+			for _, own := range u.private[span.Object] {
+				add(object, b.Eq(origin, own.origin), own.origin, own)
+			}
+			if u.window {
+				add(object, b.Eq(origin, only), only, nil)
+			}
+		}
+	}
+	return found
+}
+
+// resolve returns the places that an access of size bytes touches, and when it touches any.
+func (u *unroller) resolve(instr *ir.Instr, address memory.Value, size int) (places []pointee, valid term.Term) {
+	valid = term.False
+	places = u.pointees(instr, address)
+	for i := range places {
+		p := &places[i]
+		p.Size = size
+		p.when = u.b.And(p.when, u.admits(instr, p))
+		if p.Span = u.span(instr, p); p.Span.From >= p.Span.To {
+			p.when = term.False
+		}
+		valid = u.b.Or(valid, p.when)
+	}
+	return slices.DeleteFunc(places, func(p pointee) bool { return u.b.And(u.guard, p.when) == term.False }), valid
+}
+
+// admits returns when an access is valid, as far as this activation alone can tell.
+func (u *unroller) admits(instr *ir.Instr, p *pointee) term.Term {
+	switch {
+	case p.Object.ReadOnly && instr.Op != ir.Load && instr.Op != ir.Wait:
+		return term.False
+	case p.private != nil:
+		return u.b.And(u.b.Not(p.private.dead), Fits(u.b, p.Offset, p.Size, p.private.size))
+	case p.Object.Storage == ir.Fixed || p.Object.Storage == ir.Heap:
+		return term.True
+	default:
+		return Fits(u.b, p.Offset, p.Size, u.b.Const(64, uint64(p.Object.Size)))
+	}
+}
+
+// Fits reports whether size bytes at offset lie within the first limit, a term of 64 bits.
+func Fits(b *term.Builder, offset term.Term, size int, limit term.Term) term.Term {
+	width := b.Width(offset)
+	if known, ok := b.Value(limit); ok {
+		if known < uint64(size) {
+			return term.False
+		}
+		return b.Apply(ir.ULe, 1, offset, b.Const(width, min(known-uint64(size), ir.Mask(width))))
+	}
+	return b.Apply(ir.ULe, 1, b.Apply(ir.Add, 64, b.Resize(offset, 64), b.Const(64, uint64(size))), limit)
+}
+
+// span bounds the bytes of an access by its offset term and, unless that is constant, by the static analysis.
+func (u *unroller) span(instr *ir.Instr, p *pointee) ir.Span {
+	lo, hi := u.b.Range(p.Offset)
+	span := ir.Span{Object: p.Object.ID, From: int64(lo), To: int64(hi) + int64(p.Size)}
+	if lo == hi {
+		return span
+	}
+	hull := ir.Span{From: span.To, To: span.From}
+	for _, target := range u.facts.Targets(instr) {
+		if target.Object == span.Object {
+			hull.From, hull.To = min(hull.From, target.From), max(hull.To, target.To)
+		}
+	}
+	span.From, span.To = max(span.From, hull.From), min(span.To, hull.To)
+	return span
+}

@@ -1,0 +1,128 @@
+package unroll
+
+import (
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// static is what an activation knows by itself of a Static object. A read that it can
+// answer is folded, which is how loops over global counters and tables stay concrete.
+type static struct {
+	// mirror holds the initial content with this activation's own writes applied.
+	mirror *memory.Object
+	// seen holds values last read or written, by offset.
+	seen map[int64]sighting
+	// observed is set if accesses need steps: another activation may touch the object.
+	observed bool
+}
+
+type sighting struct {
+	guard term.Term
+	size  int
+	value memory.Value
+}
+
+// static returns what is known of an object, or nil if only the sequential program can know.
+func (u *unroller) static(object *ir.Object) *static {
+	s, ok := u.statics[object.ID]
+	if ok || object.Storage != ir.Static || u.kernel[object.ID] || u.options.Plain {
+		return s
+	}
+	all := ir.Span{Object: object.ID, To: object.Size}
+	writers := u.facts.Writers(all)
+	initial := AtReset(u.b, object)
+	if object.Arbitrary || u.window && writers.Len() > 0 {
+		initial = Cells(u.facts, object, object.Size, func(span ir.Span, values flow.Value) memory.Value {
+			value, _ := u.narrow(int(span.To-span.From)*8, values, Variable{Source: Initial, Span: span})
+			return value
+		})
+	}
+	s = &static{
+		mirror:   memory.New(u.b, object.Size, u.program.BigEndian, initial),
+		observed: writers.Len() > 0 && (!u.onlyHere(writers) || !u.onlyHere(u.facts.Readers(all))),
+	}
+	u.statics[object.ID] = s
+	return s
+}
+
+// onlyHere reports whether contexts has no activation but this one.
+func (u *unroller) onlyHere(contexts flow.ContextSet) bool {
+	return contexts.Len() == 0 || u.alone && contexts.Len() == 1 && contexts.Has(u.Context.ID)
+}
+
+// recall returns the value at a place if no other activation can have changed it.
+func (u *unroller) recall(s *static, p pointee, guard term.Term) (memory.Value, bool) {
+	if s == nil {
+		return memory.Value{}, false
+	}
+	if !s.observed || u.onlyHere(u.facts.Writers(p.Span)) {
+		return s.mirror.Load(guard, p.Offset, p.Size), true
+	}
+	offset, fixed := u.b.Value(p.Offset)
+	last, ok := s.seen[int64(offset)]
+	if !fixed || !ok || last.size != p.Size || !u.b.Implies(guard, last.guard) {
+		return memory.Value{}, false
+	}
+	return memory.Value{Bits: u.b.Under(guard, last.value.Bits), Origin: u.b.Under(guard, last.value.Origin)}, true
+}
+
+// remember notes the value at a place, if it stays there until this activation changes it.
+func (u *unroller) remember(s *static, p pointee, guard term.Term, value memory.Value) {
+	offset, fixed := u.b.Value(p.Offset)
+	if s == nil || !fixed || u.alone || !u.undisturbed(p.Span) {
+		return
+	}
+	if s.seen == nil {
+		s.seen = map[int64]sighting{}
+	}
+	s.seen[int64(offset)] = sighting{guard, p.Size, value}
+}
+
+// overwrite applies one of this activation's own writes to what it knows.
+func (u *unroller) overwrite(s *static, p pointee, guard term.Term, value memory.Value, mask term.Term) {
+	if u.alone {
+		Update(u.b, s.mirror, guard, p.Offset, p.Size, value, mask)
+		return
+	}
+	if _, fixed := u.b.Value(p.Offset); !fixed {
+		clear(s.seen)
+		return
+	}
+	last, had := s.seen[p.Span.From]
+	const widest = 8
+	for from := p.Span.From - widest + 1; from < p.Span.To && len(s.seen) > 0; from++ {
+		if other, ok := s.seen[from]; ok && from+int64(other.size) > p.Span.From {
+			delete(s.seen, from)
+		}
+	}
+	switch {
+	case mask != 0:
+	case had && last.size == p.Size && u.b.Implies(guard, last.guard):
+		u.remember(s, p, last.guard, u.choose(guard, value, last.value))
+	default:
+		u.remember(s, p, guard, value)
+	}
+}
+
+// undisturbed reports whether nothing that writes span can run during this activation.
+func (u *unroller) undisturbed(span ir.Span) bool {
+	if u.Context.Handler != nil && u.preemptors == nil {
+		u.preemptors = map[int]bool{}
+		for work := []*flow.Context{u.Context}; len(work) > 0; work = work[1:] {
+			for _, inner := range u.facts.Contexts {
+				if inner.Handler != nil && !u.preemptors[inner.ID] && u.facts.Preempts(inner, work[0]) {
+					u.preemptors[inner.ID] = true
+					work = append(work, inner)
+				}
+			}
+		}
+	}
+	for writer := range u.facts.Writers(span).All() {
+		if u.preemptors[writer] || u.Context.Handler == nil && (writer != u.Context.ID || u.Context.Many) {
+			return false
+		}
+	}
+	return true
+}

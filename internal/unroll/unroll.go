@@ -1,0 +1,175 @@
+package unroll
+
+import (
+	"context"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Options bound a trace.
+type Options struct {
+	// Unwind limits the turns of a loop, and the depth of a recursion, whose end is not known.
+	Unwind int
+	// Patient lets a loop that compares against a small constant take that many turns.
+	Patient bool
+	// Instructions and Forks limit the work: instructions executed, and branches taken both ways.
+	Instructions, Forks int
+	// Plain switches off the folding of reads of shared memory, for tests.
+	Plain bool
+}
+
+// Unroller makes traces of one program. It is safe for concurrent use.
+type Unroller struct {
+	facts   *flow.Facts
+	program *ir.Program
+	// kernel holds the objects that the scheduler itself reads and writes.
+	kernel  map[ir.ObjectID]bool
+	tasks   map[*ir.Function]*flow.Context
+	layouts layouts
+}
+
+// New prepares to unroll the program that facts describe.
+func New(facts *flow.Facts) *Unroller {
+	p := facts.Program
+	r := &Unroller{facts: facts, program: p, kernel: map[ir.ObjectID]bool{}, tasks: map[*ir.Function]*flow.Context{}}
+	r.kernel[p.Scheduler.Record] = true
+	for _, instr := range p.Instrs[1:] {
+		if instr.Op >= ir.Spawn && instr.Op <= ir.Unlock {
+			for _, span := range facts.Targets(instr) {
+				r.kernel[span.Object] = true
+			}
+		}
+	}
+	for _, c := range facts.Contexts[1:] {
+		if c.Handler == nil {
+			r.tasks[c.Func] = c
+		}
+	}
+	return r
+}
+
+// Activation returns the trace of an activation of c, from its beginning.
+func (r *Unroller) Activation(ctx context.Context, c *flow.Context, options Options) *Trace {
+	u := r.begin(ctx, c, options)
+	u.alone = c.ID == 0
+	var args []memory.Value
+	if c.ID != 0 && c.Handler == nil {
+		args = append(args, u.pointerVariable(Argument))
+	}
+	u.call(c.Func, args, nil)
+	return u.Trace
+}
+
+// unroller is the state of making one trace.
+type unroller struct {
+	*Unroller
+	*Trace
+	ctx     context.Context
+	options Options
+	b       *term.Builder
+
+	guard   term.Term // holds on the paths that are being followed
+	section section
+	stack   []*frame
+	lost    int // how many times paths have ended short of a return
+
+	// alone is set if no other activation of the context exists, before or after this one.
+	alone      bool
+	window     bool
+	none       term.Term // the origin of a plain number
+	activation term.Term
+	record     memory.Value
+	instances  []*instance
+	private    map[ir.ObjectID][]*instance
+	statics    map[ir.ObjectID]*static
+	preemptors map[int]bool
+	sections   int
+}
+
+// section is the atomic section that a path is in.
+type section struct{ number, depth int }
+
+func (r *Unroller) begin(ctx context.Context, c *flow.Context, options Options) *unroller {
+	b := term.New()
+	u := &unroller{
+		Unroller: r, ctx: ctx, options: options, b: b, guard: term.True, none: Origin(0).Term(b),
+		Trace:   &Trace{Context: c, Terms: b, Variables: map[term.Term]Variable{}, tallies: map[*ir.Instr]*tally{}},
+		private: map[ir.ObjectID][]*instance{}, statics: map[ir.ObjectID]*static{},
+	}
+	u.activation = u.variable(ActivationBits, Variable{Source: Activation})
+	u.record = u.number(r.program.PointerBits, 0)
+	switch record := r.program.Scheduler.Record; {
+	case c.ID == 0:
+		u.activation = b.Const(ActivationBits, 0)
+		if record != 0 {
+			u.record = u.addressOf(r.program.Objects[record], Origin(record).Term(b))
+		}
+	case c.Handler == nil:
+		u.record = u.pointerVariable(Record)
+	}
+	return u
+}
+
+func (u *unroller) variable(width int, v Variable) term.Term {
+	t := u.b.Var(width)
+	u.Variables[t] = v
+	return t
+}
+
+func (u *unroller) pointerVariable(source Source) memory.Value {
+	return memory.Value{
+		Bits:   u.variable(u.program.PointerBits, Variable{Source: source}),
+		Origin: u.variable(OriginBits, Variable{Source: source, Origin: true}),
+	}
+}
+
+func (u *unroller) number(width int, bits uint64) memory.Value {
+	return u.plain(u.b.Const(width, bits))
+}
+
+func (u *unroller) plain(bits term.Term) memory.Value {
+	return memory.Value{Bits: bits, Origin: u.none}
+}
+
+func (u *unroller) addressOf(object *ir.Object, origin term.Term) memory.Value {
+	return memory.Value{Bits: u.b.Const(u.program.PointerBits, object.Address), Origin: origin}
+}
+
+// emit appends a step that happens on the present paths if when holds.
+func (u *unroller) emit(when term.Term, step Step) {
+	if step.Guard = u.b.And(u.guard, when); step.Guard == term.False {
+		return
+	}
+	step.Section = u.section.number
+	step.InMainLoop = len(u.stack) > 0 && u.stack[len(u.stack)-1].inMainLoop
+	u.Steps = append(u.Steps, step)
+}
+
+// keep ends the present paths on which condition fails.
+func (u *unroller) keep(condition term.Term) {
+	if guard := u.b.And(u.guard, condition); guard != u.guard {
+		u.guard = guard
+		u.lost++
+	}
+}
+
+// cut ends the present paths on which when holds, because of a bound met at instr.
+func (u *unroller) cut(when term.Term, instr *ir.Instr) {
+	u.emit(when, Step{Kind: Cut, Mark: Mark{Instr: instr}})
+	u.keep(u.b.Not(when))
+}
+
+// spend charges the budget for a block, and reports whether it was there.
+func (u *unroller) spend(instructions int) bool {
+	const between = 1 << 14 // instructions between looks at the clock
+	before := u.options.Instructions
+	u.options.Instructions -= instructions
+	if u.options.Instructions < 0 || u.options.Forks < 0 ||
+		before/between != u.options.Instructions/between && u.ctx.Err() != nil {
+		u.Exhausted = true
+	}
+	return !u.Exhausted
+}

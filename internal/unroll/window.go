@@ -1,0 +1,83 @@
+package unroll
+
+import (
+	"context"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Call is one call on the stack at the start of a window.
+type Call struct {
+	Instance *flow.Instance
+	// At is the instruction that comes next in the innermost call, and the Call under way in the others.
+	At    *ir.Instr
+	Guide Guide // may be nil
+}
+
+// Guide keeps one call to the paths that are worth following.
+type Guide interface {
+	// Follow reports whether to take an edge; forced is set if the paths have no other.
+	Follow(from, to *ir.Block, forced bool) bool
+	// Enter returns the guide for a callee, or nil.
+	Enter(call *ir.Instr, callee *ir.Function) Guide
+}
+
+// Window returns the trace of an activation from a stack of calls, outermost first, and from
+// any state that the static analysis allows there. It ends when the outermost call returns.
+func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *Trace {
+	u := r.begin(ctx, stack[0].Instance.Context, options)
+	u.window, u.alone = true, !u.Context.Many
+	for _, call := range stack {
+		u.assume(u.push(call.At.Block.Func, call.Guide), call)
+	}
+	var callee *frame
+	for i, call := range slices.Backward(stack) {
+		f, block := u.stack[i], call.At.Block
+		next := slices.Index(block.Instrs, call.At)
+		if callee != nil {
+			next++
+			if dst := call.At.Dst; dst != 0 {
+				f.regs[dst] = u.resize(callee.result, f.fn.Regs[dst].Width)
+			}
+		}
+		u.runFrom(f, block, next)
+		u.drain(f)
+		callee = f
+	}
+	return u.Trace
+}
+
+// assume gives any allowed value to each register that a call may read before it writes it.
+func (u *unroller) assume(f *frame, call Call) {
+	assumed := AssumedFrame{At: call.At, State: call.Instance.Before(call.At)}
+	for _, reg := range liveAt(f, call.At) {
+		f.regs[reg] = AnyOf(u.b, u.program, f.fn.Regs[reg].Width, assumed.State.Register(reg), func(width int) term.Term {
+			return u.variable(width, Variable{Source: Assumed})
+		})
+		assumed.Registers = append(assumed.Registers, AssumedRegister{reg, f.regs[reg]})
+	}
+	u.Frames = append(u.Frames, assumed)
+}
+
+func liveAt(f *frame, at *ir.Instr) []ir.Reg {
+	var live []ir.Reg
+	for _, succ := range at.Block.Succs {
+		live = append(live, f.live[succ.Index]...)
+	}
+	for _, instr := range slices.Backward(at.Block.Instrs) {
+		live = slices.DeleteFunc(live, func(reg ir.Reg) bool { return reg == instr.Dst })
+		for _, arg := range instr.Args {
+			if arg.Reg != 0 {
+				live = append(live, arg.Reg)
+			}
+		}
+		if instr == at {
+			break
+		}
+	}
+	slices.Sort(live)
+	return slices.Compact(live)
+}

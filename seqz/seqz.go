@@ -1,0 +1,113 @@
+// Package seqz turns the concurrent program into a sequential one, by lazy round-robin
+// sequentialization.
+//
+// The sequential program is a fixed number of rounds. A round may begin with the arrival of one
+// handler. Then each lane takes a turn, innermost handlers first and tasks last: it resumes
+// its steps where it left off, and stops at a preemption point of its own choice. A stack of
+// nested handlers thus unwinds within a round, and each arrival needs one round more. The size is
+// (sliced code) × (rounds), whatever the nesting depth, unless handlers can preempt one another
+// both ways; those get one lane for each level.
+//
+// A program holds only the steps that its candidates depend on.
+package seqz
+
+import (
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Program is a sequential program.
+type Program struct {
+	Facts  *flow.Facts
+	Bounds result.Bounds
+	// Handlers and then Tasks take their turns in each round. The entry function, or what a window
+	// assumes to be running, comes first among the tasks.
+	Handlers, Tasks []*Lane
+	// Rounds is how many rounds follow the first, in which nothing arrives.
+	Rounds int
+	// Window is set if the program starts from an assumed state rather than from reset.
+	Window bool
+	// Described holds the addresses of the known device bytes, in order.
+	Described []uint64
+
+	needed map[need]bool
+}
+
+// Needs reports whether the program depends on the device byte at an address.
+func (p *Program) Needs(address uint64) bool { return p.needed[need{deviceByte(address), allBits}] }
+
+// Lane runs one task, or one activation of a handler after another.
+type Lane struct {
+	Trace *unroll.Trace
+	Steps []Step
+	// Peers, if not nil, are the handler lanes of one level of nesting, of which one can be
+	// active at a time; Outer are those of the level below, of which one must be.
+	Peers, Outer []*Lane
+	// Parent creates the task, at its step Spawn.
+	Parent *Lane
+	Spawn  *unroll.Step
+}
+
+// Step is a step of a trace that the program keeps.
+type Step struct {
+	*unroll.Step
+	// Point is set if the lane may stop before the step.
+	Point bool
+	// Valued is set if what the step reads or writes matters.
+	Valued bool
+	// Watched is set if the step can be part of a candidate, or can break one up.
+	Watched bool
+}
+
+// Options say what a program is for.
+type Options struct {
+	Bounds     result.Bounds
+	Candidates []*flow.Candidate
+	// Values keeps what the accesses of the candidates read and write.
+	Values bool
+	// Start, if not empty, holds windows that replace the entry function and its tasks.
+	Start []*Code
+	// Alone leaves out the handlers that the candidates do not name.
+	Alone bool
+	// NoSlicing and AllPoints switch reductions off, for tests.
+	NoSlicing, AllPoints bool
+}
+
+// Sequentialize returns the sequential program in which the candidates can be looked for.
+func Sequentialize(library *Library, options Options) *Program {
+	s := slice(library, options)
+	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Described: library.described, needed: s.needed}
+	p.addTasks(s)
+	p.addHandlers(s)
+	p.placePoints(s)
+	p.Rounds = p.rounds()
+	return p
+}
+
+// rounds counts one round for each arrival and each switch. Where a new task runs at once,
+// merely creating it takes a switch, which the user's bound should not have to pay for.
+func (p *Program) rounds() int {
+	rounds := 0
+	if len(p.Handlers) > 0 {
+		rounds = p.Bounds.Arrivals
+	}
+	if len(p.Tasks) > 1 {
+		rounds += p.Bounds.Switches
+		if scheduler := p.Facts.Program.Scheduler; scheduler.Policy == ir.FixedPriority && !p.Window && !startsStopped(p.Facts.Program) {
+			rounds += len(p.Tasks) - 1
+		}
+	}
+	return rounds
+}
+
+// startsStopped reports whether the scheduler has to be started before a task can run.
+func startsStopped(program *ir.Program) bool {
+	for _, gate := range program.Scheduler.Gates {
+		if program.Controller.Bytes[gate.Address].Reset&gate.Mask != gate.Value {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,121 @@
+package seqz
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// watch starts the slice from the steps that make up a candidate, and those that can break it up.
+func (s *slicer) watch(c *flow.Candidate) {
+	for _, pair := range c.Pairs {
+		for _, code := range s.codes(pair.Victim) {
+			s.watchSites(code, c)
+			s.watchVictim(code, c)
+		}
+		for _, code := range s.codes(pair.Intruder) {
+			s.watchSites(code, c)
+			if c.Key.Kind == race.DataRace {
+				s.watchVictim(code, c)
+			}
+		}
+	}
+	if c.Key.Kind == race.Order {
+		s.watchWrites(c.Span)
+	}
+}
+
+// Spans returns the memory in which the accesses of a candidate lie.
+func Spans(c *flow.Candidate) []ir.Span {
+	switch c.Key.Kind {
+	case race.MultiVariable:
+		return []ir.Span{c.Span, c.Other}
+	case race.Lock:
+		return []ir.Span{unroll.Everything(ir.Device)}
+	case race.Assertion, race.InvalidAccess, race.Deadlock, race.Unsupported:
+		return nil
+	default:
+		return []ir.Span{c.Span}
+	}
+}
+
+// near yields the accesses of which some piece can touch a span.
+func (s *slicer) near(code *Code, span ir.Span, visit func(int, *unroll.Step)) {
+	around := ir.Span{Object: span.Object, From: span.From - s.widest, To: span.To + s.widest}
+	for i, step := range code.on(around) {
+		if step.IsAccess() && step.Whole().Overlaps(span) {
+			visit(i, step)
+		}
+	}
+}
+
+func (s *slicer) watchSites(code *Code, c *flow.Candidate) {
+	ofFailure := c.Key.Kind == race.Assertion || c.Key.Kind == race.InvalidAccess
+	for _, site := range c.Key.Sites {
+		for _, i := range code.sites[site] {
+			if kind := code.Steps[i].Kind; site != 0 && kind != unroll.Cut && (ofFailure || kind != unroll.Failure) {
+				s.keep(code, i, Step{Watched: true})
+			}
+		}
+	}
+	for _, span := range Spans(c) {
+		s.near(code, span, func(i int, step *unroll.Step) {
+			if !slices.Contains(c.Key.Sites[:], step.Site()) {
+				return
+			}
+			valued := s.Values && step.Kind == unroll.Write
+			s.keep(code, i, Step{Watched: true, Valued: valued})
+			if valued {
+				s.need(step.Span, allBits)
+			}
+		})
+	}
+}
+
+// watchVictim keeps what, done by the victim, ends a stretch in which the defect can happen.
+func (s *slicer) watchVictim(code *Code, c *flow.Candidate) {
+	watched := Step{Watched: true}
+	switch c.Key.Kind {
+	case race.LostWakeup:
+		s.keepKinds(code, watched, unroll.Sleep)
+		fallthrough
+	case race.AccessOrder, race.MultiVariable:
+		for _, span := range Spans(c) {
+			s.near(code, span, func(i int, _ *unroll.Step) { s.keep(code, i, watched) })
+		}
+	case race.DataRace:
+		s.everyPoint = true
+		s.keepKinds(code, watched, unroll.Spawn, unroll.Wait, unroll.Lock, unroll.Unlock, unroll.Begin, unroll.Finish)
+		s.watchControl(code, watched)
+	case race.Lock:
+		if c.Key.Sites[1] != 0 {
+			s.watchControl(code, watched)
+		}
+	}
+}
+
+// watchControl keeps the writes that can touch device bytes with control bits.
+func (s *slicer) watchControl(code *Code, as Step) {
+	for i, step := range code.on(unroll.Everything(ir.Device)) {
+		within := ir.Within(s.described, uint64(step.Span.From), uint64(step.Span.To))
+		if step.Kind == unroll.Write && slices.ContainsFunc(within, s.program.Controller.Controls) {
+			s.keep(code, i, as)
+		}
+	}
+}
+
+// watchWrites keeps every write of a span, by anyone.
+func (s *slicer) watchWrites(span ir.Span) {
+	for writer := range s.facts.Writers(span).All() {
+		for _, code := range s.codes(s.facts.Contexts[writer]) {
+			for i, step := range code.on(span) {
+				if step.Changes() {
+					s.keep(code, i, Step{Watched: true, Valued: true})
+				}
+			}
+		}
+	}
+}
