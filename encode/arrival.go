@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -35,18 +36,24 @@ func (f *Formula) arrive() {
 func (f *Formula) begin(l *lane) {
 	b := f.b
 	number := b.Const(unroll.ActivationBits, uint64(len(f.activations)))
-	l.earlier, l.values = l.values, make(map[term.Term]term.Term, len(l.values))
-	if l.interruptible && l.live != term.False {
+	l.suspended = b.And(l.live, b.Bool(l.interruptible))
+	earlier := l.values
+	l.values = make(map[term.Term]term.Term, len(earlier))
+	if l.suspended != term.False {
 		number = b.Ite(l.arriving, number, l.number)
-	} else {
-		l.earlier = nil
+		for _, variable := range slices.Sorted(maps.Keys(earlier)) {
+			l.values[variable] = earlier[variable]
+			if source := l.Trace.Variables[variable].Source; source == unroll.Chosen || source == unroll.Garbage {
+				l.values[variable] = b.Ite(l.arriving, b.Var(b.Width(earlier[variable])), earlier[variable])
+			}
+		}
 	}
 	l.activations = append(l.activations, len(f.activations))
-	f.activations = append(f.activations, activation{lane: l, begins: l.arriving, resumes: l.live, values: l.values})
+	f.activations = append(f.activations, activation{lane: l, begins: l.arriving, resumes: l.suspended, values: l.values})
 	l.number, l.live = number, b.Or(l.live, l.arriving)
 	f.events = append(f.events, event{lane: l, active: l.arriving})
 	for i := range l.passed {
-		l.passed[i] = f.unless(l.passed[i], l.arriving)
+		l.passed[i] = f.all(l.passed[i], b.Bool(l.suspended != term.False), b.Not(l.arriving))
 	}
 	f.setBits(l.arriving, l.handler.OnEntry)
 }
@@ -159,9 +166,9 @@ func (f *Formula) formula(guard term.Term, formula *ir.Formula) term.Term {
 
 // runHandlers gives each handler its turn, once those ahead of it have returned.
 func (f *Formula) runHandlers() {
-	f.scheduler.preempted = term.False
+	f.preempted = term.False
 	for _, l := range f.handlers {
-		f.run(l, f.unless(l.live, f.scheduler.preempted))
-		f.scheduler.preempted = f.b.Or(f.scheduler.preempted, l.live)
+		f.run(l, f.b.Or(l.arriving, f.unless(l.suspended, f.b.Or(f.preempted, f.frozen))))
+		f.preempted = f.b.Or(f.preempted, l.live)
 	}
 }

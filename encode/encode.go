@@ -30,13 +30,14 @@ type Formula struct {
 	handlers, tasks []*lane
 	store           store
 	device          device
-	scheduler       scheduler
 
 	round int
 	// legal must hold in a run; it is true but for what is cheaper to exclude than to construct.
 	legal term.Term
 	// frozen holds once a lane is stuck in an atomic section, so that no other may run.
 	frozen term.Term
+	// preempted holds while a handler is active.
+	preempted term.Term
 	// arrivals[n] holds if more than n handlers have arrived.
 	arrivals []term.Term
 
@@ -52,18 +53,17 @@ type Formula struct {
 type lane struct {
 	*seqz.Lane
 	handler *ir.Handler // nil for a task
-	// passed[i] holds if the lane is beyond step i. An idle handler is beyond all.
+	// passed[i] holds if the lane is beyond step i.
 	passed []term.Term
 	// live holds from the start of an activation to its end.
 	live term.Term
 	// values gives the variables of the trace their terms.
 	values map[term.Term]term.Term
-	// earlier is values as the round found it, and arriving holds if a new activation replaces that.
-	earlier     map[term.Term]term.Term
-	arriving    term.Term
-	number      term.Term // of the present activation
-	activations []int
-	copier      *term.Copier
+	// arriving holds if a handler arrives in this round, and suspended if an earlier one can resume.
+	arriving, suspended term.Term
+	number              term.Term // of the present activation
+	activations         []int
+	copier              *term.Copier
 	// interruptible is set if the lane has a point to stop at.
 	interruptible bool
 
@@ -76,7 +76,7 @@ type activation struct {
 	begins term.Term
 	// resumes holds if the lane still runs an earlier activation instead.
 	resumes term.Term
-	values map[term.Term]term.Term // as of its last round
+	values  map[term.Term]term.Term // as of its last round
 }
 
 // turn is one lane's part of one round.
@@ -100,28 +100,28 @@ func New(seq *seqz.Program, options Options) *Formula {
 	b := term.New()
 	f := &Formula{
 		seq: seq, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
-		legal: term.True, frozen: term.False, offsets: map[choice]term.Term{},
+		legal: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
 	}
 	f.store.init()
 	f.initDevice(options)
 	for _, l := range seq.Handlers {
-		f.handlers = append(f.handlers, f.newLane(l, term.True))
+		f.handlers = append(f.handlers, f.newLane(l))
 	}
 	for _, l := range seq.Tasks {
-		f.tasks = append(f.tasks, f.newLane(l, term.False))
+		f.tasks = append(f.tasks, f.newLane(l))
 	}
 	f.initTasks()
 	f.runTasks()
 	return f
 }
 
-func (f *Formula) newLane(source *seqz.Lane, passed term.Term) *lane {
+func (f *Formula) newLane(source *seqz.Lane) *lane {
 	l := &lane{
 		Lane: source, handler: source.Trace.Context.Handler, passed: make([]term.Term, len(source.Steps)),
 		live: term.False, arriving: term.False, values: map[term.Term]term.Term{},
 	}
 	for i, step := range source.Steps {
-		l.passed[i] = passed
+		l.passed[i] = term.False
 		l.interruptible = l.interruptible || step.Point
 	}
 	l.copier = term.NewCopier(source.Trace.Terms, f.b, func(v term.Term) term.Term { return f.variable(l, v) })
@@ -164,9 +164,6 @@ func (f *Formula) variable(l *lane, variable term.Term) term.Term {
 		t = partOf(f.b, f.initialCell(unroll.Origin(v.Span.Object), v.Span.From), v, width)
 	default:
 		t = f.b.Var(width)
-		if old, ok := l.earlier[variable]; ok {
-			t = f.b.Ite(l.arriving, t, old)
-		}
 	}
 	l.values[variable] = t
 	return t

@@ -98,6 +98,9 @@ func (m monitor) failure(e *event) term.Term {
 	if e.at(m.sites[0]) && (e.invalid || e.is(unroll.Failure) || e.is(unroll.Unsupported)) {
 		return e.active
 	}
+	if e.at(m.sites[0]) && e.is(unroll.Check) {
+		return m.unless(e.active, e.mask)
+	}
 	return term.False
 }
 

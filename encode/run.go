@@ -75,7 +75,7 @@ func (r *Run) enter(number int) *actor {
 	a := &actor{lane: l, number: len(r.actors), values: r.activations[number].values}
 	// It keeps its lane, and carries its values from round to round, until the next one arrives.
 	for _, later := range l.activations[slices.Index(l.activations, number)+1:] {
-		if !l.interruptible || r.holds(r.activations[later].begins) || !r.holds(r.activations[later].resumes) {
+		if r.holds(r.activations[later].begins) || !r.holds(r.activations[later].resumes) {
 			break
 		}
 		a.values = r.activations[later].values

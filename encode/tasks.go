@@ -24,13 +24,7 @@ type record struct {
 	address memory.Value
 }
 
-type scheduler struct {
-	// preempted holds while a handler is active.
-	preempted term.Term
-}
-
 func (f *Formula) initTasks() {
-	f.scheduler.preempted = term.False
 	null := f.number(f.program.PointerBits, 0)
 	for _, l := range f.handlers {
 		l.record.address = null
@@ -90,7 +84,7 @@ func (f *Formula) finish(l *lane, active term.Term, result memory.Value) {
 func (f *Formula) runTasks() {
 	b := f.b
 	for _, l := range f.tasks {
-		running := f.unless(l.live, f.scheduler.preempted)
+		running := f.unless(l.live, b.Or(f.preempted, f.frozen))
 		if l.live == term.False {
 			continue
 		}
@@ -180,7 +174,9 @@ func (f *Formula) isReady(guard term.Term, l *lane) term.Term {
 // urgency returns the priority of a task, raised to that of those that wait for it, while running runs.
 func (f *Formula) urgency(guard term.Term, l, running *lane) term.Term {
 	b := f.b
-	priority := func(of *lane) term.Term { return f.consult(b.And(guard, of.live), of.record.place, ir.TaskPriority, 2).Bits }
+	priority := func(of *lane) term.Term {
+		return f.consult(b.And(guard, of.live), of.record.place, ir.TaskPriority, 2).Bits
+	}
 	urgency := priority(l)
 	for _, waiter := range f.tasks {
 		if waiter == l || waiter == running {

@@ -1,8 +1,6 @@
 package encode
 
 import (
-	"slices"
-
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -24,7 +22,10 @@ type runner struct {
 
 // run lets a lane go on from where it stopped, if running holds. It returns when the lane took a step.
 func (f *Formula) run(l *lane, running term.Term) term.Term {
-	r := runner{Formula: f, lane: l, going: f.unless(running, f.frozen), moved: term.False, atomic: term.False, version: -1}
+	if running == term.False {
+		return running
+	}
+	r := runner{Formula: f, lane: l, going: running, moved: term.False, atomic: term.False, version: -1}
 	l.copier.Reset(f.b)
 	blocked := l.blocked[:0:0]
 	for i := range l.Steps {
@@ -38,18 +39,8 @@ func (f *Formula) run(l *lane, running term.Term) term.Term {
 		}
 	}
 	l.blocked = blocked
-	if l.handler != nil && !l.interruptible && !slices.Contains(f.tasks, l) {
-		// It has run to its end, or is stuck for good: either way no later round resumes it.
-		for i := range l.passed {
-			l.passed[i] = term.True
-		}
-	}
 	f.frozen = f.b.Or(f.frozen, r.atomic)
-	t := turn{lane: l, round: f.round, arrives: l.arriving, moves: r.moves}
-	if len(l.activations) > 0 {
-		t.number = l.activations[len(l.activations)-1]
-	}
-	f.turns = append(f.turns, t)
+	f.turns = append(f.turns, turn{lane: l, round: f.round, arrives: l.arriving, number: l.activations[len(l.activations)-1], moves: r.moves})
 	return r.moved
 }
 
@@ -57,10 +48,6 @@ func (f *Formula) run(l *lane, running term.Term) term.Term {
 func (r *runner) take(i int, step *seqz.Step) {
 	b, f := r.b, r.Formula
 	before := r.passed[i]
-	if r.earlier == nil && r.handler != nil && r.arriving != term.False {
-		// Only a new activation can be running, so the step is ahead of it.
-		before = term.False
-	}
 	guard, at := r.copy(step.Guard), r.placeOf(step.Place)
 	r.refresh()
 	willing := r.mayRun
@@ -124,6 +111,8 @@ func (r *runner) perform(step *seqz.Step, at place, active, reached, granted ter
 		r.watchInstances(e)
 		f.kill(active, at)
 		return result
+	case unroll.Check:
+		e.mask = r.copy(step.Mask)
 	case unroll.Begin:
 		r.atomic = r.b.Or(r.atomic, active)
 	case unroll.End:
@@ -156,11 +145,7 @@ func (r *runner) deliver(step *seqz.Step, before term.Term, result memory.Value)
 			continue
 		}
 		value := partOf(r.b, result, r.Trace.Variables[variable], r.Trace.Terms.Width(variable))
-		old, had := r.values[variable]
-		if r.earlier != nil {
-			old, had = r.earlier[variable]
-		}
-		if had {
+		if old, had := r.values[variable]; had {
 			value = r.b.Ite(before, old, value)
 		}
 		r.values[variable] = value

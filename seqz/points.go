@@ -73,7 +73,7 @@ func (p *Program) placeIn(lane *Lane, rivals []*Lane, everywhere bool) {
 			continue
 		}
 		switch step.Kind {
-		case unroll.Born, unroll.End, unroll.Failure, unroll.Unsupported, unroll.Cut:
+		case unroll.Born, unroll.End, unroll.Check, unroll.Failure, unroll.Unsupported, unroll.Cut:
 		case unroll.Read, unroll.Write:
 			step.Point = everywhere || step.Object.ID == ir.Device || others.conflicts(*step) || p.schedules(step)
 		case unroll.Finish:

@@ -29,6 +29,8 @@ type Program struct {
 	Rounds int
 	// Window is set if the program starts from an assumed state rather than from reset.
 	Window bool
+	// Codes holds what the lanes are slices of.
+	Codes []*Code
 	// Described holds the addresses of the known device bytes, in order.
 	Described []uint64
 
@@ -71,14 +73,23 @@ type Options struct {
 	Start []*Code
 	// Alone leaves out the handlers that the candidates do not name.
 	Alone bool
+	// MaxSteps, if not zero, is where slicing gives up.
+	MaxSteps int
 	// NoSlicing and AllPoints switch reductions off, for tests.
 	NoSlicing, AllPoints bool
 }
 
-// Sequentialize returns the sequential program in which the candidates can be looked for.
+// Sequentialize returns the sequential program in which the candidates can be looked for, or nil
+// if it would be too long.
 func Sequentialize(library *Library, options Options) *Program {
 	s := slice(library, options)
+	if s.tooLong() {
+		return nil
+	}
 	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Described: library.described, needed: s.needed}
+	for _, part := range s.order {
+		p.Codes = append(p.Codes, part.Code)
+	}
 	p.addTasks(s)
 	p.addHandlers(s)
 	p.placePoints(s)

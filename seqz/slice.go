@@ -23,6 +23,7 @@ type slicer struct {
 	needed  map[need]bool
 	dynamic []ir.ObjectID
 	work    []func()
+	size    int
 	// everyPoint is set if where an activation stops matters beyond what it reads and writes.
 	everyPoint bool
 }
@@ -61,13 +62,15 @@ func slice(library *Library, options Options) *slicer {
 	if options.NoSlicing {
 		s.keepEverything()
 	}
-	for len(s.work) > 0 {
+	for len(s.work) > 0 && !s.tooLong() {
 		next := s.work[len(s.work)-1]
 		s.work = s.work[:len(s.work)-1]
 		next()
 	}
 	return s
 }
+
+func (s *slicer) tooLong() bool { return s.MaxSteps > 0 && s.size > s.MaxSteps }
 
 func castOf(candidates []*flow.Candidate) map[*flow.Context]bool {
 	cast := map[*flow.Context]bool{}
@@ -177,6 +180,7 @@ func (s *slicer) keep(code *Code, i int, as Step) {
 	step.Valued = step.Valued || !step.IsAccess()
 	p.kept[i] = step
 	if !had {
+		s.size++
 		s.work = append(s.work, func() { s.followControl(p, step.Step) })
 	}
 	if step.Valued && !old.Valued {

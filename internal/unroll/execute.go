@@ -25,7 +25,7 @@ func (u *unroller) execute(f *frame, instr *ir.Instr) {
 	case ir.Assume:
 		u.keep(u.operand(f, instr.Args[0]).Bits)
 	case ir.Assert:
-		u.emit(u.b.Not(u.operand(f, instr.Args[0]).Bits), Step{Kind: Failure, Mark: u.mark(instr)})
+		u.emit(term.True, Step{Kind: Check, Mark: u.mark(instr), Mask: u.operand(f, instr.Args[0]).Bits})
 	case ir.Unsupported:
 		u.emit(term.True, Step{Kind: Unsupported, Mark: u.mark(instr)})
 		u.keep(term.False)

@@ -219,10 +219,8 @@ func (u *unroller) dispatch(f *frame, instr *ir.Instr) {
 		args[i] = u.operand(f, instr.Args[i+1])
 	}
 	callees, valid := u.callees(f, instr)
-	if instr.Args[0].Reg != 0 || valid != term.True {
-		u.emit(u.b.Not(valid), Step{Kind: Failure, Mark: u.mark(instr)})
-		u.keep(valid)
-	}
+	u.emit(u.b.Not(valid), Step{Kind: Failure, Mark: u.mark(instr)})
+	u.keep(valid)
 	var result memory.Value
 	guard, lost, returned := u.guard, u.lost, term.False
 	for _, callee := range callees {

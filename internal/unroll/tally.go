@@ -30,6 +30,9 @@ func (t *Trace) Copies(instr *ir.Instr) []Run {
 	return nil
 }
 
+// Executes reports whether some path executes an access or a call at a site.
+func (t *Trace) Executes(site ir.SiteID) bool { return t.executed[site] }
+
 // GuardOf returns when the marked copy is executed.
 func (t *Trace) GuardOf(mark Mark) term.Term {
 	runs := t.Copies(mark.Instr)
@@ -56,7 +59,7 @@ func (u *unroller) mark(instr *ir.Instr) Mark {
 	t := u.tallies[instr]
 	if t == nil {
 		t = &tally{runs: []Run{{Guard: u.guard}}}
-		u.tallies[instr] = t
+		u.tallies[instr], u.executed[instr.Site] = t, true
 	}
 	last := &t.runs[len(t.runs)-1]
 	if last.Guard != u.guard {

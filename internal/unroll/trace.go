@@ -28,7 +28,8 @@ type Trace struct {
 	// Exhausted is set if the budget ran out, so that the trace is only a beginning.
 	Exhausted bool
 
-	tallies map[*ir.Instr]*tally
+	tallies  map[*ir.Instr]*tally
+	executed map[ir.SiteID]bool
 }
 
 // Kind says what a step does.
@@ -48,7 +49,8 @@ const (
 	Lock                        // with patience Value.Bits, shared if Mask; has Outcomes
 	Unlock                      // has Outcomes
 	Finish                      // the activation ends with result Value
-	Failure                     // an assertion fails, or an access or call is invalid
+	Check                       // the program asserts Mask
+	Failure                     // an access or call is invalid
 	Unsupported                 // the path ends at something that is not modelled
 	Cut                         // the path ends at a bound
 )
@@ -59,8 +61,8 @@ type Step struct {
 	Guard term.Term
 	Mark  Mark
 	Place
-	Value  memory.Value
-	Mask   term.Term
+	Value memory.Value
+	Mask  term.Term
 	// Outcomes are the variables that stand for the result: for its bits and its origin, or zero.
 	Outcomes [2]term.Term
 	// Input is what a Read gives if it turns out invalid, or if hardware decides.

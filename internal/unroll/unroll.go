@@ -96,7 +96,10 @@ func (r *Unroller) begin(ctx context.Context, c *flow.Context, options Options) 
 	b := term.New()
 	u := &unroller{
 		Unroller: r, ctx: ctx, options: options, b: b, guard: term.True, none: Origin(0).Term(b),
-		Trace:   &Trace{Context: c, Terms: b, Variables: map[term.Term]Variable{}, tallies: map[*ir.Instr]*tally{}},
+		Trace: &Trace{
+			Context: c, Terms: b, Variables: map[term.Term]Variable{},
+			tallies: map[*ir.Instr]*tally{}, executed: map[ir.SiteID]bool{},
+		},
 		private: map[ir.ObjectID][]*instance{}, statics: map[ir.ObjectID]*static{},
 	}
 	u.activation = u.variable(ActivationBits, Variable{Source: Activation})

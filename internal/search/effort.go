@@ -1,0 +1,45 @@
+package search
+
+import (
+	"time"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+)
+
+// effort limits what one pass spends on one group. Each pass gives more to what the last left
+// unfinished, so that a hard query holds up no easy one.
+type effort struct {
+	// steps limits the length of a sequential program, and terms the size of its formula.
+	steps, terms int
+	// query limits the time of one query, and misses how many queries of one formula may run out of it.
+	query  time.Duration
+	misses int
+	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
+	upgrades bool
+}
+
+var efforts = []effort{
+	{steps: 2_000, terms: 60_000, query: 250 * time.Millisecond, misses: 2},
+	{steps: 50_000, terms: 1_000_000, query: 3 * time.Second, misses: 4, upgrades: true},
+	{steps: 500_000, terms: 4_000_000, query: time.Hour, misses: 1},
+}
+
+// Limits on unrolling, in branches that are taken both ways.
+const (
+	forksOfLoop     = 2_000 // from the top of a main loop
+	forksOfFunction = 200   // from the start of a function
+	forksOfRoute    = 300   // from one access to the next
+
+	instructionsPerFork = 2_000
+)
+
+// slacks are how far from the shortest route narrow windows stray, one after another.
+var slacks = []int{0, 40, 1_000}
+
+// forksFromReset grows with the program, so that code which branches little is unrolled whole at any size.
+func forksFromReset(facts *flow.Facts) int { return 10_000 + len(facts.Program.Instrs)/2 }
+
+func (s *searcher) limits(forks int) unroll.Options {
+	return unroll.Options{Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork, Plain: s.NoFolding}
+}

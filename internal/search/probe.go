@@ -1,0 +1,170 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+	"github.com/irqcheck/irqcheck/solver"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// probe looks for some candidates in one sequential program.
+type probe struct {
+	*inquiry
+	program *seqz.Program
+	formula *encode.Formula
+	prober  *encode.Prober
+	// open holds the candidates that have yet to be found, and failed those for which a query gave no answer.
+	open   group
+	failed map[*suspect]bool
+	misses int
+	// found is told of each execution that the interpreter has confirmed.
+	found func(c *suspect, execution *witness.Execution, assumed, telling bool)
+	// tellingOnly ignores executions in which the race changes no value.
+	tellingOnly bool
+}
+
+// newProbe returns nil if the program is too long for the present effort.
+func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Options, encoding encode.Options) *probe {
+	options.Bounds, options.Candidates = q.Bounds, members.candidates()
+	options.NoSlicing, options.AllPoints, options.MaxSteps = q.NoSlicing, q.AllPoints, q.effort.steps
+	program := seqz.Sequentialize(library, options)
+	if program == nil {
+		return nil
+	}
+	sat, _ := solver.New(q.Solver) // Decide has tried the name
+	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), failed: map[*suspect]bool{}}
+	p.prober, p.found = encode.NewProber(p.formula, sat), record
+	return p
+}
+
+func record(c *suspect, execution *witness.Execution, assumed, telling bool) {
+	switch {
+	case !assumed:
+		c.settle(result.Confirmed, "")
+	case c.Verdict == "":
+		c.settle(result.Possible, "")
+	default:
+		return
+	}
+	c.Execution, c.telling = execution, telling
+}
+
+// deepen adds rounds up to last, so that what is found has the fewest arrivals. It asks about a
+// candidate only from round from(c) on, and reports whether it got through.
+func (p *probe) deepen(last int, from func(*suspect) int) bool {
+	for {
+		for _, c := range slices.Clone(p.open) {
+			if p.formula.Round() >= from(c) && slices.Contains(p.open, c) && !p.failed[c] {
+				p.ask(c)
+			}
+		}
+		if p.formula.Round() >= min(last, p.program.Rounds) || len(p.open) == 0 {
+			return true
+		}
+		if p.formula.Terms() > p.effort.terms || len(p.failed) >= len(p.open) || p.ctx.Err() != nil {
+			return false
+		}
+		p.formula.AddRound()
+	}
+}
+
+func fromTheStart(*suspect) int { return 0 }
+
+// close books the cost.
+func (p *probe) close() {
+	p.cost.Terms += p.formula.Terms()
+	p.cost.Clauses += p.prober.Clauses()
+}
+
+// ask looks for one candidate, and for a better witness if the race in the first changes no value.
+func (p *probe) ask(c *suspect) {
+	goal, telling := p.formula.Happens(c.Candidate), p.formula.Tells(c.Candidate)
+	if goal.Impossible() {
+		return
+	}
+	run, answered := p.find(telling)
+	if run == nil && telling != goal && !p.tellingOnly {
+		run, answered = p.find(goal)
+	}
+	if !answered {
+		p.failed[c] = true
+	}
+	if run != nil {
+		p.harvest(run, c)
+	}
+}
+
+// find makes one query, and reports whether it was answered.
+func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
+	if goal.Impossible() {
+		return nil, true
+	}
+	if p.misses >= p.effort.misses {
+		return nil, false
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, p.effort.query)
+	defer cancel()
+	p.cost.Queries++
+	run, err := p.prober.Find(ctx, goal)
+	if err != nil {
+		p.misses++
+	}
+	if err != nil && ctx.Err() == nil {
+		for _, c := range p.open {
+			c.obstacle = "the solver failed: " + err.Error()
+		}
+	}
+	return run, err == nil
+}
+
+// harvest replays a run that was found for one candidate, and takes every open one that it shows.
+func (p *probe) harvest(run *encode.Run, asked *suspect) {
+	execution := run.Execution()
+	keys := make([]race.Key, len(p.open))
+	for i, c := range p.open {
+		keys[i] = c.Key
+	}
+	replay, err := interp.Replay(p.ctx, p.facts.Program, execution, interp.Options{NoTrace: true, Keys: keys})
+	if err == nil && replay.Find(asked.Key) == nil {
+		err = errors.New("it does not show the defect")
+	}
+	if err != nil {
+		p.failed[asked] = true
+		if p.ctx.Err() == nil {
+			asked.fault = "an execution that the solver found does not replay: " + err.Error()
+		}
+		return
+	}
+	p.open = slices.DeleteFunc(p.open, func(c *suspect) bool {
+		seen := replay.Find(c.Key)
+		if seen == nil {
+			return false
+		}
+		telling := run.Meets(p.formula.Tells(c.Candidate))
+		if telling || c == asked {
+			p.found(c, execution, seen.Assumed || p.program.Window, telling)
+		}
+		return telling || c == asked
+	})
+}
+
+// unreached returns the first of sites that no run gets to, or zero, and whether that is known.
+func (p *probe) unreached(sites []ir.SiteID) (ir.SiteID, bool) {
+	for _, site := range sites {
+		if site == 0 {
+			continue
+		}
+		if run, answered := p.find(p.formula.Reaches(site)); run == nil {
+			return site, answered
+		}
+	}
+	return 0, true
+}

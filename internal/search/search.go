@@ -1,0 +1,120 @@
+// Package search decides candidates: it takes each through a list of stages, cheap ones first,
+// until one finds an execution, proves that there is none, or has covered the bounds.
+//
+// Candidates on the same memory form a group, which shares a slice, a formula and a solver. Groups
+// are independent, so the outcomes do not depend on how many run at once. No execution counts until
+// the interpreter has replayed it and seen the defect for itself.
+package search
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/seqz"
+	"github.com/irqcheck/irqcheck/solver"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// Options adjust a search.
+type Options struct {
+	Bounds result.Bounds
+	Jobs   int
+	// Solver names an external solver; the default is gini.
+	Solver string
+	// Prove, if not nil, returns why a candidate happens in no execution, or "".
+	Prove func(context.Context, *flow.Candidate) string
+	// Idiom, if not nil, reports whether a candidate is known to be harmless, and so needs no harm shown.
+	Idiom func(*flow.Candidate) bool
+	// Progress, if not nil, is told how many candidates have been looked at.
+	Progress func(done, total int)
+
+	// These switch off reductions and stages, for tests. They change no `confirmed`.
+	NoSlicing, AllPoints, NoFolding, NoWindows bool
+}
+
+// Outcome is what became of one candidate.
+type Outcome struct {
+	Verdict result.Verdict
+	Reason  string
+	// Execution shows a candidate that is confirmed or possible.
+	Execution *witness.Execution
+	// Harmful, if not nil, starts from an assumed state and tears a value that Execution leaves whole.
+	Harmful *witness.Execution
+}
+
+// searcher is what the groups of one search share.
+type searcher struct {
+	Options
+	facts    *flow.Facts
+	unroller *unroll.Unroller
+	planner  *window.Planner
+	// library has the code of each context; patient, with loops followed further.
+	library, patient *seqz.Library
+	windows          sync.Map // window.Point → func() *seqz.Code
+	meter            meter
+}
+
+// Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
+// left is unknown. The error is that of a solver that cannot be run.
+func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate, options Options) ([]Outcome, []result.Stage, error) {
+	if _, err := solver.New(options.Solver); err != nil {
+		return nil, nil, err
+	}
+	s := newSearcher(ctx, facts, options)
+	cases := make([]suspect, len(candidates))
+	for i, c := range candidates {
+		cases[i].Candidate = c
+		if c.Refuted != "" {
+			cases[i].settle(result.Refuted, c.Refuted)
+		}
+	}
+	groups := groupsOf(cases)
+	for level, effort := range efforts {
+		s.pass(ctx, groups, effort, level == 0)
+	}
+	outcomes := make([]Outcome, len(cases))
+	for i := range cases {
+		outcomes[i] = s.conclude(ctx, &cases[i])
+	}
+	return outcomes, s.meter.stages(), nil
+}
+
+func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {
+	s := &searcher{Options: options, facts: facts, unroller: unroll.New(facts), planner: window.New(facts)}
+	limits := s.limits(forksFromReset(facts))
+	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
+	limits.Patient = true
+	s.patient = seqz.NewLibrary(ctx, facts, s.unroller, limits)
+	return s
+}
+
+// pass takes every group through the stages with one level of effort.
+func (s *searcher) pass(ctx context.Context, groups []group, e effort, counts bool) {
+	var workers errgroup.Group
+	workers.SetLimit(max(1, s.Jobs))
+	total := 0
+	for _, g := range groups {
+		total += len(g)
+	}
+	var done atomic.Int64
+	for _, g := range groups {
+		if ctx.Err() != nil || !g.deserves(e) {
+			continue
+		}
+		workers.Go(func() error {
+			(&inquiry{searcher: s, ctx: ctx, effort: e, group: g}).run()
+			if counts && s.Progress != nil {
+				s.Progress(int(done.Add(int64(len(g)))), total)
+			}
+			return nil
+		})
+	}
+	_ = workers.Wait() // no worker fails
+}

@@ -1,0 +1,73 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
+)
+
+// inquiry is the work on one group in one pass.
+type inquiry struct {
+	*searcher
+	ctx    context.Context
+	effort effort
+	group  group
+	cost   result.Stage // of the present stage
+}
+
+type stage struct {
+	name string
+	run  func(*inquiry)
+}
+
+// stages is the way of every candidate.
+var stages = [...]stage{
+	{"shallow search from reset", (*inquiry).searchShallow},
+	{"proof", (*inquiry).prove},
+	{"deep search from reset", (*inquiry).searchDeep},
+	{"search with longer loops", (*inquiry).searchPatiently},
+	{"search with unstable registers", (*inquiry).searchUnstable},
+	{"wide windows", (*inquiry).searchWide},
+	{"narrow windows", (*inquiry).searchNarrow},
+	{"windows for torn values", (*inquiry).searchHarm},
+}
+
+func (q *inquiry) run() {
+	for i, stage := range stages {
+		if q.ctx.Err() != nil {
+			return
+		}
+		start := time.Now()
+		q.cost = result.Stage{}
+		q.guarded(stage)
+		q.cost.Time = time.Since(start)
+		q.meter.add(i, q.cost)
+	}
+}
+
+// guarded keeps a fault in one stage from taking the other groups' results with it.
+func (q *inquiry) guarded(s stage) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			for _, c := range q.group {
+				c.fault = fmt.Sprintf("%s: %v", s.name, fault)
+			}
+		}
+	}()
+	s.run(q)
+}
+
+func (q *inquiry) prove() {
+	for _, c := range q.group {
+		if q.Prove == nil || c.Verdict != "" || c.tried || c.Key.Kind == race.Unsupported {
+			continue
+		}
+		c.tried = true
+		if reason := q.Prove(q.ctx, c.Candidate); reason != "" {
+			c.settle(result.Refuted, reason)
+		}
+	}
+}

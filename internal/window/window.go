@@ -1,0 +1,138 @@
+// Package window chooses where to start looking for a candidate that cannot be reached from reset.
+//
+// A window is a stack of calls from which one activation runs on, in any state that the static
+// analysis allows. Wide windows assume little and can show that a candidate does not happen
+// within the bounds. Narrow ones are cheap, and cost the same however large the program is.
+package window
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Point is an instruction of an instance.
+type Point = flow.CallEdge
+
+// Planner finds windows in one program. It is safe for concurrent use.
+type Planner struct {
+	facts *flow.Facts
+	// points lists where each site stands, in every instance.
+	points func() map[ir.SiteID][]Point
+	routes sync.Map // ir.Span → *costs
+}
+
+// New returns a planner for the program that facts describe.
+func New(facts *flow.Facts) *Planner {
+	return &Planner{facts: facts, points: sync.OnceValue(func() map[ir.SiteID][]Point { return pointsBySite(facts) })}
+}
+
+func pointsBySite(facts *flow.Facts) map[ir.SiteID][]Point {
+	points, seen := map[ir.SiteID][]Point{}, map[*flow.Instance]bool{}
+	var work []*flow.Instance
+	for _, c := range facts.Contexts {
+		work = append(work, c.Roots...)
+	}
+	for ; len(work) > 0; work = work[1:] {
+		in := work[0]
+		if seen[in] {
+			continue
+		}
+		seen[in] = true
+		for _, block := range in.Func.Blocks {
+			for _, instr := range block.Instrs {
+				switch {
+				case !in.Reached(block):
+				case instr.Op == ir.Call:
+					work = append(work, in.Callees(instr)...)
+				case instr.Op.IsEvent() && instr.Before == 0:
+					points[instr.Site] = append(points[instr.Site], Point{Instance: in, Instr: instr})
+				}
+			}
+		}
+	}
+	return points
+}
+
+// Entry returns the point at which an instance begins.
+func Entry(in *flow.Instance) Point { return Point{Instance: in, Instr: in.Func.Blocks[0].Instrs[0]} }
+
+// Widest returns the points from which every execution of from follows with no state to speak
+// of carried over: the top of each main loop around it, and else the start of its context.
+func Widest(from Point) (starts []Point) {
+	seen := map[*flow.Instance]bool{}
+	for work := []Point{from}; len(work) > 0; work = work[1:] {
+		at := work[0]
+		start, found := mainLoop(at)
+		if !found && !seen[at.Instance] {
+			seen[at.Instance] = true
+			work = append(work, at.Instance.Callers...)
+			start, found = Entry(at.Instance), slices.Contains(at.Instance.Context.Roots, at.Instance)
+		}
+		if found && !slices.Contains(starts, start) {
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
+
+func mainLoop(at Point) (header Point, found bool) {
+	for loop := at.Instr.Block.Loop; loop != nil; loop = loop.Parent {
+		if loop.Endless {
+			header, found = Point{Instance: at.Instance, Instr: at.Instance.Func.Blocks[loop.First].Instrs[0]}, true
+		}
+	}
+	return header, found
+}
+
+// Points returns where a context has an operation at a site that can touch a span.
+func (p *Planner) Points(c *flow.Context, site ir.SiteID, span ir.Span) (points []Point) {
+	for _, at := range p.points()[site] {
+		if at.Instance.Context == c && touches(at, span) {
+			points = append(points, at)
+		}
+	}
+	return points
+}
+
+func touches(at Point, span ir.Span) bool {
+	return span.Object == 0 || !at.Instr.Op.IsAccess() || slices.ContainsFunc(at.Instance.Touches(at.Instr), span.Overlaps)
+}
+
+// stackTo returns the calls that lead from top, which is one of them, down to an operation at a site.
+func (p *Planner) stackTo(top Point, site ir.SiteID, span ir.Span, usable func(Point) bool) []unroll.Call {
+	if top.Instr.Op != ir.Call {
+		for _, instr := range top.Instr.Block.Instrs {
+			if instr.Site == top.Instr.Site && instr.Before == 0 && top.Instr.Before > 0 {
+				top.Instr = instr
+				break
+			}
+		}
+		return []unroll.Call{{Instance: top.Instance, At: top.Instr}}
+	}
+	work := p.Points(top.Instance.Context, site, span)
+	below, seen := map[Point]Point{}, map[*flow.Instance]bool{}
+	for ; len(work) > 0; work = work[1:] {
+		at := work[0]
+		if at == top {
+			var stack []unroll.Call
+			for ; at.Instr != nil; at = below[at] {
+				stack = append(stack, unroll.Call{Instance: at.Instance, At: at.Instr})
+			}
+			return stack
+		}
+		if seen[at.Instance] || !usable(at) {
+			continue
+		}
+		seen[at.Instance] = true
+		for _, caller := range at.Instance.Callers {
+			if _, known := below[caller]; !known {
+				below[caller], work = at, append(work, caller)
+			}
+		}
+	}
+	return nil
+}
