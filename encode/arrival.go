@@ -27,8 +27,7 @@ func (f *Formula) arrive() {
 	}
 	f.arrivals = f.count(f.arrivals, some, f.seq.Bounds.Arrivals)
 	if len(f.tasks) == 1 {
-		// A round in which nothing arrives only repeats what fewer rounds can do.
-		f.legal = b.And(f.legal, some)
+		f.eventful = b.And(f.eventful, some)
 	}
 }
 

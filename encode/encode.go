@@ -34,6 +34,8 @@ type Formula struct {
 	round int
 	// legal must hold in a run; it is true but for what is cheaper to exclude than to construct.
 	legal term.Term
+	// eventful holds if no round is wasted. One in which nothing arrives only repeats what fewer can do.
+	eventful term.Term
 	// frozen holds once a lane is stuck in an atomic section, so that no other may run.
 	frozen term.Term
 	// preempted holds while a handler is active.
@@ -100,7 +102,7 @@ func New(seq *seqz.Program, options Options) *Formula {
 	b := term.New()
 	f := &Formula{
 		seq: seq, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
-		legal: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
+		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
 	}
 	f.store.init()
 	f.initDevice(options)

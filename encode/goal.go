@@ -11,7 +11,11 @@ import (
 )
 
 // Goal is a condition on the runs of the rounds so far.
-type Goal struct{ term term.Term }
+type Goal struct {
+	term term.Term
+	// anyRound is set unless the goal is asked after every round, and so needs only runs that use them all.
+	anyRound bool
+}
 
 // Impossible reports whether the goal is false on the face of it.
 func (g Goal) Impossible() bool { return g.term == term.False }
@@ -34,7 +38,7 @@ func (f *Formula) Tells(c *flow.Candidate) Goal { return monitor{f, c, c.Key.Sit
 
 // Reaches returns the goal that a watched step at a site happens.
 func (f *Formula) Reaches(site ir.SiteID) Goal {
-	return Goal{f.anyEvent(func(e *event) term.Term { return f.b.And(e.active, f.b.Bool(e.at(site))) })}
+	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.And(e.active, f.b.Bool(e.at(site))) }), anyRound: true}
 }
 
 func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
@@ -61,15 +65,15 @@ func (m monitor) goal() Goal {
 	case kind == race.Order && m.program.Sites[first].Action == ir.Reads:
 		return m.anywhere(span, first, m.usedBeforeSet)
 	case kind == race.Order:
-		return Goal{m.anyVictim(m.usedAfterFree)}
+		return Goal{term: m.anyVictim(m.usedAfterFree)}
 	case kind == race.Lock && m.sites[1] != 0:
-		return Goal{m.anyVictim(m.openedSection)}
+		return Goal{term: m.anyVictim(m.openedSection)}
 	case kind == race.Lock:
-		return Goal{m.b.Or(m.lockedTwice(first), m.anyEvent(m.misuse))}
+		return Goal{term: m.b.Or(m.lockedTwice(first), m.anyEvent(m.misuse))}
 	case kind == race.Deadlock:
-		return Goal{m.deadlock(first)}
+		return Goal{term: m.deadlock(first)}
 	default:
-		return Goal{m.anyEvent(m.failure)}
+		return Goal{term: m.anyEvent(m.failure)}
 	}
 }
 
@@ -78,7 +82,7 @@ func (m monitor) anywhere(span ir.Span, site ir.SiteID, happens func(*lane, loca
 	for _, at := range m.locations(span, site) {
 		some = m.b.Or(some, m.anyVictim(func(victim *lane) term.Term { return happens(victim, at) }))
 	}
-	return Goal{some}
+	return Goal{term: some}
 }
 
 func (m monitor) anyVictim(happens func(*lane) term.Term) term.Term {

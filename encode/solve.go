@@ -25,10 +25,14 @@ func (p *Prober) Clauses() int { return p.blaster.Clauses() }
 
 // Find returns a run that meets a goal, or nil if there is none. The run is good until the next call.
 func (p *Prober) Find(ctx context.Context, goal Goal) (*Run, error) {
-	if goal.Impossible() || p.formula.legal == term.False {
+	given := p.formula.legal
+	if !goal.anyRound {
+		given = p.formula.b.And(given, p.formula.eventful)
+	}
+	if goal.Impossible() || given == term.False {
 		return nil, nil
 	}
-	switch p.solver.Solve(ctx, p.blaster.Literal(p.formula.legal), p.blaster.Literal(goal.term)) {
+	switch p.solver.Solve(ctx, p.blaster.Literal(given), p.blaster.Literal(goal.term)) {
 	case solver.Sat:
 		return &Run{Formula: p.formula, model: term.NewEvaluator(p.formula.b, p.blaster.Value)}, nil
 	case solver.Unsat:

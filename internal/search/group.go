@@ -31,6 +31,17 @@ type suspect struct {
 	obstacle, fault string
 }
 
+func suspects(candidates []*flow.Candidate) []suspect {
+	cases := make([]suspect, len(candidates))
+	for i, c := range candidates {
+		cases[i].Candidate = c
+		if c.Refuted != "" {
+			cases[i].settle(result.Refuted, c.Refuted)
+		}
+	}
+	return cases
+}
+
 // coverage says what a search that found nothing is worth.
 type coverage uint8
 

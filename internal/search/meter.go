@@ -2,35 +2,40 @@ package search
 
 import (
 	"sync"
+	"time"
 
 	"github.com/irqcheck/irqcheck/internal/result"
 )
 
-// meter adds up what the stages cost over all groups.
-type meter struct {
-	lock  sync.Mutex
-	costs map[int]result.Stage
+// cost is what one stage takes.
+type cost struct {
+	time                    time.Duration
+	terms, clauses, queries int
 }
 
-func (m *meter) add(stage int, cost result.Stage) {
+// meter adds up the costs of the stages over all groups.
+type meter struct {
+	lock  sync.Mutex
+	costs map[int]cost
+}
+
+func (m *meter) add(stage int, c cost) {
 	m.lock.Lock()
 	defer m.lock.Unlock()
 	if m.costs == nil {
-		m.costs = map[int]result.Stage{}
+		m.costs = map[int]cost{}
 	}
 	sum := m.costs[stage]
-	sum.Time += cost.Time
-	sum.Terms += cost.Terms
-	sum.Clauses += cost.Clauses
-	sum.Queries += cost.Queries
-	m.costs[stage] = sum
+	m.costs[stage] = cost{sum.time + c.time, sum.terms + c.terms, sum.clauses + c.clauses, sum.queries + c.queries}
 }
 
 func (m *meter) stages() (costs []result.Stage) {
 	for i, stage := range stages {
-		cost := m.costs[i]
-		cost.Name = stage.name
-		costs = append(costs, cost)
+		c := m.costs[i]
+		costs = append(costs, result.Stage{Name: stage.name, Time: c.time})
+		if c.terms > 0 {
+			costs[i].Sizes = map[string]int{"terms": c.terms, "clauses": c.clauses, "queries": c.queries}
+		}
 	}
 	return costs
 }

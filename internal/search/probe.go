@@ -80,8 +80,8 @@ func fromTheStart(*suspect) int { return 0 }
 
 // close books the cost.
 func (p *probe) close() {
-	p.cost.Terms += p.formula.Terms()
-	p.cost.Clauses += p.prober.Clauses()
+	p.cost.terms += p.formula.Terms()
+	p.cost.clauses += p.prober.Clauses()
 }
 
 // ask looks for one candidate, and for a better witness if the race in the first changes no value.
@@ -112,7 +112,7 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 	}
 	ctx, cancel := context.WithTimeout(p.ctx, p.effort.query)
 	defer cancel()
-	p.cost.Queries++
+	p.cost.queries++
 	run, err := p.prober.Find(ctx, goal)
 	if err != nil {
 		p.misses++

@@ -68,13 +68,7 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 		return nil, nil, err
 	}
 	s := newSearcher(ctx, facts, options)
-	cases := make([]suspect, len(candidates))
-	for i, c := range candidates {
-		cases[i].Candidate = c
-		if c.Refuted != "" {
-			cases[i].settle(result.Refuted, c.Refuted)
-		}
-	}
+	cases := suspects(candidates)
 	groups := groupsOf(cases)
 	for level, effort := range efforts {
 		s.pass(ctx, groups, effort, level == 0)

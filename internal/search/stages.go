@@ -15,7 +15,7 @@ type inquiry struct {
 	ctx    context.Context
 	effort effort
 	group  group
-	cost   result.Stage // of the present stage
+	cost   cost // of the present stage
 }
 
 type stage struct {
@@ -41,9 +41,9 @@ func (q *inquiry) run() {
 			return
 		}
 		start := time.Now()
-		q.cost = result.Stage{}
+		q.cost = cost{}
 		q.guarded(stage)
-		q.cost.Time = time.Since(start)
+		q.cost.time = time.Since(start)
 		q.meter.add(i, q.cost)
 	}
 }

@@ -1,0 +1,39 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
+// ErrTooLarge says that the sequential program is beyond what can be printed.
+var ErrTooLarge = errors.New("the sequential program is too large to print; try smaller bounds")
+
+// WriteC prints, as C, the sequential program in which all open candidates are looked for from reset.
+func WriteC(ctx context.Context, w io.Writer, facts *flow.Facts, options Options) error {
+	s, most := newSearcher(ctx, facts, options), efforts[len(efforts)-1]
+	var open []*flow.Candidate
+	for _, c := range facts.Candidates {
+		if c.Refuted == "" {
+			open = append(open, c)
+		}
+	}
+	program := seqz.Sequentialize(s.library, seqz.Options{Bounds: s.Bounds, Candidates: open, Values: true, MaxSteps: most.steps})
+	if program == nil {
+		return ErrTooLarge
+	}
+	formula := encode.New(program, encode.Options{})
+	for formula.AddRound() && ctx.Err() == nil {
+		if formula.Terms() > most.terms {
+			return ErrTooLarge
+		}
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return formula.WriteC(w, open)
+}
