@@ -65,11 +65,11 @@ func avrIdioms() []Idiom {
 	viaZ := func(operand string) *Step { return &Step{Result: "0", Args: []Argument{{Operand: operand}}} }
 	return slices.Concat(
 		// An instruction that does nothing still ends the shadow of sei, so it stays a call.
-		idioms(Nothing, "nop", "wdr", "rjmp .+0", "1: dec ANY; brne 1b", "1: sbiw ANY 1; brne 1b",
+		idioms(nothing, "nop", "wdr", "rjmp .+0", "1: dec ANY; brne 1b", "1: sbiw ANY 1; brne 1b",
 			"in ANY %[mcucr]; ori ANY ANY; out %[mcucr] ANY; andi ANY ANY; out %[mcucr] ANY"),
-		idioms(CloseFlag, "cli"),
-		idioms(OpenFlag, "sei"),
-		idioms(GoToSleep, "sleep"),
+		idioms(closeFlag, "cli"),
+		idioms(openFlag, "sei"),
+		idioms(goToSleep, "sleep"),
 		idioms("__model_return", "reti"),
 		idioms("__model_get_sreg", "in OUT __sreg__", "in OUT 0x3f"),
 		idioms("__model_set_sreg", "out __sreg__ IN", "out 0x3f IN"),

@@ -15,7 +15,7 @@ func c6000(string) *Target {
 	return &Target{
 		ABI: abi, AtomicBytes: 4, Dialect: TI,
 		Defines: []string{"_TMS320C6X=1", "__TMS320C6X__=1", "__TI_EABI__=1", "_LITTLE_ENDIAN=1"},
-		Idioms: slices.Concat(idioms("", "nop", "nop ANY"), idioms(GoToSleep, "idle"),
+		Idioms: slices.Concat(idioms("", "nop", "nop ANY"), idioms(goToSleep, "idle"),
 			idioms("__model_dint", "dint"), idioms("__model_rint", "rint")),
 		Core:       []Model{flagModel, {File: "c6000.c", Replaces: true}},
 		Interrupts: in,

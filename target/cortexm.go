@@ -29,6 +29,9 @@ const (
 	nvicLines   = 240
 )
 
+// SystemExceptions is the exception number of line 0.
+const SystemExceptions = 16
+
 const priorityBits = "__NVIC_PRIO_BITS"
 
 // nvic is the interrupt controller of ARMv6-M or, if it has groups, ARMv7-M.
@@ -46,7 +49,8 @@ func cortexM4(string) *Target { return armV7M("__ARM_ARCH_7EM__=1") }
 func armV7M(architecture string) *Target {
 	n := nvic{groups: true}
 	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7")
-	t.Settings = []Setting{{priorityBits, 4, "__NVIC_PRIO_BITS is not defined, so it is taken to be 4"}}
+	t.Settings = []Setting{{priorityBits, 4, priorityBits + " is not defined, so it is taken to be 4",
+		[]string{"NVIC_SetPriority", "HAL_NVIC_SetPriority", "__set_BASEPRI", "__set_BASEPRI_MAX"}}}
 	in := &t.Interrupts
 	level := in.Address(Level)
 	in.Gates = []ir.Bits{{Address: in.Address(FaultMask), Mask: 1, Name: "FAULTMASK"}}
@@ -92,9 +96,9 @@ func cortexIdioms() []Idiom {
 		// An exception sets the event register, so wfe loses no wake-up.
 		idioms("", "nop", "wfe", "sev", "yield", "bkpt", "bkpt ANY", ".syntax unified",
 			"dsb", "dsb ANY", "dmb", "dmb ANY", "isb", "isb ANY"),
-		idioms(CloseFlag, "cpsid i"),
-		idioms(OpenFlag, "cpsie i"),
-		idioms(GoToSleep, "wfi"),
+		idioms(closeFlag, "cpsid i"),
+		idioms(openFlag, "cpsie i"),
+		idioms(goToSleep, "wfi"),
 		[]Idiom{
 			{Pattern: "cpsid f", Call: "__disable_fault_irq"},
 			{Pattern: "cpsie f", Call: "__enable_fault_irq"},
@@ -147,14 +151,14 @@ func (n nvic) identify(f Function, names Constants) (Vector, bool) {
 	guessed := named && !f.Static && !strings.HasPrefix(f.Name, "HAL_")
 	synchronous := strings.Contains(f.Name, "Fault") || strings.HasPrefix(f.Name, "SVC") ||
 		slices.Contains([]string{"Reset_Handler", "Default_Handler", "MemManage_Handler", "DebugMon_Handler"}, f.Name)
-	v := n.vector(nvicLines, names)
+	v := n.vector(NoLine, names)
 	v.Guessed = !marked
 	return v, guessed || marked && !synchronous
 }
 
 func (n nvic) vector(line int, names Constants) Vector {
 	v := Vector{Line: line, HasLine: true, PriorityText: "set in the NVIC"}
-	priority := uint64(scbSHPR + 12 + line)
+	priority := uint64(scbSHPR + SystemExceptions - 4 + int64(line))
 	switch {
 	case line == nmiLine:
 		v.Unmaskable, v.Priority, v.PriorityText = true, number(0xFFFF), "above all others"
@@ -166,7 +170,7 @@ func (n nvic) vector(line int, names Constants) Vector {
 		v.Requested, v.Enable = true, []ir.Bits{bit("PENDSVSET", pending, 4)}
 		v.Registers = []Register{State("SCB.ICSR", pending, 0), effect("SCB.ICSR", scbICSR+3, ir.OnesSet, pending)}
 	case line >= 0 && line < nvicLines:
-		priority = uint64(nvicIPR + line)
+		priority = nvicIPR + uint64(line)
 		v.Enable, v.Registers = nvicEnable(line)
 	default:
 		return Vector{Priority: n.urgency(number(0)), PriorityText: "0 in the NVIC",

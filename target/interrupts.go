@@ -1,6 +1,10 @@
 package target
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"math"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // Interrupts describes the interrupt hardware, and how a program declares its handlers.
 type Interrupts struct {
@@ -39,6 +43,9 @@ type Interrupts struct {
 	// Shadow says that no handler arrives between the opening of Flag and the next instruction.
 	Shadow bool
 }
+
+// NoLine asks Interrupts.Vector about a handler whose line is not known.
+const NoLine = math.MinInt32
 
 // Function is what Identify may know of a function that the program defines.
 type Function struct {

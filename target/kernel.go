@@ -3,6 +3,7 @@ package target
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -14,20 +15,27 @@ type Kernel struct {
 	Policy      ir.Policy
 	// Signs lists functions whose use shows that a program runs on it.
 	Signs []string
-	// Models are linked if the program names one of their functions, and Needs along with them.
-	Models, Needs []Model
-	Settings      []Setting
+	// Models are linked if the program names one of their functions.
+	Models   []Model
+	Settings []Setting
 	// Calls is a pattern for the names of its functions. Without a model or a body, they are unsupported.
 	Calls string
 	// Sources maps the names of its own files, which the models replace, to a name that each mentions.
 	Sources map[string]string
-	// Starts says that no task runs until the program starts the scheduler.
-	Starts bool
+	// Start names the function before whose call no task runs, if there is one.
+	Start string
 	// TickHook names a function of the program that the kernel calls from its timer's handler.
 	TickHook string
 	// Inverted says that a smaller priority is more urgent. Its model subtracts it from 0xFFFF.
 	Inverted bool
 }
+
+// Settings of FreeRTOS that more than its models depend on.
+const (
+	UsesTickHook    = "configUSE_TICK_HOOK"
+	preemption      = "configUSE_PREEMPTION"
+	syscallPriority = "configMAX_SYSCALL_INTERRUPT_PRIORITY"
+)
 
 // Kernels lists the kernels that have a model.
 func Kernels() []*Kernel {
@@ -44,13 +52,14 @@ func Kernels() []*Kernel {
 
 func freeRTOS() *Kernel {
 	k := &Kernel{
-		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Starts: true, TickHook: "vApplicationTickHook",
+		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", TickHook: "vApplicationTickHook",
 		Signs: []string{"xTaskCreate", "xTaskCreateStatic", "vTaskStartScheduler", "xTaskCreatePinnedToCore", "vPortEnterCritical"},
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
-		Needs: []Model{flagModel},
 		Settings: []Setting{
-			{Name: "configMAX_SYSCALL_INTERRUPT_PRIORITY"},
+			{Name: syscallPriority},
+			{Name: preemption, Default: 1},
+			{Name: UsesTickHook, Default: 1},
 			{Name: "configMAX_PRIORITIES", Default: 0xFFFF},
 			{Name: "configUSE_16_BIT_TICKS"},
 			{Name: "configTICK_TYPE_WIDTH_IN_BITS", Default: 1},
@@ -89,3 +98,15 @@ func LookupKernel(name string) (*Kernel, error) {
 
 // Owns returns a test for the names of the kernel's functions.
 func (k *Kernel) Owns() func(name string) bool { return regexp.MustCompile(k.Calls).MatchString }
+
+// Remarks states where the kernel's model departs from a program with the given settings.
+func (k *Kernel) Remarks(t *Target, settings map[string]int64) []string {
+	var remarks []string
+	if value, ok := settings[preemption]; ok && value == 0 {
+		remarks = append(remarks, preemption+" is 0, but "+k.Title+" is modelled as preemptive")
+	}
+	if value, ok := settings[syscallPriority]; ok && value == 0 && slices.Contains(t.Defines, "__thumb2__=1") {
+		remarks = append(remarks, syscallPriority+" is not defined, so a critical section is taken to mask every handler")
+	}
+	return remarks
+}

@@ -22,8 +22,8 @@ func mcs51(string) *Target {
 		SystemInclude: []string{"/usr/share/sdcc/include/mcs51", "/usr/share/sdcc/include"},
 		// ORL and ANL update a special function register in place.
 		BitOps: []BitOp{{From: 0x80, To: 0x100, Bytes: 1}},
-		Idioms: slices.Concat(idioms(Nothing, "nop"), idioms(CloseFlag, "clr ea", "clr _ea"),
-			idioms(OpenFlag, "setb ea", "setb _ea"), idioms("__model_return", "reti")),
+		Idioms: slices.Concat(idioms(nothing, "nop"), idioms(closeFlag, "clr ea", "clr _ea"),
+			idioms(openFlag, "setb ea", "setb _ea"), idioms("__model_return", "reti")),
 		Core: []Model{flagModel, {File: "mcs51.c", Replaces: true}},
 		Interrupts: Interrupts{
 			Reserved: reserved16, Flag: bit("EA", mcs51IE, 7), Shadow: true,

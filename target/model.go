@@ -23,8 +23,9 @@ type Model struct {
 type Setting struct {
 	Name    string
 	Default int64
-	// Remark, if not empty, is for the report of a program that does not define it.
-	Remark string
+	// Remark is for the report of a program that does not define it, but names one of Matters.
+	Remark  string
+	Matters []string
 }
 
 // Library lists the models of the C library, which every target has.
@@ -36,12 +37,12 @@ func Library() []Model {
 // flagModel opens and closes the global enable bit of any target.
 var flagModel = Model{File: "flag.c", Replaces: true}
 
-// Functions of the models that platform knows by name.
+// Functions of flagModel.
 const (
-	OpenFlag  = "__model_open"
-	CloseFlag = "__model_close"
-	GoToSleep = "__model_sleep"
-	Nothing   = "__model_nothing"
+	openFlag  = "__model_open"
+	closeFlag = "__model_close"
+	goToSleep = "__model_sleep"
+	nothing   = "__model_nothing"
 )
 
 // Text returns the model's source.

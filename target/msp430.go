@@ -15,8 +15,8 @@ func msp430(mcu string) *Target {
 		Defines: []string{"__MSP430__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop"),
-			idioms(CloseFlag, "dint", "dint { nop"),
-			idioms(OpenFlag, "eint", "eint { nop", "nop { eint { nop"),
+			idioms(closeFlag, "dint", "dint { nop"),
+			idioms(openFlag, "eint", "eint { nop", "nop { eint { nop"),
 			idioms("__get_SR_register", "mov sr OUT", "mov.w sr OUT", "mov r2 OUT"),
 			idioms("__set_interrupt_state", "mov IN sr", "mov IN r2", "mov IN sr { nop", "nop { mov IN sr { nop"),
 			idioms("__bis_SR_register", "bis IN sr", "bis.w IN sr", "bis IN r2", "bis.w IN sr { nop", "nop { bis.w IN sr { nop"),

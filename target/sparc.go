@@ -24,7 +24,7 @@ func sparc(string) *Target {
 			idioms("__model_get_psr", "rd %psr OUT", "mov %psr OUT"),
 			idioms("__model_set_psr", "wr IN %psr", "mov IN %psr", "wr IN 0 %psr", "wr IN %g0 %psr", "wr %g0 IN %psr"),
 			idioms("__model_xor_psr", "wr IN IN %psr"),
-			idioms(GoToSleep, "wr %g0 %asr19", "mov %g0 %asr19"),
+			idioms(goToSleep, "wr %g0 %asr19", "mov %g0 %asr19"),
 		),
 		Core:       []Model{flagModel, {File: "sparc.c", Replaces: true}},
 		Interrupts: in,

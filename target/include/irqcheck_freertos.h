@@ -22,6 +22,7 @@
 /* Whether a call from a handler has woken a more urgent task is left open. */
 #define MAY_WAKE(woken) if (woken) *(woken) |= __irq_input() & 1
 
+#define CLAMP(priority) ((priority) < configMAX_PRIORITIES ? (priority) : configMAX_PRIORITIES - 1)
 #define SLOTS configTASK_NOTIFICATION_ARRAY_ENTRIES
 
 struct task {
@@ -31,15 +32,12 @@ struct task {
 
 static inline struct task *start_task(void *code, void *argument, ubase priority)
 {
-    struct task *task = __irq_alloc(sizeof *task);
     __irq_atomic_begin();
-    task->record.held = task->record.done = 0;
+    struct task *task = spawn_task(code, argument, CLAMP(priority), sizeof *task);
 #if LINKS_freertos_notify
     for (int i = 0; i < SLOTS; i++)
         task->slots[i].value = task->slots[i].pending = 0;
 #endif
-    __irq_set_bits(task, 2, 0xFFFF, priority < configMAX_PRIORITIES ? priority : configMAX_PRIORITIES - 1);
-    __irq_spawn(code, argument, task);
     __irq_atomic_end();
     return task;
 }

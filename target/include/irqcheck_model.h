@@ -18,3 +18,13 @@
 /* Lets other tasks run, by waiting for a byte that stays zero. */
 #define BLOCK(patience) (__irq_wait(&__model_never, patience), __irq_atomic_end())
 static const u8 __model_never = 0;
+
+/* Starts a task with a new record of the given size. Call it inside an atomic section. */
+static inline void *spawn_task(void *code, void *argument, u16 priority, size_t size)
+{
+    struct irq_task *task = __irq_alloc(size);
+    task->held = task->done = 0;
+    __irq_set_bits(task, 2, 0xFFFF, priority);
+    __irq_spawn(code, argument, task);
+    return task;
+}

@@ -69,7 +69,7 @@ void vTaskSuspend(void *task)
 
 void vTaskResume(struct irq_task *task) { __irq_set_bits(&task->held, 1, SUSPENDED_BIT, 0); }
 base xTaskResumeFromISR(void *task) { vTaskResume(task); return __irq_input() & 1; }
-void vTaskPrioritySet(void *task, ubase priority) { __irq_set_bits(TASK(task), 2, 0xFFFF, priority); }
+void vTaskPrioritySet(void *task, ubase priority) { __irq_set_bits(TASK(task), 2, 0xFFFF, CLAMP(priority)); }
 ubase uxTaskPriorityGet(void *task) { return TASK(task)->priority; }
 void *xTaskGetCurrentTaskHandle(void) { return __irq_self(); }
 base xPortIsInsideInterrupt(void) { return !__irq_self(); }
