@@ -64,10 +64,11 @@ func (t *Target) firstIdiom(words []string) (Step, int) {
 	return Step{}, 0
 }
 
-// assemblyWords splits text into words, with ";" after each instruction.
+// assemblyWords splits text into words, with ";" after each instruction. The assembler
+// of the MSP430 separates instructions with a brace.
 func assemblyWords(text string) []string {
 	var words []string
-	for instruction := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' }) {
+	for instruction := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == ';' || r == '{' }) {
 		fields := strings.FieldsFunc(strings.ReplaceAll(instruction, "%%", "%"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 		if len(fields) > 0 {
 			words = append(append(words, fields...), ";")

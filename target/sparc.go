@@ -21,8 +21,8 @@ func sparc(string) *Target {
 		Defines: []string{"__sparc__=1", "__sparc=1", "__sparc_v8__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop", "stbar", "flush"),
-			idioms("__model_get_psr", "rd %psr OUT", "mov %psr OUT"),
-			idioms("__model_set_psr", "wr IN %psr", "mov IN %psr", "wr IN 0 %psr", "wr IN %g0 %psr", "wr %g0 IN %psr"),
+			idioms("bcc_get_psr", "rd %psr OUT", "mov %psr OUT"),
+			idioms("bcc_set_psr", "wr IN %psr", "mov IN %psr", "wr IN 0 %psr", "wr IN %g0 %psr", "wr %g0 IN %psr"),
 			idioms("__model_xor_psr", "wr IN IN %psr"),
 			idioms(goToSleep, "wr %g0 %asr19", "mov %g0 %asr19"),
 		),

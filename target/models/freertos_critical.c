@@ -27,6 +27,10 @@ ubase ulPortRaiseBASEPRI(void)
 
 void vPortSetBASEPRI(u8 saved) { RESTORE(saved); }
 void vPortRaiseBASEPRI(void) { MASK(); }
+ubase ulSetInterruptMask(void) { return ulPortRaiseBASEPRI(); }
+void vClearInterruptMask(u8 saved) { RESTORE(saved); }
+ubase ulPortSetInterruptMask(void) { return ulPortRaiseBASEPRI(); }
+void vPortClearInterruptMask(u8 saved) { RESTORE(saved); }
 ubase ulSetInterruptMaskFromISR(void) { return ulPortRaiseBASEPRI(); }
 void vClearInterruptMaskFromISR(u8 saved) { RESTORE(saved); }
 

@@ -12,7 +12,7 @@ static void set_level(u8 level)
     __irq_atomic_end();
 }
 
-u32 __model_get_psr(void)
+u32 bcc_get_psr(void)
 {
     __irq_atomic_begin();
     u32 psr = BYTE(LEVEL) << 8 | BYTE(FLAG) << 5 | SUPERVISOR;
@@ -20,7 +20,7 @@ u32 __model_get_psr(void)
     return psr;
 }
 
-void __model_set_psr(u32 psr)
+void bcc_set_psr(u32 psr)
 {
     __irq_atomic_begin();
     set_level(psr >> 8 & 15);
@@ -28,7 +28,7 @@ void __model_set_psr(u32 psr)
     __irq_atomic_end();
 }
 
-void __model_xor_psr(u32 a, u32 b) { __model_set_psr(a ^ b); }
+void __model_xor_psr(u32 a, u32 b) { bcc_set_psr(a ^ b); }
 
 int bcc_get_pil(void) { return BYTE(LEVEL); }
 
