@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,7 +11,7 @@ import (
 type Idiom struct {
 	// Pattern is the instructions in lower case, with ";" between them. The word OUT matches
 	// the operand that gets the result, IN an operand or a number that becomes the next
-	// argument, and ANY any word.
+	// argument, TMP the same register each time, and ANY any word.
 	Pattern string
 	// Call names the model function that does the same, or is empty if nothing happens.
 	Call string
@@ -81,8 +82,12 @@ func matchWords(pattern, words []string) (step Step, ok bool) {
 	if len(pattern) > len(words) {
 		return step, false
 	}
+	scratch := ""
 	for i, want := range pattern {
 		switch word := words[i]; want {
+		case "TMP":
+			scratch = cmp.Or(scratch, word)
+			ok = word == scratch && word != ";"
 		case "ANY":
 			ok = word != ";"
 		case "OUT":

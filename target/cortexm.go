@@ -107,7 +107,7 @@ func cortexIdioms() []Idiom {
 			{Pattern: "mrs OUT faultmask", Call: "__get_FAULTMASK"},
 			{Pattern: "msr faultmask IN", Call: "__set_FAULTMASK"},
 			{Pattern: "mrs OUT basepri", Call: "__get_BASEPRI"},
-			{Pattern: "mov ANY IN; msr basepri ANY", Call: "__set_BASEPRI"},
+			{Pattern: "mov TMP IN; msr basepri TMP", Call: "__set_BASEPRI"},
 			{Pattern: "msr basepri IN", Call: "__set_BASEPRI"},
 			{Pattern: "msr basepri_max IN", Call: "__set_BASEPRI_MAX"},
 			{Pattern: "mrs OUT ipsr", Call: "__get_IPSR"},
