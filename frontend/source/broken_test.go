@@ -22,6 +22,7 @@ func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"int a;\nenum":                      `a.c:2:1: unexpected "enum"`,
 		"void f(void) {}\n*;":               `a.c:2:2: unexpected ";", expected a declaration`,
+		"int *__attribute__":                `a.c:1:5: syntax error near "*"`,
 		"int a":                             `a.c:1:5: unexpected end of file, expected ";"`,
 		"struct s { int a; }":               `a.c:1:19: unexpected end of file, expected ";"`,
 		"\nint a[1]={=,2};":                 `a.c:2:11: unexpected "=", expected an expression`,

@@ -27,7 +27,7 @@ func (a *attempt) syntaxError(err error) error {
 		offset += len(text)
 	}
 	_, expected, _ := strings.Cut(message, ", expected ")
-	if offset >= len(a.text)-len(ending) {
+	if offset >= a.end {
 		return a.unfinished(expected)
 	}
 	i := max(a.marks.index(offset), 0)

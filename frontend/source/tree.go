@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,15 +14,15 @@ import (
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 )
 
-// cc/v4 cannot be cancelled, recurses without limit, panics on some typos, and loops for ever
-// if its input ends in the middle of certain constructs. Two things tame it. Checkpoints, which
-// are pragmas in the text, call back into this file, which can then unwind the parser. And the
-// text always ends in a plain declaration: each of the parser's loops either consumes a token or
-// has met the end, and those that would spin at the end stop at this declaration.
+// cc/v4 cannot be cancelled, recurses without limit, panics on some typos, and has two loops that
+// spin at the end of its input; all its other loops consume a token or stop there. The text that
+// it gets therefore has checkpoints: pragmas that call back into this file, which can then unwind
+// the parser. One loop spins if the last token is enum, so the text ends in a plain declaration.
+// The other is in typeQualifierList, and the last checkpoint sees to it that this is not running.
 const (
-	ending          = "\n;int __predefined_declarator;\n"
+	ending          = "\n;int __predefined_declarator;\n#pragma end\n"
 	checkpointEvery = 2048 // tokens
-	tokensOnALine   = 32
+	tokensOnALine   = 128
 
 	maxFrames      = 12_000 // of the parser's stack: about 5,000 links of an else-if chain
 	maxTreeTokens  = 1_500_000
@@ -37,6 +38,7 @@ type attempt struct {
 	dense int
 
 	text    []byte
+	end     int // of the tokens in text
 	marks   marks
 	reached int // the token after the last checkpoint passed
 	// halt is why a checkpoint unwound the parser. The panic cannot carry it, since the
@@ -82,6 +84,7 @@ func (a *attempt) explainCrash() error {
 }
 
 func (a *attempt) run() (ast *cc.AST, err error) {
+	a.halt = nil
 	if err := a.write(); err != nil {
 		return nil, err
 	}
@@ -103,7 +106,14 @@ func (a *attempt) run() (ast *cc.AST, err error) {
 // write spells the tokens with as few spaces as will do, since each costs cc/v4 a token's time.
 func (a *attempt) write() error {
 	a.text, a.marks = make([]byte, 0, 4*len(a.tokens)+len(ending)), make(marks, len(a.tokens))
+	open := 0
 	for i, t := range a.tokens {
+		switch t.Text {
+		case "(":
+			open++
+		case ")":
+			open--
+		}
 		switch {
 		case i == 0:
 		case i%checkpointEvery == 0 || a.dense <= i && i < a.dense+2*checkpointEvery:
@@ -118,7 +128,10 @@ func (a *attempt) write() error {
 			return a.table.Errorf(t.Place, "the unit has more than %d MB of text in use: split it", maxParsedBytes>>20)
 		}
 	}
-	a.text = append(a.text, ending...)
+	// The parser looks ahead to the end of a parenthesis, which must not take it past the last
+	// checkpoint when the tokens have been cut short.
+	a.end = len(a.text)
+	a.text = append(append(a.text, strings.Repeat(")", open)...), ending...)
 	return nil
 }
 
@@ -131,15 +144,23 @@ func mayMerge(left, right lex.Token) bool {
 	return (left.Kind == lex.Punctuator) == (right.Kind == lex.Punctuator) || left.Kind == lex.Number || left.Text == "." && right.Kind == lex.Number
 }
 
-func (a *attempt) checkpoint(pragma []cc.Token) (err error) {
-	if a.reached, err = strconv.Atoi(pragma[0].SrcStr()); err != nil {
-		return err
-	}
-	if a.halt = a.ctx.Err(); a.halt == nil && a.reached%checkpointEvery == 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		a.halt = a.table.Errorf(a.tokens[a.reached].Place, "statements or operators are nested too deeply here")
-	}
-	if a.halt != nil {
+func (a *attempt) checkpoint(pragma []cc.Token) error {
+	if a.halt = cmp.Or(a.ctx.Err(), a.inspect(pragma[0].SrcStr())); a.halt != nil {
 		panic(a.halt)
+	}
+	return nil
+}
+
+func (a *attempt) inspect(label string) error {
+	index, err := strconv.Atoi(label)
+	if err != nil { // the end
+		if isRunning(".typeQualifierList") {
+			return errCrashed
+		}
+		return nil
+	}
+	if a.reached = index; index%checkpointEvery == 0 && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return a.table.Errorf(a.tokens[index].Place, "statements or operators are nested too deeply here")
 	}
 	return nil
 }
@@ -154,4 +175,16 @@ func dropEnding(ast *cc.AST) bool {
 	d := (*link).ExternalDeclaration.Declaration
 	*link = nil
 	return d != nil && d.Case == cc.DeclarationDecl && d.DeclarationSpecifiers == nil && d.InitDeclaratorList == nil
+}
+
+// isRunning reports whether a function with this name is on the caller's stack.
+func isRunning(name string) bool {
+	var counters [64]uintptr
+	for skip, n := 0, len(counters); n == len(counters); skip += n {
+		n = runtime.Callers(skip, counters[:])
+		if slices.ContainsFunc(counters[:n], func(pc uintptr) bool { return strings.HasSuffix(runtime.FuncForPC(pc-1).Name(), name) }) {
+			return true
+		}
+	}
+	return false
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/frontend/source/cpp"
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 )
 
 type noHeaders struct{}
@@ -147,9 +147,7 @@ func (g generator) program() string {
 }
 
 func TestAgreesWithGCC(t *testing.T) {
-	if _, err := exec.LookPath("gcc"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("gcc is not installed")
-	}
+	testenv.Need(t, "gcc")
 	programs := make([]string, 2000)
 	for i := range programs {
 		programs[i] = generator{rand.New(rand.NewPCG(1, uint64(i)))}.program()
