@@ -12,7 +12,7 @@ type Config struct {
 	Define          []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`
 	Undefine        []string `toml:"undefine" group:"Sources" short:"U" sep:"none" placeholder:"NAME" help:"Undefine a macro."`
 	Encoding        string   `toml:"encoding" group:"Sources" placeholder:"NAME" help:"Encoding of the sources, such as gbk or latin1 (default utf-8)."`
-	Layout          []string `toml:"layout" sep:"none" placeholder:"FLAG" help:"A compiler flag that changes types, as in --layout=-fshort-enums."`
+	Layout          []string `toml:"layout" group:"Machine" sep:"none" placeholder:"FLAG" help:"A compiler flag that changes types, as in --layout=-fshort-enums."`
 
 	Target      string   `toml:"target" group:"Machine" placeholder:"NAME" help:"generic (default), avr, cortex-m0, cortex-m3, mcs51, msp430, sparc, x86 or c6000."`
 	MCU         string   `toml:"mcu" group:"Machine" placeholder:"PART" help:"The chip, such as atmega328p."`

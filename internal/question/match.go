@@ -13,61 +13,22 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Match is what a question comes to in one program.
-type Match struct {
-	Candidates []*flow.Candidate
+// match is what a question comes to in one program.
+type match struct {
+	candidates []*flow.Candidate
 	// doubtful is set if the question does not quite fit the sources. Only an execution can settle it then.
 	doubtful bool
-	// otherwise is the answer if the candidates give none.
+	// otherwise states the doubt, or answers if there is no candidate.
 	otherwise result.Finding
 }
 
-// MatchAll matches each question. The facts must include data races; sources names the program's files.
-func MatchAll(facts *flow.Facts, sources []string, questions []Question) []Match {
-	x := newIndex(facts, sources, questions)
-	matches := make([]Match, len(questions))
-	for i := range questions {
-		matches[i] = x.match(&questions[i])
-	}
-	return matches
-}
-
-// Answers returns the finding of each candidate, and always at least one finding.
-func (m *Match) Answers(decided map[*flow.Candidate]result.Finding) []result.Finding {
-	var findings []result.Finding
-	for _, c := range m.Candidates {
-		if f := decided[c]; !m.doubtful || f.Verdict.Happens() {
-			findings = append(findings, f)
-		}
-	}
-	if len(findings) == 0 {
-		return []result.Finding{m.otherwise}
-	}
-	return findings
-}
-
-// Verdict returns the answer that most needs attention. It is refuted only if all are, and then gives their reasons.
-func (m *Match) Verdict(decided map[*flow.Candidate]result.Finding) result.Finding {
-	findings := m.Answers(decided)
-	// An idiom that happens settles the warning only if nothing worse is left open.
-	worst := slices.MinFunc(findings, result.Compare)
-	if worst.Verdict == result.Refuted {
-		var reasons []string
-		for _, f := range findings {
-			reasons = append(reasons, f.Reason)
-		}
-		worst.Reason = joinReasons(reasons)
-	}
-	return worst
-}
-
-func (x *index) match(q *Question) Match {
+func (x *index) match(q *Question) match {
 	v, spots, doubt := x.resolve(q)
-	var m Match
+	var m match
 	if v != nil || len(spots) > 0 {
-		m.Candidates = x.candidates(q, v, spots)
+		m.candidates = x.candidates(q, v, spots)
 	}
-	if doubt == nil && len(m.Candidates) == 0 {
+	if doubt == nil && len(m.candidates) == 0 {
 		m.otherwise, doubt = x.refute(q, v, spots)
 	}
 	if doubt != nil {

@@ -21,6 +21,7 @@ const (
 	variableColumn
 	ruleColumn
 	groupColumn
+	familyColumn
 	messageColumn
 	placeColumn
 	fileColumn
@@ -39,6 +40,8 @@ func roleOf(heading string) role {
 		return ruleColumn
 	case "group":
 		return groupColumn
+	case "family":
+		return familyColumn
 	case "message", "description", "information", "detail":
 		return messageColumn
 	case "place", "places", "location", "locations", "access", "accesses", "at", "site":
@@ -57,7 +60,7 @@ func roleOf(heading string) role {
 var (
 	ordinal    = pattern(`\d+|\b(?:first|second|third|other)\b|\b[abc] $`)
 	wholeLine  = pattern(`^(\d+)(?:[.,]0{1,2})?$`)
-	thousands  = pattern(`^\d{1,3}[.,'\x{a0}\x{202f} ]\d{3}$`)
+	thousands  = pattern(`^\d{1,3}[.,'\x{202f} ]\d{3}$`)
 	placeBreak = pattern(`(:\d+(?i::read|:write|:r|:w)?)[\s,;]+`)
 )
 
@@ -65,14 +68,28 @@ var (
 type layout struct {
 	heading []string // nil if the table has none
 	roles   []role
+	order   []int // the columns by their number, so that "place 1" comes first wherever it stands
 }
 
 func layoutOfHeading(cells []string) layout {
 	l := layout{heading: cells}
-	for _, cell := range cells {
-		l.roles = append(l.roles, roleOf(cell))
+	ranks := make([]int, len(cells))
+	for i, cell := range cells {
+		l.roles, l.order = append(l.roles, roleOf(cell)), append(l.order, i)
+		if l.roles[i] != unused {
+			ranks[i] = rankOf(cell)
+		}
 	}
+	slices.SortStableFunc(l.order, func(a, b int) int { return cmp.Compare(ranks[a], ranks[b]) })
 	return l
+}
+
+func rankOf(heading string) int {
+	word := strings.TrimSpace(ordinal().FindString(words(heading)))
+	if n, err := strconv.Atoi(word); err == nil {
+		return n
+	}
+	return map[string]int{"first": 1, "a": 1, "second": 2, "other": 2, "b": 2, "third": 3, "c": 3}[word]
 }
 
 // layoutOfRow is for a table without a heading: a variable, if any, and then places.
@@ -94,7 +111,7 @@ func (l layout) score() int {
 }
 
 func (l layout) isPolyspace() bool {
-	return slices.Contains(l.heading, "Family") && slices.Contains(l.heading, "Check")
+	return slices.Contains(l.roles, familyColumn) && slices.Contains(l.roles, ruleColumn)
 }
 
 func (l layout) warning(cells []string) (Warning, error) {
@@ -111,7 +128,7 @@ func (l layout) warning(cells []string) (Warning, error) {
 	if len(w.Places) > 3 {
 		w.Relation = question.AnyPair
 	}
-	if l.isPolyspace() {
+	if l.isPolyspace() && w.Rule != "" {
 		w.readPolyspace(first(groupColumn))
 	} else if w.Variable == "" && len(w.Places) == 0 {
 		return w, errors.New("the row has neither a variable nor a place")
@@ -128,6 +145,9 @@ func (l layout) warning(cells []string) (Warning, error) {
 func (l layout) sort(cells []string) (map[role][]string, error) {
 	columns := map[role][]string{}
 	for i := range max(len(cells), len(l.roles)) {
+		if i < len(l.order) {
+			i = l.order[i]
+		}
 		cell, r := "", unused
 		if i < len(cells) {
 			cell = cells[i]

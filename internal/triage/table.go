@@ -85,6 +85,9 @@ func findLayout(rows []row) (best layout, above int) {
 		}
 		if slices.ContainsFunc(r.cells, isPlace) {
 			if best.score() == 0 {
+				for i > 0 && isBareVariable(rows[i-1].cells) {
+					i--
+				}
 				return layoutOfRow(r.cells), i
 			}
 			break
@@ -92,6 +95,9 @@ func findLayout(rows []row) (best layout, above int) {
 	}
 	return best, above
 }
+
+// isBareVariable tells a row that names a variable and no place from a title.
+func isBareVariable(cells []string) bool { return variableIn(cells[0]) == strings.Join(cells, "") }
 
 func isPlace(cell string) bool {
 	place, err := question.ParsePlace(cell)

@@ -46,7 +46,9 @@ func Read(path, encoding string) (*Warnings, error) {
 }
 
 func parse(text string) (w *Warnings, err error) {
-	w = new(Warnings)
+	// Mail and spreadsheets turn spaces into ones that do not break. SARIF is handed back, so it stays as it is.
+	w, original := new(Warnings), text
+	text = strings.ReplaceAll(text, "\u00a0", " ")
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		err = errors.New("the file is empty")
@@ -55,7 +57,7 @@ func parse(text string) (w *Warnings, err error) {
 	case strings.ContainsRune(start, 0):
 		err = errors.New("not a text file; if it is UTF-16, save it as UTF-8")
 	case start[0] == '{':
-		return parseJSON(text)
+		return parseJSON(original)
 	case start[0] == '<':
 		w.List, err = parseHelgrind(text)
 	case strings.Contains(text, "WARNING: ThreadSanitizer: "):

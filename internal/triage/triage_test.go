@@ -53,12 +53,19 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 		"sep=;\r\nRaces, March\r\n;;\r\n\"Variable\";First access;Second access;Notes\r\n count ;a.c:1204:R;C:\\fw\\b.c:7:3;\"x;\r\ny\"\r\n;;\r\nbuf[2]",
 		"Line 1\tFile 1\tOp 1\tVariable\tFile 2\tLine 2\tOp 2\r1,204\ta.c\tRead\tcount\tC:\\fw\\b.c\t7.0\t\r\t\t\tbuf[2]\r",
 		"variable,places\ncount,\"a.c:1204:read; C:\\fw\\b.c:7\"\nvariable,places\nbuf[2]",
+		"Place 2,Variable,Place 1\nC:\\fw\\b.c:7,count,a.c:1204:read\n,buf[2]",
 		"count,a.c:1204:read,C:\\fw\\b.c:7\nbuf[2]\n",
 	} {
 		warnings, err := parse(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, summaries(warnings), text)
 	}
+}
+
+func TestTableWithoutHeadingKeepsItsFirstRows(t *testing.T) {
+	warnings, err := parse("Races of March\nflag,\ncount,\u00a0a.c:3")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"[] flag", "[] count a.c:3"}, summaries(warnings))
 }
 
 func TestMalformedReportsNameTheCause(t *testing.T) {

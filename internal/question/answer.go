@@ -1,0 +1,59 @@
+package question
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/result"
+)
+
+// Decider returns a finding for each candidate, in their order.
+type Decider func([]*flow.Candidate) ([]result.Finding, error)
+
+// Answer returns at least one finding for each question, and calls decide once for them
+// all. The facts must include data races; sources names the program's files.
+func Answer(facts *flow.Facts, sources []string, questions []Question, decide Decider) ([][]result.Finding, error) {
+	x := newIndex(facts, sources, questions)
+	matches, position := make([]match, len(questions)), map[*flow.Candidate]int{}
+	for i := range questions {
+		matches[i] = x.match(&questions[i])
+		for _, c := range matches[i].candidates {
+			position[c] = 0
+		}
+	}
+	var wanted []*flow.Candidate
+	for _, c := range facts.Candidates {
+		if _, asked := position[c]; asked {
+			position[c], wanted = len(wanted), append(wanted, c)
+		}
+	}
+	decided, err := decide(wanted)
+	if err != nil {
+		return nil, err
+	}
+	answers := make([][]result.Finding, len(questions))
+	for i, m := range matches {
+		for _, c := range m.candidates {
+			if f := decided[position[c]]; !m.doubtful || f.Verdict.Happens() {
+				answers[i] = append(answers[i], f)
+			}
+		}
+		if m.doubtful || len(answers[i]) == 0 {
+			answers[i] = append(answers[i], m.otherwise)
+		}
+	}
+	return answers, nil
+}
+
+// Verdict returns the answer that most needs attention. It is refuted only if all are, and then gives their reasons.
+func Verdict(answers []result.Finding) result.Finding {
+	worst := slices.MinFunc(answers, result.Compare)
+	if worst.Verdict == result.Refuted {
+		var reasons []string
+		for _, f := range answers {
+			reasons = append(reasons, f.Reason)
+		}
+		worst.Reason = joinReasons(reasons)
+	}
+	return worst
+}
