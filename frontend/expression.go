@@ -1,0 +1,244 @@
+package frontend
+
+import (
+	"modernc.org/cc/v4"
+
+	"github.com/irqcheck/irqcheck/frontend/ctype"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// expression lowers n as far as it can without reading the place that it names.
+func (l *lowerer) expression(n cc.ExpressionNode) value {
+	switch n := unparenthesized(n).(type) {
+	case *cc.PrimaryExpression:
+		return l.primary(n)
+	case *cc.PostfixExpression:
+		return l.postfix(n)
+	case *cc.UnaryExpression:
+		return l.prefix(n)
+	case *cc.CastExpression:
+		return l.cast(n)
+	case *cc.AssignmentExpression:
+		return l.assignment(n)
+	case *cc.ConditionalExpression:
+		return l.conditional(n)
+	case *cc.LogicalAndExpression, *cc.LogicalOrExpression:
+		return l.logical(n)
+	case *cc.ExpressionList:
+		return l.rvalue(l.allButLast(n))
+	default:
+		left, operator, right := operands(n)
+		x := l.rvalue(left)
+		return l.binary(operator.Ch, x, l.rvalue(right), operator)
+	}
+}
+
+// allButLast lowers the left operands of the commas in: a, b, c
+func (l *lowerer) allButLast(n *cc.ExpressionList) cc.ExpressionNode {
+	for ; n.ExpressionList != nil; n = n.ExpressionList {
+		l.discard(n.AssignmentExpression)
+	}
+	return n.AssignmentExpression
+}
+
+// discard lowers an expression, which may be nil, for its accesses and effects alone.
+func (l *lowerer) discard(n cc.ExpressionNode) {
+	if list, ok := unparenthesized(n).(*cc.ExpressionList); ok {
+		l.discard(l.allButLast(list))
+	} else if n != nil {
+		l.unused = unparenthesized(n)
+		if v := l.rvalue(n); v.typ.IsRecord() && !v.hidden {
+			l.readAggregate(v)
+		}
+	}
+}
+
+func (l *lowerer) primary(n *cc.PrimaryExpression) value {
+	switch n.Case {
+	case cc.PrimaryExpressionIdent:
+		return l.name(n)
+	case cc.PrimaryExpressionInt:
+		return l.integerLiteral(&n.Token)
+	case cc.PrimaryExpressionFloat:
+		return l.floatLiteral(&n.Token)
+	case cc.PrimaryExpressionChar, cc.PrimaryExpressionLChar:
+		return l.characterLiteral(&n.Token)
+	case cc.PrimaryExpressionString, cc.PrimaryExpressionLString:
+		return l.stringLiteral(n)
+	case cc.PrimaryExpressionStmt:
+		return l.statementExpression(n)
+	default:
+		return l.expression(l.selectGeneric(n.GenericSelection))
+	}
+}
+
+func (l *lowerer) name(n *cc.PrimaryExpression) value {
+	name := n.Token.Src()
+	b := l.scope.lookup(name)
+	if b == nil && (string(name) == "__FUNCTION__" || string(name) == "__PRETTY_FUNCTION__") {
+		b = l.scope.lookup([]byte("__func__"))
+	}
+	switch {
+	case b == nil:
+		panic(l.unit.errorAt(n, "%s is not declared", name))
+	case b.isType:
+		panic(l.unit.errorAt(n, "%s is a type, not a value", name))
+	case b.symbol != nil:
+		return l.symbolPlace(b, n)
+	}
+	v := b.value
+	v.node = n
+	return v
+}
+
+// selectGeneric picks the expression in: _Generic(x, int: a, default: b)
+func (l *lowerer) selectGeneric(n *cc.GenericSelection) (chosen cc.ExpressionNode) {
+	t := l.types.Decay(l.typeOf(n.AssignmentExpression))
+	for list := n.GenericAssociationList; list != nil; list = list.GenericAssociationList {
+		a := list.GenericAssociation
+		if a.TypeName == nil {
+			chosen = a.AssignmentExpression
+		} else if listed := l.typeName(a.TypeName); listed.Qualifiers == 0 && ctype.Compatible(t, listed) {
+			return a.AssignmentExpression
+		}
+	}
+	if chosen == nil {
+		l.fail(&n.Token, "_Generic has no case for %s", t)
+	}
+	return chosen
+}
+
+func (l *lowerer) postfix(n *cc.PostfixExpression) value {
+	switch n.Case {
+	case cc.PostfixExpressionIndex:
+		return l.index(n)
+	case cc.PostfixExpressionCall:
+		return l.callExpression(n)
+	case cc.PostfixExpressionSelect:
+		return l.selectMember(l.expression(n.PostfixExpression), n)
+	case cc.PostfixExpressionPSelect:
+		return l.selectMember(l.dereference(l.rvalue(n.PostfixExpression), n), n)
+	case cc.PostfixExpressionInc, cc.PostfixExpressionDec:
+		return l.increment(n.PostfixExpression, &n.Token, l.unused != n)
+	default:
+		return l.compoundLiteral(n)
+	}
+}
+
+// index lowers: a[i]
+func (l *lowerer) index(n *cc.PostfixExpression) value {
+	base := l.rvalue(n.PostfixExpression)
+	place := l.dereference(l.binary('+', base, l.rvalue(n.ExpressionList), &n.Token), n)
+	place.packed = base.packed
+	if isZero(base.op) && place.typ.Has(ctype.Volatile) {
+		// Headers for the 8051 name all of memory as a volatile array at address zero.
+		place.op = l.toPointer(place.op)
+	}
+	return place
+}
+
+func (l *lowerer) dereference(pointer value, n cc.Node) value {
+	if pointer.typ.Kind != ctype.Pointer {
+		l.fail(n, "a pointer is needed here, not %s", pointer.typ)
+	}
+	return placeAt(pointer.typ.Elem, pointer.op, n)
+}
+
+func (l *lowerer) findMember(t *ctype.Type, name *cc.Token) int {
+	if t.IsRecord() {
+		if i, ok := t.Record.Find(name.SrcStr()); ok {
+			return i
+		}
+	}
+	panic(l.unit.errorAt(name, "%s has no member %s", t, name.Src()))
+}
+
+// selectMember lowers the rest of: s.member, or p->member
+func (l *lowerer) selectMember(place value, n *cc.PostfixExpression) value {
+	for {
+		index := l.findMember(place.typ, &n.Token2)
+		f := place.typ.Record.Fields[index]
+		place.packed = place.packed || place.typ.Align() < f.Type.Align() || !f.BitField && f.Offset%f.Type.Align() != 0
+		place = l.part(place, f.Type, l.bytes(f.Offset))
+		if place.node = n; f.BitField {
+			place.field = f
+		}
+		if f.Name != "" {
+			return place
+		}
+	}
+}
+
+func (l *lowerer) prefix(n *cc.UnaryExpression) value {
+	operand := unaryOperand(n)
+	switch n.Case {
+	case cc.UnaryExpressionInc, cc.UnaryExpressionDec:
+		return l.increment(operand, &n.Token, false)
+	case cc.UnaryExpressionAddrof:
+		return l.addressOf(l.expression(operand), n)
+	case cc.UnaryExpressionDeref:
+		return l.dereference(l.rvalue(operand), n)
+	case cc.UnaryExpressionNot:
+		return l.truthValue(l.not(l.truth(l.expression(operand), operand)))
+	case cc.UnaryExpressionSizeofExpr, cc.UnaryExpressionSizeofType:
+		return value{typ: l.types.Size, op: l.sizeOf(l.operandType(n), n)}
+	case cc.UnaryExpressionAlignofExpr, cc.UnaryExpressionAlignofType:
+		return l.number(l.types.Size, l.operandType(n).Align())
+	case cc.UnaryExpressionLabelAddr:
+		// Only a computed goto can use it, and that is Unsupported.
+		return value{typ: l.types.PointerTo(l.types.Void), op: l.bytes(1)}
+	case cc.UnaryExpressionReal, cc.UnaryExpressionImag:
+		l.discard(operand)
+		return placeAt(l.types.Double, l.result(l.unsupported(n, n.Token.SrcStr()), l.program.PointerBits), n)
+	default:
+		return l.sign(l.rvalue(operand), &n.Token)
+	}
+}
+
+// operandType returns the type that sizeof or _Alignof asks about.
+func (l *lowerer) operandType(n *cc.UnaryExpression) *ctype.Type {
+	if n.TypeName != nil {
+		return l.typeName(n.TypeName)
+	}
+	return l.typeOf(n.UnaryExpression)
+}
+
+// addressOf lowers: &place
+func (l *lowerer) addressOf(place value, at cc.Node) value {
+	pointer := value{typ: l.types.PointerTo(place.typ), op: place.op}
+	switch {
+	case place.class == computed || place.field != nil || place.bit != 0:
+		l.fail(at, "the operand of & has no address")
+	case place.class == inRegister:
+		put(&l.escaped, place.variable, true)
+		pointer.op = l.null()
+	}
+	// The address of an element stands for the elements after it too.
+	switch n := place.node.(type) {
+	case *cc.UnaryExpression:
+	case *cc.PostfixExpression:
+		if n.Case != cc.PostfixExpressionIndex {
+			pointer.whole = place.typ
+		}
+	default:
+		pointer.whole = place.typ
+	}
+	return pointer
+}
+
+// cast lowers: (type)x
+func (l *lowerer) cast(n *cc.CastExpression) value {
+	t := l.typeName(n.TypeName).Unqualified()
+	if t.Kind == ctype.Void {
+		l.discard(n.CastExpression)
+		return l.void()
+	}
+	v := l.expression(n.CastExpression)
+	if t.Kind != ctype.Union || t.Record == v.typ.Record {
+		return l.convert(v, t, n)
+	}
+	v = l.read(v)
+	union := l.temporary(t, n)
+	l.store(l.part(union, v.typ, ir.Const(l.program.PointerBits, 0)), v)
+	return union
+}
