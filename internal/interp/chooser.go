@@ -65,12 +65,12 @@ func (c *chooser) uninitialised(m *machine, start place, size int) {
 	var free uint64
 	for i := range size {
 		if !m.cell(start.plus(i)).set {
-			free |= 0xff << m.shift(i, size)
+			free |= 0xff << m.program.ByteShift(i, size)
 		}
 	}
 	bits := c.choose(0, free)
 	for i := range size {
-		at, shift := start.plus(i), m.shift(i, size)
+		at, shift := start.plus(i), m.program.ByteShift(i, size)
 		if free>>shift&1 == 0 {
 			continue
 		}

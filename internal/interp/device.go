@@ -24,7 +24,7 @@ func (m *machine) loadDevice(a *activation, instr *ir.Instr, at place) value {
 	stored := m.read(at, instr.Size)
 	var control, free uint64
 	for i := range instr.Size {
-		target, shift := m.shown(at.plus(i)), m.shift(i, instr.Size)
+		target, shift := m.shown(at.plus(i)), m.program.ByteShift(i, instr.Size)
 		b := m.deviceByte(target)
 		if !m.cell(target).written {
 			b.Driven = 0xff
@@ -37,7 +37,7 @@ func (m *machine) loadDevice(a *activation, instr *ir.Instr, at place) value {
 		return stored
 	}
 	for i := range instr.Size {
-		if shift := m.shift(i, instr.Size); uint8((bits^stored.bits)&^free>>shift) != 0 {
+		if shift := m.program.ByteShift(i, instr.Size); uint8((bits^stored.bits)&^free>>shift) != 0 {
 			m.assumptions = append(m.assumptions, Assumption{
 				Event: m.events, Instr: instr, Address: uint64(at.plus(i).offset),
 				Stored: uint8(stored.bits >> shift), Read: uint8(bits >> shift),

@@ -58,7 +58,7 @@ type explorer struct {
 	bounds   Bounds
 	detector *detector
 	chooser  *chooser
-	printer  *fingerprinter
+	identify func(*machine) uint64
 	// fewest has, for each state visited, the fewest switches that led to it. States are
 	// visited by rising arrivals, so a later visit can only be better in switches.
 	fewest    map[uint64]int
@@ -69,12 +69,16 @@ type explorer struct {
 // Explore runs a program from reset under every schedule and input within the bounds. Device
 // registers read back what was written, so that nothing it finds rests on an assumption.
 func Explore(ctx context.Context, program *ir.Program, bounds Bounds) (*Exploration, error) {
+	return explore(ctx, program, bounds, newFingerprinter(program).fingerprint)
+}
+
+func explore(ctx context.Context, program *ir.Program, bounds Bounds, identify func(*machine) uint64) (*Exploration, error) {
 	if bounds.States = cmp.Or(bounds.States, 1_000_000); len(bounds.Inputs) == 0 {
 		bounds.Inputs = []uint64{0, 1, 2, 3}
 	}
 	e := &explorer{
 		program: program, bounds: bounds, detector: newDetector(program, Options{Kinds: bounds.Kinds}),
-		chooser: &chooser{values: bounds.Inputs}, printer: newFingerprinter(program),
+		chooser: &chooser{values: bounds.Inputs}, identify: identify,
 		fewest: map[uint64]int{}, result: Exploration{Complete: true},
 	}
 	e.now = []node{{from: &machine{program: program, detector: e.detector, world: e.chooser}}}
@@ -147,7 +151,7 @@ func (e *explorer) visit(m *machine, path *move) {
 	if m.ended {
 		return
 	}
-	state := e.printer.fingerprint(m)
+	state := e.identify(m)
 	if fewest, visited := e.fewest[state]; visited && fewest <= m.switches {
 		return
 	}

@@ -179,20 +179,12 @@ func (m *machine) cell(at place) cell {
 	return cell{}
 }
 
-// shift returns the position, in a value of size bytes, of the bits of byte i.
-func (m *machine) shift(i, size int) int {
-	if m.program.BigEndian {
-		return 8 * (size - 1 - i)
-	}
-	return 8 * i
-}
-
 // read returns what accessible bytes hold.
 func (m *machine) read(at place, size int) value {
 	var v value
 	for i := size - 1; i >= 0; i-- {
 		c := m.cell(m.shown(at.plus(i)))
-		v = value{v.bits | uint64(c.bits)<<m.shift(i, size), c.origin}
+		v = value{v.bits | uint64(c.bits)<<m.program.ByteShift(i, size), c.origin}
 	}
 	return v
 }
@@ -200,14 +192,14 @@ func (m *machine) read(at place, size int) value {
 // write puts v in accessible bytes, with no other effect.
 func (m *machine) write(at place, size int, v value) {
 	for i := range size {
-		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.shift(i, size)), true, true}
+		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, true}
 	}
 }
 
 // preset makes v what the bytes held from the start.
 func (m *machine) preset(at place, size int, v value) {
 	for i := range size {
-		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.shift(i, size)), true, false}
+		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, false}
 	}
 }
 

@@ -137,10 +137,10 @@ func (m *machine) store(a *activation, instr *ir.Instr, at place) {
 	synchronises := false
 	if at.instance == device {
 		for i := range instr.Size {
-			shift := m.shift(i, instr.Size)
+			shift := m.program.ByteShift(i, instr.Size)
 			target, changed := m.storeDevice(at.plus(i), uint8(mask>>shift), value{v.bits >> shift, v.origin})
 			m.noticeGateWrite(a, instr, target, changed)
-			synchronises = synchronises || m.deviceByte(target).Control|m.deviceByte(at.plus(i)).Control != 0
+			synchronises = synchronises || m.program.Controller.Controls(uint64(at.plus(i).offset))
 		}
 	} else {
 		m.noticeFirstWrite(a, instr, at, v)
