@@ -22,7 +22,7 @@ func avr(mcu string) *Target {
 		BitOps:        []BitOp{{From: 0x20, To: 0x40, Bytes: 1, OneBit: true}},
 		Idioms:        avrIdioms(),
 		Core:          []Model{flagModel, {File: "avr.c", Replaces: true}},
-		Models:        []Model{{File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
+		Models:        []Model{{File: "avr_bare.c"}, {File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
 		Advice: Advice{
 			Before: "ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {", After: "}",
 			Sleep: "call cli() before the test, and sei() immediately before sleep_cpu()",

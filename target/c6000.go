@@ -8,7 +8,6 @@ func c6000(string) *Target {
 	const csr = reserved32 - 4
 	in := flagOnly("GIE", csr)
 	in.Reserved, in.Identify, in.Declaration = reserved32, marked, "interrupt void name(void)"
-	in.Variables = map[string]uint64{"CSR": csr}
 	in.Registers = append(in.Registers, port("CSR", csr+1, 3))
 	abi := ilp32(8)
 	abi.WcharType = "unsigned short"

@@ -2,6 +2,7 @@ package target
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -36,8 +37,6 @@ type Interrupts struct {
 
 	// Registers describes the device's registers, the reserved ones included.
 	Registers []Register
-	// Variables gives the addresses of registers that programs declare as extern variables.
-	Variables map[string]uint64
 	// Sleep, if it has a Mask, has the bits whose setting stops the processor.
 	Sleep ir.Bits
 	// Shadow says that no handler arrives between the opening of Flag and the next instruction.
@@ -50,8 +49,8 @@ const NoLine = math.MinInt32
 // Function is what Identify may know of a function that the program defines.
 type Function struct {
 	Name string
-	// Attributes has the integer arguments of each attribute, by its name without underscores.
-	Attributes   map[string][]int64
+	// Attributes has the arguments of each attribute, by its name without underscores.
+	Attributes   map[string][]string
 	Params       int
 	Static, Weak bool
 }
@@ -163,7 +162,8 @@ func marked(f Function, _ Constants) (Vector, bool) {
 	if len(args) == 0 {
 		return Vector{}, ok
 	}
-	return Vector{Line: int(args[0]), HasLine: true}, true
+	line, err := strconv.Atoi(args[0])
+	return Vector{Line: line, HasLine: err == nil}, true
 }
 
 func number(value uint16) *ir.Formula   { return &ir.Formula{Value: value} }

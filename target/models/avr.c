@@ -3,9 +3,6 @@
 
 #define IO(port) ((void *)(0x20 + (port)))
 
-void cli(void) { CLOSE_FLAG(); }
-void sei(void) { OPEN_FLAG(); }
-void sleep_cpu(void) { __irq_sleep(); }
 void __builtin_avr_cli(void) { CLOSE_FLAG(); }
 void __builtin_avr_sei(void) { OPEN_FLAG(); }
 void __builtin_avr_sleep(void) { __irq_sleep(); }

@@ -1,6 +1,8 @@
 /* The GIE bit of C6000, through the intrinsics of TI's compiler. */
 #include <irqcheck_model.h>
 
+__attribute__((at(FLAG))) volatile unsigned CSR;
+
 unsigned _disable_interrupts(void)
 {
     u8 old = BYTE(FLAG);

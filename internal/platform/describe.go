@@ -1,0 +1,145 @@
+package platform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// requireContexts keeps a run that has nothing to look at from passing.
+func (l *loader) requireContexts() error {
+	// A kernel call that is not modelled may create a task, and is reported as unknown.
+	if len(l.handlers) > 0 || slices.ContainsFunc(l.program.Instrs[1:], func(instr *ir.Instr) bool {
+		return instr.Op == ir.Spawn || instr.Op == ir.Unsupported && l.kernel != nil
+	}) {
+		return nil
+	}
+	hint := "name a handler with --isr NAME[:PRIORITY[:LINE]], or the chip with --target"
+	switch {
+	case l.machine.Declaration != "":
+		hint = fmt.Sprintf("on %s a handler is declared with %s; name any other with --isr NAME", l.target.Name, l.machine.Declaration)
+	case !l.machine.Numbered:
+		hint = "name a handler with --isr NAME:PRIORITY"
+	}
+	return errors.New("no interrupt handler or task found: " + hint + "; for tasks, give --rtos or --task NAME[:PRIORITY]")
+}
+
+func (l *loader) describe() result.Model {
+	c := l.config
+	model := result.Model{
+		Target: l.target.Name, Bodiless: l.program.Bodiless,
+		Bounds: result.Bounds{Arrivals: c.Arrivals, Nesting: c.Nesting, Unwind: c.Unwind, Switches: c.Switches},
+	}
+	if l.target.MCU != "" {
+		model.Target += " (" + l.target.MCU + ")"
+	}
+	if l.kernel != nil {
+		model.Target += " with " + l.kernel.Title
+	}
+	model.Contexts = append([]result.Context{{Name: l.program.Entry.Name, Role: "entry"}}, l.describeTasks()...)
+	for _, h := range l.handlers {
+		model.Contexts = append(model.Contexts, l.describeHandler(h))
+	}
+	l.remarkOnHandlers()
+	model.Remarks = l.remarks
+	return model
+}
+
+func (l *loader) describeHandler(h *handler) result.Context {
+	var gates []string
+	for _, gate := range h.gates {
+		gates = append(gates, gate.Name)
+	}
+	priority := h.PriorityText
+	if h.stated != 0 || priority == "" && !l.machine.ClosesFlag {
+		priority = strconv.Itoa(max(h.stated, 1))
+	}
+	return result.Context{Name: h.Name, Role: "handler", Priority: priority, Enable: strings.Join(gates, ", ")}
+}
+
+func (l *loader) describeTasks() []result.Context {
+	var tasks []result.Context
+	seen := map[result.Context]bool{}
+	for _, instr := range l.program.Instrs[1:] {
+		if instr.Op != ir.Spawn {
+			continue
+		}
+		pos := l.program.Sites[instr.Site].Pos
+		task := result.Context{Name: fmt.Sprintf("the task created at %s:%d", pos.File, pos.Line), Role: "task"}
+		if code := instr.Args[0].Origin; code != 0 {
+			task.Name = l.program.Objects[code].Name
+		}
+		if l.program.Scheduler.Policy == ir.FixedPriority {
+			task.Priority = l.priorityAt(instr)
+		}
+		if !seen[task] {
+			seen[task], tasks = true, append(tasks, task)
+		}
+	}
+	return tasks
+}
+
+// priorityAt returns the priority that a model writes to a task's record just before its Spawn.
+func (l *loader) priorityAt(spawn *ir.Instr) string {
+	for id := spawn.ID - 1; id > 0 && l.program.Instrs[id].Block == spawn.Block; id-- {
+		if instr := l.program.Instrs[id]; instr.Op == ir.SetBits && instr.Size == 2 {
+			if instr.Args[2].Reg == 0 {
+				return strconv.Itoa(l.urgency(int(instr.Args[2].Bits)))
+			}
+			break
+		}
+	}
+	return "set at run time"
+}
+
+// remarkOnHandlers states what is assumed of each handler, and warns of those that cannot run.
+func (l *loader) remarkOnHandlers() {
+	opened := l.gateWrites()
+	var unknown, unnumbered []string
+	for _, h := range l.handlers {
+		switch {
+		case h.Unmaskable || h.inKernel:
+		case l.machine.Numbered && !h.HasLine && (l.mentions("enable_isr") || l.mentions("disable_isr")):
+			unnumbered = append(unnumbered, h.Name)
+		case !l.machine.Numbered && len(l.ownGates(h)) == 0:
+			unknown = append(unknown, h.Name)
+		}
+		if h.Remark != "" && h.stated == 0 {
+			l.remark("%s %s", h.Name, h.Remark)
+		}
+		for _, gate := range h.gates {
+			if !h.Requested && !l.openAtReset(gate) && !opened(gate) {
+				l.remark("%s may never run, since nothing is seen to enable it (%s); if other code does, give --irqs-at-start on", h.Name, gate.Name)
+				break
+			}
+		}
+	}
+	if len(unknown) > 0 {
+		l.remark("no enable bit is known for %s, so each is taken to be enabled", strings.Join(unknown, ", "))
+	}
+	if len(unnumbered) > 0 {
+		l.remark("no line is stated for %s, so only disable_isr(-1) masks each", strings.Join(unnumbered, ", "))
+	}
+}
+
+// gateWrites returns a test for whether some instruction is seen to open a gate.
+func (l *loader) gateWrites() func(ir.Bits) bool {
+	writes := map[uint64]deviceWrite{}
+	anywhere := false
+	for _, instr := range l.program.Instrs[1:] {
+		anywhere = anywhere || l.program.Sites[instr.Site].Action == ir.Unmasks && instr.Args[0].Reg != 0
+		for _, w := range l.deviceWrites(instr) {
+			if b := l.program.Controller.Bytes[w.address]; b.Effect == ir.OnesSet {
+				w = deviceWrite{address: b.Target, ones: w.ones}
+			}
+			all := writes[w.address]
+			writes[w.address] = deviceWrite{address: w.address, ones: all.ones | w.ones, zeros: all.zeros | w.zeros}
+		}
+	}
+	return func(gate ir.Bits) bool { return anywhere || writes[gate.Address].mayOpen(gate) }
+}

@@ -1,0 +1,130 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Names in the generated model.
+const (
+	startTasks = "__model_start_tasks"
+	emptyEntry = "__model_entry"
+	mutexTable = "__model_mutexes"
+)
+
+// generate returns the C model of the functions that the configuration describes. It leaves
+// out those that the program does not name, which checkNamed reports once it can suggest others.
+func (l *loader) generate() (string, error) {
+	l.planLines()
+	bodies, err := l.describedFunctions()
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	if l.machine.Numbered && (len(l.named.masks) > 0 || l.mentions("enable_isr") || l.mentions("disable_isr")) {
+		word := "unsigned"
+		if len(l.lines.keys) > 32 {
+			word = "unsigned long long"
+		}
+		fmt.Fprintf(&text, "typedef %s word;\n", word)
+		fmt.Fprintf(&text, "static void __model_enable(int n) {\n%s}\n", l.lines.switchLines(true))
+		fmt.Fprintf(&text, "static void __model_disable(int n) {\n%s}\n", l.lines.switchLines(false))
+		for _, verb := range []string{"enable", "disable"} {
+			if !slices.ContainsFunc(bodies, func(b described) bool { return b.name == verb+"_isr" }) {
+				fmt.Fprintf(&text, "void %s_isr(int n) { __model_%[1]s(n); }\n", verb)
+			}
+		}
+	}
+	for _, b := range bodies {
+		if l.mentions(b.name) {
+			fmt.Fprintf(&text, "unsigned long %s(void *first) { %s return __irq_input(); }\n", b.name, b.body)
+		}
+	}
+	if len(l.config.LockFn)+len(l.config.UnlockFn) > 0 {
+		fmt.Fprintf(&text, "struct irq_mutex %s[%d];\n", mutexTable, maxMutexes)
+	}
+	text.WriteString(l.taskStarter())
+	if text.Len() == 0 {
+		return "", nil
+	}
+	return "#include <irqcheck_model.h>\n" + text.String(), nil
+}
+
+// described is a function that a flag gives a meaning.
+type described struct{ flag, name, body string }
+
+func (l *loader) describedFunctions() ([]described, error) {
+	var all []described
+	for _, m := range l.named.masks {
+		all = append(all, described{m.flag(), m.name, l.maskStatement(m)})
+	}
+	for _, name := range l.config.LockFn {
+		all = append(all, described{"lock-fn", name, "__irq_lock(first, IRQ_FOREVER, 0);"})
+	}
+	for _, name := range l.config.UnlockFn {
+		all = append(all, described{"unlock-fn", name, "__irq_unlock(first);"})
+	}
+	for _, name := range l.config.DelayFn {
+		all = append(all, described{"delay-fn", name, "BLOCK(IRQ_TIMED);"})
+	}
+	var merged []described
+	for _, d := range all {
+		i := slices.IndexFunc(merged, func(m described) bool { return m.name == d.name })
+		switch {
+		case i < 0:
+			merged = append(merged, d)
+		case merged[i].flag != d.flag:
+			return nil, fmt.Errorf("%s is named by both --%s and --%s", d.name, merged[i].flag, d.flag)
+		case !strings.Contains(merged[i].body, d.body):
+			// One function may switch several lines.
+			merged[i].body = "__irq_atomic_begin(); " + merged[i].body + d.body + " __irq_atomic_end();"
+		}
+	}
+	return merged, nil
+}
+
+func (l *loader) maskStatement(m maskSpec) string {
+	if l.machine.Numbered {
+		verb, line := "disable", allLines
+		if m.opens {
+			verb = "enable"
+		}
+		if m.hasLine {
+			line = m.line
+		}
+		return fmt.Sprintf("__model_%s(%d);", verb, line)
+	}
+	gate := l.machine.Flag
+	if m.hasLine {
+		gate = append(l.lines.gates(int64(m.line)), l.vector(m.line).Enable...)[0]
+	}
+	if m.opens {
+		return fmt.Sprintf("__irq_unmask((void *)%#xu, 1, %d, %d);", gate.Address, gate.Mask, gate.Value)
+	}
+	return fmt.Sprintf("__irq_mask((void *)%#xu, 1, %d, %d);", gate.Address, gate.Mask, gate.Value^gate.Mask)
+}
+
+// taskStarter returns a function that takes the address of each --task and starts them all, once.
+func (l *loader) taskStarter() string {
+	if len(l.named.tasks) == 0 {
+		return ""
+	}
+	var params []string
+	var body strings.Builder
+	for i, t := range l.named.tasks {
+		params = append(params, fmt.Sprint("void *code", i))
+		fmt.Fprintf(&body, "spawn_task(code%d, 0, %d, sizeof(struct irq_task));\n", i, l.urgency(cmp.Or(t.priority, 1)))
+	}
+	return fmt.Sprintf(`void %s(void) {}
+void %s(%s) {
+static u8 started;
+__irq_atomic_begin();
+if (!started) {
+started = 1;
+%s}
+__irq_atomic_end();
+}
+`, emptyEntry, startTasks, strings.Join(params, ", "), &body)
+}

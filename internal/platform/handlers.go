@@ -1,0 +1,149 @@
+package platform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/frontend"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// handler is a function that the target or the user says is one.
+type handler struct {
+	target.Vector
+	symbol *frontend.Symbol
+	stated int // the priority that the user gives it, or zero
+	// inKernel is set on a hook that the kernel's own handler calls.
+	inKernel bool
+	gates    []ir.Bits
+}
+
+func (l *loader) findHandlers() error {
+	l.identifyHandlers()
+	for _, spec := range l.named.handlers {
+		if err := l.addNamedHandler(spec); err != nil {
+			return err
+		}
+	}
+	for _, m := range l.named.masks {
+		if m.hasLine && !slices.ContainsFunc(l.handlers, func(h *handler) bool { return h.HasLine && h.Line == m.line }) {
+			return fmt.Errorf("--%s %s=%d: no handler has that line; state it with --isr NAME:PRIORITY:%[3]d", m.flag(), m.name, m.line)
+		}
+	}
+	if l.kernel != nil && l.kernel.TickHook != "" && l.settings[target.UsesTickHook] != 0 {
+		if hook, err := l.function("rtos", l.kernel.TickHook); err == nil && l.handlerNamed(hook.Name) == nil {
+			l.handlers = append(l.handlers, &handler{Vector: target.Vector{Name: hook.Name}, symbol: hook, inKernel: true})
+		}
+	}
+	return nil
+}
+
+func (l *loader) identifyHandlers() {
+	if l.machine.Identify == nil {
+		return
+	}
+	for _, s := range l.linked.Functions() {
+		if !s.Defined || s.Model || s == l.entry {
+			continue
+		}
+		f := target.Function{Name: s.Name, Params: s.Params, Static: s.Static, Weak: s.Weak, Attributes: map[string][]string{}}
+		for _, a := range s.Attributes {
+			f.Attributes[a.Name] = append(f.Attributes[a.Name], a.Args...)
+		}
+		if v, ok := l.machine.Identify(f, constants{l}); ok {
+			v.Name = cmp.Or(v.Name, s.Name)
+			l.handlers = append(l.handlers, &handler{Vector: v, symbol: s})
+		}
+	}
+}
+
+func (l *loader) handlerNamed(name string) *handler {
+	for _, h := range l.handlers {
+		if h.Name == name || h.symbol.Name == name {
+			return h
+		}
+	}
+	return nil
+}
+
+func (l *loader) addNamedHandler(spec contextSpec) error {
+	h := l.handlerNamed(spec.name)
+	if h == nil {
+		var found []string
+		for _, other := range l.handlers {
+			found = append(found, other.Name)
+		}
+		s, err := l.function("isr", spec.name, found...)
+		if err != nil {
+			return err
+		}
+		if s == l.entry {
+			return fmt.Errorf("--isr: %s is the entry function", spec.name)
+		}
+		h = &handler{symbol: s}
+		if !l.machine.Numbered {
+			h.Vector = l.vector(target.NoLine)
+		}
+		h.Name, h.HasLine = s.Name, false
+		l.handlers = append(l.handlers, h)
+	}
+	if spec.hasLine {
+		v := l.vector(spec.line)
+		v.Name, v.Open = h.Name, h.Open
+		h.Vector = v
+	}
+	h.stated, h.Guessed = spec.priority, false
+	return nil
+}
+
+// vector describes the handler of a line, as far as the target knows it.
+func (l *loader) vector(line int) target.Vector {
+	if l.machine.Vector == nil {
+		return target.Vector{Line: line, HasLine: true}
+	}
+	return l.machine.Vector(line, constants{l})
+}
+
+// dropCalledGuesses forgets the functions that are named like handlers but that the program calls.
+func (l *loader) dropCalledGuesses() {
+	if !slices.ContainsFunc(l.handlers, func(h *handler) bool { return h.Guessed }) {
+		return
+	}
+	called := map[*ir.Function]bool{}
+	for _, instr := range l.program.Instrs[1:] {
+		called[l.program.Callee(instr)] = true
+	}
+	l.handlers = slices.DeleteFunc(l.handlers, func(h *handler) bool { return h.Guessed && called[h.symbol.Func] })
+}
+
+// constants shows the program's enumerators and macros to the target.
+type constants struct{ *loader }
+
+func (c constants) Constant(name string) (int64, bool) {
+	if value, ok := c.settings[name]; ok {
+		return value, true
+	}
+	if c.linked != nil {
+		if value, ok := c.linked.Enumerator(name); ok {
+			return value, true
+		}
+	}
+	return c.macro(name)
+}
+
+func (c constants) Macro(suffix string, value int64) (string, bool) {
+	for _, unit := range c.units {
+		for _, name := range unit.MacroNames() {
+			if !strings.HasSuffix(name, suffix) {
+				continue
+			}
+			if got, ok := unit.Macro(name); ok && got == value {
+				return name, true
+			}
+		}
+	}
+	return "", false
+}

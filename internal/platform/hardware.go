@@ -1,0 +1,128 @@
+package platform
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// markMasks makes a mask change of each instruction that sets or clears one enable bit, as in EA = 0.
+func (l *loader) markMasks() {
+	if l.machine.Numbered {
+		return
+	}
+	for _, instr := range l.program.Instrs[1:] {
+		if instr.Op != ir.SetBits || instr.Size != 1 || l.program.Sites[instr.Site].Action != ir.Writes || instr.Block.Func.Model {
+			continue
+		}
+		for _, w := range l.deviceWrites(instr) {
+			if gate, ok := l.gateAt(w.address, w.written); ok && gate.Mask == w.written && w.mayOpen(gate) != w.mayOpen(closed(gate)) {
+				if l.program.Sites[instr.Site].Action = ir.Masks; w.mayOpen(gate) {
+					l.program.Sites[instr.Site].Action = ir.Unmasks
+				}
+			}
+		}
+	}
+}
+
+// gateAt returns a gate of some handler among the given bits of a device byte.
+func (l *loader) gateAt(address uint64, mask uint8) (ir.Bits, bool) {
+	for _, h := range l.handlers {
+		for _, gate := range h.gates {
+			if gate.Address == address && gate.Mask&mask != 0 {
+				return gate, true
+			}
+		}
+	}
+	return ir.Bits{}, false
+}
+
+// markSleeps puts a Sleep before each write that is certain to stop the processor.
+func (l *loader) markSleeps() {
+	sleep := l.machine.Sleep
+	if sleep.Mask == 0 {
+		return
+	}
+	for _, instr := range l.program.Instrs[1:] {
+		for _, w := range l.deviceWrites(instr) {
+			if w.address == sleep.Address && w.ones&^w.zeros&sleep.Mask != 0 {
+				insertAt(instr, 0, l.beside(instr, ir.Sleep))
+			}
+		}
+	}
+}
+
+// closeShadows keeps handlers out between an instruction that opens the flag and the next, if
+// that sleeps or closes it again. It runs before any pass can remove what stands between the two.
+func (l *loader) closeShadows() {
+	if !l.machine.Shadow {
+		return
+	}
+	for _, first := range l.program.Instrs[1:] {
+		if first.Block.Func.Model || !l.changesFlag(l.soleEffect(first), ir.Unmasks) {
+			continue
+		}
+		second := nextInstr(first)
+		if effect := l.soleEffect(second); effect.Op == ir.Sleep || l.changesFlag(effect, ir.Masks) {
+			insertAt(first, 0, l.beside(first, ir.AtomicBegin))
+			insertAt(second, 1, l.beside(second, ir.AtomicEnd))
+		}
+	}
+}
+
+func (l *loader) changesFlag(instr *ir.Instr, action ir.Action) bool {
+	return instr.Op == ir.SetBits && l.program.Sites[instr.Site].Action == action && instr.Args[0].Bits == l.machine.Flag.Address
+}
+
+// soleEffect looks through the call of a model that stands for one instruction of the machine.
+func (l *loader) soleEffect(instr *ir.Instr) *ir.Instr {
+	if f := l.program.Callee(instr); f != nil && f.Model && len(f.Blocks[0].Instrs) == 2 && f.Blocks[0].Terminator().Op == ir.Return {
+		return f.Blocks[0].Instrs[0]
+	}
+	return instr
+}
+
+// nextInstr returns what runs next, past jumps to blocks that can be reached in no other way.
+func nextInstr(instr *ir.Instr) *ir.Instr {
+	b := instr.Block
+	next := b.Instrs[slices.Index(b.Instrs, instr)+1]
+	for next.Op == ir.Jump && len(b.Succs[0].Preds) == 1 {
+		b = b.Succs[0]
+		next = b.Instrs[0]
+	}
+	return next
+}
+
+// insertAt puts instructions before another, or after it if offset is 1.
+func insertAt(other *ir.Instr, offset int, added ...*ir.Instr) {
+	b := other.Block
+	for _, instr := range added {
+		instr.Block = b
+	}
+	b.Instrs = slices.Insert(b.Instrs, slices.Index(b.Instrs, other)+offset, added...)
+}
+
+// trackActiveNumber makes each handler show its exception number while it runs.
+func (l *loader) trackActiveNumber() {
+	address := l.address(ir.Device, l.machine.Address(target.ActiveNumber))
+	for _, h := range l.handlers {
+		f := h.symbol.Func
+		f.Regs = append(f.Regs, ir.Register{Width: 8})
+		saved := ir.Reg(len(f.Regs) - 1)
+		access := func(op ir.Op, action ir.Action, dst ir.Reg, args ...ir.Operand) *ir.Instr {
+			return &ir.Instr{Op: op, Dst: dst, Args: args, Size: 1, Site: l.addSite(ir.Site{Pos: f.Pos, Action: action, Hidden: true})}
+		}
+		number := uint64(0xFF)
+		if h.HasLine {
+			number = uint64(h.Line + target.SystemExceptions)
+		}
+		insertAt(f.Blocks[0].Instrs[0], 0,
+			access(ir.Load, ir.Reads, saved, address), access(ir.Store, ir.Writes, 0, address, ir.Const(8, number)))
+		for _, b := range f.Blocks {
+			if b.Terminator().Op == ir.Return {
+				insertAt(b.Terminator(), 0, access(ir.Store, ir.Writes, 0, address, f.Use(saved)))
+			}
+		}
+	}
+}

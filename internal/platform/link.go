@@ -1,0 +1,96 @@
+package platform
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/frontend"
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/suggest"
+)
+
+func (l *loader) link() (err error) {
+	var options frontend.Options
+	if l.kernel != nil {
+		options.Kernel = l.kernel.Owns()
+	}
+	if l.linked, err = frontend.Link(l.target, slices.Concat(l.units, l.models), options); err != nil {
+		return err
+	}
+	return l.checkNamed()
+}
+
+// checkNamed reports a function that a flag describes and that the program does not have.
+func (l *loader) checkNamed() error {
+	functions, _ := l.describedFunctions()
+	for _, d := range functions {
+		if !l.mentions(d.name) {
+			return fmt.Errorf("--%s: the program has no function %s%s", d.flag, d.name, suggest.Hint(d.name, l.functionNames()))
+		}
+	}
+	return nil
+}
+
+func (l *loader) functionNames() []string {
+	var names []string
+	for _, s := range l.linked.Functions() {
+		if !s.Model {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// function returns the one function with a body that a flag names. others are more names to suggest.
+func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol, error) {
+	var found []*frontend.Symbol
+	var places []string
+	for _, s := range l.linked.Lookup(name) {
+		if s.Defined && s.Function {
+			found, places = append(found, s), append(places, s.Pos.File)
+		}
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return nil, fmt.Errorf("--%s: %s is ambiguous: it is defined in %s", flag, name, strings.Join(places, " and "))
+	case slices.Contains(l.functionNames(), name):
+		return nil, fmt.Errorf("--%s: %s is declared, but none of the files defines it", flag, name)
+	default:
+		return nil, fmt.Errorf("--%s: the program defines no function %s%s", flag, name, suggest.Hint(name, append(l.functionNames(), others...)))
+	}
+}
+
+func (l *loader) findEntry() (err error) {
+	l.entry, err = l.function("entry", l.config.Entry)
+	if err != nil && len(l.named.tasks) > 0 && l.config.Entry == config.Defaults()["entry"] {
+		l.entry, err = l.function("entry", emptyEntry)
+	}
+	return err
+}
+
+// lower lowers all that the contexts can reach.
+func (l *loader) lower() (err error) {
+	roots := []*frontend.Symbol{l.entry}
+	for _, h := range l.handlers {
+		roots = append(roots, h.symbol)
+	}
+	var tasks []*frontend.Symbol
+	for _, t := range l.named.tasks {
+		task, err := l.function("task", t.name)
+		if err != nil {
+			return err
+		}
+		tasks = append(tasks, task)
+	}
+	roots = slices.Concat(roots, tasks, l.linked.Lookup(startTasks), l.linked.Lookup(mutexTable))
+	if l.program, err = l.linked.Lower(roots...); err != nil {
+		return err
+	}
+	l.program.Entry = l.entry.Func
+	l.dropCalledGuesses()
+	l.startTasks(tasks)
+	return l.bindMutexes()
+}

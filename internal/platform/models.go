@@ -1,0 +1,79 @@
+package platform
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// parseModels parses the model that is made from the configuration, and the built-in
+// ones that the program needs. The earlier a model stands, the more its functions count.
+func (l *loader) parseModels() (err error) {
+	generated, err := l.generate()
+	if err != nil {
+		return err
+	}
+	var files []source.File
+	if generated != "" {
+		files = append(files, source.File{Path: "<configuration>", Role: source.Override, Text: []byte(generated)})
+	}
+	chosen, uses := l.neededModels()
+	for _, m := range chosen {
+		file := source.File{Path: "<" + m.File + ">", Role: source.Fallback, Text: m.Text()}
+		if m.Replaces {
+			file.Role = source.Override
+		}
+		files = append(files, file)
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	defines := append(l.modelMacros(), uses...)
+	for i := range files {
+		files[i].Define = defines
+	}
+	l.models, err = l.parse(files)
+	return err
+}
+
+// neededModels returns the built-in models to link, and the macros that tell them what is used.
+func (l *loader) neededModels() (chosen []target.Model, macros []string) {
+	chosen = slices.Clone(l.target.Core)
+	offered := slices.Concat(l.target.Models, target.Library())
+	if l.kernel != nil {
+		offered = append(offered, l.kernel.Models...)
+	}
+	for _, m := range offered {
+		before := len(macros)
+		for _, name := range m.Functions() {
+			if l.mentions(name) || l.mentions("__builtin_"+name) {
+				macros = append(macros, "USES_"+name)
+			}
+		}
+		if len(macros) > before {
+			chosen = append(chosen, m)
+			macros = append(macros, "LINKS_"+strings.TrimSuffix(m.File, ".c"))
+		}
+	}
+	return chosen, macros
+}
+
+// modelMacros returns the macros that describe the machine to the models.
+func (l *loader) modelMacros() []string {
+	flag := l.machine.Flag
+	macros := []string{
+		fmt.Sprintf("FLAG=%#xu", flag.Address), fmt.Sprintf("FLAG_MASK=%#x", flag.Mask), fmt.Sprintf("FLAG_OPEN=%#x", flag.Value),
+		fmt.Sprintf("LINES=%#xu", l.machine.Address(target.Lines)),
+	}
+	for p, name := range target.PseudoMacros {
+		macros = append(macros, fmt.Sprintf("%s=%#xu", name, l.machine.Address(target.Pseudo(p))))
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.settings)) {
+		macros = append(macros, fmt.Sprintf("%s=%d", name, l.settings[name]))
+	}
+	return macros
+}

@@ -1,0 +1,87 @@
+package platform
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+const (
+	maxMutexes  = 64
+	maxSpelling = 1000 // keeps the work on one argument small
+)
+
+// bindMutexes gives each call of a --lock-fn or --unlock-fn its mutex. The kernel's own objects
+// have an unknown layout, so each way to name one stands for a mutex in a table of the model's.
+func (l *loader) bindMutexes() error {
+	table := l.linked.Lookup(mutexTable)
+	if len(table) == 0 {
+		return nil
+	}
+	slots := map[string]int{}
+	for _, instr := range l.program.Instrs[1:] {
+		key, takes := l.ownMutex(l.program.Callee(instr))
+		if !takes {
+			continue
+		}
+		if len(instr.Args) > 1 {
+			at := slices.Index(instr.Block.Instrs, instr)
+			if key = spell(instr.Args[1], instr.Block.Instrs[:at]); key == "" {
+				instr.Op, instr.Args = ir.Unsupported, nil
+				instr.Site = l.addSite(ir.Site{Pos: l.program.Sites[instr.Site].Pos,
+					Text: "a mutex that is named by neither a constant nor a global variable"})
+				continue
+			}
+		}
+		if _, ok := slots[key]; !ok {
+			if len(slots) == maxMutexes {
+				return fmt.Errorf("%s: --lock-fn can tell at most %d mutexes apart", l.program.Sites[instr.Site].Pos, maxMutexes)
+			}
+			slots[key] = len(slots)
+		}
+		instr.Args = []ir.Operand{instr.Args[0], l.address(table[0].Object.ID, uint64(slots[key])*ir.MutexSize)}
+	}
+	return nil
+}
+
+// ownMutex reports whether f locks or unlocks, and names the mutex of a call without arguments.
+// The functions pair up in order if there are as many of each kind, and else share one mutex.
+func (l *loader) ownMutex(f *ir.Function) (string, bool) {
+	if f == nil {
+		return "", false
+	}
+	pair := max(slices.Index(l.config.LockFn, f.Name), slices.Index(l.config.UnlockFn, f.Name))
+	if len(l.config.LockFn) != len(l.config.UnlockFn) {
+		return "shared", pair >= 0
+	}
+	return fmt.Sprint("pair ", pair), pair >= 0
+}
+
+// spell writes out how a value follows from constants and loads in the instructions before it.
+// It returns "" if the value depends on anything else.
+func spell(value ir.Operand, before []*ir.Instr) string {
+	if value.Reg == 0 {
+		return fmt.Sprintf("%d+%d", value.Origin, value.Bits)
+	}
+	for at, instr := range slices.Backward(before) {
+		if instr.Dst != value.Reg {
+			continue
+		}
+		if !instr.Op.IsPure() && instr.Op != ir.Load {
+			return ""
+		}
+		parts := make([]string, len(instr.Args))
+		for i, arg := range instr.Args {
+			if parts[i] = spell(arg, before[:at]); parts[i] == "" || len(parts[i]) > maxSpelling {
+				return ""
+			}
+		}
+		if instr.Op == ir.Copy || instr.Op == ir.ToPointer || instr.Op == ir.ZExt {
+			return parts[0]
+		}
+		return fmt.Sprintf("%s(%s)", instr.Op, strings.Join(parts, ","))
+	}
+	return ""
+}

@@ -1,0 +1,134 @@
+// Package platform turns a configuration into the program that the engines check. It parses
+// the project, links the models of the target, the C library and the kernel that the program
+// needs, finds the handlers, and describes the interrupt controller and the scheduler.
+//
+// What comes out is simplified, finished and validated, and has at least one handler or task.
+// Every assumption made on the way stands in the model's remarks.
+package platform
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/frontend"
+	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/project"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/simplify"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// Loaded is a program on its machine.
+type Loaded struct {
+	Program *ir.Program
+	Target  *target.Target
+	Model   result.Model
+	// Sources lists, sorted, the files on disk that the program was read from.
+	Sources []string
+}
+
+// Load reads the program that c describes.
+func Load(ctx context.Context, c config.Config) (*Loaded, error) {
+	c, files, err := project.Resolve(c)
+	if err != nil {
+		return nil, err
+	}
+	return load(ctx, c, files, simplify.Options{})
+}
+
+// LoadText is Load for a program of one file that is held in memory.
+func LoadText(ctx context.Context, c config.Config, name, text string) (*Loaded, error) {
+	return LoadTextWith(ctx, c, name, text, simplify.Options{})
+}
+
+// LoadTextWith is LoadText with a choice of simplifications.
+func LoadTextWith(ctx context.Context, c config.Config, name, text string, passes simplify.Options) (*Loaded, error) {
+	file := source.File{Path: name, Text: []byte(text), Include: c.Include, Define: c.Define, Undefine: c.Undefine}
+	return load(ctx, c, []source.File{file}, passes)
+}
+
+// loader holds what the stages of one load hand on to each other.
+type loader struct {
+	ctx     context.Context
+	config  config.Config
+	files   []source.File
+	passes  simplify.Options
+	target  *target.Target
+	machine *target.Interrupts
+	named   named
+
+	units    []*source.Unit // the program and the user's models
+	models   []*source.Unit // the built-in ones
+	sources  []string
+	kernel   *target.Kernel // nil for none
+	settings map[string]int64
+	lines    lineBits
+
+	linked   *frontend.Linked
+	entry    *frontend.Symbol
+	handlers []*handler
+	program  *ir.Program
+	remarks  []string
+}
+
+func load(ctx context.Context, c config.Config, files []source.File, passes simplify.Options) (*Loaded, error) {
+	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files, passes: passes}
+	for _, stage := range []func() error{
+		l.chooseTarget, l.readNames, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
+		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.finish,
+	} {
+		if err := cmp.Or(stage(), ctx.Err()); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(l.sources)
+	return &Loaded{Program: l.program, Target: l.target, Model: l.describe(), Sources: slices.Compact(l.sources)}, nil
+}
+
+func (l *loader) chooseTarget() (err error) {
+	if err := l.config.Validate(); err != nil {
+		return err
+	}
+	if l.target, err = target.Lookup(l.config.Target, l.config.MCU); err != nil {
+		return err
+	}
+	l.target.AtomicBytes = cmp.Or(l.config.AtomicBytes, l.target.AtomicBytes)
+	l.machine, l.remarks = &l.target.Interrupts, l.target.Remarks
+	return project.ApplyLayout(&l.target.ABI, l.config.Layout)
+}
+
+func (l *loader) parseProgram() (err error) {
+	for _, path := range l.config.Model {
+		model := l.files[0]
+		model.Path, model.Text, model.Role = path, nil, source.Override
+		l.files = append(l.files, model)
+	}
+	l.units, err = l.parse(l.files)
+	return err
+}
+
+func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
+	options := source.Options{Target: l.target, Encoding: l.config.Encoding, Headers: []fs.FS{target.Headers}, Jobs: l.config.Jobs}
+	units, err := source.Parse(l.ctx, options, files)
+	for _, unit := range units {
+		l.sources = append(l.sources, unit.Files...)
+	}
+	return units, err
+}
+
+func (l *loader) finish() error {
+	simplify.Run(l.program, l.passes)
+	if err := l.program.Validate(); err != nil {
+		return fmt.Errorf("internal error: %w", err)
+	}
+	return l.requireContexts()
+}
+
+func (l *loader) remark(format string, args ...any) {
+	l.remarks = append(l.remarks, fmt.Sprintf(format, args...))
+}

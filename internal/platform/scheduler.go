@@ -1,0 +1,125 @@
+package platform
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/frontend"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// entryRecordSize leaves room for the fields that a model adds to a task's record.
+const entryRecordSize = 64
+
+// policy returns how tasks are scheduled, if the program turns out to have any.
+func (l *loader) policy() ir.Policy {
+	if l.kernel != nil {
+		return l.kernel.Policy
+	}
+	return ir.FixedPriority
+}
+
+// urgency converts between the kernel's priorities and the scheduler's, in either direction.
+func (l *loader) urgency(priority int) int {
+	if l.kernel != nil && l.kernel.Inverted {
+		return 0xFFFF - priority
+	}
+	return priority
+}
+
+func (l *loader) started() ir.Bits {
+	return ir.Bits{Address: l.machine.Address(target.Stopped), Mask: 1, Name: "the start of the scheduler"}
+}
+
+func (l *loader) declareKernelState(used map[uint64]bool) {
+	if l.kernel == nil || l.kernel.Start == "" {
+		return
+	}
+	// A program that never starts the scheduler leaves that to its framework.
+	stopped := l.started()
+	l.declare(target.State(stopped.Name, stopped.Address, 0),
+		target.State("the depth of critical sections", l.machine.Address(target.Nesting), 0),
+		target.State("the suspension of the scheduler", l.machine.Address(target.Suspended), 0))
+	if l.mentions(l.kernel.Start) && used[stopped.Address] {
+		l.setAtReset(closed(stopped))
+	} else {
+		l.remark("%s is not called, so the scheduler is taken to be running from the start", l.kernel.Start)
+	}
+}
+
+func (l *loader) buildScheduler(gates, transfer []ir.Bits, used map[uint64]bool) {
+	if !slices.ContainsFunc(l.program.Instrs[1:], needsScheduler) {
+		return
+	}
+	s := ir.Scheduler{Policy: l.policy(), OnSwitch: transfer, Record: l.addEntryRecord()}
+	if s.Policy == ir.FixedPriority {
+		s.Gates = slices.Concat(gates, l.lines.gates(tick), touched([]ir.Bits{l.started(),
+			{Address: l.machine.Address(target.Suspended), Mask: 0xFF, Name: "the suspension of the scheduler"}}, used))
+		// Tasks cannot run without a timer, whatever the hardware's state at reset.
+		if (l.kernel == nil || l.kernel.Start == "") && !l.openAtReset(l.machine.Flag) {
+			l.setAtReset(l.machine.Flag)
+			l.remark("the kernel is taken to have set %s before the entry function runs", l.machine.Flag.Name)
+		}
+	}
+	l.program.Scheduler = s
+}
+
+func needsScheduler(instr *ir.Instr) bool {
+	return instr.Op == ir.Self || instr.Op >= ir.Spawn && instr.Op <= ir.Unlock
+}
+
+func (l *loader) addEntryRecord() ir.ObjectID {
+	end := uint64(1)
+	for _, o := range l.program.Objects[ir.Device+1:] {
+		end = max(end, o.Address+uint64(o.Size))
+	}
+	record := &ir.Object{
+		ID: ir.ObjectID(len(l.program.Objects)), Name: "the task record of " + l.config.Entry, Pos: l.entry.Pos,
+		Size: entryRecordSize, Address: max((end+15)&^7&ir.Mask(l.program.PointerBits), 8), Initialised: true,
+	}
+	l.program.Objects = append(l.program.Objects, record)
+	return record.ID
+}
+
+// startTasks starts the tasks that the user names once the entry function has set things up:
+// where it returns, enters its main loop, or calls a function that never returns.
+func (l *loader) startTasks(tasks []*frontend.Symbol) {
+	if len(tasks) == 0 {
+		return
+	}
+	entry := l.program.Entry
+	args := []ir.Operand{l.address(l.linked.Lookup(startTasks)[0].Func.Object, 0)}
+	for _, task := range tasks {
+		args = append(args, l.address(task.Func.Object, 0))
+	}
+	start := func() *ir.Instr {
+		return &ir.Instr{Op: ir.Call, Args: slices.Clone(args), Site: l.addSite(ir.Site{Pos: entry.Pos})}
+	}
+	for _, b := range entry.Blocks {
+		if i := slices.IndexFunc(b.Instrs, l.leavesForGood); i >= 0 && !inEndlessLoop(b) {
+			b.Instrs = slices.Insert(b.Instrs, i, start())
+			continue
+		}
+		for i, succ := range b.Succs {
+			if inEndlessLoop(succ) && !inEndlessLoop(b) {
+				b.Succs[i] = &ir.Block{Instrs: []*ir.Instr{start(), {Op: ir.Jump}}, Succs: []*ir.Block{succ}}
+			}
+		}
+	}
+	l.program.Finish()
+}
+
+func (l *loader) leavesForGood(instr *ir.Instr) bool {
+	if f := l.program.Callee(instr); f != nil && !f.Model {
+		return !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return })
+	}
+	return instr.Op == ir.Return || instr.Op == ir.Halt
+}
+
+func inEndlessLoop(b *ir.Block) bool {
+	loop := b.Loop
+	for loop != nil && !loop.Endless {
+		loop = loop.Parent
+	}
+	return loop != nil
+}
