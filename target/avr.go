@@ -107,6 +107,6 @@ func (p avrPart) vector(line int, names Constants) Vector {
 		v.Line, v.HasLine = line, true
 		return v
 	}
-	macro, _ := names.Macro("_vect_num", int64(line))
+	macro := names.Macro("_vect_num", int64(line))
 	return Vector{Name: strings.TrimSuffix(macro, "_num"), Line: line, HasLine: true}
 }

@@ -58,8 +58,8 @@ type Function struct {
 // Constants gives the program's enumerators and integer macros.
 type Constants interface {
 	Constant(name string) (int64, bool)
-	// Macro returns the name of a macro that ends in suffix and has the value.
-	Macro(suffix string, value int64) (string, bool)
+	// Macro returns the longest name of a macro that ends in suffix and has the value, or "".
+	Macro(suffix string, value int64) string
 }
 
 // Vector describes one source of interrupts.

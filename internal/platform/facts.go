@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/suggest"
 	"github.com/irqcheck/irqcheck/ir"
@@ -48,7 +47,7 @@ func (l *loader) variables(setting, name string) ([]ir.ObjectID, error) {
 			found = append(found, o.ID)
 		}
 	}
-	if len(found) == 0 && !slices.ContainsFunc(l.linked.Lookup(name), func(s *frontend.Symbol) bool { return !s.Function }) {
+	if len(found) == 0 && !l.hasVariable(name) {
 		return nil, fmt.Errorf("%s: the program has no global or static variable %s%s", setting, name, suggest.Hint(name, names))
 	}
 	return found, nil

@@ -14,33 +14,17 @@ const (
 	mutexTable = "__model_mutexes"
 )
 
-// generate returns the C model of the functions that the configuration describes. It leaves
-// out those that the program does not name, which checkNamed reports once it can suggest others.
+// generate returns the C model of the functions that the configuration describes.
 func (l *loader) generate() (string, error) {
 	l.planLines()
-	bodies, err := l.describedFunctions()
-	if err != nil {
+	functions, err := l.describedFunctions()
+	if err = cmp.Or(err, l.checkDescribed(functions)); err != nil {
 		return "", err
 	}
 	var text strings.Builder
-	if l.machine.Numbered && (len(l.named.masks) > 0 || l.mentions("enable_isr") || l.mentions("disable_isr")) {
-		word := "unsigned"
-		if len(l.lines.keys) > 32 {
-			word = "unsigned long long"
-		}
-		fmt.Fprintf(&text, "typedef %s word;\n", word)
-		fmt.Fprintf(&text, "static void __model_enable(int n) {\n%s}\n", l.lines.switchLines(true))
-		fmt.Fprintf(&text, "static void __model_disable(int n) {\n%s}\n", l.lines.switchLines(false))
-		for _, verb := range []string{"enable", "disable"} {
-			if !slices.ContainsFunc(bodies, func(b described) bool { return b.name == verb+"_isr" }) {
-				fmt.Fprintf(&text, "void %s_isr(int n) { __model_%[1]s(n); }\n", verb)
-			}
-		}
-	}
-	for _, b := range bodies {
-		if l.mentions(b.name) {
-			fmt.Fprintf(&text, "unsigned long %s(void *first) { %s return __irq_input(); }\n", b.name, b.body)
-		}
+	text.WriteString(l.lineFunctions())
+	for _, f := range functions {
+		fmt.Fprintf(&text, "unsigned long %s(void *first) { %s return __irq_input(); }\n", f.name, f.body)
 	}
 	if len(l.config.LockFn)+len(l.config.UnlockFn) > 0 {
 		fmt.Fprintf(&text, "struct irq_mutex %s[%d];\n", mutexTable, maxMutexes)
@@ -50,6 +34,25 @@ func (l *loader) generate() (string, error) {
 		return "", nil
 	}
 	return "#include <irqcheck_model.h>\n" + text.String(), nil
+}
+
+// lineFunctions returns enable_isr and disable_isr, unless a flag gives them another meaning.
+func (l *loader) lineFunctions() string {
+	if !l.machine.Numbered || len(l.named.masks) == 0 && !l.mentions("enable_isr") && !l.mentions("disable_isr") {
+		return ""
+	}
+	word := "unsigned"
+	if len(l.lines.keys) > 32 {
+		word = "unsigned long long"
+	}
+	text := "typedef " + word + " word;\n"
+	for _, verb := range []string{"enable", "disable"} {
+		text += fmt.Sprintf("static void __model_%s(int n) {\n%s}\n", verb, l.lines.switchLines(verb == "enable"))
+		if !slices.ContainsFunc(l.named.masks, func(m maskSpec) bool { return m.name == verb+"_isr" }) {
+			text += fmt.Sprintf("void %s_isr(int n) { __model_%[1]s(n); }\n", verb)
+		}
+	}
+	return text
 }
 
 // described is a function that a flag gives a meaning.

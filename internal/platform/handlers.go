@@ -134,16 +134,20 @@ func (c constants) Constant(name string) (int64, bool) {
 	return c.macro(name)
 }
 
-func (c constants) Macro(suffix string, value int64) (string, bool) {
+func (c constants) Macro(suffix string, value int64) string {
+	longest := ""
 	for _, unit := range c.units {
 		for _, name := range unit.MacroNames() {
-			if !strings.HasSuffix(name, suffix) {
+			if len(name) <= len(longest) || !strings.HasSuffix(name, suffix) {
 				continue
 			}
 			if got, ok := unit.Macro(name); ok && got == value {
-				return name, true
+				longest = name
 			}
 		}
+		if longest != "" {
+			break
+		}
 	}
-	return "", false
+	return longest
 }

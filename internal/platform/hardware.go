@@ -77,21 +77,26 @@ func (l *loader) changesFlag(instr *ir.Instr, action ir.Action) bool {
 
 // soleEffect looks through the call of a model that stands for one instruction of the machine.
 func (l *loader) soleEffect(instr *ir.Instr) *ir.Instr {
-	if f := l.program.Callee(instr); f != nil && f.Model && len(f.Blocks[0].Instrs) == 2 && f.Blocks[0].Terminator().Op == ir.Return {
-		return f.Blocks[0].Instrs[0]
+	f := l.program.Callee(instr)
+	if f == nil || !f.Model {
+		return instr
+	}
+	if first := pastJumps(f.Blocks[0].Instrs[0]); !first.Op.IsTerminator() && nextInstr(first).Op == ir.Return {
+		return first
 	}
 	return instr
 }
 
-// nextInstr returns what runs next, past jumps to blocks that can be reached in no other way.
 func nextInstr(instr *ir.Instr) *ir.Instr {
-	b := instr.Block
-	next := b.Instrs[slices.Index(b.Instrs, instr)+1]
-	for next.Op == ir.Jump && len(b.Succs[0].Preds) == 1 {
-		b = b.Succs[0]
-		next = b.Instrs[0]
+	return pastJumps(instr.Block.Instrs[slices.Index(instr.Block.Instrs, instr)+1])
+}
+
+// pastJumps follows jumps to blocks that can be reached in no other way.
+func pastJumps(instr *ir.Instr) *ir.Instr {
+	for instr.Op == ir.Jump && len(instr.Block.Succs[0].Preds) == 1 {
+		instr = instr.Block.Succs[0].Instrs[0]
 	}
-	return next
+	return instr
 }
 
 // insertAt puts instructions before another, or after it if offset is 1.

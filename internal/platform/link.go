@@ -15,21 +15,29 @@ func (l *loader) link() (err error) {
 	if l.kernel != nil {
 		options.Kernel = l.kernel.Owns()
 	}
-	if l.linked, err = frontend.Link(l.target, slices.Concat(l.units, l.models), options); err != nil {
-		return err
-	}
-	return l.checkNamed()
+	l.linked, err = frontend.Link(l.target, slices.Concat(l.units, l.models), options)
+	return err
 }
 
-// checkNamed reports a function that a flag describes and that the program does not have.
-func (l *loader) checkNamed() error {
-	functions, _ := l.describedFunctions()
+// checkDescribed reports a function that a flag describes and that the program does not have.
+func (l *loader) checkDescribed(functions []described) error {
+	if len(functions) == 0 {
+		return nil
+	}
+	// The models are not there yet, so this links the program alone.
+	if err := l.link(); err != nil {
+		return err
+	}
 	for _, d := range functions {
-		if !l.mentions(d.name) {
+		if !l.mentions(d.name) || l.hasVariable(d.name) {
 			return fmt.Errorf("--%s: the program has no function %s%s", d.flag, d.name, suggest.Hint(d.name, l.functionNames()))
 		}
 	}
 	return nil
+}
+
+func (l *loader) hasVariable(name string) bool {
+	return slices.ContainsFunc(l.linked.Lookup(name), func(s *frontend.Symbol) bool { return !s.Function })
 }
 
 func (l *loader) functionNames() []string {

@@ -1,0 +1,193 @@
+package platform_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+const plain = `
+volatile int count, limit, unused;
+void enter(void), leave(void), absent(void);
+void timer_isr(void) { count++; }
+int main(void) { enter(); count = limit; leave(); return rand(); }
+`
+
+func load(t *testing.T, c config.Config, text string) *platform.Loaded {
+	t.Helper()
+	loaded, err := platform.LoadText(t.Context(), c, "main.c", text)
+	require.NoError(t, err)
+	return loaded
+}
+
+func TestErrors(t *testing.T) {
+	isr := []string{"timer_isr:1:1"}
+	for want, c := range map[string]config.Config{
+		"name a handler with --isr":                      {},
+		"declared with ISR(NAME_vect)":                   {Target: "avr"},
+		"no interrupt handler or task found":             {RTOS: "freertos"},
+		"no function timer_irs; did you mean timer_isr?": {ISR: []string{"timer_irs"}},
+		"absent is declared, but none of the files":      {ISR: []string{"absent"}},
+		"main is the entry function":                     {ISR: []string{"main"}},
+		"names timer_isr twice":                          {ISR: []string{"timer_isr", "timer_isr:2"}},
+		"the priority must be a number from 1":           {ISR: []string{"timer_isr:0"}},
+		"the line must be a number":                      {ISR: []string{"timer_isr:1:x"}},
+		"the line must not be negative":                  {ISR: []string{"timer_isr:1:-1"}},
+		"expected NAME[:PRIORITY]":                       {Task: []string{"timer_isr:1:1"}},
+		"no function mian; did you mean main?":           {ISR: isr, Entry: "mian"},
+		"no function entre; did you mean enter?":         {ISR: isr, MaskFn: []string{"entre"}},
+		"no function x(){}":                              {ISR: isr, LockFn: []string{"x(){}"}},
+		"no function count":                              {ISR: isr, DelayFn: []string{"count"}},
+		"no handler has that line":                       {ISR: isr, MaskFn: []string{"enter=2"}},
+		"both --mask-fn and --unmask-fn":                 {ISR: isr, MaskFn: []string{"enter"}, UnmaskFn: []string{"enter"}},
+		"variable cuont; did you mean count?":            {ISR: isr, Input: []string{"cuont"}},
+		"related: the program has no":                    {ISR: isr, Related: [][]string{{"count", "main"}}},
+		"both driven and stable":                         {ISR: isr, Registers: []config.Register{{Address: 8, Driven: 1, Stable: 3}}},
+		"is no address on generic":                       {ISR: isr, Registers: []config.Register{{Address: 1 << 32}}},
+		"an enable bit of the target cannot be driven":   {Target: "avr", ISR: isr, Registers: []config.Register{{Address: 0x5F, Driven: 0x80}}},
+	} {
+		_, err := platform.LoadText(t.Context(), c, "main.c", plain)
+		assert.ErrorContains(t, err, want, want)
+	}
+}
+
+func TestCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := platform.LoadText(ctx, config.Config{ISR: []string{"timer_isr"}}, "main.c", plain)
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestFacts(t *testing.T) {
+	p := load(t, config.Config{
+		Target: "sparc", ISR: []string{"timer_isr"}, Input: []string{"limit", "unused"}, Related: [][]string{{"limit", "count"}},
+		Registers: []config.Register{{Name: "STATUS", Address: 0x100, Size: 2, Driven: 0x0100, Stable: 0x0003, Reset: 0x0002}},
+	}, plain).Program
+	require.Len(t, p.Related, 1)
+	arbitrary := map[string]bool{}
+	for _, id := range p.Related[0] {
+		arbitrary[p.Objects[id].Name] = p.Objects[id].Arbitrary
+	}
+	assert.Equal(t, map[string]bool{"count": false, "limit": true}, arbitrary)
+	assert.Equal(t, ir.DeviceByte{Name: "STATUS", Driven: 1}, p.Controller.Bytes[0x100])
+	assert.Equal(t, ir.DeviceByte{Name: "STATUS", Control: 3, Reset: 2}, p.Controller.Bytes[0x101])
+}
+
+func TestManyLines(t *testing.T) {
+	var c config.Config
+	text := "#include <assert.h>\nvolatile int on;\n"
+	for line := range 70 {
+		c.ISR = append(c.ISR, fmt.Sprintf("isr%d:1:%[1]d", line))
+		text += fmt.Sprintf("void isr%d(void) { assert(!on); }\n", line)
+	}
+	text += "int main(void) { disable_isr(-1); on = 1; enable_isr(33); enable_isr(69); }"
+	assert.Equal(t, []string{" 36 assertion", " 72 assertion"}, explore(t, load(t, c, text)))
+}
+
+func TestAVRModel(t *testing.T) {
+	needAvrLibc(t)
+	const text = "#include <avr/interrupt.h>\nISR(TIMER0_OVF_vect) {}\nint main(void) { sei(); }"
+	known := load(t, config.Config{Target: "avr", MCU: "ATmega328P"}, text)
+	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag, TOIE0"}, known.Model.Contexts[1])
+	assert.Equal(t, "TIMER0_OVF_vect", known.Program.Controller.Handlers[0].Func.Name)
+	assert.Contains(t, known.Model.Remarks[0], "TIMER0_OVF_vect may never run")
+	assert.Empty(t, load(t, config.Config{Target: "avr", MCU: "atmega328p", IRQsAtStart: "on"}, text).Model.Remarks)
+
+	other := load(t, config.Config{Target: "avr", MCU: "attiny85"}, text).Model
+	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag"}, other.Contexts[1])
+	assert.Contains(t, other.Remarks[0], "only the I flag masks")
+}
+
+func TestCortexHandlers(t *testing.T) {
+	model := load(t, config.Config{Target: "cortex-m0"}, `
+		enum { SVCall_IRQn = -5, UART_IRQn = 2, TC3_IRQn = 18 };
+		void DRIVER_IRQHandler(void) {}
+		void HAL_FLASH_IRQHandler(void) {}
+		void BUS_IRQHandler(int bus) {}
+		void Default_Handler(void) {}
+		void SVCall_Handler(void) {}
+		void SPI_IRQHandler(void) __attribute__((weak, alias("Default_Handler")));
+		void UART_IRQHandler(void) { DRIVER_IRQHandler(); }
+		void TC3_Handler(void) {}
+		void RADIO_IRQHandler(void) {}
+		int main(void) { NVIC_EnableIRQ(UART_IRQn); NVIC_EnableIRQ(TC3_IRQn); }`).Model
+	var names []string
+	for _, c := range model.Contexts {
+		names = append(names, c.Name)
+	}
+	assert.ElementsMatch(t, []string{"main", "UART_IRQHandler", "TC3_Handler", "RADIO_IRQHandler"}, names)
+	assert.Equal(t, []string{
+		"RADIO_IRQHandler is taken to have NVIC priority 0, as after reset",
+		"no enable bit is known for RADIO_IRQHandler, so each is taken to be enabled",
+	}, model.Remarks)
+}
+
+func TestMaskFunctionsUseTheChipsOwnBits(t *testing.T) {
+	c := config.Config{Target: "mcs51", MaskFn: []string{"no_usb=8", "no_timer=1"}, IRQsAtStart: "on"}
+	got := explore(t, load(t, c, `#include <assert.h>
+		__sbit __at(0xA9) ET0; volatile char on;
+		void usb(void) __interrupt(8) { assert(!on); }
+		void timer(void) __interrupt(1) { assert(on != 1);
+			assert(on != 2); }
+		void main(void) { no_usb(); no_timer(); on = 1; on = 2; ET0 = 1; }`))
+	assert.Equal(t, []string{"  5 assertion"}, got)
+}
+
+func TestKernelSourcesAreReplaced(t *testing.T) {
+	dir := t.TempDir()
+	var c config.Config
+	for name, text := range map[string]string{
+		"tasks.c": "void *pxCurrentTCB; void vTaskEndScheduler(void); int xTaskAbortDelay(void) { return 0; }",
+		"main.c":  "void task(void *p) {\nxTaskAbortDelay(); }\nint main(void) { xTaskCreate(task, 0, 0, 0, 3, 0); vTaskStartScheduler(); }",
+	} {
+		c.Files = append(c.Files, filepath.Join(dir, name))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	loaded, err := platform.Load(t.Context(), c)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"  2 unsupported"}, explore(t, loaded))
+	assert.Equal(t, result.Context{Name: "task", Role: "task", Priority: "3"}, loaded.Model.Contexts[1])
+	assert.Equal(t, []string{"the program uses xTaskCreate, so it is taken to run on FreeRTOS"}, loaded.Model.Remarks)
+	assert.ElementsMatch(t, c.Files, loaded.Sources)
+}
+
+// TestDocumentedModel runs the model that the manual shows.
+func TestDocumentedModel(t *testing.T) {
+	page, err := os.ReadFile("../../docs/kernels.md")
+	require.NoError(t, err)
+	_, model, _ := strings.Cut(string(page), "```c\n")
+	model, _, _ = strings.Cut(model, "```")
+	path := filepath.Join(t.TempDir(), "model.c")
+	require.NoError(t, os.WriteFile(path, []byte(model), 0o600))
+	got := explore(t, load(t, config.Config{Model: []string{path}}, `#include <assert.h>
+		unsigned char event; volatile int step;
+		void task(void *p) { os_event_wait(&event); assert(step == 1);
+			assert(!step); }
+		int main(void) { os_start_task(task, 0, 1); step = 1; os_event_post(&event); step = 2; }`))
+	assert.Equal(t, []string{"  4 assertion"}, got)
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for name, c := range map[string]config.Config{
+		"generic":   {ISR: []string{"timer_isr:1:1"}, MaskFn: []string{"enter"}, UnmaskFn: []string{"leave"}},
+		"cortex-m3": {ISR: []string{"timer_isr:1:1"}, Target: "cortex-m3"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, err := platform.LoadText(b.Context(), c, "main.c", plain)
+				require.NoError(b, err)
+			}
+		})
+	}
+}
