@@ -18,6 +18,7 @@ var translations = []struct{ target, text, tree string }{
 	{"generic", "char *const __attribute__((unused)) p;", "char *[[unused]] const p;"},
 	{"generic", "typeof(const volatile struct s *) p; _Static_assert(1);", `typeof(struct s const volatile *) p; _Static_assert(1, "");`},
 	{"generic", "int a = 1 - -1 + +0xE + 2, *p = &a, b = 4 / *p;", ""},
+	{"generic", `char *s = "a" "1\x4" "" "1" "2\n" "x";`, `char *s = "a1\x4\061\062\nx";`},
 	{"generic", "int data, code, bit, interrupt, near, __data, __irq;", ""},
 	{"generic", "#pragma weak h = d\n#pragma weak absent\nvoid d(void);", `void d(void); extern __typeof__(d) h [[weak, alias("d")]];`},
 
@@ -37,6 +38,8 @@ var translations = []struct{ target, text, tree string }{
 	{"mcs51", "char bdata flags; sbit F = flags^7; bit f(bit, bit b) { return (bit)b; }",
 		`char [[space("bdata")]] flags; _Bool F [[sbit_of(flags, 7)]]; _Bool [[bit]] f(_Bool [[bit]], _Bool [[bit]] b) { return (_Bool [[bit]])b; }`},
 	{"mcs51", "char xdata *const data p _at_ 0x100; int n = sizeof(code char);", `char [[space("xdata")]] *[[space("data")]] const p [[at(0x100)]]; int n = sizeof(char [[space("code")]]);`},
+	{"mcs51", "data static int a = (char *data)0;", `[[space("data")]] static int a = (char *[[space("data")]])0;`},
+	{"mcs51", "void f(char *data); void (*g)(char *code);", ""},
 	{"mcs51", "void f(void) interrupt 1 using 2 {} int g(void) small reentrant;", "[[interrupt(1)]] [[using(2)]] void f(void) {} int g(void) [[reentrant]];"},
 	{"mcs51", "void f(void) __interrupt(N + 1) __naked __using 1; void g(void) __interrupt {}", "void f(void) [[interrupt(N + 1)]] [[naked]] [[using(1)]]; [[interrupt]] void g(void) {}"},
 	{"mcs51", "int code(int data, char bit) { int using = data * bit, interrupt = (int)using; return code(data, bit); }", ""},

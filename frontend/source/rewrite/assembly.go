@@ -9,7 +9,7 @@ import (
 
 // quoteAssembly turns each block of bare assembly into __asm__("..."). It runs before all else,
 // since such a block need not be made of C tokens.
-func (u *unit) quoteAssembly() error {
+func (u *unit) quoteAssembly() {
 	for i := 0; i < len(u.tokens); i++ {
 		start := u.tokens[i]
 		if start.Text != "__asm" && start.Text != "_asm" || u.startsGNUAssembly(i+1) {
@@ -19,12 +19,14 @@ func (u *unit) quoteAssembly() error {
 		case open == 0: // SDCC: __asm nop __endasm
 			end := u.search(i, "__endasm", "_endasm")
 			if end == 0 {
-				return u.Table.Errorf(start.Place, "this %s has no __endasm", start.Text)
+				u.err = u.Table.Errorf(start.Place, "this %s has no __endasm", start.Text)
+				return
 			}
 			u.replace(i, end+1, u.assembly(i, end))
 			i = end
 		case u.search(open, "}") == 0:
-			return u.Table.Errorf(start.Place, "this block of assembly is never closed")
+			u.err = u.Table.Errorf(start.Place, "this block of assembly is never closed")
+			return
 		default: // ARM: __asm { nop }, or __asm void f(void) { nop }
 			end := u.blockEnd(open)
 			u.replace(i, i+1, nil)
@@ -32,7 +34,6 @@ func (u *unit) quoteAssembly() error {
 			i = end
 		}
 	}
-	return nil
 }
 
 func (u *unit) startsGNUAssembly(i int) bool {

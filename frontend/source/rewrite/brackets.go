@@ -18,8 +18,8 @@ func (u *unit) matchBrackets() error {
 	for i, t := range u.tokens {
 		switch t.Text {
 		case "(", "[", "{":
-			if open = append(open, int32(i)); len(open) > MaxNesting {
-				return u.Table.Errorf(t.Place, "brackets are nested more than %d deep", MaxNesting)
+			if open = append(open, int32(i)); len(open) > maxNesting {
+				return u.Table.Errorf(t.Place, "brackets are nested more than %d deep", maxNesting)
 			}
 		case ")", "]", "}":
 			if len(open) == 0 {

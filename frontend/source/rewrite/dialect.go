@@ -23,7 +23,7 @@ type translator struct {
 
 func (u *unit) translateDialect() {
 	t := translator{unit: u, plain: u.plainKeywords(), addresses: map[string][]lex.Token{}, suffix: -1}
-	for i := 0; i < len(u.tokens); {
+	for i := 0; i < len(u.tokens) && u.err == nil; {
 		switch token := u.tokens[i]; {
 		case token.Kind == lex.Punctuator:
 			t.punctuator(i)

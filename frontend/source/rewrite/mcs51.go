@@ -103,7 +103,7 @@ func (t *translator) guard(i int) {
 
 // afterStatement returns the index after the statement that starts at i.
 func (t *translator) afterStatement(i, depth int) int {
-	if depth > MaxNesting {
+	if depth > maxNesting {
 		return i
 	}
 	switch t.text(i) {

@@ -1,7 +1,9 @@
 package rewrite
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 )
@@ -22,6 +24,8 @@ func (u *unit) mend() {
 			}
 		case text == ";" && depth == 0:
 			declaration = i + 1
+		case text[0] == '"' && u.kind(i) == lex.String && u.kind(i+1) == lex.String:
+			i = u.joinStrings(i) - 1
 		case u.tokens[i].Kind != lex.Word || u.text(i+1) != "(":
 		case isAttribute(text):
 			i = u.mendAttributes(i, depth == 0, declaration) - 1
@@ -117,5 +121,27 @@ func (u *unit) typeFirst(from int) int {
 	}
 	u.replace(from, to, nil)
 	u.insert(home, slices.Clone(u.tokens[from:to]))
+	return to
+}
+
+// joinStrings makes one literal of a run of plain ones, for which cc/v4 would take quadratic
+// time, and returns the index after them.
+func (u *unit) joinStrings(from int) int {
+	joined, to := []byte{'"'}, from
+	escaped := false // what is joined so far may end in an escape that a digit would prolong
+	for ; u.kind(to) == lex.String && u.text(to)[0] == '"' && u.joined+len(joined) < maxJoined; to++ {
+		piece := u.text(to)[1 : len(u.text(to))-1]
+		if escaped && piece != "" && strings.IndexByte("0123456789abcdefABCDEF", piece[0]) >= 0 {
+			joined, piece = fmt.Appendf(joined, `\%03o`, piece[0]), piece[1:]
+		}
+		joined, escaped = append(joined, piece...), strings.Contains(piece, `\`) || escaped && piece == ""
+	}
+	if u.joined += len(joined); u.joined >= maxJoined {
+		u.err = u.Table.Errorf(u.tokens[from].Place, "the unit has more than %d MB of strings", maxJoined>>20)
+		return len(u.tokens)
+	}
+	literal := u.tokens[from]
+	literal.Symbol = u.Table.Symbol(lex.String, string(append(joined, '"')))
+	u.replace(from, to, []lex.Token{literal})
 	return to
 }

@@ -49,6 +49,10 @@ func (u *unit) isName(i int) bool {
 		if u.text(i) == "bit" { // a cast or an unnamed parameter
 			return before != "(" && before != ","
 		}
+		if before == "*" && next == ")" { // (char *data)p, but f(char *data)
+			callee := int(u.partner[i+1]) - 1
+			return u.text(callee) == ")" || u.kind(callee) == lex.Word && u.text(callee) != "return"
+		}
 	}
 	return true
 }

@@ -12,8 +12,11 @@ import (
 	"github.com/irqcheck/irqcheck/target"
 )
 
-// MaxNesting limits how deep brackets nest.
-const MaxNesting = 500
+const (
+	maxNesting = 500       // of brackets
+	maxAdded   = 1_000_000 // tokens, in all the edits of a unit
+	maxJoined  = 32 << 20  // bytes of adjacent strings in a unit
+)
 
 // Options describes a unit.
 type Options struct {
@@ -26,15 +29,11 @@ type Options struct {
 // Unit rewrites tokens. The result may share their memory.
 func Unit(tokens []lex.Token, options Options) ([]lex.Token, error) {
 	u := &unit{Options: options, tokens: tokens}
-	if err := u.quoteAssembly(); err != nil {
-		return nil, err
-	}
-	u.commit()
-	if err := u.matchBrackets(); err != nil {
-		return nil, err
-	}
-	for _, pass := range []func(){u.translateDialect, u.mend} {
-		if pass(); u.commit() {
+	for _, pass := range []func(){u.quoteAssembly, u.translateDialect, u.mend} {
+		if pass(); u.err != nil {
+			return nil, u.err
+		}
+		if u.commit() || u.partner == nil {
 			if err := u.matchBrackets(); err != nil {
 				return nil, err
 			}
@@ -47,10 +46,12 @@ func Unit(tokens []lex.Token, options Options) ([]lex.Token, error) {
 // unit holds tokens that stay as they are during a pass, and the edits that the pass asks for.
 type unit struct {
 	Options
-	tokens  []lex.Token
-	partner []int32 // for each bracket, the index of the one that matches it
-	edits   []edit
-	cache   map[string][]lex.Token
+	tokens        []lex.Token
+	partner       []int32 // for each bracket, the index of the one that matches it
+	edits         []edit
+	added, joined int
+	err           error // ends the work after the pass
+	cache         map[string][]lex.Token
 }
 
 type edit struct {
@@ -104,7 +105,11 @@ func (u *unit) attribute(i int, name string, args []lex.Token) []lex.Token {
 }
 
 func (u *unit) replace(from, to int, with []lex.Token) {
-	u.edits = append(u.edits, edit{from, to, with})
+	if u.added += len(with); u.added <= maxAdded {
+		u.edits = append(u.edits, edit{from, to, with})
+	} else if u.err == nil {
+		u.err = u.Table.Errorf(u.tokens[min(from, len(u.tokens)-1)].Place, "translating the dialect takes more than %d tokens: split the unit", maxAdded)
+	}
 }
 
 func (u *unit) insert(before int, with []lex.Token) { u.replace(before, before, with) }
