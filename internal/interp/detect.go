@@ -16,10 +16,11 @@ type detector struct {
 
 	accessOrder, multiVariable, torn, order, dataRace bool
 
-	related   map[ir.ObjectID][]ir.ObjectID
+	related   relation
 	wakeTests map[ir.SiteID]bool
 	gateBits  map[place]uint8
 
+	extended     []note // the last result of extend
 	seen         map[race.Key]bool
 	observations []Observation
 }
@@ -45,7 +46,7 @@ func newDetector(p *ir.Program, options Options) *detector {
 		wanted:      func(key race.Key) bool { return wants(key.Kind) && (len(keys) == 0 || keys[key]) },
 		accessOrder: wants(race.AccessOrder), multiVariable: wants(race.MultiVariable),
 		torn: wants(race.Torn), order: wants(race.Order), dataRace: wants(race.DataRace),
-		related: map[ir.ObjectID][]ir.ObjectID{}, wakeTests: map[ir.SiteID]bool{}, gateBits: map[place]uint8{},
+		wakeTests: map[ir.SiteID]bool{}, gateBits: map[place]uint8{},
 		seen: map[race.Key]bool{},
 	}
 	if len(objects) == 0 {
@@ -70,10 +71,8 @@ func objectsOf(keys []race.Key) []ir.ObjectID {
 }
 
 func (d *detector) index(p *ir.Program, wants func(race.Kind) bool) {
-	for _, pair := range p.Related {
-		if x, y := pair[0], pair[1]; d.multiVariable && d.watches(x) && d.watches(y) {
-			d.related[x], d.related[y] = append(d.related[x], y), append(d.related[y], x)
-		}
+	if d.multiVariable {
+		d.related = newRelation(p)
 	}
 	if wants(race.LostWakeup) {
 		for _, tests := range p.WakeTests {
@@ -92,6 +91,10 @@ func (d *detector) index(p *ir.Program, wants func(race.Kind) bool) {
 }
 
 func (d *detector) watches(object ir.ObjectID) bool { return d.objects == nil || d.objects[object] }
+
+func (d *detector) watchesBytes() bool {
+	return d.accessOrder || d.multiVariable || d.torn || d.dataRace || len(d.wakeTests) > 0
+}
 
 // open reports whether key is still to be observed.
 func (d *detector) open(key race.Key) bool { return !d.seen[key] && d.wanted(key) }
@@ -118,13 +121,21 @@ func (m *machine) note(a *activation, instr *ir.Instr, at place) note {
 func (n *note) covers(offset int64) bool { return n.from <= offset && offset < n.to }
 
 // with returns notes with n among them, and leaves the slice as it was, since forks share it.
-func with(notes []note, n note) []note {
+func (d *detector) with(notes []note, n *note) []note {
 	for i := range notes {
 		if notes[i].site == n.site {
 			return notes
 		}
 	}
-	return append(slices.Clip(notes), n)
+	return d.extend(notes, n)
+}
+
+// extend appends to a copy. The bytes of one access mostly have the same notes, and so get the same copy.
+func (d *detector) extend(notes []note, n *note) []note {
+	if last := len(d.extended) - 1; last != len(notes) || d.extended[last] != *n || !slices.Equal(d.extended[:last], notes) {
+		d.extended = append(slices.Clip(notes), *n)
+	}
+	return d.extended
 }
 
 func (d *detector) overlap(x, y *note) bool { return d.sites[x.site].Overlaps(&d.sites[y.site]) }

@@ -30,7 +30,7 @@ func (m *machine) noticeGateWrite(a *activation, instr *ir.Instr, at place, bits
 			case watcher == a:
 				a.gates = append(a.gates, gateHistory{at: at, bit: bit, own: [3]note{2: n}})
 			case i >= 0 && m.action(n) == ir.Unmasks && m.action(watcher.gates[i].own[2]) == ir.Masks:
-				watcher.gates[i].foreign = with(watcher.gates[i].foreign, n)
+				watcher.gates[i].foreign = m.with(watcher.gates[i].foreign, &n)
 			}
 		}
 	}

@@ -2,12 +2,42 @@ package interp
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sort"
 
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
+
+// relation indexes Program.Related by linked lists, which are quick to build for each replay.
+// Link 2i+1 is the first object of pair i and 2i+2 the second; zero ends a list.
+type relation struct {
+	pairs [][2]ir.ObjectID
+	first []int32 // by ObjectID
+	next  []int32 // by link
+}
+
+func newRelation(p *ir.Program) relation {
+	r := relation{p.Related, make([]int32, len(p.Objects)), make([]int32, 1, 1+2*len(p.Related))}
+	for _, pair := range p.Related {
+		for _, partner := range [...]ir.ObjectID{pair[1], pair[0]} {
+			r.next = append(r.next, r.first[partner])
+			r.first[partner] = int32(len(r.next) - 1)
+		}
+	}
+	return r
+}
+
+func (r *relation) has(object ir.ObjectID) bool { return r.first != nil && r.first[object] != 0 }
+
+func (r *relation) of(object ir.ObjectID) iter.Seq[ir.ObjectID] {
+	return func(yield func(ir.ObjectID) bool) {
+		for link := r.first[object]; link != 0 && yield(r.pairs[(link-1)/2][(link-1)%2]); {
+			link = r.next[link]
+		}
+	}
+}
 
 // suspects are the bytes X of one instance with the same first half of a MultiVariable:
 // the activation accessed them last at a1, and one context has since conflicted at b1. They
@@ -31,7 +61,7 @@ func (m *machine) suspect(a *activation, x place, a1, b1 *note) {
 		return
 	}
 	object := m.name(x.instance).Object
-	if len(m.related[object]) == 0 && (x.instance == device || a1.from <= 0 && a1.to >= m.size(x.instance)) {
+	if !m.related.has(object) && (x.instance == device || a1.from <= 0 && a1.to >= m.size(x.instance)) {
 		return
 	}
 	groups := a.suspects[object]
@@ -63,7 +93,7 @@ func (m *machine) noticeMultiVariable(a *activation, y place, w *window, a2 *not
 		if y.instance != device {
 			m.complete(a, other, second)
 		}
-		for _, object := range m.related[other] {
+		for object := range m.related.of(other) {
 			m.complete(a, object, second)
 		}
 	}

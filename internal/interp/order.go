@@ -29,7 +29,7 @@ func (m *machine) noticeEarlyRead(a *activation, instr *ir.Instr, start place) {
 		}
 		reads := m.earlyReads.edit(at)
 		if !slices.ContainsFunc(*reads, func(old note) bool { return old.site == n.site && old.activation == n.activation }) {
-			*reads = append(slices.Clip(*reads), n)
+			*reads = m.extend(*reads, &n)
 		}
 	}
 }

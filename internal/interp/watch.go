@@ -55,7 +55,7 @@ func (m *machine) noticeDeath(id instanceID, size int64) {
 	m.earlyReads.forget(id, size)
 	for a := range m.live {
 		a.region.forget(id, size)
-		if len(m.related[m.name(id).Object]) == 0 {
+		if !m.related.has(m.name(id).Object) {
 			a.windows.forget(id, size)
 		}
 	}
@@ -66,7 +66,7 @@ func (m *machine) noticeAccess(a *activation, instr *ir.Instr, start place, sync
 	if synchronises {
 		a.endRegion()
 	}
-	if !m.visible(instr, start.instance) {
+	if !m.watchesBytes() || !m.visible(instr, start.instance) {
 		return
 	}
 	n := m.note(a, instr, start)
@@ -120,10 +120,10 @@ func (m *machine) noticeForeign(a *activation, at place, n *note) {
 		m.joinRegion(at, &r.foreign, r.own, n)
 	}
 	if p := &a.pieces; p.instance == at.instance && p.own.covers(at.offset) && m.conflict(&p.own, n) {
-		p.foreign = with(p.foreign, *n)
+		p.foreign = m.with(p.foreign, n)
 	}
 	if test := a.tests.find(at); test != nil && test.own.site != 0 && n.writes {
-		a.tests.edit(at).foreign = with(test.foreign, *n)
+		a.tests.edit(at).foreign = m.with(test.foreign, n)
 	}
 }
 
@@ -132,7 +132,7 @@ func (m *machine) intrude(a *activation, at place, n *note) {
 	w := a.windows.edit(at)
 	i := slices.IndexFunc(w.foreign, func(old note) bool { return old.site == n.site && old.context == n.context })
 	if i < 0 {
-		w.foreign = append(slices.Clip(w.foreign), *n)
+		w.foreign = m.extend(w.foreign, n)
 		m.suspect(a, at, &w.own, n)
 	} else if w.foreign[i].time != n.time {
 		w.foreign = slices.Clone(w.foreign)
@@ -155,7 +155,7 @@ func (m *machine) noticeAccessOrder(at place, w *window, a2 *note) {
 // it may race with those on the other side.
 func (m *machine) joinRegion(at place, side *[]note, others []note, n *note) {
 	known := len(*side)
-	if *side = with(*side, *n); len(*side) == known {
+	if *side = m.with(*side, n); len(*side) == known {
 		return
 	}
 	for i := range others {
