@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -14,15 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/internal/term/termtest"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 	"github.com/irqcheck/irqcheck/solver"
 )
 
 func open(t testing.TB, name string) solver.Solver {
 	s, err := solver.New(name)
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skipf("%s is not installed", name)
+	if err != nil {
+		testenv.Lacks(t, err.Error())
 	}
-	require.NoError(t, err)
 	return s
 }
 
@@ -148,9 +147,7 @@ func TestCancellationAtAnyMoment(t *testing.T) {
 func TestFaultyPrograms(t *testing.T) {
 	_, err := solver.New(filepath.Join(t.TempDir(), "absent"))
 	require.ErrorContains(t, err, "absent")
-	if _, err := exec.LookPath("/bin/sh"); err != nil {
-		t.Skip("there is no shell to stand in for a solver")
-	}
+	testenv.Need(t, "/bin/sh")
 	for script, want := range map[string]string{
 		"echo s SATISFIABLE; echo v -1 0; exit 10": "does not satisfy",
 		"echo s SATISFIABLE; echo v 1 7 0":         `"7" in its model`,

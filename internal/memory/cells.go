@@ -120,7 +120,7 @@ func (o *Object) storeAt(guard term.Term, offset int64, size int, v Value) {
 	}
 	for _, c := range o.merge(covered, guard) {
 		from := int(c.Offset - offset)
-		c.Value = o.choose(guard, o.slice(v, from, from+c.Size), c.Value)
+		c.Value = Choose(o.b, guard, o.slice(v, from, from+c.Size), c.Value)
 	}
 }
 

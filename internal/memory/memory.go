@@ -68,7 +68,7 @@ func (o *Object) Load(guard, offset term.Term, size int) Value {
 	}
 	v := o.loadAt(guard, places[0], size)
 	for _, at := range places[1:] {
-		v = o.choose(o.equals(offset, at), o.loadAt(guard, at, size), v)
+		v = Choose(o.b, o.equals(offset, at), o.loadAt(guard, at, size), v)
 	}
 	return v
 }

@@ -97,7 +97,7 @@ func (o *Object) overlay(old Value, offset term.Term, w write) Value {
 	v := old
 	for delta := range o.deltas(offset, o.b.Width(old.Bits)/8, w) {
 		if hit := o.b.And(w.guard, o.startsAt(w.offset, offset, delta)); hit != term.False {
-			v = o.choose(hit, o.splice(old, w.value, delta), v)
+			v = Choose(o.b, hit, o.splice(old, w.value, delta), v)
 		}
 	}
 	return v
@@ -129,7 +129,7 @@ func (o *Object) loadAnywhere(guard, offset term.Term, size int) Value {
 			c, run := cells[0], o.run(cells, offset, size)
 			content := o.under(guard, c.Value)
 			if run > 1 {
-				v = o.choose(o.between(offset, c.Offset, cells[run-1].Offset), content, v)
+				v = Choose(o.b, o.between(offset, c.Offset, cells[run-1].Offset), content, v)
 			} else {
 				v = o.overlay(v, offset, write{term.True, o.b.Const(64, uint64(c.Offset)), c.Size, content})
 			}

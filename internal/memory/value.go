@@ -4,8 +4,9 @@ import "github.com/irqcheck/irqcheck/internal/term"
 
 func (o *Object) zero(size int) Value { return Value{o.b.Const(8*size, 0), o.b.Const(64, 0)} }
 
-func (o *Object) choose(cond term.Term, x, y Value) Value {
-	return Value{o.b.Ite(cond, x.Bits, y.Bits), o.b.Ite(cond, x.Origin, y.Origin)}
+// Choose returns x if cond holds, else y.
+func Choose(b *term.Builder, cond term.Term, x, y Value) Value {
+	return Value{b.Ite(cond, x.Bits, y.Bits), b.Ite(cond, x.Origin, y.Origin)}
 }
 
 func (o *Object) under(guard term.Term, v Value) Value {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/term/termtest"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 )
 
 // writePool prints a C function that prints each sample under each assignment, and returns what it should print.
@@ -39,9 +40,7 @@ func writePool(t *testing.T, program *strings.Builder, name int, p *termtest.Poo
 }
 
 func TestCAgreesWithGCC(t *testing.T) {
-	if _, err := exec.LookPath("gcc"); err != nil && os.Getenv("CI") == "" {
-		t.Skip("gcc is not installed")
-	}
+	testenv.Need(t, "gcc")
 	var pools []*termtest.Pool
 	for seed := range termtest.Seeds(3) {
 		p := termtest.New(seed, 1, 1, 8, 8, 24, 24, 32, 32, 64, 64)
