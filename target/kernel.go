@@ -22,6 +22,10 @@ type Kernel struct {
 	Calls string
 	// Sources maps the names of its own files, which the models replace, to a name that each mentions.
 	Sources map[string]string
+	// MutexMakers lists the functions that return a mutex. MutexForms maps each function that takes a
+	// mutex or another kind of object to the one that does the same for a mutex only.
+	MutexMakers []string
+	MutexForms  map[string]string
 	// Start names the function before whose call no task runs, if there is one.
 	Start string
 	// TickHook names a function of the program that the kernel calls from its timer's handler.
@@ -56,6 +60,11 @@ func freeRTOS() *Kernel {
 		Signs: []string{"xTaskCreate", "xTaskCreateStatic", "vTaskStartScheduler", "xTaskCreatePinnedToCore", "vPortEnterCritical"},
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
+		MutexMakers: []string{"xQueueCreateMutex", "xQueueCreateMutexStatic", "xSemaphoreCreateMutex", "xSemaphoreCreateMutexStatic"},
+		MutexForms: map[string]string{
+			"xQueueSemaphoreTake": "__model_take_mutex", "xSemaphoreTake": "__model_take_mutex",
+			"xQueueGenericSend": "__model_give_mutex", "xSemaphoreGive": "__model_give_mutex",
+		},
 		Settings: []Setting{
 			{Name: syscallPriority},
 			{Name: preemption, Default: 1},

@@ -3,6 +3,7 @@ package target
 import (
 	"embed"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -45,22 +46,54 @@ const (
 	nothing   = "__model_nothing"
 )
 
-// Text returns the model's source.
-func (m Model) Text() []byte {
+// Excerpt returns the model's source with only the functions that are wanted and those that they
+// call, since parsing is most of the cost of a small program. It also lists the wanted ones.
+//
+// It relies on the models' layout: a definition starts in the first column, with its name on that
+// line, ends there or at a brace in the first column, and comes before its uses.
+func (m Model) Excerpt(wanted func(name string) bool) (text []byte, names []string) {
 	// A test reads every model that a table names.
-	text, _ := files.ReadFile("models/" + m.File)
-	return text
-}
-
-// Functions lists the functions with linkage that the model defines. By convention these
-// start in the first column, with the name on that line.
-func (m Model) Functions() []string {
-	var names []string
-	for line := range strings.Lines(string(m.Text())) {
-		head, _, found := strings.Cut(line, "(")
-		if found && line[0] >= 'a' && line[0] <= 'z' && !strings.HasPrefix(line, "static ") && !strings.HasPrefix(line, "extern ") {
-			names = append(names, head[strings.LastIndexAny(head, " *")+1:])
+	whole, _ := files.ReadFile("models/" + m.File)
+	kept := ""
+	for _, part := range slices.Backward(split(string(whole))) {
+		name := definedName(part)
+		isWanted := name != "" && !strings.HasPrefix(part, "static ") && wanted(name)
+		if isWanted {
+			names = append(names, name)
+		}
+		if isWanted || name == "" || strings.Contains(kept, name+"(") || strings.Contains(kept, "("+name+",") {
+			kept = part + kept
 		}
 	}
-	return names
+	return []byte(kept), names
+}
+
+// split cuts text before and after each definition of a function.
+func split(text string) []string {
+	var parts []string
+	start, end, inBody := 0, 0, false
+	for line := range strings.Lines(text) {
+		at := end
+		end += len(line)
+		if !inBody && definedName(line) == "" {
+			continue
+		}
+		if !inBody {
+			parts, start = append(parts, text[start:at]), at
+		}
+		if inBody = strings.HasPrefix(text[end:], "{") || inBody && line[0] != '}'; !inBody {
+			parts, start = append(parts, text[start:end]), end
+		}
+	}
+	return append(parts, text[start:])
+}
+
+// definedName returns the function whose definition text starts with, or "".
+func definedName(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	head, _, found := strings.Cut(line, "(")
+	if !found || line[0] < 'a' || line[0] > 'z' || strings.HasPrefix(line, "extern ") {
+		return ""
+	}
+	return head[strings.LastIndexAny(head, " *")+1:]
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +15,19 @@ func mustLookup(t *testing.T, name, mcu string) *Target {
 	found, err := Lookup(name, mcu)
 	require.NoError(t, err)
 	return found
+}
+
+func functions(m Model) []string {
+	_, names := m.Excerpt(func(string) bool { return true })
+	return names
+}
+
+func TestExcerpt(t *testing.T) {
+	text, names := Model{File: "memory.c"}.Excerpt(func(name string) bool { return name == "bzero" })
+	assert.Equal(t, []string{"bzero"}, names)
+	assert.Contains(t, string(text), "void *memset(")
+	assert.NotContains(t, string(text), "memcpy")
+	assert.Equal(t, 2, strings.Count(string(text), "}"))
 }
 
 func TestLookupRefuses(t *testing.T) {
@@ -36,7 +50,7 @@ func TestTablesNameExactlyTheModels(t *testing.T) {
 	}
 	var named []string
 	for _, m := range models {
-		assert.NotEmpty(t, m.Functions(), m.File)
+		assert.NotEmpty(t, functions(m), m.File)
 		named = append(named, path.Join("models", m.File))
 	}
 	slices.Sort(named)
@@ -50,7 +64,7 @@ func TestIdiomsCallCoreModels(t *testing.T) {
 		found := mustLookup(t, name, "")
 		defined := []string{""}
 		for _, m := range found.Core {
-			defined = append(defined, m.Functions()...)
+			defined = append(defined, functions(m)...)
 		}
 		for _, idiom := range found.Idioms {
 			assert.Contains(t, defined, idiom.Call, name)

@@ -22,7 +22,7 @@ func (l *loader) buildMachine() error {
 	for _, h := range l.handlers {
 		l.declare(h.Registers...)
 	}
-	l.declareKernelState(used)
+	l.declareKernelState()
 
 	// A gate that is open and that nothing touches would only cost time.
 	gates := touched(l.machine.Gates, used)

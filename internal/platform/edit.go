@@ -1,6 +1,10 @@
 package platform
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 func (l *loader) addSite(site ir.Site) ir.SiteID {
 	l.program.Sites = append(l.program.Sites, site)
@@ -58,4 +62,22 @@ func (l *loader) deviceWrites(instr *ir.Instr) []deviceWrite {
 // mayOpen reports whether the write can give some bit of a gate the value that opens it.
 func (w deviceWrite) mayOpen(gate ir.Bits) bool {
 	return w.address == gate.Address && gate.Mask&(w.ones&gate.Value|w.zeros&^gate.Value) != 0
+}
+
+// definition returns the instruction, earlier in the block of its use, that gives a register its
+// value, looking through copies. It returns nil if there is none.
+func definition(value ir.Operand, use *ir.Instr) *ir.Instr {
+	before := use.Block.Instrs[:use.ID-use.Block.Instrs[0].ID]
+	for _, instr := range slices.Backward(before) {
+		switch {
+		case value.Reg == 0:
+			return nil
+		case instr.Dst != value.Reg:
+		case instr.Op == ir.Copy || instr.Op == ir.ToPointer:
+			value = instr.Args[0]
+		default:
+			return instr
+		}
+	}
+	return nil
 }

@@ -116,6 +116,9 @@ func (l *loader) taskStarter() string {
 	}
 	var params []string
 	var body strings.Builder
+	if !l.machine.Numbered {
+		body.WriteString("SET_FLAG(1);\n")
+	}
 	for i, t := range l.named.tasks {
 		params = append(params, fmt.Sprint("void *code", i))
 		fmt.Fprintf(&body, "spawn_task(code%d, 0, %d, sizeof(struct irq_task));\n", i, l.urgency(cmp.Or(t.priority, 1)))

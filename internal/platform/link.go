@@ -98,6 +98,7 @@ func (l *loader) lower() (err error) {
 		return err
 	}
 	l.program.Entry = l.entry.Func
+	l.pinMutexes()
 	l.dropCalledGuesses()
 	l.startTasks(tasks)
 	return l.bindMutexes()

@@ -21,14 +21,8 @@ func (l *loader) parseModels() (err error) {
 	if generated != "" {
 		files = append(files, source.File{Path: "<configuration>", Role: source.Override, Text: []byte(generated)})
 	}
-	chosen, uses := l.neededModels()
-	for _, m := range chosen {
-		file := source.File{Path: "<" + m.File + ">", Role: source.Fallback, Text: m.Text()}
-		if m.Replaces {
-			file.Role = source.Override
-		}
-		files = append(files, file)
-	}
+	builtIn, uses := l.neededModels()
+	files = append(files, builtIn...)
 	if len(files) == 0 {
 		return nil
 	}
@@ -41,25 +35,31 @@ func (l *loader) parseModels() (err error) {
 }
 
 // neededModels returns the built-in models to link, and the macros that tell them what is used.
-func (l *loader) neededModels() (chosen []target.Model, macros []string) {
-	chosen = slices.Clone(l.target.Core)
-	offered := slices.Concat(l.target.Models, target.Library())
+func (l *loader) neededModels() (files []source.File, macros []string) {
+	offered := slices.Concat(l.target.Core, l.target.Models, target.Library())
 	if l.kernel != nil {
 		offered = append(offered, l.kernel.Models...)
 	}
-	for _, m := range offered {
-		before := len(macros)
-		for _, name := range m.Functions() {
-			if l.mentions(name) || l.mentions("__builtin_"+name) {
-				macros = append(macros, "USES_"+name)
-			}
+	hasAssembly := slices.ContainsFunc([]string{"asm", "__asm", "__asm__"}, l.mentions)
+	wanted := func(name string) bool {
+		return l.mentions(name) || l.mentions("__builtin_"+name) ||
+			hasAssembly && slices.ContainsFunc(l.target.Idioms, func(idiom target.Idiom) bool { return idiom.Call == name })
+	}
+	for i, m := range offered {
+		text, names := m.Excerpt(wanted)
+		if len(names) == 0 && i >= len(l.target.Core) {
+			continue
 		}
-		if len(macros) > before {
-			chosen = append(chosen, m)
-			macros = append(macros, "LINKS_"+strings.TrimSuffix(m.File, ".c"))
+		file := source.File{Path: "<" + m.File + ">", Role: source.Fallback, Text: text}
+		if m.Replaces {
+			file.Role = source.Override
+		}
+		files, macros = append(files, file), append(macros, "LINKS_"+strings.TrimSuffix(m.File, ".c"))
+		for _, name := range names {
+			macros = append(macros, "USES_"+name)
 		}
 	}
-	return chosen, macros
+	return files, macros
 }
 
 // modelMacros returns the macros that describe the machine to the models.

@@ -27,8 +27,7 @@ func (l *loader) bindMutexes() error {
 			continue
 		}
 		if len(instr.Args) > 1 {
-			at := slices.Index(instr.Block.Instrs, instr)
-			if key = spell(instr.Args[1], instr.Block.Instrs[:at]); key == "" {
+			if key = spell(instr.Args[1], instr); key == "" {
 				instr.Op, instr.Args = ir.Unsupported, nil
 				instr.Site = l.addSite(ir.Site{Pos: l.program.Sites[instr.Site].Pos,
 					Text: "a mutex that is named by neither a constant nor a global variable"})
@@ -59,29 +58,21 @@ func (l *loader) ownMutex(f *ir.Function) (string, bool) {
 	return fmt.Sprint("pair ", pair), pair >= 0
 }
 
-// spell writes out how a value follows from constants and loads in the instructions before it.
+// spell writes out how a value follows from constants and loads in the block of its use.
 // It returns "" if the value depends on anything else.
-func spell(value ir.Operand, before []*ir.Instr) string {
+func spell(value ir.Operand, use *ir.Instr) string {
 	if value.Reg == 0 {
 		return fmt.Sprintf("%d+%d", value.Origin, value.Bits)
 	}
-	for at, instr := range slices.Backward(before) {
-		if instr.Dst != value.Reg {
-			continue
-		}
-		if !instr.Op.IsPure() && instr.Op != ir.Load {
+	instr := definition(value, use)
+	if instr == nil || !instr.Op.IsPure() && instr.Op != ir.Load {
+		return ""
+	}
+	parts := make([]string, len(instr.Args))
+	for i, arg := range instr.Args {
+		if parts[i] = spell(arg, instr); parts[i] == "" || len(parts[i]) > maxSpelling {
 			return ""
 		}
-		parts := make([]string, len(instr.Args))
-		for i, arg := range instr.Args {
-			if parts[i] = spell(arg, before[:at]); parts[i] == "" || len(parts[i]) > maxSpelling {
-				return ""
-			}
-		}
-		if instr.Op == ir.Copy || instr.Op == ir.ToPointer || instr.Op == ir.ZExt {
-			return parts[0]
-		}
-		return fmt.Sprintf("%s(%s)", instr.Op, strings.Join(parts, ","))
 	}
-	return ""
+	return fmt.Sprintf("%s(%s)", instr.Op, strings.Join(parts, ","))
 }

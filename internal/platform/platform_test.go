@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,6 +161,21 @@ func TestKernelSourcesAreReplaced(t *testing.T) {
 	assert.Equal(t, result.Context{Name: "task", Role: "task", Priority: "3"}, loaded.Model.Contexts[1])
 	assert.Equal(t, []string{"the program uses xTaskCreate, so it is taken to run on FreeRTOS"}, loaded.Model.Remarks)
 	assert.ElementsMatch(t, c.Files, loaded.Sources)
+}
+
+func TestMutexHandlesArePinned(t *testing.T) {
+	waits := func(setup string) bool {
+		p := load(t, config.Config{}, `void *m, *other, *xSemaphoreCreateMutex(), *xSemaphoreCreateBinary();
+			void task(void *p) { xSemaphoreTake(m, -1); xSemaphoreGive(m); }
+			int main(void) { m = xSemaphoreCreateMutex(); other = xSemaphoreCreateBinary(); `+setup+` xTaskCreate(task, 0, 0, 0, 1, 0); }`).Program
+		return slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool { return instr.Op == ir.Wait })
+	}
+	assert.False(t, waits(""))
+	assert.False(t, waits("m = 0;"))
+	for _, setup := range []string{"m = other;", "m = xSemaphoreCreateBinary();", "fill(&m);", "((char *)&m)[1] = 1;",
+		"static void **p = &m; *p = other;", "m = rand() ? xSemaphoreCreateMutex() : other;"} {
+		assert.True(t, waits(setup), setup)
+	}
 }
 
 // TestDocumentedModel runs the model that the manual shows.

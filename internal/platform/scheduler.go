@@ -31,7 +31,11 @@ func (l *loader) started() ir.Bits {
 	return ir.Bits{Address: l.machine.Address(target.Stopped), Mask: 1, Name: "the start of the scheduler"}
 }
 
-func (l *loader) declareKernelState(used map[uint64]bool) {
+func (l *loader) startsScheduler() bool {
+	return l.kernel != nil && slices.ContainsFunc(l.program.Functions, func(f *ir.Function) bool { return f.Name == l.kernel.Start })
+}
+
+func (l *loader) declareKernelState() {
 	if l.kernel == nil || l.kernel.Start == "" {
 		return
 	}
@@ -40,7 +44,7 @@ func (l *loader) declareKernelState(used map[uint64]bool) {
 	l.declare(target.State(stopped.Name, stopped.Address, 0),
 		target.State("the depth of critical sections", l.machine.Address(target.Nesting), 0),
 		target.State("the suspension of the scheduler", l.machine.Address(target.Suspended), 0))
-	if l.mentions(l.kernel.Start) && used[stopped.Address] {
+	if l.startsScheduler() {
 		l.setAtReset(closed(stopped))
 	} else {
 		l.remark("%s is not called, so the scheduler is taken to be running from the start", l.kernel.Start)
@@ -55,8 +59,8 @@ func (l *loader) buildScheduler(gates, transfer []ir.Bits, used map[uint64]bool)
 	if s.Policy == ir.FixedPriority {
 		s.Gates = slices.Concat(gates, l.lines.gates(tick), touched([]ir.Bits{l.started(),
 			{Address: l.machine.Address(target.Suspended), Mask: 0xFF, Name: "the suspension of the scheduler"}}, used))
-		// Tasks cannot run without a timer, whatever the hardware's state at reset.
-		if (l.kernel == nil || l.kernel.Start == "") && !l.openAtReset(l.machine.Flag) {
+		// A kernel that is running already has its timer going.
+		if len(l.named.tasks) == 0 && !l.startsScheduler() && !l.openAtReset(l.machine.Flag) {
 			l.setAtReset(l.machine.Flag)
 			l.remark("the kernel is taken to have set %s before the entry function runs", l.machine.Flag.Name)
 		}

@@ -121,23 +121,32 @@ base xQueueGenericReset(struct queue *q)
     return 1;
 }
 
+/* The read makes a handle that is null or deleted an invalid access. */
+base __model_take_mutex(struct queue *q, ticks wait)
+{
+    (void)q->mutex.inherits;
+    return __irq_lock(q, PATIENCE(wait), 0);
+}
+
+base __model_give_mutex(struct queue *q) { return __irq_unlock(q); }
+
 base xQueueGenericSend(struct queue *q, const void *item, ticks wait, base position)
 {
     if (!item && IS_MUTEX(q))
-        return __irq_unlock(q);
+        return __model_give_mutex(q);
     return send(q, item, PATIENCE(wait), position);
 }
 
 base xQueueSemaphoreTake(struct queue *q, ticks wait)
 {
     if (IS_MUTEX(q))
-        return __irq_lock(q, PATIENCE(wait), 0);
+        return __model_take_mutex(q, wait);
     return receive(q, 0, PATIENCE(wait), 1);
 }
 
 base xQueueReceive(void *q, void *item, ticks wait) { return receive(q, item, PATIENCE(wait), 1); }
 base xQueuePeek(void *q, void *item, ticks wait) { return receive(q, item, PATIENCE(wait), 0); }
-base xQueueTakeMutexRecursive(void *q, ticks wait) { return __irq_lock(q, PATIENCE(wait), 0); }
+base xQueueTakeMutexRecursive(void *q, ticks wait) { return __model_take_mutex(q, wait); }
 base xQueueGiveMutexRecursive(void *q) { return __irq_unlock(q); }
 void *xQueueGetMutexHolder(struct queue *q) { return IS_MUTEX(q) ? q->mutex.owner : 0; }
 

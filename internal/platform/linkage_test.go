@@ -1,0 +1,39 @@
+package platform_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
+)
+
+// TestEachModelStandsAlone links each modelled function by itself. It must lower, and all that it calls must be there.
+func TestEachModelStandsAlone(t *testing.T) {
+	var refusing []string
+	check := func(c config.Config, models []target.Model) {
+		c.ISR = []string{"tick"}
+		for _, m := range models {
+			_, names := m.Excerpt(func(string) bool { return true })
+			for _, name := range names {
+				p := load(t, c, "void tick(void) {} void "+name+"(); void (*volatile f)() = "+name+"; int main(void) { f(); }").Program
+				assert.Empty(t, p.Bodiless, name)
+				if slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool { return instr.Op == ir.Unsupported }) {
+					refusing = append(refusing, name)
+				}
+			}
+		}
+	}
+	check(config.Config{}, target.Library())
+	for _, name := range []string{"avr", "cortex-m3", "mcs51", "msp430", "sparc", "x86", "c6000"} {
+		machine, _ := target.Lookup(name, "")
+		check(config.Config{Target: name}, slices.Concat(machine.Core, machine.Models))
+	}
+	for _, k := range target.Kernels() {
+		check(config.Config{RTOS: k.Name}, k.Models)
+	}
+	assert.ElementsMatch(t, []string{"NVIC_SetVector", "__NVIC_SetVector", "_testbit_", "__bic_SR_register_on_exit", "_BIC_SR_IRQ"}, refusing)
+}
