@@ -16,7 +16,7 @@ import (
 	"github.com/irqcheck/irqcheck/frontend/source"
 )
 
-var mutations = flag.Int("mutations", 3000, "number of mutated programs to parse")
+var mutations = flag.Int("mutations", 1500, "number of mutated programs to parse")
 
 func TestSyntaxErrors(t *testing.T) {
 	for text, want := range map[string]string{

@@ -31,7 +31,8 @@ var translations = []struct{ target, text, tree string }{
 	{"c6000", "extern cregister volatile unsigned CSR; far int a; void interrupt f(void) {}", "extern [[cregister]] volatile unsigned CSR; int a; void [[interrupt]] f(void) {}"},
 
 	{"mcs51", "__sfr __at(0x90) P1; __sbit __at 0x90 + 1 L; sbit M = P1^2;",
-		"volatile unsigned char [[sfr]] [[at(0x90)]] P1; volatile _Bool [[sbit]] [[at(0x90 + 1)]] L; volatile _Bool [[sbit]] M [[at(((0x90)) + (2))]];"},
+		"volatile unsigned char [[sfr]] P1 [[at(0x90)]]; volatile _Bool [[sbit]] L [[at(0x90 + 1)]]; volatile _Bool [[sbit]] M [[at((0x90) + (2))]];"},
+	{"mcs51", "struct { char a; } __at(1) s; __at(2) struct { char a; } t; char *__at(3) p = 0;", "struct { char a; } s [[at(1)]]; [[at(2)]] struct { char a; } t; char *p [[at(3)]] = 0;"},
 	{"mcs51", "sfr A = 0x80, B = 0x88; sfr16 T = 0xCC; sbit L = B^3; sbit M = 0x91;",
 		"volatile unsigned char [[sfr]] A [[at(0x80)]], B [[at(0x88)]]; volatile unsigned short [[sfr16]] T [[at(0xCC)]];" +
 			"volatile _Bool [[sbit]] L [[at((0x88) + (3))]]; volatile _Bool [[sbit]] M [[at(0x91)]];"},

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -73,7 +74,7 @@ func (s *session) inputs(file File, headers *finder) ([]*cpp.File, error) {
 	}
 	var main *cpp.File
 	if file.Text != nil {
-		main, err = cpp.Compile(s.table, file.Path, file.Text)
+		main, err = cpp.Compile(s.table, file.Path, bytes.TrimPrefix(file.Text, []byte("\ufeff")))
 	} else if main, err = s.store.disk(file.Path); main != nil {
 		headers.record(main)
 	} else if err == nil {

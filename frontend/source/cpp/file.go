@@ -31,7 +31,13 @@ func Compile(table *lex.Table, path string, text []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Path: path}
+	directives := 0
+	for _, t := range tokens {
+		if startsDirective(t) {
+			directives++
+		}
+	}
+	f := &File{Path: path, steps: make([]step, 0, directives+directives/8+1)}
 	for len(tokens) > 0 {
 		directive := startsDirective(tokens[0])
 		end := 1

@@ -147,13 +147,18 @@ func (t *translator) space(i int, name string) int {
 
 // withOperand turns a keyword and the constant after it, if any, into an attribute.
 func (t *translator) withOperand(i int, name string) int {
-	end := t.afterConstant(i + 1)
-	operand := t.tokens[i+1 : end]
-	if len(operand) > 0 && t.text(i+1) == "(" && t.after(i+1) == end {
-		operand = operand[1 : len(operand)-1]
-	}
+	operand, end := t.operand(i + 1)
 	t.replace(i, end, t.attribute(i, name, operand))
 	return end
+}
+
+// operand returns the constant at i without its parentheses, and the index after it.
+func (t *translator) operand(i int) ([]lex.Token, int) {
+	end := t.afterConstant(i)
+	if t.text(i) == "(" && t.after(i) == end {
+		return t.tokens[i+1 : end-1], end
+	}
+	return t.tokens[i:end], end
 }
 
 // afterConstant skips a constant such as 1, (BASE + 4) or 0x80 + 1. It stops at "*", which may
@@ -176,10 +181,17 @@ func (t *translator) address(i int) int {
 		t.replace(i, i+2, nil)
 		return i + 2
 	}
-	if t.afterConstant(i+1) == i+1 {
+	operand, end := t.operand(i + 1)
+	if len(operand) == 0 {
 		return i + 1
 	}
-	end := t.withOperand(i, "at")
-	t.addresses[t.text(end)] = t.tokens[i+1 : end]
+	t.addresses[t.text(end)] = operand
+	// After "*" or "}" an attribute would belong to the type, so it goes behind the declarator.
+	home := t.until(end, ",", ";", "=", "{", "__at", "at", "_at_", "@")
+	if t.text(home) == "{" {
+		home = end
+	}
+	t.replace(i, end, nil)
+	t.insert(home, t.attribute(i, "at", operand))
 	return end
 }
