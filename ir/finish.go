@@ -170,10 +170,18 @@ func markEndless(f *Function) {
 func leadsOn(f *Function, loop *Loop) bool {
 	for _, b := range f.Blocks[loop.First : loop.Last+1] {
 		for _, succ := range b.Succs {
-			if op := succ.Terminator().Op; !loop.Contains(succ) && op != Halt && op != Exit {
+			if !loop.Contains(succ) && !stops(succ) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// stops reports whether b ends in a Halt or an Exit, or jumps on to one. Joining blocks does not change that.
+func stops(b *Block) bool {
+	for b.Terminator().Op == Jump && b.Succs[0].Index > b.Index {
+		b = b.Succs[0]
+	}
+	return b.Terminator().Op == Halt || b.Terminator().Op == Exit
 }
