@@ -105,3 +105,11 @@ func Mask(width int) uint64 { return ^uint64(0) >> (64 - width) }
 
 // Signed reads the low width bits as a two's complement number.
 func Signed(bits uint64, width int) int64 { return int64(bits<<(64-width)) >> (64 - width) }
+
+// BitOffset returns how far up in a value the bytes lie that have so many below and above them in memory.
+func (p *Program) BitOffset(below, above int) uint64 {
+	if p.BigEndian {
+		return uint64(8 * above)
+	}
+	return uint64(8 * below)
+}

@@ -22,6 +22,7 @@ type function struct {
 	dominators  *ir.DominatorTree
 	deciders    [][]*ir.Instr // by block index
 	definitions [][]*ir.Instr // by register, in order
+	uses        [][]*ir.Instr // likewise
 }
 
 // New returns the graph of a program, which must not change afterwards.
@@ -46,7 +47,10 @@ func (g *Graph) function(f *ir.Function) *function {
 }
 
 func analyse(f *ir.Function) *function {
-	info := &function{f.Dominators(), make([][]*ir.Instr, len(f.Blocks)), make([][]*ir.Instr, len(f.Regs)+1)}
+	info := &function{
+		dominators: f.Dominators(), deciders: make([][]*ir.Instr, len(f.Blocks)),
+		definitions: make([][]*ir.Instr, len(f.Regs)), uses: make([][]*ir.Instr, len(f.Regs)),
+	}
 	after := f.PostDominators()
 	for _, b := range f.Blocks {
 		for _, next := range b.Succs {
@@ -63,6 +67,11 @@ func analyse(f *ir.Function) *function {
 		if instr.Dst != 0 {
 			info.definitions[instr.Dst] = append(info.definitions[instr.Dst], instr)
 		}
+		for _, arg := range instr.Args {
+			if arg.Reg != 0 {
+				info.uses[arg.Reg] = append(info.uses[arg.Reg], instr)
+			}
+		}
 	}
 	return info
 }
@@ -70,8 +79,8 @@ func analyse(f *ir.Function) *function {
 // Callers returns the direct calls of f.
 func (g *Graph) Callers(f *ir.Function) []*ir.Instr { return g.callers()[f] }
 
-// Deciders returns the branches of its own function on which b is directly control dependent.
-func (g *Graph) Deciders(b *ir.Block) []*ir.Instr { return g.function(b.Func).deciders[b.Index] }
+// deciders returns the branches of its own function on which b is directly control dependent.
+func (g *Graph) deciders(b *ir.Block) []*ir.Instr { return g.function(b.Func).deciders[b.Index] }
 
 // Precedes reports whether a and b stand in one function, and every path to b passes a first.
 func (g *Graph) Precedes(a, b *ir.Instr) bool {
@@ -81,15 +90,31 @@ func (g *Graph) Precedes(a, b *ir.Instr) bool {
 	return a.Block.Func == b.Block.Func && g.function(a.Block.Func).dominators.Dominates(a.Block, b.Block)
 }
 
+// LocalGuards returns every branch of its own function that decides whether instr runs.
+func (g *Graph) LocalGuards(instr *ir.Instr) []*ir.Instr {
+	var found set
+	for found.add(g.deciders(instr.Block)...); found.pending(); {
+		found.add(g.deciders(found.next().Block)...)
+	}
+	return found.members
+}
+
 // Guards returns every branch that decides whether instr runs, in its function or up its callers.
 func (g *Graph) Guards(instr *ir.Instr) []*ir.Instr {
 	var found set
-	for found.add(instr); found.pending(); {
-		at := found.next()
-		found.add(g.Deciders(at.Block)...)
-		found.add(g.Callers(at.Block.Func)...)
+	for _, at := range g.Chain(instr) {
+		found.add(g.LocalGuards(at)...)
 	}
-	return slices.DeleteFunc(found.members[1:], func(at *ir.Instr) bool { return at.Op != ir.Branch })
+	return found.members
+}
+
+// Chain returns instr and every direct call that may be under way as it runs, the nearest first.
+func (g *Graph) Chain(instr *ir.Instr) []*ir.Instr {
+	var found set
+	for found.add(instr); found.pending(); {
+		found.add(g.Callers(found.next().Block.Func)...)
+	}
+	return found.members
 }
 
 // Definitions returns the instructions that may have set r last when use runs, and whether r may

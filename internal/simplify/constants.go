@@ -106,15 +106,7 @@ func readOnlyValue(program *ir.Program, load *ir.Instr, address ir.Operand) ir.O
 	}
 	value := ir.Operand{Width: uint8(8 * load.Size), Origin: o.Pointers[offset]}
 	for i, b := range o.Init[min(offset, int64(len(o.Init))):min(offset+int64(load.Size), int64(len(o.Init)))] {
-		value.Bits |= uint64(b) << bitOffset(program, i, load.Size-1-i)
+		value.Bits |= uint64(b) << program.BitOffset(i, load.Size-1-i)
 	}
 	return value
-}
-
-// bitOffset returns how far up in a value the bytes lie that have so many below and above them in memory.
-func bitOffset(program *ir.Program, below, above int) uint64 {
-	if program.BigEndian {
-		return uint64(8 * above)
-	}
-	return uint64(8 * below)
 }

@@ -195,7 +195,7 @@ func (p *promotion) access(out *builder, instr *ir.Instr, variable, stored ir.Op
 	if int(variable.Width) == 8*instr.Size {
 		below, above = 0, 0
 	}
-	shift := bitOffset(p.program, below, above)
+	shift := p.program.BitOffset(below, above)
 	if instr.Op == ir.Load {
 		if instr.Dst != 0 {
 			out.fit(instr.Dst, out.with(ir.LShr, variable, shift))

@@ -15,7 +15,7 @@ func wakeTests(program *ir.Program) map[ir.SiteID][]ir.SiteID {
 			continue
 		}
 		sites := tests[sleep.Site]
-		for _, load := range graph.Sources(graph.Guards(sleep)...) {
+		for _, load := range graph.Slice(graph.Guards(sleep)...) {
 			if load.Op == ir.Load && !program.Sites[load.Site].Hidden {
 				sites = append(sites, load.Site)
 			}

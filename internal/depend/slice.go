@@ -6,10 +6,10 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Sources returns the loads, inputs and other instructions whose results go into the operands of
-// the uses, by way of arithmetic, arguments and the results of direct calls. Where a test chooses
-// among several definitions, what goes into the test counts too.
-func (g *Graph) Sources(uses ...*ir.Instr) []*ir.Instr {
+// Slice returns the instructions whose results go into the operands of the uses, by way of
+// arithmetic, arguments and the results of direct calls; it ends at loads and inputs. Where a test
+// chooses among several definitions, what goes into the test counts too.
+func (g *Graph) Slice(uses ...*ir.Instr) []*ir.Instr {
 	s := slicer{Graph: g}
 	for _, use := range uses {
 		s.operands(use, use.Args...)
@@ -17,8 +17,8 @@ func (g *Graph) Sources(uses ...*ir.Instr) []*ir.Instr {
 	return s.finish()
 }
 
-// SourcesOf is like Sources for one operand of a use.
-func (g *Graph) SourcesOf(use *ir.Instr, operand ir.Operand) []*ir.Instr {
+// SliceOf is like Slice for one operand of a use.
+func (g *Graph) SliceOf(use *ir.Instr, operand ir.Operand) []*ir.Instr {
 	s := slicer{Graph: g}
 	s.operands(use, operand)
 	return s.finish()
@@ -36,18 +36,16 @@ type parameter struct {
 	index int
 }
 
-func (s *slicer) finish() (sources []*ir.Instr) {
+func (s *slicer) finish() []*ir.Instr {
 	for s.found.pending() {
 		switch instr := s.found.next(); {
 		case instr.Op.IsPure() || instr.Op.IsTerminator():
 			s.operands(instr, instr.Args...)
 		case s.program.Callee(instr) != nil:
 			s.results(s.program.Callee(instr))
-		default:
-			sources = append(sources, instr)
 		}
 	}
-	return sources
+	return s.found.members
 }
 
 func (s *slicer) operands(use *ir.Instr, operands ...ir.Operand) {
@@ -68,7 +66,7 @@ func (s *slicer) choice(alternatives []*ir.Instr) {
 	s.found.add(alternatives...)
 	if len(alternatives) > 1 {
 		for _, instr := range alternatives {
-			s.found.add(s.Deciders(instr.Block)...)
+			s.found.add(s.deciders(instr.Block)...)
 		}
 	}
 }

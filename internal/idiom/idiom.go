@@ -1,0 +1,153 @@
+// Package idiom recognises the lock-free idioms that make a race a note. A candidate goes in, and
+// the rule that covers it, if any, comes out. Rules look only at the structure of the program,
+// never at one execution. docs/severity.md states each with its limits.
+package idiom
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/irqcheck/irqcheck/internal/depend"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Rule is one idiom.
+type Rule struct {
+	Name, Statement string
+	// Excludes is set if the idiom works by keeping the other context away. An execution from reset
+	// in which that fails shows that the program does not follow it.
+	Excludes bool
+
+	kinds   []race.Kind
+	applies func(*suspect) bool
+}
+
+func (r *Rule) String() string { return r.Name + ": " + r.Statement }
+
+var (
+	triples  = []race.Kind{race.AccessOrder}
+	spanning = []race.Kind{race.AccessOrder, race.MultiVariable}
+	overlaps = []race.Kind{race.AccessOrder, race.MultiVariable, race.Torn, race.DataRace}
+)
+
+// rules is tried in order. Those that exclude come last, since an execution may overrule them.
+var rules = []Rule{
+	{"different turns", "the two accesses lie in different turns of a main or polling loop", false, spanning, (*suspect).inDifferentTurns},
+	{"start-up", "the first access is made once, ahead of the main loop that makes the second", false, spanning, (*suspect).startsUp},
+	{"retry", "the value is read again and discarded if it has changed", false, overlaps, (*suspect).isRetried},
+	{"polling", "the second access is the test of a loop that waits for this very write", false, triples, (*suspect).isPolled},
+	{"test before sleep", "the first read only decides whether to sleep, and the variable is then read afresh", false, triples, (*suspect).isReadAfterWaking},
+	{"event flag", "the flag is changed as soon as it is seen, so a second event merges with the first", false, triples, (*suspect).isEventFlag},
+	{"request flag", "one side sets the flag, the other answers through it, and the answer is only tested", false, triples, (*suspect).isRequestFlag},
+	{"busy flag", "the first write announces work to a context that only tests it", false, triples, (*suspect).isBusyFlag},
+	{"separate update", "the second access starts an update of its own that does not undo the other context's", false, triples, (*suspect).isSeparateUpdate},
+	{"clock", "one place samples a counter that the other context only advances", false, triples, (*suspect).isClockSample},
+	{"ring index", "each of the two counters is advanced by one context alone", false, spanning, (*suspect).isRingIndex},
+	{"atomics", "every access is atomic, and the second does not rely on the first", false, triples, (*suspect).isAtomic},
+	{"tested before use", "the early reader only acts on the value after testing it", false, []race.Kind{race.Order}, (*suspect).isTestedEarlyRead},
+	{"flag handshake", "the value of a flag says which context owns the data", true, overlaps, (*suspect).isHandshake},
+	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", true, overlaps, (*suspect).isRingSlot},
+	{"double buffer", "the contexts use different halves, and one of them swaps the halves", true, overlaps, (*suspect).isDoubleBuffer},
+}
+
+// Recogniser matches the candidates of one program. Several goroutines may use it.
+type Recogniser struct {
+	program *ir.Program
+	facts   *flow.Facts
+	graph   *depend.Graph
+	index   func() *index
+
+	mu      sync.Mutex // guards what follows, and what the index caches
+	matches map[race.Key]*Rule
+}
+
+// New returns a recogniser. It does no work until it is asked.
+func New(facts *flow.Facts, graph *depend.Graph) *Recogniser {
+	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[race.Key]*Rule{}}
+	r.index = sync.OnceValue(r.buildIndex)
+	return r
+}
+
+// Match returns the first rule that covers the candidate, or nil.
+func (r *Recogniser) Match(c *flow.Candidate) *Rule {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	rule, known := r.matches[c.Key]
+	if known {
+		return rule
+	}
+	if s := r.suspect(c); s != nil {
+		if i := slices.IndexFunc(rules, func(rule Rule) bool { return slices.Contains(rule.kinds, c.Key.Kind) && rule.applies(s) }); i >= 0 {
+			rule = &rules[i]
+		}
+	}
+	r.matches[c.Key] = rule
+	return rule
+}
+
+// RestsOnFlag reports whether either side of a race runs only after testing a flag or a state
+// that the other side sets. An assumed state may then be one that the program never gets into.
+func (r *Recogniser) RestsOnFlag(c *flow.Candidate) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.suspect(c)
+	if s == nil {
+		return false
+	}
+	waitsFor := func(a *access, other *flow.Context) bool {
+		return slices.ContainsFunc(a.gates(), func(test *access) bool { return test.isOfFlag() && test.isWrittenBy(other) })
+	}
+	return slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return waitsFor(s.a1, p.Intruder) || waitsFor(s.b1, p.Victim) })
+}
+
+// suspect is a candidate with its accesses: the victim's first and last, and the intruder's.
+// Where a side has only one, both are that one.
+type suspect struct {
+	*Recogniser
+	*flow.Candidate
+	a1, b1, b2, a2 *access
+}
+
+func (r *Recogniser) suspect(c *flow.Candidate) *suspect {
+	var roles [4]int
+	switch c.Key.Kind {
+	case race.AccessOrder:
+		roles = [4]int{0, 1, 1, 2}
+	case race.MultiVariable:
+		roles = [4]int{0, 1, 2, 3}
+	case race.Torn, race.DataRace, race.Order:
+		roles = [4]int{0, 1, 1, 0}
+	default:
+		return nil
+	}
+	var accesses [4]*access
+	for i, role := range roles {
+		if accesses[i] = r.index().bySite[c.Key.Sites[role]]; accesses[i] == nil {
+			return nil
+		}
+	}
+	if len(c.Pairs) == 0 || slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Intruder == nil }) {
+		return nil
+	}
+	return &suspect{r, c, accesses[0], accesses[1], accesses[2], accesses[3]}
+}
+
+// forAllPairs reports whether something holds for every victim and intruder.
+func (s *suspect) forAllPairs(holds func(victim, intruder *flow.Context) bool) bool {
+	return all(s.Pairs, func(p flow.Pair) bool {
+		// The sites of a data race are in no order, so the pair may be the other way round.
+		if !s.a1.contexts.Has(p.Victim.ID) || !s.b1.contexts.Has(p.Intruder.ID) {
+			return holds(p.Intruder, p.Victim)
+		}
+		return holds(p.Victim, p.Intruder)
+	})
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}
+
+// each is like all, but needs at least one item.
+func each[T any](items []T, holds func(T) bool) bool { return len(items) > 0 && all(items, holds) }

@@ -1,0 +1,91 @@
+package idiom
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// check is a loop's test that two reads of one variable gave the same value.
+type check struct{ first, second *access }
+
+// isRetried covers reading twice until the values agree, and sequence locks, whichever side reads.
+func (s *suspect) isRetried() bool {
+	return s.forAllPairs(func(victim, intruder *flow.Context) bool {
+		return s.validates([]*access{s.a1, s.a2}, victim, []*access{s.b1, s.b2}, intruder) ||
+			s.validates([]*access{s.b1, s.b2}, intruder, []*access{s.a1, s.a2}, victim)
+	})
+}
+
+// validates reports whether one check covers all the reads, and would notice all the writes.
+func (s *suspect) validates(reads []*access, reader *flow.Context, writes []*access, writer *flow.Context) bool {
+	if !all(reads, (*access).reads) {
+		return false
+	}
+	interruptible := s.facts.Preempts(reader, writer)
+	return slices.ContainsFunc(reads[len(reads)-1].checks(), func(c check) bool {
+		return all(reads, c.covers) && all(writes, func(w *access) bool { return c.notices(w, writer, interruptible) })
+	})
+}
+
+func (c check) covers(read *access) bool {
+	return read == c.first || read == c.second || c.first.precedes(read) && read.leadsTo(c.second)
+}
+
+// notices reports whether the checked variable changes along with a write. If the reader can run
+// in the middle of the writer's work, it must change before the write as well as after.
+func (c check) notices(w *access, writer *flow.Context, interruptible bool) bool {
+	if w.overlaps(c.first) {
+		return !interruptible || w.instrs[0].After == 0
+	}
+	bumps := slices.DeleteFunc(slices.Clone(c.first.writers()), func(bump *access) bool { return !bump.contexts.Has(writer.ID) })
+	before := slices.ContainsFunc(bumps, func(bump *access) bool { return bump.precedes(w) })
+	after := slices.ContainsFunc(bumps, w.leadsTo)
+	return before && after || !interruptible && (before || after)
+}
+
+// checks returns those of the loops that the read lies in, or whose tests it feeds.
+func (a *access) checks() (found []check) {
+	var around []*ir.Instr
+	for _, sink := range a.sinks() {
+		if sink.Instr.Op == ir.Branch {
+			around = append(around, sink.Instr)
+		}
+	}
+	for _, at := range append(around, a.graph.Chain(a.instrs[0])...) {
+		if loop := at.Block.Loop; loop != nil && !loop.Endless {
+			found = append(found, a.checksOf(exits(at.Block.Func, loop))...)
+		}
+	}
+	return found
+}
+
+func (r *Recogniser) checksOf(tests []*ir.Instr) (found []check) {
+	for _, compare := range r.graph.Slice(tests...) {
+		if compare.Op != ir.Eq && compare.Op != ir.Ne && compare.Op != ir.Same || endsIfUnequal(compare) {
+			continue
+		}
+		right := r.readsAmong(r.graph.SliceOf(compare, compare.Args[1]))
+		for _, x := range r.readsAmong(r.graph.SliceOf(compare, compare.Args[0])) {
+			for _, y := range right {
+				if x.overlaps(y) {
+					found = append(found, check{x, y}, check{y, x})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// endsIfUnequal reports whether a comparison is the test of a loop that waits for a change.
+func endsIfUnequal(compare *ir.Instr) bool {
+	b := compare.Block
+	if b.Loop == nil || len(b.Succs) < 2 || b.Terminator().Args[0].Reg != compare.Dst {
+		return false
+	}
+	if compare.Op == ir.Ne {
+		return !b.Loop.Contains(b.Succs[0])
+	}
+	return !b.Loop.Contains(b.Succs[1])
+}
