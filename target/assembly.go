@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -134,4 +135,19 @@ func idioms(call string, patterns ...string) []Idiom {
 		list[i] = Idiom{Pattern: pattern, Call: call}
 	}
 	return list
+}
+
+// Spelling returns what stands in the source where a model function is called.
+func (t *Target) Spelling(function string) string {
+	if !strings.HasPrefix(function, "__model_") {
+		return cmp.Or(t.Helpers[function], function)
+	}
+	for _, idiom := range t.Idioms {
+		if idiom.Call == function {
+			return strings.Join(slices.DeleteFunc(strings.Fields(idiom.Pattern), func(word string) bool {
+				return word != strings.ToLower(word)
+			}), " ")
+		}
+	}
+	return function
 }

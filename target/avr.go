@@ -21,8 +21,12 @@ func avr(mcu string) *Target {
 		SystemInclude: []string{"/usr/lib/avr/include", "/usr/avr/include"},
 		BitOps:        []BitOp{{From: 0x20, To: 0x40, Bytes: 1, OneBit: true}},
 		Idioms:        avrIdioms(),
-		Core:          []Model{flagModel, {File: "avr.c", Replaces: true}},
-		Models:        []Model{{File: "avr_bare.c"}, {File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
+		Helpers: map[string]string{
+			"__iCliRetVal": "ATOMIC_BLOCK", "__iSeiParam": "ATOMIC_FORCEON", "__iRestore": "ATOMIC_RESTORESTATE",
+			"__iSeiRetVal": "NONATOMIC_BLOCK", "__iCliParam": "NONATOMIC_FORCEOFF",
+		},
+		Core:   []Model{flagModel, {File: "avr.c", Replaces: true}},
+		Models: []Model{{File: "avr_bare.c"}, {File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
 		Advice: Advice{
 			Before: "ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {", After: "}",
 			Sleep: "call cli() before the test, and sei() immediately before sleep_cpu()",

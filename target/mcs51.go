@@ -24,7 +24,8 @@ func mcs51(string) *Target {
 		BitOps: []BitOp{{From: 0x80, To: 0x100, Bytes: 1}},
 		Idioms: slices.Concat(idioms(nothing, "nop"), idioms(closeFlag, "clr ea", "clr _ea"),
 			idioms(openFlag, "setb ea", "setb _ea"), idioms("__model_return", "reti")),
-		Core: []Model{flagModel, {File: "mcs51.c", Replaces: true}},
+		Helpers: map[string]string{"__critical_enter": "__critical", "__critical_leave": "__critical"},
+		Core:    []Model{flagModel, {File: "mcs51.c", Replaces: true}},
 		Interrupts: Interrupts{
 			Reserved: reserved16, Flag: bit("EA", mcs51IE, 7), Shadow: true,
 			Sleep:    ir.Bits{Address: 0x87, Mask: 0x03, Name: "PCON"},

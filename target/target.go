@@ -26,6 +26,8 @@ type Target struct {
 	BitOps []BitOp
 	// Idioms lists the instructions of inline assembly that have a model.
 	Idioms []Idiom
+	// Helpers gives, for a function that a macro or a keyword calls, what the user wrote.
+	Helpers map[string]string
 
 	Interrupts Interrupts
 	// Core and Models list the C models of the machine's own functions. Those of Core, which Idioms

@@ -72,6 +72,12 @@ func TestIdiomsCallCoreModels(t *testing.T) {
 	}
 }
 
+func TestSpelling(t *testing.T) {
+	assert.Equal(t, "cpsid i", mustLookup(t, "cortex-m0", "").Spelling(closeFlag))
+	assert.Equal(t, "ATOMIC_BLOCK", mustLookup(t, "avr", "").Spelling("__iCliRetVal"))
+	assert.Equal(t, "memcpy", mustLookup(t, "avr", "").Spelling("memcpy"))
+}
+
 func TestAssembly(t *testing.T) {
 	for _, c := range []struct {
 		target, template string

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,8 +99,19 @@ func (l *loader) lower() (err error) {
 		return err
 	}
 	l.program.Entry = l.entry.Func
+	l.respellCalls()
 	l.pinMutexes()
 	l.dropCalledGuesses()
 	l.startTasks(tasks)
 	return l.bindMutexes()
+}
+
+// respellCalls keeps the names of models and of headers' helpers out of reports.
+func (l *loader) respellCalls() {
+	for _, instr := range l.program.Instrs[1:] {
+		if f := l.program.Callee(instr); f != nil && f.Model {
+			site := &l.program.Sites[instr.Site]
+			site.Text = l.target.Spelling(cmp.Or(site.Text, f.Name))
+		}
+	}
 }
