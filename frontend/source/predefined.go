@@ -51,7 +51,7 @@ func predefined(t *target.Target) []byte {
 }
 
 func (w *macroWriter) define(name string, body any) {
-	fmt.Fprintf(w, "#define __%s__ %v\n", name, body)
+	fmt.Fprintf(&w.Buffer, "#define __%s__ %v\n", name, body)
 }
 
 func (w *macroWriter) basicTypes() {

@@ -6,7 +6,7 @@ import (
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 )
 
-// Nine tenths of a unit of firmware are prototypes, types and inline functions from headers,
+// Most of a unit of firmware is prototypes, types and inline functions from headers,
 // which the unit never uses. Finding them takes far less time than parsing them.
 
 // declaration is a run of tokens at file scope.
