@@ -9,7 +9,6 @@ package search
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -97,7 +96,8 @@ func (s *searcher) pass(ctx context.Context, groups []group, e effort, counts bo
 	for _, g := range groups {
 		total += len(g)
 	}
-	var done atomic.Int64
+	var progress sync.Mutex
+	done := 0
 	for _, g := range groups {
 		if ctx.Err() != nil || !g.deserves(e) {
 			continue
@@ -105,7 +105,10 @@ func (s *searcher) pass(ctx context.Context, groups []group, e effort, counts bo
 		workers.Go(func() error {
 			(&inquiry{searcher: s, ctx: ctx, effort: e, group: g}).run()
 			if counts && s.Progress != nil {
-				s.Progress(int(done.Add(int64(len(g)))), total)
+				progress.Lock()
+				defer progress.Unlock()
+				done += len(g)
+				s.Progress(done, total)
 			}
 			return nil
 		})

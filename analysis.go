@@ -1,0 +1,125 @@
+package irqcheck
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irqcheck/irqcheck/internal/explain"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/report"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/search"
+)
+
+// analysis is a program that has been loaded and analysed once, for any number of questions.
+type analysis struct {
+	config Config
+	loaded *platform.Loaded
+	facts  *flow.Facts
+	stats  []result.Stage
+}
+
+func withTimeout(ctx context.Context, c Config) (context.Context, context.CancelFunc) {
+	timeout := c.WithDefaults().Timeout
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the time limit of %v was reached; try a larger --timeout", timeout))
+}
+
+// analyse runs the stages that every command needs.
+func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, error) {
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	a := &analysis{config: c.WithDefaults()}
+	stages := []struct {
+		name string
+		run  func() error
+	}{
+		{"front end", func() (err error) {
+			a.loaded, err = platform.Load(ctx, a.config)
+			return err
+		}},
+		{"static analysis", func() (err error) {
+			a.facts, err = flow.Analyze(ctx, a.loaded.Program, options)
+			return err
+		}},
+	}
+	for _, stage := range stages {
+		done := a.timed(stage.name)
+		if err := stage.run(); err != nil {
+			if ctx.Err() != nil {
+				err = fmt.Errorf("stopped in the %s: %w", stage.name, context.Cause(ctx))
+			}
+			return nil, err
+		}
+		done()
+	}
+	return a, nil
+}
+
+// timed starts the clock of a stage, and returns what stops it.
+func (a *analysis) timed(name string) func() {
+	start := time.Now()
+	return func() { a.stats = append(a.stats, result.Stage{Name: name, Time: time.Since(start)}) }
+}
+
+func (a *analysis) bounds() result.Bounds {
+	c := a.config
+	return result.Bounds{Arrivals: c.Arrivals, Nesting: c.Nesting, Unwind: c.Unwind, Switches: c.Switches}
+}
+
+// decide returns a finding for each candidate, in their order.
+func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]Finding, error) {
+	explainer := explain.New(a.loaded.Program, a.facts, a.loaded.Target)
+	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
+		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
+		Idiom: func(c *flow.Candidate) bool { return explainer.Idiom(c) != "" },
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.stats = append(a.stats, stats...)
+
+	// What has been found is worth reporting in full, even when the time is up.
+	ctx = context.WithoutCancel(ctx)
+	defer a.timed("explanation")()
+	findings := make([]Finding, len(candidates))
+	var workers errgroup.Group
+	workers.SetLimit(a.config.Jobs)
+	for i, outcome := range outcomes {
+		workers.Go(func() error {
+			findings[i] = explained(ctx, explainer, candidates[i], outcome)
+			return nil
+		})
+	}
+	return findings, workers.Wait()
+}
+
+// explained describes an outcome, with the harm that the same race does from an assumed state if that is worse.
+func explained(ctx context.Context, e *explain.Explainer, c *flow.Candidate, outcome search.Outcome) Finding {
+	finding := e.Finding(ctx, c, outcome.Verdict, outcome.Reason, outcome.Execution)
+	finding.Execution = outcome.Execution
+	if outcome.Harmful == nil || finding.Severity == Error {
+		return finding
+	}
+	if worse := e.Finding(ctx, c, Possible, "", outcome.Harmful); worse.Severity == Error {
+		finding.Severity, finding.Harm, finding.Assumptions = worse.Severity, worse.Harm, worse.Assumptions
+	}
+	return finding
+}
+
+// report puts findings in order, under a statement of what was checked.
+func (a *analysis) report(findings []Finding) (*Report, error) {
+	r := &Report{Version: result.Version, Model: a.loaded.Model, Shard: a.config.Shard, Findings: findings}
+	r.Model.Bounds = a.bounds()
+	if a.config.Stats {
+		r.Stats = a.stats
+	}
+	if err := report.Finish(r, a.config.Encoding); err != nil {
+		return nil, err
+	}
+	return r, nil
+}

@@ -1,0 +1,41 @@
+package irqcheck
+
+import (
+	"context"
+	"io"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/search"
+)
+
+// Check looks for every defect of a program. The report holds all candidates, the refuted and the harmless too.
+func Check(ctx context.Context, c Config) (*Report, error) {
+	ctx, cancel := withTimeout(ctx, c)
+	defer cancel()
+	a, err := analyse(ctx, c, flow.Options{})
+	if err != nil {
+		return nil, err
+	}
+	index, count, err := config.ParseShard(c.Shard)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := a.decide(ctx, search.Shard(a.facts.Candidates, index-1, count))
+	if err != nil {
+		return nil, err
+	}
+	return a.report(findings)
+}
+
+// Sequentialize writes the sequential program that Check decides as C, with an assertion for
+// each candidate that the static analysis leaves open.
+func Sequentialize(ctx context.Context, c Config, w io.Writer) error {
+	ctx, cancel := withTimeout(ctx, c)
+	defer cancel()
+	a, err := analyse(ctx, c, flow.Options{})
+	if err != nil {
+		return err
+	}
+	return search.WriteC(ctx, w, a.facts, search.Options{Bounds: a.bounds()})
+}
