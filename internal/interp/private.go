@@ -1,10 +1,6 @@
 package interp
 
-import (
-	"slices"
-
-	"github.com/irqcheck/irqcheck/ir"
-)
+import "github.com/irqcheck/irqcheck/ir"
 
 const (
 	// stride is how many private instructions run in one go, and so how far the machine looks ahead.
@@ -184,23 +180,4 @@ func (m *machine) leave(a *activation, result value) {
 		a.set(a.top().instr().Dst, result)
 		a.top().index++
 	}
-}
-
-// spinCheck recognises a loop of pure instructions whose turn changes nothing. It looks
-// ever more rarely, so that loops that do work are not slowed down.
-type spinCheck struct {
-	laps  int
-	block *ir.Block
-	saved []value
-}
-
-func (s *spinCheck) repeats(head *ir.Block, registers []value) bool {
-	if s.saved != nil && s.block == head && slices.Equal(s.saved, registers) {
-		return true
-	}
-	s.laps++
-	if s.saved = nil; s.laps >= 4 && s.laps&(s.laps-1) == 0 {
-		s.block, s.saved = head, slices.Clone(registers)
-	}
-	return false
 }

@@ -21,6 +21,9 @@ type TurnError struct {
 func (e *TurnError) Error() string { return fmt.Sprintf("turn %d: %v", e.Turn, e.Err) }
 func (e *TurnError) Unwrap() error { return e.Err }
 
+// maxKept bounds the things that a replay holds on to, and so its memory.
+const maxKept = 1 << 21
+
 type replay struct {
 	*machine
 	ctx       context.Context
@@ -171,8 +174,12 @@ func (r *replay) runUntil(a *activation, s stop) error {
 
 func (r *replay) withinLimits(a *activation, began int64) error {
 	switch {
-	case r.instructions > r.options.Limit || len(a.frames) > maxDepth:
-		return fmt.Errorf("is stopped: %w", ErrLimit)
+	case r.instructions > r.options.Limit:
+		return fmt.Errorf("runs more than %d instructions: %w", r.options.Limit, ErrLimit)
+	case len(a.frames) > maxDepth:
+		return fmt.Errorf("nests more than %d calls: %w", maxDepth, ErrLimit)
+	case len(r.instances) > maxKept || r.trace != nil && r.events > maxKept:
+		return fmt.Errorf("makes more than %d allocations or lines of trace: %w", maxKept, ErrLimit)
 	case r.options.Lenient && r.instructions-began > r.options.TurnLimit:
 		return fmt.Errorf("is still running after %d instructions", r.options.TurnLimit)
 	case r.instructions >= r.nextPoll:

@@ -173,7 +173,9 @@ func TestLimits(t *testing.T) {
 	_, err = Replay(t.Context(), deep, schedule(witness.Turn{}), Options{})
 	require.ErrorIs(t, err, ErrLimit)
 
-	idle := load(t, isrs("a:1"), "void a(void) {} int main(void) { for (;;) {} }")
-	_, err = Replay(t.Context(), idle, schedule(witness.Turn{}), Options{})
-	require.ErrorContains(t, err, "spins for ever")
+	for _, loop := range []string{"for (;;) {}", "for (int i = 0;; i++) if (i == rand()) i = 0;", "for (int i = !rand(); i;) {}"} {
+		idle := load(t, isrs("a:1"), prelude+"void a(void) {} int main(void) { "+loop+" }")
+		_, err = Replay(t.Context(), idle, schedule(witness.Turn{}), Options{})
+		require.ErrorContains(t, err, "spins for ever", loop)
+	}
 }

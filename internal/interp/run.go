@@ -35,7 +35,7 @@ const (
 )
 
 // ErrLimit says that a replay was given up, not that its execution is illegal.
-var ErrLimit = errors.New("the limit on instructions or on the depth of calls is reached")
+var ErrLimit = errors.New("the replay is given up")
 
 // Run is what happened in one execution.
 type Run struct {
