@@ -3,6 +3,7 @@ package irqcheck
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -10,17 +11,20 @@ import (
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/search"
+	"github.com/irqcheck/irqcheck/witness"
 )
 
 // analysis is a program that has been loaded and analysed once, for any number of questions.
 type analysis struct {
-	config Config
-	loaded *platform.Loaded
-	facts  *flow.Facts
-	stats  []result.Stage
+	config   Config
+	loaded   *platform.Loaded
+	facts    *flow.Facts
+	stats    []result.Stage
+	recorder func() (*witness.Recorder, error)
 }
 
 func withTimeout(ctx context.Context, c Config) (context.Context, context.CancelFunc) {
@@ -34,6 +38,9 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 		return nil, err
 	}
 	a := &analysis{config: c.WithDefaults()}
+	a.recorder = sync.OnceValues(func() (*witness.Recorder, error) {
+		return witness.NewRecorder(a.loaded.Program, a.config, a.loaded.Sources)
+	})
 	stages := []struct {
 		name string
 		run  func() error
@@ -92,6 +99,7 @@ func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]
 	for i, outcome := range outcomes {
 		workers.Go(func() error {
 			findings[i] = explained(ctx, explainer, candidates[i], outcome)
+			a.addWitness(&findings[i], candidates[i].Key)
 			return nil
 		})
 	}
@@ -101,7 +109,6 @@ func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]
 // explained describes an outcome, with the harm that the same race does from an assumed state if that is worse.
 func explained(ctx context.Context, e *explain.Explainer, c *flow.Candidate, outcome search.Outcome) Finding {
 	finding := e.Finding(ctx, c, outcome.Verdict, outcome.Reason, outcome.Execution)
-	finding.Execution = outcome.Execution
 	if outcome.Harmful == nil || finding.Severity == Error {
 		return finding
 	}
@@ -114,7 +121,7 @@ func explained(ctx context.Context, e *explain.Explainer, c *flow.Candidate, out
 // report puts findings in order, under a statement of what was checked.
 func (a *analysis) report(findings []Finding) (*Report, error) {
 	r := &Report{Version: result.Version, Model: a.loaded.Model, Shard: a.config.Shard, Findings: findings}
-	r.Model.Bounds = a.bounds()
+	r.Model.Bounds, r.Sharing = a.bounds(), question.Sharing(a.facts)
 	if a.config.Stats {
 		r.Stats = a.stats
 	}

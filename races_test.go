@@ -105,6 +105,7 @@ func TestReportDoesNotDependOnWorkers(t *testing.T) {
 		require.Len(t, together.Findings, len(alone.Findings), path)
 		for i, finding := range alone.Findings {
 			finding.Execution, together.Findings[i].Execution = nil, nil
+			finding.Witness, together.Findings[i].Witness = nil, nil
 			assert.Equal(t, finding, together.Findings[i], path)
 		}
 	}

@@ -136,6 +136,8 @@ type Finding struct {
 	Warning *Link `json:"warning,omitempty"`
 	// Execution is the run behind a confirmed or possible finding.
 	Execution *witness.Execution `json:"-"`
+	// Witness returns that run in a form that can be saved, and is nil if there is none.
+	Witness func() (*witness.File, error) `json:"-"`
 }
 
 // InBaseline is what Finding.Suppressed says of a finding that a baseline records.

@@ -1,0 +1,90 @@
+package irqcheck
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/explain"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// SaveWitnesses writes the execution behind each finding that has one to KIND-FINGERPRINT.json in a directory.
+func SaveWitnesses(dir string, r *Report) error {
+	for _, f := range r.Findings {
+		if f.Witness == nil {
+			continue
+		}
+		file, err := f.Witness()
+		if err != nil {
+			return err
+		}
+		if err := file.Save(filepath.Join(dir, fmt.Sprintf("%s-%s.json", f.Kind, f.Fingerprint))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Replay executes a saved witness on its program, without the solver, and reports the one
+// finding that it shows. It refuses a witness whose sources have changed.
+func Replay(ctx context.Context, path string) (*Report, error) {
+	file, err := witness.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := withTimeout(ctx, file.Config)
+	defer cancel()
+	a, err := analyse(ctx, file.Config, flow.Options{DataRaces: file.Kind == DataRace})
+	if err != nil {
+		return nil, err
+	}
+	finding, err := a.replay(ctx, file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return a.report([]Finding{finding})
+}
+
+func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, error) {
+	key, execution, err := file.Bind(a.loaded.Program)
+	if err != nil {
+		return Finding{}, err
+	}
+	run, err := interp.Replay(ctx, a.loaded.Program, execution, interp.Options{NoTrace: true, Keys: []race.Key{key}})
+	if err != nil {
+		return Finding{}, fmt.Errorf("the execution does not replay: %w", err)
+	}
+	seen, i := run.Find(key), slices.IndexFunc(a.facts.Candidates, func(c *flow.Candidate) bool { return c.Key == key })
+	if seen == nil || i < 0 {
+		return Finding{}, fmt.Errorf("the execution does not show the %s that it claims", key.Kind)
+	}
+	verdict := Confirmed
+	if seen.Assumed || len(execution.Start) > 0 {
+		verdict = Possible
+	}
+	return explain.New(a.loaded.Program, a.facts, a.loaded.Target).Finding(ctx, a.facts.Candidates[i], verdict, "", execution), nil
+}
+
+// addWitness lets a finding be saved. The sources are hashed only if one is.
+func (a *analysis) addWitness(f *Finding, key race.Key) {
+	if !f.Verdict.Happens() {
+		return
+	}
+	execution, trace := f.Execution, f.Trace
+	f.Witness = func() (*witness.File, error) {
+		recorder, err := a.recorder()
+		if err != nil {
+			return nil, err
+		}
+		steps := make([]witness.Step, len(trace))
+		for i, s := range trace {
+			steps[i] = witness.Step{File: s.File, Line: s.Line, Column: s.Column, Context: s.Context, Op: s.Op, Variable: s.Variable, Value: s.Value}
+		}
+		return recorder.File(key, execution, steps), nil
+	}
+}

@@ -1,0 +1,118 @@
+package irqcheck_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck"
+	"github.com/irqcheck/irqcheck/internal/generate"
+	"github.com/irqcheck/irqcheck/internal/testenv"
+)
+
+func triage(t testing.TB, c irqcheck.Config, path string) *irqcheck.Report {
+	t.Helper()
+	warnings, err := irqcheck.ReadWarnings(path, "")
+	require.NoError(t, err)
+	r, err := irqcheck.Triage(t.Context(), c, warnings)
+	require.NoError(t, err)
+	require.Len(t, warnings.List, len(r.Findings)+len(r.Skipped), "no warning is dropped")
+	return r
+}
+
+func TestTriageMatchesPathsAndDoubtsStaleLines(t *testing.T) {
+	rows := []struct {
+		row  string
+		want irqcheck.Verdict
+	}{
+		{`count,D:\Old\FW\UART\Init.c:12`, irqcheck.Confirmed},
+		{"safe,/ci/fw/uart/init.c:18", irqcheck.Refuted},
+		{"safe,../uart/init.c:18", irqcheck.Refuted},
+		{"safe,init.c:18", irqcheck.Unknown}, // either of two files
+		{"safe,other.c:18", irqcheck.Unknown},
+		{"safe,uart/init.c:18 uart/init.c:6 uart/init.c:18 uart/init.c:6", irqcheck.Refuted},
+		{"safe,uart/init.c:18 uart/init.c:6 uart/init.c:18 uart/init.c:13", irqcheck.Unknown},
+		{"count,uart/init.c:5 uart/init.c:11 uart/init.c:12 uart/init.c:13", irqcheck.Confirmed},
+	}
+	table := "variable,places\n"
+	for _, r := range rows {
+		table += r.row + "\n"
+	}
+	inDirectoryWith(t, map[string]string{"uart/init.c": suspects, "spi/init.c": "int spare;\n", "w.csv": table})
+	r := triage(t, irqcheck.Config{Files: []string{"uart/init.c", "spi/init.c"}, ISR: []string{"tick"}}, "w.csv")
+	for i, f := range r.Findings {
+		assert.Equal(t, i+1, f.Warning.Number)
+		assert.Equal(t, rows[i].want, f.Verdict, "%s: %s", rows[i].row, f.Reason)
+	}
+}
+
+func TestTriageDoesNotTakeANamesakeForTheFile(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"uart/init.c": suspects, "w.csv": "place\n/ci/uart/init.c:13\n/ci/spi/init.c:13\n"})
+	r := triage(t, irqcheck.Config{Files: []string{"uart/init.c"}, ISR: []string{"tick"}}, "w.csv")
+	assert.Equal(t, irqcheck.Refuted, r.Findings[0].Verdict)
+	assert.Equal(t, irqcheck.Unknown, r.Findings[1].Verdict)
+}
+
+func TestTriageOfRealCheckers(t *testing.T) {
+	source, err := filepath.Abs("testdata/triage/alarms.c")
+	require.NoError(t, err)
+	for name, tool := range map[string]struct{ build, run string }{
+		// ThreadSanitizer needs an address space that is not randomised much.
+		"ThreadSanitizer": {"-fsanitize=thread", "setarch -R ./alarms 2>report"},
+		"Helgrind":        {"-O0", "valgrind -q --tool=helgrind --fair-sched=yes --xml=yes --xml-file=report ./alarms"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.Need(t, "gcc", "sh", strings.Fields(tool.run)[0])
+			t.Chdir(t.TempDir())
+			if output, err := exec.Command("gcc", "-g", "-pthread", tool.build, "-o", "alarms", source).CombinedOutput(); err != nil {
+				testenv.Lacks(t, string(output))
+			}
+			// ThreadSanitizer can miss accesses that coincide, so a run is repeated until it warns of both.
+			verdicts := map[string]irqcheck.Verdict{}
+			for try := 0; try < 20 && (verdicts["hits"] == "" || verdicts["message"] == ""); try++ {
+				_ = exec.Command("sh", "-c", tool.run).Run() // a warning makes it fail
+				if report, _ := os.ReadFile("report"); !strings.Contains(string(report), "data race") {
+					testenv.Lacks(t, name+" did not run: "+string(report))
+				}
+				for _, f := range triage(t, irqcheck.Config{Files: []string{source}, RTOS: "pthreads"}, "report").Findings {
+					assert.Equal(t, name, f.Warning.Tool)
+					assert.NotEqual(t, irqcheck.Unknown, f.Verdict, f.Reason)
+					verdicts[f.Variables[0]] = f.Verdict
+				}
+			}
+			assert.Equal(t, irqcheck.Confirmed, verdicts["hits"])
+			assert.Equal(t, irqcheck.Refuted, verdicts["message"])
+		})
+	}
+}
+
+// BenchmarkTriage answers 1,000 warnings, beside a check of the same program.
+func BenchmarkTriage(b *testing.B) {
+	b.Chdir(b.TempDir())
+	program, planted := generate.Firmware(100, 1)
+	table := "variable,first place,second place\n"
+	for i := range 1000 {
+		p := planted[i%len(planted)]
+		table += fmt.Sprintf("%s,fw.c:%d,fw.c:%d\n", p.Variable, p.Lines[0], p.Lines[1])
+	}
+	require.NoError(b, os.WriteFile("fw.c", []byte(program.Text), 0o600))
+	require.NoError(b, os.WriteFile("w.csv", []byte(table), 0o600))
+	program.Config.Files = []string{"fw.c"}
+	b.Run("check", func(b *testing.B) {
+		for b.Loop() {
+			_, err := irqcheck.Check(b.Context(), program.Config)
+			require.NoError(b, err)
+		}
+	})
+	b.Run("triage", func(b *testing.B) {
+		for b.Loop() {
+			require.Zero(b, triage(b, program.Config, "w.csv").Counts.Unknown)
+		}
+	})
+}

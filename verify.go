@@ -1,0 +1,44 @@
+package irqcheck
+
+import (
+	"context"
+	"errors"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/question"
+)
+
+// Suspicion is a variable, up to three places of the form FILE:LINE[:read|write], or both.
+type Suspicion = config.Suspicion
+
+// Verify answers one suspicion with a finding for each candidate that matches it, and always
+// with at least one. A suspicion that does not fit the sources is unknown, never refuted.
+func Verify(ctx context.Context, c Config, s Suspicion) (*Report, error) {
+	q, err := question.Parse(s.Var, s.At)
+	if err != nil {
+		return nil, err
+	}
+	a, answers, err := ask(ctx, c, []question.Question{q})
+	if err != nil {
+		return nil, err
+	}
+	return a.report(answers[0])
+}
+
+// ask analyses the program once, and returns the findings that answer each question.
+func ask(ctx context.Context, c Config, questions []question.Question) (*analysis, [][]Finding, error) {
+	if c.Shard != "" {
+		return nil, nil, errors.New("only check can be split into shards")
+	}
+	ctx, cancel := withTimeout(ctx, c)
+	defer cancel()
+	a, err := analyse(ctx, c, flow.Options{DataRaces: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, err := question.Answer(a.facts, a.loaded.Sources, questions, func(candidates []*flow.Candidate) ([]Finding, error) {
+		return a.decide(ctx, candidates)
+	})
+	return a, answers, err
+}

@@ -1,0 +1,121 @@
+package irqcheck_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck"
+)
+
+const suspects = `void disable_isr(int), enable_isr(int);
+struct { int x, y; } pos; union { int whole; char low; } word;
+int count, safe, mine, buf[4], *cursor = &count;
+void tick(void) {
+	count++;
+	safe++;
+	pos.x = 1; buf[1] = 1; word.whole = 1;
+}
+void uncalled(void) { count = 0; }
+int main(void) {
+	int old = *cursor;
+	count = old + 1;
+	mine++;
+	pos.x++; buf[1]++; word.low++;
+	pos.y++; buf[2]++;
+	if (0) count = 9;
+	disable_isr(-1);
+	safe++;
+	return 0;
+}
+`
+
+func inDirectoryWith(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range files {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
+	}
+}
+
+func TestVerify(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": suspects})
+	for _, c := range []struct {
+		variable, lines string
+		want            irqcheck.Verdict
+		reason          string
+	}{
+		{"count", "", irqcheck.Confirmed, ""},
+		{"pos.x", "", irqcheck.Confirmed, ""},
+		{"buf[1]", "", irqcheck.Confirmed, ""},
+		{"buf[i]", "", irqcheck.Confirmed, ""},
+		{"word.whole", "14", irqcheck.Confirmed, ""},
+		{"*cursor", "11", irqcheck.Confirmed, ""},
+		{"", "12", irqcheck.Confirmed, ""},
+		{"", "5:write 11:read", irqcheck.Confirmed, ""},
+		{"", "11 5 12", irqcheck.Confirmed, ""},
+
+		{"safe", "", irqcheck.Refuted, "tick"},
+		{"mine", "", irqcheck.Refuted, ""},
+		{"pos.y", "", irqcheck.Refuted, ""},
+		{"buf[2]", "", irqcheck.Refuted, ""},
+		{"", "13", irqcheck.Refuted, ""},
+		{"", "18 6", irqcheck.Refuted, "tick"},
+		{"", "12 5 11", irqcheck.Refuted, ""},
+		{"", "12 5 16", irqcheck.Refuted, ""},
+
+		{"cuont", "", irqcheck.Unknown, "did you mean count?"},
+		{"pos.z", "", irqcheck.Unknown, "no access to a variable pos.z"},
+		{"", "2", irqcheck.Unknown, "nearest: "},
+		{"", "999", irqcheck.Unknown, "on line 18"},
+		{"", "12:read", irqcheck.Unknown, "holds no read"},
+		{"", "9 12", irqcheck.Unknown, "a.c:9 holds no access"},
+		{"count", "13", irqcheck.Unknown, "write of count on line 12"},
+		{"pos.x", "15", irqcheck.Unknown, "holds no access of pos.x"},
+		{"", "13 5", irqcheck.Unknown, "no variable in common"},
+		{"", "12 5 13", irqcheck.Unknown, "no variable in common"},
+	} {
+		t.Run(c.variable+" "+c.lines, func(t *testing.T) {
+			s := irqcheck.Suspicion{Var: c.variable}
+			for _, line := range strings.Fields(c.lines) {
+				s.At = append(s.At, "a.c:"+line)
+			}
+			r, err := irqcheck.Verify(t.Context(), irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}, s)
+			require.NoError(t, err)
+			require.NotEmpty(t, r.Findings)
+			assert.Equal(t, c.want, r.Findings[0].Verdict, r.Findings[0].Reason)
+			assert.Contains(t, r.Findings[0].Reason, c.reason)
+			if c.want == irqcheck.Unknown {
+				assert.Zero(t, r.Counts.Refuted)
+			}
+		})
+	}
+}
+
+func TestVerifyAgreesWithCheck(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": suspects})
+	c := irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}
+	checked, err := irqcheck.Check(t.Context(), c)
+	require.NoError(t, err)
+	require.NotZero(t, checked.Counts.Confirmed)
+	for _, want := range checked.Findings {
+		if len(want.Accesses) > 3 {
+			continue
+		}
+		var s irqcheck.Suspicion
+		for _, access := range want.Accesses {
+			s.At = append(s.At, access.Place.String())
+		}
+		verified, err := irqcheck.Verify(t.Context(), c, s)
+		require.NoError(t, err)
+		assert.True(t, slices.ContainsFunc(verified.Findings, func(f irqcheck.Finding) bool {
+			return f.Fingerprint == want.Fingerprint && f.Verdict == want.Verdict
+		}), "%s at %v", want.Title(), s.At)
+	}
+}
