@@ -101,15 +101,15 @@ func (l *lowerer) mayWrite(pointer value, name string, at cc.Node) {
 		}
 		l.when(at, valid, func() { l.scramble(placeAt(t, pointer.op, at), name) })
 	})
-	l.nameWrites(first, pointer.node)
+	l.nameWrites(first, pointer)
 }
 
 // nameWrites gives the writes among the sites from first on the text of the argument.
-func (l *lowerer) nameWrites(first int, argument cc.Node) {
-	for i := first; i < len(l.sites) && argument != nil; i++ {
+func (l *lowerer) nameWrites(first int, pointer value) {
+	for i := first; i < len(l.sites) && pointer.node != nil; i++ {
 		if site := &l.sites[i]; site.Action == ir.Writes {
-			text, isAddress := strings.CutPrefix(l.unit.text(argument), "&")
-			if !isAddress {
+			text, isAddress := strings.CutPrefix(l.unit.text(pointer.node), "&")
+			if !isAddress && (pointer.whole == nil || pointer.whole.Kind != ctype.Array) {
 				text = "*" + text
 			}
 			site.Text, site.quoted = text, false

@@ -13,7 +13,7 @@ type code struct {
 	entry  *ir.Block // holds the Allocs, and is closed last
 	block  *ir.Block // where instructions go
 	sites  []draftSite
-	// effects counts the instructions that are more than arithmetic and jumps.
+	// effects counts the reachable instructions that are more than arithmetic and jumps.
 	effects int
 }
 
@@ -62,7 +62,7 @@ func (l *lowerer) emit(op ir.Op, site ir.SiteID, args ...ir.Operand) *ir.Instr {
 	instr.Op, instr.Site, instr.Args = op, site, l.operands.take(len(args))
 	copy(instr.Args, args)
 	l.block.Instrs = append(l.block.Instrs, instr)
-	if !op.IsPure() && op != ir.Jump {
+	if !op.IsPure() && op != ir.Jump && isLive(l.block) {
 		l.effects++
 	}
 	return instr

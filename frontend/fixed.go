@@ -81,8 +81,7 @@ func (l *lowerer) bitOperation(place value, bits ir.Operand) bool {
 	oneBit := isNumber(bits) && bits.Bits != 0 && bits.Bits&(bits.Bits-1) == 0
 	for _, op := range l.target.BitOps {
 		listed := place.op.Origin == ir.Device && op.From <= place.op.Bits && place.op.Bits < op.To
-		anywhere := op.From == 0 && op.To > ir.Mask(l.program.PointerBits) && place.op.Reg == 0
-		if (listed || anywhere) && place.typ.Size() <= int64(op.Bytes) && (oneBit || !op.OneBit) {
+		if listed && place.typ.Size() <= int64(op.Bytes) && (oneBit || !op.OneBit) {
 			return true
 		}
 	}

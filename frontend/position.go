@@ -30,10 +30,10 @@ func (l *lowerer) fail(at cc.Node, format string, args ...any) {
 	panic(l.unit.errorAt(at, format, args...))
 }
 
-func (u *unit) position(t *cc.Token) ir.Pos { return u.Position(*t) }
+func (u *unit) position(t *cc.Token) ir.Pos { return u.Position(t) }
 
 // text returns an expression as the user wrote it.
-func (u *unit) text(n cc.Node) string { _ = lastToken(n); return cc.NodeSource(n) }
+func (u *unit) text(n cc.Node) string { return u.Text(firstToken(n), lastToken(n)) }
 
 // firstToken returns the token with which an expression starts. A token stands for itself.
 func firstToken(n cc.Node) *cc.Token {

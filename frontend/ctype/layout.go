@@ -110,7 +110,7 @@ func (m *Machine) placeBitField(r *Record, f *Field, start, limit int64) int64 {
 	switch {
 	case width == 0:
 		start = RoundUp(start, unit)
-	case rule == target.Bytewise && start%8+width > RoundUp(width, 8):
+	case rule == target.Bytewise && start%8+width > 8:
 		start = RoundUp(start, 8)
 	case rule <= target.AAPCS && !f.Packed && limit == 0 && start%unit+width > f.Type.Size()*8:
 		start = RoundUp(start, unit)

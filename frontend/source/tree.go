@@ -123,7 +123,7 @@ func (a *attempt) write() error {
 		case mayMerge(a.tokens[i-1], t):
 			a.text = append(a.text, ' ')
 		}
-		a.marks[i] = mark{int32(len(a.text)), t.Place, t.Pack}
+		a.marks[i] = mark{t.Symbol, int32(len(a.text)), t.Place, t.Pack, t.Spaced}
 		if a.text = append(a.text, t.Text...); len(a.text) > maxParsedBytes {
 			return a.table.Errorf(t.Place, "the unit has more than %d MB of text in use: split it", maxParsedBytes>>20)
 		}

@@ -30,9 +30,11 @@ type Unit struct {
 
 // mark ties a token in the text that cc/v4 has parsed to the user's source.
 type mark struct {
+	symbol *lex.Symbol
 	offset int32
 	place  lex.Place
 	pack   uint8
+	spaced bool
 }
 
 type marks []mark

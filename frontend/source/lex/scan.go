@@ -2,6 +2,8 @@ package lex
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -24,7 +26,23 @@ func (t *Table) Scan(file int32, text []byte) ([]Token, error) {
 	}
 	t.symbolLock.Lock()
 	defer t.symbolLock.Unlock()
-	return s.scan()
+	tokens, err := s.scan()
+	t.scanned[file] = tokens
+	return tokens, err
+}
+
+// From returns the tokens of a scanned file from the one at a place on, or nil if none is there.
+func (t *Table) From(at Place) []Token {
+	t.symbolLock.Lock()
+	tokens := t.scanned[at.File]
+	t.symbolLock.Unlock()
+	i, found := slices.BinarySearchFunc(tokens, at, func(token Token, at Place) int {
+		return cmp.Or(cmp.Compare(token.Line, at.Line), cmp.Compare(token.Column, at.Column))
+	})
+	if !found {
+		return nil
+	}
+	return tokens[i:]
 }
 
 // Snippet returns the tokens of one line of C that the caller wrote, all at one place.

@@ -110,6 +110,7 @@ type Table struct {
 	symbolLock sync.Mutex
 	symbols    map[string]*Symbol
 	spare      []Symbol
+	scanned    map[int32][]Token // by file
 
 	fileLock sync.RWMutex
 	files    []string
@@ -118,7 +119,7 @@ type Table struct {
 
 // NewTable returns an empty table.
 func NewTable() *Table {
-	return &Table{symbols: make(map[string]*Symbol, 800), files: []string{""}, numbers: map[string]int32{}}
+	return &Table{symbols: make(map[string]*Symbol, 800), scanned: map[int32][]Token{}, files: []string{""}, numbers: map[string]int32{}}
 }
 
 // Symbol returns the one symbol with this spelling.
