@@ -94,8 +94,8 @@ func (p *promotion) placeOf(instr *ir.Instr) place {
 
 // findSlots looks at every use of a local's address, and reports whether some local can go.
 func (p *promotion) findSlots() (found bool) {
-	for _, b := range p.Blocks {
-		p.findUses(b)
+	for instr := range p.Instructions() {
+		p.noteUses(instr)
 	}
 	for _, l := range p.locals {
 		slices.SortFunc(l.slots, compareSlots)
@@ -114,39 +114,14 @@ func compareSlots(a, b slot) int {
 	return cmp.Or(cmp.Compare(a.offset, b.offset), cmp.Compare(a.size, b.size))
 }
 
-func (p *promotion) findUses(b *ir.Block) {
-	var freed []*local
-	for _, instr := range b.Instrs {
-		if instr.Op == ir.Alloc {
-			freed = slices.DeleteFunc(freed, func(l *local) bool { return l == p.places[instr.Dst].local })
-		}
-		for i, arg := range instr.Args {
-			at := p.places[arg.Reg]
-			switch {
-			case at.local == nil:
-			case i > 0 || slices.Contains(freed, at.local):
-				at.local.stays = true
-			case instr.Op == ir.Load || instr.Op == ir.Store:
-				at.local.slots = append(at.local.slots, slotOf(instr, at))
-			case instr.Op == ir.Free:
-				freed = append(freed, at.local)
-			case p.places[instr.Dst].local != at.local:
-				at.local.stays = true
-			}
-		}
-	}
-	if len(freed) > 0 {
-		p.keepDangling(b, freed)
-	}
-}
-
-// keepDangling keeps in memory a local whose address outlives it, so that the use is reported.
-func (p *promotion) keepDangling(b *ir.Block, freed []*local) {
-	for _, succ := range b.Succs {
-		for _, r := range p.liveness()[succ.Index] {
-			if l := p.places[r].local; slices.Contains(freed, l) {
-				l.stays = true
-			}
+func (p *promotion) noteUses(instr *ir.Instr) {
+	for i, arg := range instr.Args {
+		switch at := p.places[arg.Reg]; {
+		case at.local == nil:
+		case i == 0 && (instr.Op == ir.Load || instr.Op == ir.Store):
+			at.local.slots = append(at.local.slots, slotOf(instr, at))
+		case i > 0 || p.places[instr.Dst].local != at.local:
+			at.local.stays = true
 		}
 	}
 }
@@ -164,7 +139,7 @@ func (p *promotion) rewrite(b *ir.Block) {
 	var stored ir.Operand // the pieces of the present store, so far
 	for _, instr := range b.Instrs {
 		at := p.places[instr.Dst]
-		if instr.Op == ir.Load || instr.Op == ir.Store || instr.Op == ir.Free {
+		if instr.Op == ir.Load || instr.Op == ir.Store {
 			at = p.places[instr.Args[0].Reg]
 		}
 		switch {
