@@ -57,7 +57,10 @@ func Kernels() []*Kernel {
 func freeRTOS() *Kernel {
 	k := &Kernel{
 		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", TickHook: "vApplicationTickHook",
-		Signs: []string{"xTaskCreate", "xTaskCreateStatic", "vTaskStartScheduler", "xTaskCreatePinnedToCore", "vPortEnterCritical"},
+		Signs: []string{
+			"xTaskCreate", "xTaskCreateStatic", "xTaskCreatePinnedToCore", "vTaskStartScheduler", "osKernelStart", "vTaskDelay",
+			"vPortEnterCritical", "taskENTER_CRITICAL", "xQueueGenericSendFromISR", "xQueueGiveFromISR",
+		},
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
 		MutexMakers: []string{"xQueueCreateMutex", "xQueueCreateMutexStatic", "xSemaphoreCreateMutex", "xSemaphoreCreateMutexStatic"},

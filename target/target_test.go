@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func mustLookup(t *testing.T, name, mcu string) *Target {
-	found, err := Lookup(name, mcu)
+func mustLookup(t *testing.T, name string) *Target {
+	found, err := Lookup(name, "")
 	require.NoError(t, err)
 	return found
 }
@@ -42,7 +42,7 @@ func TestLookupRefuses(t *testing.T) {
 func TestTablesNameExactlyTheModels(t *testing.T) {
 	models := Library()
 	for _, name := range Names() {
-		found := mustLookup(t, name, "")
+		found := mustLookup(t, name)
 		models = slices.Concat(models, found.Core, found.Models)
 	}
 	for _, k := range Kernels() {
@@ -61,7 +61,7 @@ func TestTablesNameExactlyTheModels(t *testing.T) {
 
 func TestIdiomsCallCoreModels(t *testing.T) {
 	for _, name := range Names() {
-		found := mustLookup(t, name, "")
+		found := mustLookup(t, name)
 		defined := []string{""}
 		for _, m := range found.Core {
 			defined = append(defined, functions(m)...)
@@ -73,9 +73,9 @@ func TestIdiomsCallCoreModels(t *testing.T) {
 }
 
 func TestSpelling(t *testing.T) {
-	assert.Equal(t, "cpsid i", mustLookup(t, "cortex-m0", "").Spelling(closeFlag))
-	assert.Equal(t, "ATOMIC_BLOCK", mustLookup(t, "avr", "").Spelling("__iCliRetVal"))
-	assert.Equal(t, "memcpy", mustLookup(t, "avr", "").Spelling("memcpy"))
+	assert.Equal(t, "cpsid i", mustLookup(t, "cortex-m0").Spelling(closeFlag))
+	assert.Equal(t, "ATOMIC_BLOCK", mustLookup(t, "avr").Spelling("__iCliRetVal"))
+	assert.Equal(t, "memcpy", mustLookup(t, "avr").Spelling("memcpy"))
 }
 
 func TestAssembly(t *testing.T) {
@@ -90,12 +90,12 @@ func TestAssembly(t *testing.T) {
 		{"avr", "lpm %0, Z\n\t", []Step{{"__model_flash8", "0", []Argument{{Operand: "1"}}}}},
 		{"msp430", "nop { eint { nop", []Step{{Call: openFlag}}},
 	} {
-		got, ok := mustLookup(t, c.target, "").Assembly(c.template)
+		got, ok := mustLookup(t, c.target).Assembly(c.template)
 		assert.True(t, ok, c.template)
 		assert.Equal(t, c.want, got, c.template)
 	}
 	for _, template := range []string{"cpsid", "cpsid i; svc 0", "msr primask, r0", "mrs r0, primask", "mov r0, #1; msr basepri, r1"} {
-		_, ok := mustLookup(t, "cortex-m3", "").Assembly(template)
+		_, ok := mustLookup(t, "cortex-m3").Assembly(template)
 		assert.False(t, ok, template)
 	}
 }

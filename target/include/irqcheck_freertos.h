@@ -45,11 +45,15 @@ static inline struct task *start_task(void *code, void *argument, ubase priority
 /* How a critical section masks: by BASEPRI where the port does, and else by the global flag. */
 #if defined __thumb2__ && configMAX_SYSCALL_INTERRUPT_PRIORITY
 #define MASK_BYTE LEVEL
-#define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, configMAX_SYSCALL_INTERRUPT_PRIORITY)
+#define MASKED (configMAX_SYSCALL_INTERRUPT_PRIORITY & 0xFF00 >> __NVIC_PRIO_BITS & 0xFF)
+#define UNMASKED 0
+#define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, MASKED)
 #define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
 #define RESTORE(saved) (BYTE(LEVEL) = (saved))
 #else
 #define MASK_BYTE FLAG
+#define MASKED (FLAG_OPEN ^ FLAG_MASK)
+#define UNMASKED FLAG_OPEN
 #define MASK() CLOSE_FLAG()
 #define UNMASK() OPEN_FLAG()
 #define RESTORE(saved) __irq_set_bits((void *)FLAG, 1, FLAG_MASK, saved)

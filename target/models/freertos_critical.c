@@ -20,8 +20,7 @@ void vPortExitCritical(void)
 ubase ulPortRaiseBASEPRI(void)
 {
     u8 saved = BYTE(MASK_BYTE);
-    __irq_set_bits((void *)MASK_BYTE, 1, MASK_BYTE == FLAG ? FLAG_MASK : 0xFF,
-                   MASK_BYTE == FLAG ? FLAG_OPEN ^ FLAG_MASK : configMAX_SYSCALL_INTERRUPT_PRIORITY);
+    RESTORE(MASKED);
     return saved;
 }
 

@@ -33,7 +33,7 @@ void vTaskStartScheduler(void)
     BYTE(0xE000E010) = 7;
 #endif
     OPEN_FLAG();
-    RESTORE(MASK_BYTE == FLAG ? FLAG_OPEN : 0);
+    RESTORE(UNMASKED);
     BYTE(STOPPED) = 0;
     __irq_atomic_end();
 #if configUSE_IDLE_HOOK

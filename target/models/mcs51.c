@@ -20,4 +20,3 @@ u16 _irol_(u16 x, u8 n) { return x << (n & 15) | x >> (-n & 15); }
 u16 _iror_(u16 x, u8 n) { return _irol_(x, -n); }
 u32 _lrol_(u32 x, u8 n) { return x << (n & 31) | x >> (-n & 31); }
 u32 _lror_(u32 x, u8 n) { return _lrol_(x, -n); }
-void _testbit_(void) { __irq_unsupported("_testbit_"); }

@@ -3,7 +3,9 @@
 
 #define EPERM 1
 #define EBUSY 16
+#define THRD_BUSY 1
 #define ETIMEDOUT 110
+#define THRD_TIMEDOUT 4
 #define RECURSIVE 1
 
 #define TAKE(shared) { __irq_lock(lock, IRQ_FOREVER, shared); return 0; }
@@ -43,3 +45,17 @@ int pthread_spin_lock(void *lock) TAKE(0)
 int pthread_spin_trylock(void *lock) TRY(IRQ_NO_WAIT, 0, EBUSY)
 int pthread_spin_unlock(void *lock) RELEASE
 int pthread_spin_destroy(void) { return 0; }
+
+/* C11 mutexes. */
+int mtx_init(void *lock, int type)
+{
+    __irq_set_bits(lock, 8, -1, 0);
+    ((struct irq_mutex *)lock)->recursive = type & RECURSIVE;
+    return 0;
+}
+
+int mtx_lock(void *lock) TAKE(0)
+int mtx_trylock(void *lock) TRY(IRQ_NO_WAIT, 0, THRD_BUSY)
+int mtx_timedlock(void *lock) TRY(IRQ_TIMED, 0, THRD_TIMEDOUT)
+int mtx_unlock(void *lock) RELEASE
+void mtx_destroy(void) {}

@@ -7,3 +7,5 @@ int nanosleep(void) { return 0; }
 int clock_nanosleep(void) { return 0; }
 int sched_yield(void) { return 0; }
 int pthread_yield(void) { return 0; }
+int thrd_sleep(void) { return 0; }
+void thrd_yield(void) {}

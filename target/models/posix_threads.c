@@ -34,3 +34,19 @@ int pthread_attr_setscope(void) { return 0; }
 int pthread_attr_setinheritsched(void) { return 0; }
 int pthread_attr_setschedpolicy(void) { return 0; }
 int pthread_attr_setschedparam(void) { return 0; }
+
+/* C11 threads. */
+int thrd_create(void *id, void *function, void *argument) { return pthread_create(id, 0, function, argument); }
+
+int thrd_join(struct irq_task *thread, volatile int *result)
+{
+    pthread_join(thread, 0);
+    if (result)
+        *result = (size_t)thread->result;
+    return 0;
+}
+
+void thrd_exit(void *result) { __irq_exit(result); }
+void *thrd_current(void) { return __irq_self(); }
+int thrd_equal(void *a, void *b) { return a == b; }
+int thrd_detach(void) { return 0; }

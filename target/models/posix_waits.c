@@ -2,6 +2,7 @@
 #include <irqcheck_model.h>
 
 #define ETIMEDOUT 110
+#define THRD_TIMEDOUT 4
 
 /* A signal turns a waiter into a ticket, which only a thread that was waiting by then may take. */
 struct condition { u8 waiters, tickets, signals, unheard; };
@@ -132,3 +133,12 @@ int pthread_once(struct once *once, void (*function)(void))
     __irq_atomic_end();
     return 0;
 }
+
+/* C11 conditions and once. */
+int cnd_init(void *c) { return pthread_cond_init(c); }
+int cnd_wait(void *c, void *mutex) { return pthread_cond_wait(c, mutex); }
+int cnd_timedwait(void *c, void *mutex) { return await(c, mutex, IRQ_TIMED) ? 0 : THRD_TIMEDOUT; }
+int cnd_signal(void *c) { return wake(c, 0); }
+int cnd_broadcast(void *c) { return wake(c, 1); }
+void cnd_destroy(void) {}
+void call_once(void *once, void *function) { pthread_once(once, function); }
