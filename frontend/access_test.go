@@ -79,6 +79,8 @@ func TestAccesses(t *testing.T) {
 		{"generic", "_Complex float z;", "if (i) z;", "R i 4, ? a value of type _Complex"},
 		{"generic", "_Thread_local int own;", "own = 1;", "? thread-local variable own, W own 4"},
 		{"generic", "", "setjmp(a);", "? call of setjmp, which has no model"},
+		{"generic", "void hook(void) __attribute__((weak));", "if (hook) hook(); else x = 1;", "W x 4"},
+		{"generic", "__int128 big;", "if (i) x = big >> 64;", "R i 4, ? a value of type __int128, ? arithmetic in the type __int128, W x 4"},
 		{"generic", "_Noreturn void stop(void);", "stop(); x = 1;", ""},
 	} {
 		t.Run(c.body, func(t *testing.T) {

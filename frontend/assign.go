@@ -90,8 +90,8 @@ func (l *lowerer) increment(n cc.ExpressionNode, token *cc.Token, wantOld bool) 
 	}
 	l.atomicallyIf(place.isAtomic(), n, func() {
 		old := l.read(place)
-		if wantOld && place.class == inRegister {
-			old.op = l.result(l.emit(ir.Copy, 0, old.op), int(old.op.Width))
+		if wantOld {
+			old = l.frozen(old)
 		}
 		if result = l.store(place, l.binary(operator, old, l.number(l.types.Int, 1), token)); wantOld {
 			result = old

@@ -96,7 +96,7 @@ func (l *lowerer) mayWrite(pointer value, name string, at cc.Node) {
 		}
 		// A guess must not be the cause of an invalid access.
 		valid := ir.Const(1, 1)
-		if pointer.op.Reg != 0 {
+		if s := l.symbolAt(pointer.op); s == nil || int64(pointer.op.Bits)+t.Size() > s.typ.Size() {
 			valid = l.compare(ir.ULe, l.bytes(t.Size()), l.extent(pointer.op))
 		}
 		l.when(at, valid, func() { l.scramble(placeAt(t, pointer.op, at), name) })

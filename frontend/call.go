@@ -19,11 +19,23 @@ func (l *lowerer) callExpression(n *cc.PostfixExpression) value {
 
 // callee lowers what is called. A name that has no declaration gets an implicit one.
 func (l *lowerer) callee(n cc.ExpressionNode) value {
-	if name := identifier(n); name != "" && l.scope.lookup([]byte(name)) == nil {
-		b := l.implicitDeclaration(name, firstToken(unparenthesized(n)))
+	name := identifier(n)
+	if name == "" {
+		return l.expression(n)
+	}
+	token, b := firstToken(unparenthesized(n)), l.scope.lookup([]byte(name))
+	if b == nil {
+		b = l.implicitDeclaration(name, token)
 		put(&l.unit.scope.names, name, b)
 	}
-	return l.expression(n)
+	if b.symbol == nil {
+		return l.expression(n)
+	}
+	function := l.symbolPlace(b, token)
+	if token.Seq() < b.prototypeFrom {
+		function.typ = &ctype.Type{Kind: ctype.Function, Elem: b.typ.Elem}
+	}
+	return function
 }
 
 // implicitDeclaration declares int name(), or with the result that its definition has.
@@ -42,7 +54,7 @@ func (l *lowerer) evaluateArguments(nodes []cc.ExpressionNode) []value {
 		switch args[i] = l.rvalue(n); {
 		case args[i].typ.Kind == ctype.Void:
 			l.fail(n, "an argument has type void")
-		case args[i].typ.IsRecord():
+		case args[i].typ.IsRecord() && !args[i].hidden:
 			args[i] = l.snapshot(args[i], n)
 		}
 		args[i].node = n
@@ -102,9 +114,10 @@ func (l *lowerer) passArguments(t *ctype.Type, args []value, at cc.Node) {
 		if arg.node != nil {
 			place = arg.node
 		}
-		if args[i] = l.convert(arg, to, place); arg.typ.Kind == ctype.Pointer && arg.whole == nil && to.Kind == ctype.Pointer && arg.typ.Elem.IsRecord() {
-			args[i].whole = arg.typ.Elem
+		if arg.whole == nil && arg.typ.Kind == ctype.Pointer && arg.typ.Elem.IsRecord() {
+			arg.whole = arg.typ.Elem // even if the parameter is a void *
 		}
+		args[i] = l.convert(arg, to, place)
 	}
 }
 

@@ -92,7 +92,7 @@ func (l *lowerer) arrayOf(elem *ctype.Type, at *cc.Token, length cc.ExpressionNo
 	if length == nil {
 		return t
 	}
-	n := l.integerValue(length)
+	n := l.arrayLength(length)
 	if !isNumber(n.op) {
 		if l.atFileScope() {
 			l.fail(length, "the length of an array at file scope is not constant")
@@ -109,6 +109,16 @@ func (l *lowerer) arrayOf(elem *ctype.Type, at *cc.Token, length cc.ExpressionNo
 	}
 	l.checkLength(at, elem, t.Len)
 	return t
+}
+
+func (l *lowerer) arrayLength(n cc.ExpressionNode) value {
+	// Where no code is reachable, neither arm of ?: is, so it would not be seen to be constant.
+	if !isLive(l.block) {
+		if v, constant := l.tryConstant(n); constant && v.typ.IsInteger() {
+			return v
+		}
+	}
+	return l.integerValue(n)
 }
 
 // checkLength rejects n elements if they do not fit in the address space.

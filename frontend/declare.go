@@ -123,6 +123,9 @@ func (l *lowerer) declareLinked(d *declared) *binding {
 	if b.symbol == nil || conflict(b.typ, d.typ) {
 		l.fail(d.token, "%s was declared before with another type", d.name)
 	}
+	if d.typ.Prototype && b.prototypeFrom == 0 {
+		b.prototypeFrom = d.token.Seq()
+	}
 	if d.typ.Prototype || !b.typ.Prototype && (d.typ.IsComplete() || !b.typ.IsComplete()) {
 		b.typ = d.typ
 	}

@@ -61,6 +61,9 @@ func (l *lowerer) emit(op ir.Op, site ir.SiteID, args ...ir.Operand) *ir.Instr {
 	instr := &l.instrs.take(1)[0]
 	instr.Op, instr.Site, instr.Args = op, site, l.operands.take(len(args))
 	copy(instr.Args, args)
+	if l.block.Instrs == nil {
+		l.block.Instrs = l.lists.take(4)[:0]
+	}
 	l.block.Instrs = append(l.block.Instrs, instr)
 	if !op.IsPure() && op != ir.Jump && isLive(l.block) {
 		l.effects++
@@ -171,9 +174,12 @@ func (l *lowerer) sweep(n cc.Node, size ir.Operand, step int64, body func(offset
 // code would do nothing but compute.
 func (l *lowerer) aside(lower func()) (pure bool) {
 	block, allocs, effects := l.block, len(l.entry.Instrs), l.effects
-	l.block = newLabel()
+	start := newLabel()
+	l.block = start
 	lower()
-	pure = l.effects == effects
+	if pure = l.effects == effects; l.block != start {
+		l.terminate(ir.Halt, 0, nil) // in case a goto leads here
+	}
 	l.block, l.entry.Instrs, l.effects = block, l.entry.Instrs[:allocs], effects
 	return pure
 }

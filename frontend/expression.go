@@ -83,6 +83,9 @@ func (l *lowerer) name(n *cc.PrimaryExpression) value {
 		panic(l.unit.errorAt(n, "%s is not declared", name))
 	case b.isType:
 		panic(l.unit.errorAt(n, "%s is a type, not a value", name))
+	case b.weak && b.symbol.Function && l.function != nil && !l.foldsLoads && !l.resolve(b.symbol).Defined:
+		// A weak function that no unit defines may be missing from the firmware too.
+		return placeAt(b.typ, l.choose(l.input(n, b.symbol.Name, 1), l.address(b.symbol), l.null()), n)
 	case b.symbol != nil:
 		return l.symbolPlace(b, n)
 	}

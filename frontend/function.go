@@ -36,7 +36,7 @@ type lowerer struct {
 func (p *Linked) newLowerer(u *unit) *lowerer {
 	return &lowerer{
 		Linked: p, unit: u, scope: u.scope, limbo: &ir.Block{},
-		code: code{regs: make([]ir.Register, 1, 16), sites: make([]draftSite, 1, 16), entry: newLabel(), block: newLabel()},
+		code: code{regs: make([]ir.Register, 1, 32), sites: append(p.drafts[:0], draftSite{}), entry: newLabel(), block: newLabel()},
 	}
 }
 
@@ -49,7 +49,8 @@ func (p *Linked) lowerFunction(s *Symbol) {
 	for {
 		l, known := p.newLowerer(s.unit), len(escaped)
 		l.function, l.escaped = s, escaped
-		if l.body(); len(escaped) == known {
+		l.body()
+		if p.drafts = l.sites; len(escaped) == known {
 			l.commit(s)
 			return
 		}

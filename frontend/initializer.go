@@ -138,6 +138,9 @@ func (l *lowerer) addValue(c *contents, to subobject, v value, n cc.Node) int64 
 		if v = l.read(v); !to.typ.Exotic {
 			v = l.convert(v, to.typ, n)
 		}
+		if !c.typ.IsScalar() {
+			v = l.frozen(v)
+		}
 		c.add(item{to, v, n})
 		return 0
 	}

@@ -37,6 +37,8 @@ type Linked struct {
 	bounds   int // how many arrays of variable length there have been
 
 	instrs   slab[ir.Instr]
+	lists    slab[*ir.Instr]
+	drafts   []draftSite // the memory of the last function's sites, for the next
 	operands slab[ir.Operand]
 
 	output

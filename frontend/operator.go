@@ -72,6 +72,10 @@ func isComparison(operator rune) bool {
 // binary applies an operator to two values that have been read.
 func (l *lowerer) binary(operator rune, x, y value, at *cc.Token) value {
 	switch {
+	case x.typ.Exotic:
+		return l.convert(y, x.typ, at)
+	case y.typ.Exotic:
+		return l.convert(x, y.typ, at)
 	case x.typ.IsArithmetic() && y.typ.IsArithmetic():
 		t := l.types.Common(x.typ, y.typ)
 		if t.IsInteger() && (operator == shiftLeft || operator == shiftRight) {

@@ -95,7 +95,9 @@ func describe(o *ir.Object, s *Symbol) {
 	if s.image != nil {
 		o.Size, o.Initialised = max(o.Size, int64(len(s.image.bytes))), true
 	}
-	o.Arbitrary = s.storage == ir.Static && (!s.Defined || s.unset || t.Has(ctype.Const) && t.Has(ctype.Volatile))
+	// A const volatile number is set from outside, as calibration data is, whatever the source says.
+	external := t.Has(ctype.Const) && t.Has(ctype.Volatile) && (s.image == nil || len(s.image.pointers) == 0)
+	o.Arbitrary = s.storage == ir.Static && (!s.Defined || s.unset || external)
 }
 
 // allot finds an address for size bytes. When the address space is full it starts over.
@@ -113,9 +115,6 @@ func (p *Linked) allot(size, align int64) uint64 {
 func (p *Linked) define(s *Symbol) {
 	if s.Function {
 		p.lowerFunction(s)
-		return
-	}
-	if s.Object.Arbitrary {
 		return
 	}
 	o := s.Object

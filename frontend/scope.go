@@ -18,6 +18,9 @@ type binding struct {
 	isType bool
 	symbol *Symbol
 	fixed  *placement
+	// prototypeFrom is the number of the token from which a function has a prototype. Bodies
+	// are lowered when the whole file has been read, so they see later declarations too.
+	prototypeFrom int
 	// weak is set once a declaration in this unit has said so.
 	weak bool
 	// implicit marks a function that was called without a declaration.

@@ -55,6 +55,7 @@ func TestSmallMachines(t *testing.T) {
 		{"avr", "({ typedef unsigned u8 __attribute__((__mode__(__QI__))); (u8)300; }) == 44"},
 		{"avr", "sizeof(enum { A = 70000 }) == 4 && sizeof(enum { B }) == 2"},
 		{"avr", "sizeof(struct { unsigned char a:5, b:5, c:5; }) == 2"},
+		{"avr", "({ static volatile char *port; port = (volatile char *)0x125; *port = 3; *(volatile char *)0x125; }) == 3"},
 		{"avr", "'ab' == 0x6162"},
 		{"cortex-m3", "sizeof(struct { enum { A, B } e; char c; }) == 2 && A - 1 < 0"},
 		{"cortex-m3", "(char)-1 == 255"},

@@ -83,7 +83,7 @@ func (l *lowerer) statementExpression(n *cc.PrimaryExpression) value {
 		if v.typ.IsRecord() {
 			return l.snapshot(v, n)
 		}
-		return v
+		return l.frozen(v)
 	}
 	return l.void()
 }

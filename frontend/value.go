@@ -89,6 +89,14 @@ func (l *lowerer) read(v value) value {
 	}
 }
 
+// frozen returns a value that later assignments to a variable in a register leave alone.
+func (l *lowerer) frozen(v value) value {
+	if v.class == computed && l.regs[v.op.Reg].Name != "" {
+		v.op = l.result(l.emit(ir.Copy, 0, v.op), int(v.op.Width))
+	}
+	return v
+}
+
 func (l *lowerer) integerValue(n cc.ExpressionNode) value {
 	v := l.rvalue(n)
 	if !v.typ.IsInteger() {

@@ -35,8 +35,8 @@ const (
 	AAPCS
 	// Packed puts each field at the next free bit, across any boundary.
 	Packed
-	// Bytewise is SDCC's rule: a field starts at the next free bit if that makes it span no
-	// more bytes than it must, and else at the next byte.
+	// Bytewise is SDCC's rule: a field starts at the next free bit if it fits in the rest of
+	// that byte, and else at the next byte.
 	Bytewise
 )
 

@@ -109,7 +109,12 @@ func (t *Type) Size() int64 {
 }
 
 // Bits returns the width of the register that holds a scalar.
-func (t *Type) Bits() int { return int(min(t.size, 8)) * 8 }
+func (t *Type) Bits() int {
+	if t.Exotic {
+		return 64
+	}
+	return int(t.size) * 8
+}
 
 // Align returns the alignment in bytes.
 func (t *Type) Align() int64 {

@@ -82,6 +82,8 @@ int main(void)
     assert(({ int i = 0, n = 0; do { if (i == 2) continue; n += i; } while (++i < 5); n; }) == 8);
     assert(({ __label__ again; int n = 0; again: if (++n < 3) goto again; n; }) == 3);
     assert(({ __label__ again; int n = 0; goto again; if (0) { again: n = 4; } n; }) == 4);
+    if (0) { static char unreached[1 ? 2 : 3]; }
+    assert(sizeof(char[0 ? sizeof(char[1 || 2]) : 2]) == 2 && too_early(1, 2) == 1);
     assert(({ int x = 1; { int x = 2; x++; } x; }) == 1);
     assert(({ int x = 4, y; __asm__("" : "=r"(y) : "0"(x)); __asm__ volatile("" : "+r"(y) :: "memory"); y; }) == 4);
 
@@ -98,4 +100,5 @@ int main(void)
     return 0;
 }
 
+int too_early(int n) { return n; }
 int later(int n) { return n + 1; }

@@ -61,7 +61,8 @@ int main(void)
     int x = 1, y = x + 1, *to = &x, empty = {0};
     *to += y;
     assert(x == 3 && !empty && *(int *)(uintptr_t)to == 3 && (void *)to != (void *)&y);
-    int n = x;
+    int n = x, steps[] = {++y, ++y};
+    assert(steps[0] + steps[1] == 7);
     int16_t grid[n][n + 1];
     n = 0;
     grid[2][3] = 9;

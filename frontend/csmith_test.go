@@ -1,0 +1,96 @@
+package frontend_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/testenv"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+var csmithPrograms = flag.Int("csmith", 4, "how many Csmith programs to compare with gcc")
+
+// csmithRuntime stands in for csmith.h: it keeps Csmith's safe arithmetic, and sums into a
+// variable that the test can read.
+const csmithRuntime = `
+#include <float.h>
+#include <limits.h>
+#include <stdint.h>
+#define STATIC static
+#define UNDEFINED(value) (value)
+#define LOG_INDEX
+#define LOG_EXEC
+#define FUNC_NAME(name) (safe_##name)
+#define assert(condition)
+float fabsf(float); double fabs(double);
+#include "safe_math.h"
+int printf(const char *, ...);
+static uint32_t crc32_context;
+static void transparent_crc(uint64_t value, char *name, int verbose) { crc32_context = (crc32_context ^ value ^ value >> 32) * 16777619u + 1; }
+#define crc32_gentab()
+#define platform_main_begin()
+#define platform_main_end(sum, verbose) printf("%u", crc32_context)
+`
+
+const csmithInclude = "/usr/include/csmith"
+
+func TestCsmithChecksumsAgreeWithGCC(t *testing.T) {
+	testenv.Need(t, "csmith", "gcc")
+	if _, err := os.Stat(csmithInclude); err != nil {
+		testenv.Lacks(t, "Csmith's headers are not in "+csmithInclude)
+	}
+	dir := t.TempDir()
+	t.Chdir(dir) // Csmith writes platform.info where it runs.
+	require.NoError(t, os.WriteFile("csmith.h", []byte(csmithRuntime), 0o600))
+	require.NoError(t, os.WriteFile("platform.info", []byte("integer size = 4\npointer size = 4\n"), 0o600))
+	compared := 0
+	for seed := 1; compared < *csmithPrograms; seed++ {
+		output(t, "csmith", "--seed", strconv.Itoa(seed), "--no-argc", "--max-funcs", "6", "--output", "random.c")
+		output(t, "gcc", "-m32", "-w", "-fwrapv", "-I", csmithInclude, "-o", "random", "random.c", "-lm")
+		if want, ends := nativeChecksum(t, filepath.Join(dir, "random")); ends {
+			compared++
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { require.Equal(t, want, interpretedChecksum(t)) })
+		}
+	}
+}
+
+// nativeChecksum runs a compiled program, and reports whether it ends soon. Some never do.
+func nativeChecksum(t *testing.T, binary string) (string, bool) {
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	text, err := exec.CommandContext(ctx, binary).Output()
+	if ctx.Err() != nil {
+		return "", false
+	}
+	require.NoError(t, err)
+	return strings.TrimSpace(string(text)), true
+}
+
+func interpretedChecksum(t *testing.T) string {
+	program := lower(t, "generic", []source.File{{Path: "random.c", Include: []string{csmithInclude}}})
+	for _, o := range program.Objects[1:] {
+		o.Arbitrary = false // Nothing outside sets a const volatile variable here.
+	}
+	run, err := replay(t, program, interp.Options{NoTrace: true, Limit: 200_000_000})
+	if errors.Is(err, interp.ErrLimit) {
+		t.Skip("too long to interpret")
+	}
+	require.NoError(t, err)
+	require.Empty(t, run.Observations)
+	sum, ok := run.Load(interp.Location{Instance: witness.Instance{Object: objectNamed(t, program, "crc32_context").ID}}, 4)
+	require.True(t, ok)
+	return strconv.FormatUint(sum.Bits, 10)
+}
