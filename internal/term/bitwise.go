@@ -53,7 +53,9 @@ func (b *Builder) bitwise(op ir.Op, x, y Term) Term {
 		if inner, innerK, ok := b.withConstant(op, x); ok {
 			return b.bitwise(op, inner, b.Const(width, ir.Eval(op, width, width, innerK, k)))
 		}
-		if low, ones := bits.TrailingZeros64(k), bits.OnesCount64(k); op == ir.And && k>>low == below(ones) {
+		// A mask that keeps one field cuts it out. One that clears a single flag would only scatter the word.
+		low, ones := bits.TrailingZeros64(k), bits.OnesCount64(k)
+		if op == ir.And && k>>low == below(ones) && ones < width-1 {
 			return b.place(b.Extract(x, low, ones), low, width)
 		}
 	}
