@@ -1,0 +1,95 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// functionsAt returns the functions that an address may be of, and whether it is always one of them.
+func (a *analysis) functionsAt(address value.Value) (functions []*ir.Function, always bool) {
+	always = address.Plain.Empty()
+	for _, part := range address.Parts {
+		o := a.objects[part.Object]
+		if o.Func != nil && part.Bits.Has(o.Address) {
+			functions = append(functions, o.Func)
+		}
+		always = always && o.Func != nil && part.Bits.Is(o.Address)
+	}
+	return functions, always
+}
+
+func (r *run) call(instr *ir.Instr, n *node) {
+	args := make([]value.Value, len(instr.Args)-1)
+	for i, arg := range instr.Args[1:] {
+		args[i] = r.operand(arg)
+	}
+	before, inner := r.machine, r.machine
+	inner.atomic = min(inner.atomic, 1)
+	functions, _ := r.functionsAt(r.operand(instr.Args[0]))
+	n.callees = n.callees[:0]
+	var returned ending
+	var results []value.Value
+	for _, f := range functions {
+		callee := r.instanceFor(family{context: r.in.Context, fn: f}, args, inner)
+		n.callees = append(n.callees, callee)
+		r.enter(callee, args, inner)
+		callee.waiting.add(r.place)
+		if callee.returned.reached {
+			returned.add(r.resume(before, callee.returned.machine))
+			results = append(results, callee.result.Value)
+		}
+		if callee.exited.reached {
+			r.machine = r.resume(before, callee.exited.machine)
+			r.end(ir.Exit, value.Value{})
+		}
+	}
+	if returned.reached {
+		if instr.Dst != 0 {
+			r.regs[instr.Dst] = value.JoinAll(results).Resize(r.widthOf(instr.Dst))
+		}
+		r.leave(0, returned.machine)
+	}
+}
+
+// resume returns the caller's machine after a call. The callee's effect, rather than its final
+// state, keeps what the callee leaves alone apart from what its other callers had there.
+func (a *analysis) resume(caller, callee machine) machine {
+	if callee.effect != a.hardware.identity {
+		caller.control = caller.control.then(callee.effect).within(callee.control)
+		caller.effect = caller.effect.then(callee.effect)
+	}
+	caller.must = callee.must.union(caller.must.minus(a.lockTokens))
+	caller.may, caller.yielding = callee.may, callee.yielding
+	return caller
+}
+
+// end leaves the instance by Return or by Exit.
+func (r *run) end(op ir.Op, result value.Value) {
+	const patience = 8
+	in := r.in
+	result = result.Loosen(func(id ir.ObjectID) bool { return slices.Contains(in.layout.locals, id) })
+	if endsAll := in.isRoot && in.Context == r.entry && op == ir.Return && r.program.Scheduler.Policy == ir.FreeThreads; !endsAll {
+		for _, id := range in.layout.locals {
+			r.outlive(r.objects[id])
+		}
+	}
+	if in.Context.Handler == nil && (in.isRoot || op == ir.Exit) {
+		r.finishTask(result)
+	}
+	var changed bool
+	if op == ir.Exit {
+		changed = in.exited.add(r.machine)
+	} else {
+		changed = in.returned.add(r.machine)
+		changed = in.result.Add(result, patience, in.layout.thresholds) || changed
+	}
+	if changed {
+		r.wake(&in.waiting)
+		for _, g := range in.arrivesIn {
+			r.invalidate(g)
+		}
+		in.arrivesIn = nil
+	}
+}

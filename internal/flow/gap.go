@@ -1,0 +1,133 @@
+package flow
+
+import "slices"
+
+// gap is what other contexts may do between two events of one context.
+type gap struct {
+	gapKey
+	effect   control     // of any number of arrivals and turns of other tasks
+	after    control     // the states that it leads to
+	arrivals []*Instance // roots of the handlers that may arrive, other than inside each other
+	switches bool        // another task may run
+	stale    bool
+	readers  watchers
+
+	handlers bitset // that may run in it, nested or not; set by the survey
+	visit    int
+}
+
+type gapKey struct {
+	context *Context
+	states  control
+	mode    gapMode
+}
+
+type gapMode uint8
+
+const (
+	alone   gapMode = iota // no other task can run: there is none yet, or a handler is active
+	ready                  // another task can run if the scheduler lets it
+	blocked                // the context may not be ready, so any task can run
+)
+
+// settle finds the gap before the next event, and lets it act on the machine.
+func (r *run) settle(blocking bool) {
+	m := &r.machine
+	if m.atomic > 0 {
+		r.gap = nil
+		return
+	}
+	key := gapKey{r.in.Context, m.control, r.mode(blocking)}
+	g := r.gaps[key]
+	if g == nil {
+		g = &gap{gapKey: key}
+		r.gaps[key] = g
+		if key.mode != alone {
+			r.taskGaps = append(r.taskGaps, g)
+		}
+		r.refreshGap(g)
+	}
+	r.gap = g
+	g.readers.add(r.place)
+	if g.effect != r.hardware.identity {
+		m.control, m.effect = g.after, m.effect.then(g.effect)
+	}
+	if g.switches && r.in.Context == r.entry {
+		m.may = m.may.with(begun)
+		r.inherit(m.must)
+	}
+}
+
+func (a *analysis) invalidate(g *gap) {
+	if !g.stale {
+		g.stale, a.staleGaps = true, append(a.staleGaps, g)
+	}
+}
+
+func (a *analysis) refreshGap(g *gap) {
+	effect, switched := g.effect, g.switches
+	if g.stale = false; effect == "" {
+		g.effect = a.hardware.identity
+	}
+	for {
+		g.arrivals = g.arrivals[:0]
+		own := a.admitHandlers(g, g.effect)
+		g.effect = own.join(a.admitTasks(g, own))
+		if g.effect == own {
+			break
+		}
+	}
+	g.after = g.states.then(g.effect)
+	if g.effect != effect || g.switches != switched {
+		a.wake(&g.readers)
+	}
+}
+
+// admitHandlers extends an effect by any number of arrivals, and notes those in the gap.
+func (a *analysis) admitHandlers(g *gap, effect control) control {
+	h, noted := a.hardware, len(g.arrivals)
+	for {
+		before, states := effect, g.states.then(effect)
+		g.arrivals = g.arrivals[:noted]
+		for _, c := range a.handlers {
+			if !h.admits(states, c.Handler, g.context.Handler) {
+				continue
+			}
+			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry)}
+			root := a.instanceFor(family{c, c.Func, true}, nil, m)
+			a.enter(root, nil, m)
+			g.arrivals = append(g.arrivals, root)
+			if !slices.Contains(root.arrivesIn[max(len(root.arrivesIn)-1, 0):], g) {
+				root.arrivesIn = append(root.arrivesIn, g)
+			}
+			for _, end := range []ending{root.returned, root.exited} {
+				if end.reached {
+					effect = effect.join(effect.then(h.visit(c.Handler, end.effect)))
+				}
+			}
+		}
+		if effect == before {
+			return effect
+		}
+	}
+}
+
+// admitTasks extends an effect by the turns of other tasks, until control comes back.
+func (a *analysis) admitTasks(g *gap, effect control) control {
+	h, scheduler := a.hardware, &a.program.Scheduler
+	states := g.states.then(effect)
+	if g.mode == alone || g.mode == ready && h.closedGate(states, scheduler.Gates) != nil {
+		return effect
+	}
+	if g.switches = true; g.mode == ready {
+		states = h.set(states, scheduler.Gates)
+	}
+	a.handOver(h.set(states, scheduler.OnSwitch))
+	others := h.identity.join(h.set(h.identity, scheduler.OnSwitch))
+	for _, task := range a.tasks {
+		if task != g.context || task.Many {
+			others = others.join(task.writes)
+		}
+	}
+	return a.admitHandlers(g, effect.then(others)).within(a.handover)
+}

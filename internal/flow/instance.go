@@ -1,0 +1,240 @@
+package flow
+
+import (
+	"encoding/binary"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Instance is a function as analysed for one context and some of its calls.
+type Instance struct {
+	Func    *ir.Function
+	Context *Context
+	Callers []CallEdge
+
+	facts  *analysis
+	layout *layout
+	nodes  []node // by segment
+	steps  []step // by layout.steps
+	isRoot bool
+
+	result           value.Growing
+	returned, exited ending
+	waiting          watchers // calls that depend on the three above
+	arrivesIn        []*gap   // of a handler's root: gaps that depend on them
+
+	dirty   []uint64 // a bit for each segment to run again
+	lowest  int      // no earlier word of dirty has a bit set
+	stacked bool
+
+	survey
+}
+
+// CallEdge is a Call in an instance.
+type CallEdge struct {
+	Instance *Instance
+	Instr    *ir.Instr
+}
+
+// node is one segment of an instance.
+type node struct {
+	regs    []value.Growing // at its entry, by segment.live
+	entry   machine
+	callees []*Instance
+	gap     *gap    // the last one in it
+	control control // at its end
+	reached bool
+	edges   uint8 // a bit for each successor that is taken
+}
+
+// step is what one instruction meets in one instance.
+type step struct {
+	machine         // just before it
+	gap        *gap // just before it; nil in an atomic section
+	address    value.Value
+	result     value.Value
+	mask, data known // of a write; data is also the condition of an Assert
+	patience   uint8 // of Wait and Lock: a bit for each that it may have
+	shared     known // of Lock
+	reached    bool
+	exposure   exposure // of the gap, set by the survey
+}
+
+// machine is the state of an activation other than its registers.
+type machine struct {
+	control   control // the states that the device may be in
+	effect    control // what has happened to them since the instance was entered
+	must, may bitset  // of tokens
+	atomic    uint8   // at least this many atomic sections are open
+	yielding  bool    // the task may just have suspended itself
+}
+
+func (m machine) join(n machine) machine {
+	if m == n {
+		return m
+	}
+	return machine{
+		m.control.join(n.control), m.effect.join(n.effect), m.must.intersect(n.must), m.may.union(n.may),
+		min(m.atomic, n.atomic), m.yielding || n.yielding,
+	}
+}
+
+// ending is the machine with which some point is reached, if it is.
+type ending struct {
+	machine
+	reached bool
+}
+
+func (e *ending) add(m machine) bool {
+	if e.reached {
+		m = e.join(m)
+	}
+	changed := !e.reached || m != e.machine
+	*e = ending{m, true}
+	return changed
+}
+
+// family is the instances of one function in one context.
+type family struct {
+	context *Context
+	fn      *ir.Function
+	isRoot  bool
+}
+
+// detail is how much the calls that share an instance have in common.
+type detail uint8
+
+const (
+	sameArguments detail = iota // those that are constant, and all below
+	sameControl
+	sameMajorBits
+	sameFunction
+)
+
+type instanceKey struct {
+	family
+	detail    detail
+	arguments string
+	machine   machine
+}
+
+type quotaKey struct {
+	family
+	detail detail
+}
+
+// instanceFor returns the most specific instance for a call that exists or that the budget allows.
+// A budget only shrinks, so the same call always gets the same answer.
+func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instance {
+	key := instanceKey{family: f, arguments: constantsIn(args), machine: m}
+	key.machine.effect = ""
+	if key.arguments == "" {
+		key.detail = sameControl
+	}
+	for {
+		if in := a.instances[key]; in != nil {
+			return in
+		}
+		if key.detail == sameFunction || a.afford(quotaKey{f, key.detail}) {
+			in := a.newInstance(f)
+			a.instances[key] = in
+			return in
+		}
+		switch key.detail++; key.detail {
+		case sameControl:
+			key.arguments = ""
+		case sameMajorBits:
+			key.machine.control = a.hardware.coarsen(m.control)
+		default:
+			key.machine = machine{}
+		}
+	}
+}
+
+func (a *analysis) afford(key quotaKey) bool {
+	const few = 8
+	size, quota := a.layoutOf(key.fn).size, few
+	switch {
+	case key.detail == sameMajorBits:
+	case a.budget < size:
+		return false
+	case key.detail == sameArguments:
+		quota += 4 * a.callSites[key.fn]
+	default:
+		quota += few
+	}
+	if a.clones[key] >= quota {
+		return false
+	}
+	a.clones[key]++
+	a.budget -= size
+	return true
+}
+
+func constantsIn(args []value.Value) string {
+	var text []byte
+	for i, arg := range args {
+		if !arg.Single() {
+			continue
+		}
+		text = binary.AppendUvarint(binary.AppendUvarint(text, uint64(i)), arg.Bits().Start)
+		var origin ir.ObjectID
+		if len(arg.Parts) > 0 {
+			origin = arg.Parts[0].Object
+		}
+		text = binary.AppendUvarint(text, uint64(origin))
+	}
+	return string(text)
+}
+
+func (a *analysis) layoutOf(f *ir.Function) *layout {
+	l := a.layouts[f]
+	if l == nil {
+		l = newLayout(a.program, f)
+		a.layouts[f] = l
+	}
+	return l
+}
+
+func (a *analysis) newInstance(f family) *Instance {
+	l := a.layoutOf(f.fn)
+	in := &Instance{
+		Func: f.fn, Context: f.context, facts: a, layout: l, isRoot: f.isRoot,
+		nodes: make([]node, len(l.segments)), steps: make([]step, len(l.steps)), dirty: make([]uint64, len(l.segments)/64+1),
+	}
+	a.everyInstance = append(a.everyInstance, in)
+	return in
+}
+
+// enter adds one more way to call an instance.
+func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
+	const patience = 8
+	m.effect = a.hardware.identity
+	live := in.layout.segments[0].live
+	n := &in.nodes[0]
+	changed := n.admit(m, len(live))
+	for i, reg := range live {
+		width := in.Func.Regs[reg].Width
+		v := value.Of(value.Exactly(width, 0))
+		for j, param := range in.Func.Params[:min(len(args), len(in.Func.Params))] {
+			if param == reg {
+				v = args[j].Resize(width)
+			}
+		}
+		changed = n.regs[i].Add(v, patience, in.layout.thresholds) || changed
+	}
+	if changed {
+		a.schedule(place{in, 0})
+	}
+}
+
+func (n *node) admit(m machine, registers int) (changed bool) {
+	if !n.reached {
+		n.reached, n.entry, n.regs = true, m, make([]value.Growing, registers)
+		return true
+	}
+	m = n.entry.join(m)
+	changed, n.entry = m != n.entry, m
+	return changed
+}

@@ -1,0 +1,238 @@
+package flow
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+func (f *Facts) line(site ir.SiteID) int { return f.Program.Sites[site].Pos.Line }
+
+// where names the line of a site, with its file if that is not the file of home.
+func (f *Facts) where(site, home ir.SiteID) string {
+	pos := f.Program.Sites[site].Pos
+	if pos.File == f.Program.Sites[home].Pos.File {
+		return fmt.Sprint("line ", pos.Line)
+	}
+	return fmt.Sprintf("line %d of %s", pos.Line, filepath.Base(pos.File))
+}
+
+// excuse says why none of the misses of a draft can happen.
+func (f *Facts) excuse(d *draft) string {
+	var reasons []string
+	for _, m := range d.misses {
+		if reason := f.explainMiss(m, d.Key.Kind); !slices.Contains(reasons, reason) {
+			reasons = append(reasons, reason)
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func (f *Facts) explainMiss(m miss, kind race.Kind) string {
+	victim, intruder := m.first.context, m.intruder.context
+	v, i, home := victim.Func.Name, intruder.Func.Name, m.first.site
+	if mutex, ok := f.exclusion(f.dangers[m.exposure].locks, m.intruder.locks); ok {
+		held := func(s *step) bool { return f.holdsEither(s.must, mutex) }
+		return fmt.Sprintf("both hold %s, taken at %s and %s", f.mutexName(mutex),
+			f.where(f.since(m.first.sample, held), home), f.where(f.since(m.intruder.sample, held), home))
+	}
+	switch {
+	case victim.Handler != nil && intruder.Handler == nil:
+		return fmt.Sprintf("%s cannot run while the handler %s is active", i, v)
+	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.hardware.outranks(m.first.sample.state().control, intruder.Handler.Priority, victim.Handler.Priority):
+		return fmt.Sprintf("%s cannot preempt %s, since its priority is not higher", i, v)
+	case f.dangers[m.exposure].contexts.has(intruder.ID):
+		return fmt.Sprintf("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
+	case m.exposure == sheltered && kind == race.DataRace:
+		return fmt.Sprintf("the access at %s is indivisible and synchronises", f.where(home, home))
+	case m.exposure == sheltered:
+		return "no other context can run " + f.stretch(m, home)
+	case intruder.Handler != nil:
+		return f.explainMasked(m)
+	default:
+		return f.explainUnscheduled(m)
+	}
+}
+
+// stretch describes the lines from a site to the end of a miss.
+func (f *Facts) stretch(m miss, from ir.SiteID) string {
+	start, end := f.where(from, m.first.site), f.where(m.second.site, m.first.site)
+	if start == end {
+		return "at " + start
+	}
+	return "from " + start + " to " + end
+}
+
+func (f *Facts) explainMasked(m miss) string {
+	h, handler := f.hardware, m.intruder.context.Handler
+	before, after := m.first.sample.state(), m.second.sample.state()
+	masked := func(s *step) bool { return !h.admits(s.control, handler, nil) }
+	text := handler.Func.Name + " is masked " + f.stretch(m, f.since(m.first.sample, masked))
+	both := before.control.join(after.control)
+	switch gate := h.closedGate(both, handler.Gates); {
+	case gate != nil && gate.Name != "" && !strings.HasPrefix(gate.Name, "line "):
+		return text + " by " + gate.Name
+	case gate == nil && !h.outranks(both, handler.Priority, h.Threshold):
+		return text + " by the priority threshold"
+	default:
+		return text
+	}
+}
+
+func (f *Facts) explainUnscheduled(m miss) string {
+	victim, intruder := m.first.context, m.intruder.context
+	before, after := m.first.sample.state(), m.second.sample.state()
+	locked := func(s *step) bool { return f.hardware.closedGate(s.control, f.Program.Scheduler.Gates) != nil }
+	switch {
+	case !f.company(victim, before.machine).union(f.company(victim, after.machine)).has(intruder.ID):
+		return fmt.Sprintf("%s has not been created, or has been joined, %s", intruder.Func.Name, f.stretch(m, m.first.site))
+	case !f.overtakes(intruder, victim):
+		return fmt.Sprintf("%s has a lower priority than %s, which does not block %s", intruder.Func.Name, victim.Func.Name, f.stretch(m, m.first.site))
+	default:
+		return "the scheduler cannot switch to " + intruder.Func.Name + " " + f.stretch(m, f.since(m.first.sample, locked))
+	}
+}
+
+// since goes back along one way to an access, and returns the site at which a protection began.
+// It is that of the access if the protection has been there all along, or began too far back.
+func (f *Facts) since(a *access, protected func(*step) bool) ir.SiteID {
+	const farthest = 200
+	in, instr := a.instance, a.instr()
+	block, next := instr.Block, a.step
+	for range farthest {
+		switch steps := in.layout.steps; {
+		case next > 0 && steps[next-1].Block == block:
+			if next--; !protected(&in.steps[next]) {
+				return steps[next].Site
+			}
+		case block.Index > 0:
+			i := slices.IndexFunc(block.Preds, func(pred *ir.Block) bool { return pred.Index < block.Index && in.Feasible(pred, block) })
+			if i < 0 {
+				return instr.Site
+			}
+			block = block.Preds[i]
+			next = in.layout.stepFrom(block.Terminator())
+		case len(in.Callers) > 0:
+			edge := in.Callers[0]
+			in, block, next = edge.Instance, edge.Instr.Block, edge.Instance.layout.stepFrom(edge.Instr)
+		default:
+			return instr.Site
+		}
+	}
+	return instr.Site
+}
+
+// mutexName prefers, for a mutex on the heap, the variable that holds its handle.
+func (f *Facts) mutexName(mutex token) string {
+	for _, t := range f.tokens {
+		if t.kind == overwritten {
+			if handle := f.content(f.objects[t.object], t.at, value.Value{}, true); len(handle.Parts) == 1 && handle.Parts[0].Object == mutex.object {
+				mutex = t
+				break
+			}
+		}
+	}
+	o := f.objects[mutex.object]
+	if mutex.kind != overwritten && o.Shape != nil && o.Shape.Kind != ir.Array && mutex.at.first == 0 && o.Size <= largestMutex {
+		return o.Name
+	}
+	return o.NameOf(mutex.at.span(o.ID))
+}
+
+// largestMutex is the size up to which an object that starts with a mutex is taken to be nothing else.
+const largestMutex = 64
+
+// unreached says why an instruction is never executed.
+func (f *Facts) unreached(instr *ir.Instr) string {
+	text := fmt.Sprintf("line %d is never reached", f.line(instr.Site))
+	for depth := 0; depth < 8 && len(f.callers[instr.Block.Func]) == 0; depth++ {
+		fn := instr.Block.Func
+		if slices.ContainsFunc(f.hardware.Handlers, func(h *ir.Handler) bool { return h.Func == fn }) {
+			return text + ": " + fn.Name + " is never enabled"
+		}
+		i := slices.IndexFunc(f.Program.Instrs[1:], func(call *ir.Instr) bool { return f.Program.Callee(call) == fn })
+		if i < 0 {
+			return text + ": " + fn.Name + " is never called"
+		}
+		instr = f.Program.Instrs[1+i]
+	}
+	if instances := f.callers[instr.Block.Func]; len(instances) == 1 {
+		return text + f.obstacle(instances[0], instr)
+	}
+	return text
+}
+
+// obstacle describes the nearest place ahead of an instruction that is reached, but leads elsewhere.
+func (f *Facts) obstacle(in *Instance, instr *ir.Instr) string {
+	for i := in.layout.segmentOf(instr); !in.nodes[i].reached; {
+		block := in.layout.segments[i].block
+		if i == in.layout.firstOf[block.Index] {
+			earlier := slices.IndexFunc(block.Preds, func(pred *ir.Block) bool { return pred.Index < block.Index })
+			i = in.layout.segmentOf(block.Preds[earlier].Terminator())
+		} else {
+			i--
+		}
+		switch last := in.layout.segments[i].last(); {
+		case !in.nodes[i].reached || last.Site == 0:
+		case last.Op == ir.Call:
+			return fmt.Sprintf(": the call at %s never returns", f.where(last.Site, instr.Site))
+		case last.Op == ir.Branch:
+			return fmt.Sprintf(": the test at %s always goes the other way%s", f.where(last.Site, instr.Site), f.valuesBehind(in, last))
+		}
+	}
+	return ""
+}
+
+// valuesBehind names the variables that the condition of an instruction is computed from, with their values.
+func (f *Facts) valuesBehind(in *Instance, test *ir.Instr) string {
+	segment, state := &in.layout.segments[in.layout.segmentOf(test)], in.Before(test)
+	needed := []ir.Reg{test.Args[0].Reg}
+	var clauses []string
+	describe := func(name string, reg ir.Reg) {
+		if n := state.regs[reg]; name != "" && len(n.Parts) == 0 && !n.Empty() && n.Plain != value.Any(n.Plain.Width) {
+			clauses = append(clauses, name+" is only ever "+rangeText(n.Plain))
+		}
+	}
+	for _, instr := range slices.Backward(segment.instrs[:test.ID-segment.instrs[0].ID]) {
+		if instr.Dst == 0 || !slices.Contains(needed, instr.Dst) {
+			continue
+		}
+		needed = slices.DeleteFunc(needed, func(r ir.Reg) bool { return r == instr.Dst })
+		if instr.Op == ir.Load && instr.Before+instr.After == 0 {
+			describe(f.Program.Sites[instr.Site].Text, instr.Dst)
+		}
+		for _, arg := range instr.Args {
+			if instr.Op.IsPure() && !slices.Contains(needed, arg.Reg) {
+				needed = append(needed, arg.Reg)
+			}
+		}
+	}
+	for _, reg := range needed {
+		describe(in.Func.Regs[reg].Name, reg)
+	}
+	if len(clauses) == 0 {
+		return ""
+	}
+	return ", since " + strings.Join(clauses, " and ")
+}
+
+func rangeText(n value.Number) string {
+	least, most := n.Bounds()
+	lo, hi := fmt.Sprint(least), fmt.Sprint(most)
+	if low, high := n.SignedBounds(); uint64(high-low) < most-least {
+		lo, hi = fmt.Sprint(low), fmt.Sprint(high)
+	}
+	switch {
+	case n.Single():
+		return lo
+	case n.Span == n.Step:
+		return lo + " or " + hi
+	default:
+		return lo + " to " + hi
+	}
+}

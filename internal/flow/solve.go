@@ -1,0 +1,145 @@
+package flow
+
+import (
+	"context"
+	"math/bits"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// analysis is the fixed-point computation, and afterwards its result.
+type analysis struct {
+	program  *ir.Program
+	options  Options
+	hardware *hardware
+
+	objects []*object
+	writes  map[writeKey]*write
+	views   map[viewKey]*view
+	changed []*object           // written in this round
+	births  map[*ir.Instr]uint8 // stores that fill a new instance, with a bit for each byte that nobody sees
+
+	layouts       map[*ir.Function]*layout
+	callSites     map[*ir.Function]int
+	instances     map[instanceKey]*Instance
+	everyInstance []*Instance
+	clones        map[quotaKey]int
+	budget        int // instructions that may still be cloned
+
+	entry     *Context
+	handlers  []*Context // by Controller.Handlers
+	gaps      map[gapKey]*gap
+	staleGaps []*gap
+	tasking
+	reached
+
+	stack []*Instance // those with dirty segments
+	run   run
+}
+
+// place is a segment of an instance.
+type place struct {
+	instance *Instance
+	segment  int32
+}
+
+// watchers is the places to run again when something changes.
+type watchers []place
+
+func (w *watchers) add(p place) {
+	if n := len(*w); n == 0 || (*w)[n-1] != p {
+		*w = append(*w, p)
+	}
+}
+
+func newAnalysis(p *ir.Program, options Options) *analysis {
+	a := &analysis{
+		program: p, options: options, hardware: newHardware(p), objects: newObjects(p),
+		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
+		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function]int{},
+		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
+		budget: 20_000 + 6*len(p.Instrs),
+	}
+	a.entry = a.newContext(p.Entry, nil)
+	for _, handler := range p.Controller.Handlers {
+		a.handlers = append(a.handlers, a.newContext(handler.Func, handler))
+	}
+	registers := 0
+	for _, f := range p.Functions {
+		registers = max(registers, len(f.Regs))
+	}
+	a.run = run{analysis: a, frame: frame{origins: p.Objects, regs: make([]value.Value, registers)}}
+	for _, instr := range p.Instrs[1:] {
+		if callee := p.Callee(instr); callee != nil {
+			a.callSites[callee]++
+		}
+	}
+	a.findBirths()
+	a.startTasking()
+	return a
+}
+
+// solve runs segments until nothing changes. A callee settles before its caller goes on,
+// and stores become visible in rounds, so that few segments run more than a few times.
+func (a *analysis) solve(ctx context.Context) error {
+	for turn := 0; ; turn++ {
+		if turn%1024 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		switch {
+		case len(a.staleGaps) > 0:
+			g := a.staleGaps[len(a.staleGaps)-1]
+			a.staleGaps = a.staleGaps[:len(a.staleGaps)-1]
+			a.refreshGap(g)
+		case len(a.stack) > 0:
+			in := a.stack[len(a.stack)-1]
+			if segment, ok := in.takeDirty(); ok {
+				a.run.execute(place{in, segment})
+			} else {
+				in.stacked, a.stack = false, a.stack[:len(a.stack)-1]
+			}
+		case len(a.changed) > 0:
+			a.refreshViews()
+		default:
+			return nil
+		}
+	}
+}
+
+func (a *analysis) schedule(p place) {
+	in, word := p.instance, int(p.segment/64)
+	in.dirty[word] |= 1 << (p.segment % 64)
+	in.lowest = min(in.lowest, word)
+	if !in.stacked {
+		in.stacked, a.stack = true, append(a.stack, in)
+	}
+}
+
+func (a *analysis) wake(w *watchers) {
+	for _, p := range *w {
+		a.schedule(p)
+	}
+	*w = (*w)[:0]
+}
+
+func (in *Instance) takeDirty() (int32, bool) {
+	for ; in.lowest < len(in.dirty); in.lowest++ {
+		if word := in.dirty[in.lowest]; word != 0 {
+			in.dirty[in.lowest] &= word - 1
+			return int32(in.lowest*64 + bits.TrailingZeros64(word)), true
+		}
+	}
+	return 0, false
+}
+
+// scheduleAll runs every segment again, after a change to something that any of them may assume.
+func (a *analysis) scheduleAll() {
+	for _, in := range a.everyInstance {
+		for i := range in.nodes {
+			if in.nodes[i].reached {
+				a.schedule(place{in, int32(i)})
+			}
+		}
+	}
+}
