@@ -83,21 +83,26 @@ func (b *Builder) reduce(g, c Term) Term {
 	}
 	var scratch [maxFactored]Term
 	open := slices.DeleteFunc(b.conjuncts(inner, shared, scratch[:]), func(part Term) bool {
-		return b.decide(g, part) == yes
+		return b.hasConjunct(g, part)
 	})
 	if len(open) == int(b.depth(inner)) {
 		return c
 	}
 	// Only a shorter conjunction is progress: parts that are conjunctions may unfold.
-	if rest := b.conjoinAll(True, open); b.depth(rest) < b.depth(inner) {
+	if rest := b.rechain(open); b.depth(rest) < b.depth(inner) {
 		return b.Not(rest)
 	}
 	return c
 }
 
-func (b *Builder) conjoinAll(g Term, parts []Term) Term {
-	for _, part := range parts {
-		g = b.conjoin(g, part)
+// rechain conjoins some conjuncts of one path. They have been compared with each other already.
+func (b *Builder) rechain(parts []Term) Term {
+	if len(parts) == 0 {
+		return True
+	}
+	g := parts[0]
+	for _, part := range parts[1:] {
+		g = b.intern(binary(ir.And, 1, g, part))
 	}
 	return g
 }
@@ -130,7 +135,7 @@ func (b *Builder) disjoin(x, y Term) Term {
 			onlyX = append(onlyX, part)
 		}
 	}
-	return b.conjoin(shared, b.deMorgan(b.conjoinAll(True, onlyX), b.conjoinAll(True, onlyY)))
+	return b.conjoin(shared, b.deMorgan(b.rechain(onlyX), b.rechain(onlyY)))
 }
 
 // disjoinLong joins paths that differ in too many conjuncts to look at each.

@@ -13,10 +13,10 @@ const (
 
 // Limits that keep each question to a constant cost, whatever the size of the guard.
 const (
-	decideSteps  = 24 // conditions looked at for one question
-	recentLinks  = 6  // newest conjuncts of a guard, which are compared by meaning
-	recentUses   = 8  // newest guards that add a condition, which are sought among the ancestors
-	maxUndecided = 8  // conjuncts of a condition that are decided one by one
+	decideSteps  = 8 // conditions looked at for one question
+	recentLinks  = 6 // newest conjuncts of a guard, which are compared by meaning
+	recentUses   = 8 // newest guards that add a condition, which are sought among the ancestors
+	maxUndecided = 8 // conjuncts of a condition that are decided one by one
 )
 
 // Implies reports whether c holds whenever g does. It is cheap and incomplete: false
@@ -51,6 +51,12 @@ func (b *Builder) decide(g, c Term) truth {
 	return q.decide(g, c)
 }
 
+// hasConjunct is a far cheaper Implies, for a g and a c that are not constant.
+func (b *Builder) hasConjunct(g, c Term) bool {
+	atom, sign := b.atom(c)
+	return b.byOldConjunct(g, atom) == sign
+}
+
 // question is one call of Builder.decide. Its guards and conditions are not constant.
 type question struct {
 	*Builder
@@ -63,7 +69,7 @@ func (q *question) decide(g, c Term) truth {
 	}
 	atom, sign := q.atom(c)
 	answer := q.byOldConjunct(g, atom)
-	if answer == maybe && q.isConjunction(atom) {
+	if answer == maybe && q.steps > 0 && q.isConjunction(atom) {
 		answer = q.byParts(g, atom)
 	}
 	if answer == maybe {
@@ -73,20 +79,20 @@ func (q *question) decide(g, c Term) truth {
 }
 
 // byOldConjunct looks for atom anywhere along g.
-func (q *question) byOldConjunct(g, atom Term) truth {
+func (b *Builder) byOldConjunct(g, atom Term) truth {
 	if atom > g {
 		return maybe
 	}
-	use := q.entries[atom].lastUse
+	use := b.entries[atom].lastUse
 	for n := 0; use != 0 && n < recentUses; n++ {
-		e := &q.entries[use]
-		if use <= g && q.ancestor(g, e.depth) == use {
-			_, sign := q.atom(e.Args[1])
+		e := &b.entries[use]
+		if use <= g && b.ancestor(g, e.depth) == use {
+			_, sign := b.atom(e.Args[1])
 			return sign
 		}
 		use = e.prevUse
 	}
-	if first, sign := q.atom(q.ancestor(g, 1)); first == atom {
+	if first, sign := b.atom(b.ancestor(g, 1)); first == atom {
 		return sign
 	}
 	return maybe
