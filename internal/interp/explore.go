@@ -68,6 +68,7 @@ type explorer struct {
 
 // Explore runs a program from reset under every schedule and input within the bounds. Device
 // registers read back what was written, so that nothing it finds rests on an assumption.
+// Each state costs time and space in proportion to the memory touched, so it is for small programs.
 func Explore(ctx context.Context, program *ir.Program, bounds Bounds) (*Exploration, error) {
 	return explore(ctx, program, bounds, newFingerprinter(program).fingerprint)
 }
