@@ -15,7 +15,7 @@ import (
 
 const suspects = `void disable_isr(int), enable_isr(int);
 struct { int x, y; } pos; union { int whole; char low; } word;
-int count, safe, mine, buf[4], *cursor = &count;
+int count, safe = 0, mine, buf[4], *cursor = &count, never;
 void tick(void) {
 	count++;
 	safe++;
@@ -28,7 +28,7 @@ int main(void) {
 	mine++;
 	pos.x++; buf[1]++; word.low++;
 	pos.y++; buf[2]++;
-	if (0) count = 9;
+	if (never) count = 9;
 	disable_isr(-1);
 	safe++;
 	return 0;
@@ -98,6 +98,29 @@ func TestVerify(t *testing.T) {
 	}
 }
 
+func TestThreePlacesOnSeveralLocations(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": `struct { int lo, hi; } t; int buf[2];
+void tick(void) { t.lo++; t.hi++; buf[0] = buf[1] = 1; }
+int main(void) {
+	int lo = t.lo;
+	int hi = t.hi;
+	int first = buf[0];
+	return lo + hi + first + buf[1];
+}`})
+	verify := func(first, last string) irqcheck.Finding {
+		r, err := irqcheck.Verify(t.Context(), irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}, irqcheck.Suspicion{At: []string{first, "a.c:2", last}})
+		require.NoError(t, err)
+		return r.Findings[0]
+	}
+	members := verify("a.c:4", "a.c:5")
+	assert.Equal(t, irqcheck.MultiVariable, members.Kind)
+	assert.Equal(t, irqcheck.Confirmed, members.Verdict)
+	elements := verify("a.c:6", "a.c:7")
+	assert.Equal(t, irqcheck.AccessOrder, elements.Kind)
+	assert.Equal(t, irqcheck.Refuted, elements.Verdict)
+	assert.Contains(t, elements.Advice, "two different elements")
+}
+
 func TestVerifyAgreesWithCheck(t *testing.T) {
 	inDirectoryWith(t, map[string]string{"a.c": suspects})
 	c := irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}
@@ -110,7 +133,7 @@ func TestVerifyAgreesWithCheck(t *testing.T) {
 		}
 		var s irqcheck.Suspicion
 		for _, access := range want.Accesses {
-			s.At = append(s.At, access.Place.String())
+			s.At = append(s.At, access.String())
 		}
 		verified, err := irqcheck.Verify(t.Context(), c, s)
 		require.NoError(t, err)

@@ -33,16 +33,24 @@ func Answer(facts *flow.Facts, sources []string, questions []Question, decide De
 	}
 	answers := make([][]result.Finding, len(questions))
 	for i, m := range matches {
-		for _, c := range m.candidates {
-			if f := decided[position[c]]; !m.doubtful || f.Verdict.Happens() {
-				answers[i] = append(answers[i], f)
-			}
-		}
-		if m.doubtful || len(answers[i]) == 0 {
-			answers[i] = append(answers[i], m.otherwise)
-		}
+		answers[i] = m.answers(func(c *flow.Candidate) result.Finding { return decided[position[c]] })
 	}
 	return answers, nil
+}
+
+func (m *match) answers(findingOf func(*flow.Candidate) result.Finding) (answers []result.Finding) {
+	for _, c := range m.candidates {
+		if f := findingOf(c); !m.doubtful || f.Verdict.Happens() {
+			answers = append(answers, f)
+		}
+	}
+	if m.doubtful || len(answers) == 0 {
+		answers = append(answers, m.otherwise)
+	}
+	if m.passedOver && !answers[0].Verdict.Happens() {
+		answers[0].Advice = "these lines may still race on two different elements; to ask that, give only the first and the last place"
+	}
+	return answers
 }
 
 // Verdict returns the answer that most needs attention. It is refuted only if all are, and then gives their reasons.

@@ -20,6 +20,8 @@ type match struct {
 	doubtful bool
 	// otherwise states the doubt, or answers if there is no candidate.
 	otherwise result.Finding
+	// passedOver is set if the places also fit a candidate that they do not ask about.
+	passedOver bool
 }
 
 func (x *index) match(q *Question) match {
@@ -28,6 +30,11 @@ func (x *index) match(q *Question) match {
 	if v != nil || len(spots) > 0 {
 		m.candidates = x.candidates(q, v, spots)
 	}
+	if q.ordered() {
+		asked := len(m.candidates)
+		m.candidates = slices.DeleteFunc(m.candidates, x.spansOneArray)
+		m.passedOver = len(m.candidates) < asked
+	}
 	if doubt == nil && len(m.candidates) == 0 {
 		m.otherwise, doubt = x.refute(q, v, spots)
 	}
@@ -35,6 +42,12 @@ func (x *index) match(q *Question) match {
 		m.doubtful, m.otherwise = true, unknown(q, doubt)
 	}
 	return m
+}
+
+// spansOneArray reports whether a multi-variable candidate begins and ends with accesses that
+// differ only in their index. Three such places ask whether they meet in one element.
+func (x *index) spansOneArray(c *flow.Candidate) bool {
+	return c.Key.Kind == race.MultiVariable && slices.Equal(namesIn(x.site(c.Key.Sites[0]).Text), namesIn(x.site(c.Key.Sites[3]).Text))
 }
 
 // resolve finds the question's variable and places. With an error it returns what can

@@ -110,9 +110,10 @@ func member(shape *ir.Shape, name string) (offset int64, found *ir.Shape) {
 func namesIn(text string) []string {
 	depth := 0
 	return strings.Fields(strings.Map(func(r rune) rune {
-		if r == '[' {
+		switch r {
+		case '[':
 			depth++
-		} else if r == ']' {
+		case ']':
 			depth--
 		}
 		if depth == 0 && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)) {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/fatih/color"
@@ -95,14 +96,18 @@ func (p *printer) headline(f *result.Finding) {
 
 // accesses quotes the line of each access, and points at it.
 func (p *printer) accesses(f *result.Finding) {
-	gutter := 0
-	for _, access := range f.Accesses {
-		gutter = max(gutter, width(access.String()))
+	gutter, places := 0, make([]string, len(f.Accesses))
+	for i, access := range f.Accesses {
+		// The headline has given the directory.
+		if places[i] = access.String(); filepath.Dir(access.File) == filepath.Dir(f.Accesses[0].File) {
+			places[i] = shortPlace(access.Place)
+		}
+		gutter = max(gutter, width(places[i]))
 	}
 	for i, access := range f.Accesses {
 		before, after := excerpt(p.sources, access.Place)
 		label := fmt.Sprintf("(%d) %s", i+1, access.Describe())
-		place := p.paint(padding(access.String(), gutter)+access.String()+" |", color.FgBlue)
+		place := p.paint(padding(places[i], gutter)+places[i]+" |", color.FgBlue)
 		if before+after == "" {
 			p.line("  %s %s", place, p.paint(label, colourOf(level(f))))
 			continue

@@ -18,7 +18,7 @@ func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
 		widths[lane] = width(context)
 	}
 	for i, step := range steps {
-		gutter = max(gutter, width(placeOf(step)))
+		gutter = max(gutter, width(shortPlace(step.Place)))
 		widths[lanes[i]] = max(widths[lanes[i]], width(cellOf(step)))
 	}
 	row := func(place string, cell func(lane int) (string, []color.Attribute)) {
@@ -31,7 +31,7 @@ func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
 	}
 	row("", func(lane int) (string, []color.Attribute) { return contexts[lane], []color.Attribute{color.Bold} })
 	for i, step := range steps {
-		row(placeOf(step), func(lane int) (string, []color.Attribute) {
+		row(shortPlace(step.Place), func(lane int) (string, []color.Attribute) {
 			switch {
 			case lane != lanes[i]:
 				return "", nil
@@ -44,11 +44,11 @@ func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
 	}
 }
 
-func placeOf(step result.Step) string {
-	if step.File == "" {
+func shortPlace(place result.Place) string {
+	if place.File == "" {
 		return ""
 	}
-	return fmt.Sprint(filepath.Base(step.File), ":", step.Line)
+	return fmt.Sprint(filepath.Base(place.File), ":", place.Line)
 }
 
 func cellOf(step result.Step) string {

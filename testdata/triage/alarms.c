@@ -1,14 +1,20 @@
-/* Dynamic checkers warn of both variables. Only hits races: the handshake on ready
-   orders the accesses to message, but in a way that they cannot see. */
+/* Dynamic checkers warn of both variables, but only hits races. The handshake on ready orders
+   the accesses to message: Helgrind does not understand atomics, and ThreadSanitizer does not
+   see them in code that was built without it. */
 #include <pthread.h>
 
-int hits, message, received;
-volatile int ready;
+#define UNINSTRUMENTED __attribute__((no_sanitize("thread")))
+
+int hits = 0, message = 0, received;
+int ready = 0;
+
+UNINSTRUMENTED static void publish(void) { __atomic_store_n(&ready, 1, __ATOMIC_SEQ_CST); }
+UNINSTRUMENTED static int published(void) { return __atomic_load_n(&ready, __ATOMIC_SEQ_CST); }
 
 static void *producer(void *unused)
 {
     message = 42;
-    ready = 1;
+    publish();
     hits++;
     return unused;
 }
@@ -17,7 +23,7 @@ int main(void)
 {
     pthread_t thread;
     pthread_create(&thread, 0, producer, 0);
-    while (!ready)
+    while (!published())
         ;
     received = message;
     hits++;
