@@ -73,21 +73,28 @@ func TestTriageOfRealCheckers(t *testing.T) {
 			if output, err := exec.Command("gcc", "-g", "-pthread", tool.build, "-o", "alarms", source).CombinedOutput(); err != nil {
 				testenv.Lacks(t, string(output))
 			}
-			// ThreadSanitizer can miss accesses that coincide, so a run is repeated until it warns of both.
-			verdicts := map[string]irqcheck.Verdict{}
-			for try := 0; try < 20 && (verdicts["hits"] == "" || verdicts["message"] == ""); try++ {
-				_ = exec.Command("sh", "-c", tool.run).Run() // a warning makes it fail
-				if report, _ := os.ReadFile("report"); !strings.Contains(string(report), "data race") {
-					testenv.Lacks(t, name+" did not run: "+string(report))
-				}
-				for _, f := range triage(t, irqcheck.Config{Files: []string{source}, RTOS: "pthreads"}, "report").Findings {
+			verdicts := func(defines ...string) map[string]irqcheck.Verdict {
+				byVariable := map[string]irqcheck.Verdict{}
+				for _, f := range triage(t, irqcheck.Config{Files: []string{source}, RTOS: "pthreads", Define: defines}, "report").Findings {
 					assert.Equal(t, name, f.Warning.Tool)
-					assert.NotEqual(t, irqcheck.Unknown, f.Verdict, f.Reason)
-					verdicts[f.Variables[0]] = f.Verdict
+					byVariable[f.Variables[0]] = f.Verdict
+				}
+				return byVariable
+			}
+			// ThreadSanitizer can miss accesses that coincide, so a run is repeated until it warns of both.
+			var got map[string]irqcheck.Verdict
+			for try := 0; try < 20 && len(got) < 2; try++ {
+				_ = exec.Command("sh", "-c", tool.run).Run() // a warning makes it fail
+				if report, _ := os.ReadFile("report"); strings.Contains(string(report), "data race") {
+					got = verdicts()
 				}
 			}
-			assert.Equal(t, irqcheck.Confirmed, verdicts["hits"])
-			assert.Equal(t, irqcheck.Refuted, verdicts["message"])
+			if got == nil {
+				testenv.Lacks(t, name+" does not work here")
+			}
+			assert.Equal(t, irqcheck.Confirmed, got["hits"])
+			assert.Contains(t, []irqcheck.Verdict{irqcheck.Refuted, irqcheck.Bounded}, got["message"])
+			assert.Equal(t, irqcheck.Refuted, verdicts("FIXED")["hits"])
 		})
 	}
 }

@@ -66,10 +66,11 @@ func readTable(readme string) []program {
 	return programs
 }
 
-// spelling returns a name as the source has it, which at times doubles an underscore.
+// spelling returns a name as its definition has it, which at times doubles an underscore.
 func spelling(name, source string) string {
-	if found := regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(name), "_", "_+") + `\b`).FindString(source); found != "" {
-		return found
+	definition := regexp.MustCompile(`void\s+(` + strings.ReplaceAll(regexp.QuoteMeta(name), "_", "_+") + `)\s*\([^)]*\)\s*\{`)
+	if m := definition.FindStringSubmatch(source); m != nil {
+		return m[1]
 	}
 	return name
 }

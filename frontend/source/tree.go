@@ -50,7 +50,7 @@ var errCrashed = errors.New("the parser crashed")
 
 func buildTree(ctx context.Context, table *lex.Table, tokens []lex.Token) (*cc.AST, marks, error) {
 	if len(tokens) > maxTreeTokens {
-		return nil, nil, table.Errorf(tokens[maxTreeTokens].Place, "the unit has more than %d tokens in use: split it", maxTreeTokens)
+		return nil, nil, table.Errorf(tokens[len(tokens)-1].Place, "the unit has more than %d tokens in use: split it", maxTreeTokens)
 	}
 	a := attempt{ctx: ctx, table: table, tokens: tokens, dense: len(tokens)}
 	ast, err := a.run()

@@ -8,6 +8,8 @@ import (
 	"github.com/irqcheck/irqcheck/internal/textfile"
 )
 
+const refutedPrefix = "Refuted by irqcheck: "
+
 type object = map[string]any
 
 // Annotate returns another tool's log with all that it held, and with the answer of a triage
@@ -48,26 +50,32 @@ func annotate(warning object, f *result.Finding, sources *textfile.Sources) {
 	summary := *f
 	summary.Trace, summary.Warning = nil, nil
 	properties["irqcheck"] = summary
+	// What an earlier triage added goes, since the sources may have changed.
+	flows := without(list(warning, "codeFlows"), func(flow object) bool {
+		message, _ := flow["message"].(object)
+		return message["text"] == flowTitle
+	})
 	for _, flow := range codeFlows(f, sources) {
-		warning["codeFlows"] = append(list(warning, "codeFlows"), flow)
+		flows = append(flows, flow)
 	}
-	suppress(warning, f)
+	suppressions := without(list(warning, "suppressions"), func(suppression object) bool {
+		why, _ := suppression["justification"].(string)
+		return strings.HasPrefix(why, refutedPrefix)
+	})
+	if f.Verdict == result.Refuted {
+		suppressions = append(suppressions, Suppression{"external", "accepted", refutedPrefix + f.Reason})
+	}
+	warning["codeFlows"], warning["suppressions"] = flows, suppressions
 }
 
-// suppress replaces what an earlier triage said, which the sources may have outlived.
-func suppress(warning object, f *result.Finding) {
-	const prefix = "Refuted by irqcheck: "
+func without(entries []any, drop func(object) bool) []any {
 	kept := []any{}
-	for _, entry := range list(warning, "suppressions") {
-		suppression, _ := entry.(object)
-		if why, _ := suppression["justification"].(string); !strings.HasPrefix(why, prefix) {
+	for _, entry := range entries {
+		if fields, _ := entry.(object); !drop(fields) {
 			kept = append(kept, entry)
 		}
 	}
-	if f.Verdict == result.Refuted {
-		kept = append(kept, Suppression{"external", "accepted", prefix + f.Reason})
-	}
-	warning["suppressions"] = kept
+	return kept
 }
 
 func list(parent any, key string) []any {

@@ -4,18 +4,24 @@
 #include <pthread.h>
 
 #define UNINSTRUMENTED __attribute__((no_sanitize("thread")))
+#ifdef FIXED
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+#define LOCKED(statement) pthread_mutex_lock(&mutex); statement; pthread_mutex_unlock(&mutex)
+#else
+#define LOCKED(statement) statement
+#endif
 
 int hits = 0, message = 0, received;
 int ready = 0;
 
-UNINSTRUMENTED static void publish(void) { __atomic_store_n(&ready, 1, __ATOMIC_SEQ_CST); }
-UNINSTRUMENTED static int published(void) { return __atomic_load_n(&ready, __ATOMIC_SEQ_CST); }
+UNINSTRUMENTED static void publish(void) { __atomic_fetch_add(&ready, 1, __ATOMIC_SEQ_CST); }
+UNINSTRUMENTED static int published(void) { return __atomic_fetch_add(&ready, 0, __ATOMIC_SEQ_CST); }
 
 static void *producer(void *unused)
 {
     message = 42;
     publish();
-    hits++;
+    LOCKED(hits++);
     return unused;
 }
 
@@ -26,7 +32,7 @@ int main(void)
     while (!published())
         ;
     received = message;
-    hits++;
+    LOCKED(hits++);
     pthread_join(thread, 0);
     return 0;
 }
