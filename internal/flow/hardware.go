@@ -11,18 +11,18 @@ import (
 // hardware evaluates the interrupt controller and the scheduler's gates on sets of states.
 type hardware struct {
 	*ir.Controller
-	tracked   []uint64       // addresses of the bytes that a control describes
-	index     map[uint64]int // the reverse
-	ports     []uint64       // sorted addresses at which a write changes a tracked byte
-	major     []uint8        // by tracked byte: bits that concern several contexts at once
-	reset     control
-	identity  control
-	anything  control
-	bigEndian bool
+	tracked  []uint64       // addresses of the bytes that a control describes
+	index    map[uint64]int // the reverse
+	ports    []uint64       // sorted addresses at which a write changes a tracked byte
+	major    []uint8        // by tracked byte: bits that concern several contexts at once
+	reset    control
+	identity control
+	anything control
+	program  *ir.Program
 }
 
 func newHardware(p *ir.Program) *hardware {
-	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, bigEndian: p.BigEndian}
+	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, program: p}
 	h.trackGates(p.Scheduler.Gates)
 	h.trackFormula(h.Threshold, 0xff)
 	for _, gate := range p.Scheduler.Gates {
@@ -110,14 +110,6 @@ func (h *hardware) read(states control, address uint64) value.Number {
 	return value.Any(8)
 }
 
-// shiftOf returns the position, in a word of size bytes, of the byte that lies at the given offset.
-func (h *hardware) shiftOf(offset, size int) int {
-	if h.bigEndian {
-		return 8 * (size - 1 - offset)
-	}
-	return 8 * offset
-}
-
 // known is the known bits of a word.
 type known struct{ zeros, ones uint64 }
 
@@ -138,7 +130,7 @@ func (h *hardware) writes(address value.Value, size int, mask, data known, visit
 			if !at.Has(port - uint64(offset)) {
 				continue
 			}
-			effect := byteEffect(h.Bytes[port].Effect, mask, data, h.shiftOf(offset, size))
+			effect := byteEffect(h.Bytes[port].Effect, mask, data, h.program.ByteShift(offset, size))
 			if !address.Single() {
 				effect.kept = 0xff
 			}

@@ -178,7 +178,7 @@ func (a *analysis) content(o *object, p footprint, initial value.Value, withKern
 
 // byteOf returns the byte at an offset of a value that is size bytes long.
 func (a *analysis) byteOf(v value.Value, offset, size int) value.Value {
-	shift := value.Exactly(8*size, uint64(a.hardware.shiftOf(offset, size)))
+	shift := value.Exactly(8*size, uint64(a.program.ByteShift(offset, size)))
 	return v.Map(func(n value.Number) value.Number { return value.Compute(ir.LShr, 8*size, n, shift).Resize(8) })
 }
 
@@ -186,7 +186,7 @@ func (a *analysis) byteOf(v value.Value, offset, size int) value.Value {
 func (a *analysis) assemble(size int, byteAt func(offset int) value.Value) value.Value {
 	width := 8 * size
 	place := func(offset int, n value.Number) value.Number {
-		return value.Compute(ir.Shl, width, n.Resize(width), value.Exactly(width, uint64(a.hardware.shiftOf(offset, size))))
+		return value.Compute(ir.Shl, width, n.Resize(width), value.Exactly(width, uint64(a.program.ByteShift(offset, size))))
 	}
 	rest := value.Exactly(width, 0)
 	for offset := 1; offset < size; offset++ {
@@ -209,7 +209,7 @@ func (a *analysis) initial(o *object, p footprint) value.Value {
 	for offset := p.first; offset <= p.last; offset += max(p.stride, 1) {
 		var word uint64
 		for i := range min(p.size, int64(len(o.Init))-offset) {
-			word |= uint64(o.Init[offset+i]) << a.hardware.shiftOf(int(i), int(p.size))
+			word |= uint64(o.Init[offset+i]) << a.program.ByteShift(int(i), int(p.size))
 		}
 		if origin := o.Pointers[offset]; origin != 0 {
 			pointers = append(pointers, value.Into(a.program.Objects[origin], value.Exactly(width, word)))

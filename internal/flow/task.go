@@ -183,7 +183,7 @@ func (a *analysis) suspends(task *Context, id ir.ObjectID, p footprint, zeros ui
 	for _, part := range a.offsetBy(task.record.Value, ir.TaskHeld).Parts {
 		held, some, _ := a.locate(part, 1)
 		for i := range p.size {
-			mayBeSet := uint8(^zeros>>a.hardware.shiftOf(int(i), int(p.size))) != 0
+			mayBeSet := uint8(^zeros>>a.program.ByteShift(int(i), int(p.size))) != 0
 			if part.Object == id && some && mayBeSet && held.overlap(p.byteOf(i)) != apart {
 				return true
 			}

@@ -166,7 +166,7 @@ func (a *analysis) synchronises(instr *ir.Instr, s *step) bool {
 	case ir.Store, ir.SetBits:
 		if s.address.Single() && len(s.address.Parts) == 1 && s.address.Parts[0].Object == ir.Device {
 			for i := range uint64(instr.Size) {
-				if a.hardware.Bytes[s.address.Parts[0].Bits.Start+i].Control != 0 {
+				if a.hardware.Controls(s.address.Parts[0].Bits.Start + i) {
 					return true
 				}
 			}
