@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -140,7 +142,7 @@ func (r *run) free(address value.Value) {
 		if !part.Allocated {
 			continue
 		}
-		if o.Storage == ir.Local && o.owner == r.fn && !part.Loose && !r.passedIn(part.Object) {
+		if slices.Contains(r.in.layout.locals, o.ID) && !part.Loose && !r.passedIn(part.Object) {
 			r.loosenRegisters(part.Object)
 			r.outlive(o)
 		} else if !o.freed {

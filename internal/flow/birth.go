@@ -17,8 +17,8 @@ func (a *analysis) findBirths() {
 					continue
 				}
 				o, born := a.objects[instr.Object], a.followBirth(instr, b.Instrs[i+1:])
-				if o.owner == nil {
-					o.owner, o.born = f, born
+				if o.born == nil {
+					o.born = born
 				} else {
 					maps.DeleteFunc(o.born, func(offset int64, _ bool) bool { return !born[offset] })
 				}

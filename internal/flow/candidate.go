@@ -139,16 +139,10 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 	}
 	d.MoreScopes = d.MoreScopes || s.moreScopes
 	for _, scope := range s.scopes {
-		if culprit >= 0 || l.mayHold(scope.exposure, victim, intruders, key.Kind) {
+		if culprit >= 0 || barred(scope.exposure) < 0 {
 			d.addScope(scope.Scope)
 		}
 	}
-}
-
-// mayHold reports whether the intruders may act in one scope. Two of them may do so in one
-// execution only if it admits both.
-func (l *lister) mayHold(e exposure, victim *Context, intruders []*use, kind race.Kind) bool {
-	return slices.ContainsFunc(intruders, func(u *use) bool { return l.admits(e, victim, u, kind) })
 }
 
 // draft returns the draft of a key. Once it is open, what was noted of its misses is dropped.

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -94,8 +95,9 @@ func (l *layout) noteThresholds(instr *ir.Instr) {
 
 // segmentOf returns the segment that holds an instruction of the function.
 func (l *layout) segmentOf(instr *ir.Instr) int32 {
-	i, _ := slices.BinarySearchFunc(l.segments, instr.ID, func(s segment, id ir.InstrID) int { return int(s.last().ID - id) })
-	return int32(i)
+	first := l.firstOf[instr.Block.Index]
+	rest := l.segments[first:min(int(first)+len(instr.Block.Instrs), len(l.segments))]
+	return first + int32(sort.Search(len(rest), func(i int) bool { return rest[i].last().ID >= instr.ID }))
 }
 
 // stepFrom returns the first step at or after an instruction of the function.

@@ -12,7 +12,6 @@ const largestObject = 1 << 48
 type object struct {
 	*ir.Object
 	leastSize, mostSize int64
-	owner               *ir.Function   // that allocates a Local
 	born                map[int64]bool // offsets that are written before anything can read them
 	writes              []*write
 	ranged              []*write           // those of writes that are not exact

@@ -22,12 +22,12 @@ func (l *lister) listEarlyReads(at *location) {
 		if len(writes) == 0 {
 			continue
 		}
-		first := l.beforeAnyWrite(writer)
+		first := l.traceWrites(writer).opening
 		for _, reader := range at.parties {
 			if reader == writer && !writer.context.Many {
 				continue
 			}
-			for _, read := range l.beforeAnyWrite(reader) {
+			for _, read := range l.earlyUses(reader) {
 				for _, write := range writes {
 					if i := slices.IndexFunc(first, func(r reach) bool { return r.use == write.use }); i >= 0 && !read.Writes() {
 						l.listEarlyRead(at, read.use, write, first[i].exposure)
@@ -60,13 +60,24 @@ func (a *access) mayInitialise() bool {
 	return false
 }
 
-// beforeAnyWrite returns the uses that an activation may reach without having written the location.
-func (l *lister) beforeAnyWrite(p *party) []reach {
+// earlyUses returns the uses after which the location may still be unwritten when a task next runs.
+func (l *lister) earlyUses(p *party) []reach {
+	t := l.traceWrites(p)
+	if p.context.Handler == nil || slices.ContainsFunc(p.context.Roots, func(root *Instance) bool { return root.exited.reached }) {
+		return t.opening
+	}
+	return slices.DeleteFunc(t.opening, func(first reach) bool {
+		return !slices.ContainsFunc(t.closing, func(last reach) bool { return last.use == first.use })
+	})
+}
+
+// traceWrites traces a party's accesses so that only its writes end anything.
+func (l *lister) traceWrites(p *party) *trace {
 	marks := marksOf(p.accesses)
 	for i, m := range marks {
 		marks[i].ends = m.ends && m.Writes()
 	}
-	return l.trace(marks, func(_, _ *use) bool { return false }).opening
+	return l.trace(marks, func(_, _ *use) bool { return false })
 }
 
 func (l *lister) listUsesAfterFree(o *object) {

@@ -38,8 +38,10 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 	v, i, home := victim.Func.Name, intruder.Func.Name, m.first.site
 	if mutex, ok := f.exclusion(f.dangers[m.exposure].locks, m.intruder.locks); ok {
 		held := func(s *step) bool { return f.holdsEither(s.must, mutex) }
-		return fmt.Sprintf("both hold %s, taken at %s and %s", f.mutexName(mutex),
-			f.where(f.since(m.first.sample, held), home), f.where(f.since(m.intruder.sample, held), home))
+		taken := []ir.SiteID{f.since(m.first.sample, held), f.since(m.intruder.sample, held)}
+		slices.SortFunc(taken, func(a, b ir.SiteID) int { return f.line(a) - f.line(b) })
+		places := slices.Compact([]string{f.where(taken[0], home), f.where(taken[1], home)})
+		return fmt.Sprintf("both hold %s, taken at %s", f.mutexName(mutex), strings.Join(places, " and "))
 	}
 	switch {
 	case victim.Handler != nil && intruder.Handler == nil:

@@ -31,7 +31,7 @@ func (in *Instance) successors(segment int32) iter.Seq[int32] {
 }
 
 func (f *Facts) findSkips(in *Instance) {
-	const short = 32
+	const short = 8
 	if len(in.nodes) <= short {
 		return
 	}

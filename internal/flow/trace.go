@@ -59,6 +59,7 @@ type trace struct {
 	byUses      map[[2]*use]*succession
 	wanted      func(first, second *use) bool
 	opening     []reach // the uses that can come first, with the exposure since the activation began
+	closing     []reach // those that can come last, if it can return without a mark that ends
 }
 
 func marksOf(accesses []*access) []mark {
@@ -82,6 +83,9 @@ func (f *Facts) trace(marks []mark, wanted func(first, second *use) bool) *trace
 	for _, in := range instances {
 		if in.isRoot {
 			result.opening = f.addReaches(result.opening, in.first, sheltered)
+		}
+		if in.isRoot && in.passes {
+			result.closing = f.addReaches(result.closing, in.last, sheltered)
 		}
 		in.stops = nil
 	}

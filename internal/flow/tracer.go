@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"slices"
+	"sort"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -48,8 +48,7 @@ func (t *tracer) merge(into *trail, from trail) bool {
 
 // firstStop returns the index of the first stop at or after a step.
 func (in *Instance) firstStop(step int32) int {
-	i, _ := slices.BinarySearchFunc(in.stops, step, func(s stop, step int32) int { return int(s.step - step) })
-	return i
+	return sort.Search(len(in.stops), func(i int) bool { return in.stops[i].step >= step })
 }
 
 // enter comes to the entry of a segment, and from there as far as it can without passing a stop.

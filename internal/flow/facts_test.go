@@ -1,0 +1,91 @@
+package flow_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/generate"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/stretchr/testify/require"
+)
+
+const sample = `int x, y, mode, table[4];
+	void low(void) { if (mode == 2)
+		x = 1;
+		y = 1;
+		x = 2; }
+	void high(void) { mode = 1; table[mode] = 7; }
+	int main(void) { disable_isr(1); int a = x; enable_isr(1);
+		int b = x;
+		return x; }`
+
+func accessAt(t *testing.T, p *ir.Program, line int, text string) *ir.Instr {
+	i := slices.IndexFunc(p.Instrs[1:], func(instr *ir.Instr) bool {
+		return instr.Op.IsAccess() && p.Sites[instr.Site].Pos.Line == line && p.Sites[instr.Site].Text == text
+	})
+	require.NotEqual(t, -1, i, "no access to %s on line %d", text, line)
+	return p.Instrs[1+i]
+}
+
+func TestWhyNot(t *testing.T) {
+	facts := analyze(t, twoHandlers, sample)
+	site := func(line int, text string) ir.SiteID { return accessAt(t, facts.Program, line, text).Site }
+	for want, sites := range map[string][4]ir.SiteID{
+		"": {site(7, "x"), site(5, "x"), site(8, "x")},
+		"line 3 is never reached: the test at line 2 always goes the other way, since mode is only ever 0 or 1": {site(7, "x"), site(3, "x"), site(8, "x")},
+		"the accesses at line 7, line 4 and line 8 never touch the same byte":                                   {site(7, "x"), site(4, "y"), site(8, "x")},
+		"line 9 is never the next access to that part of x after line 7":                                        {site(7, "x"), site(5, "x"), site(9, "x")},
+		"the accesses at line 7, line 8 and line 9 only read":                                                   {site(7, "x"), site(8, "x"), site(9, "x")},
+	} {
+		require.Equal(t, want, facts.WhyNot(race.Key{Kind: race.AccessOrder, Sites: sites}))
+	}
+}
+
+func TestQueries(t *testing.T) {
+	facts := analyze(t, twoHandlers, sample)
+	low, high := facts.Contexts[1], facts.Contexts[2]
+	require.True(t, facts.Preempts(high, low))
+	require.False(t, facts.Preempts(low, high))
+
+	store := accessAt(t, facts.Program, 6, "table[mode]")
+	table := facts.Targets(store)[0]
+	require.Equal(t, ir.Span{Object: table.Object, To: 8}, table)
+	require.Equal(t, facts.Targets(store), high.Roots[0].Touches(store))
+	require.Equal(t, []ir.Span{{Object: table.Object, To: 5}}, high.Roots[0].Before(store).Register(store.Args[0].Reg).Targets)
+	require.Equal(t, []int{high.ID}, slices.Collect(facts.Writers(table).All()))
+	require.Zero(t, facts.Writers(ir.Span{Object: table.Object, From: 8, To: 16}).Len())
+
+	cell, content := facts.Content(table.Object, 5)
+	require.Equal(t, ir.Span{Object: table.Object, From: 4, To: 8}, cell)
+	require.Equal(t, [2]uint64{0, 7}, [2]uint64{content.Lo, content.Hi})
+
+	masked := accessAt(t, facts.Program, 7, "x").Site
+	accesses := facts.Accesses()
+	require.Equal(t, "low masked", accesses[slices.IndexFunc(accesses, func(a flow.Access) bool { return a.Site == masked })].Protection)
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := flow.Analyze(ctx, analyze(t, twoHandlers, sample).Program, flow.Options{})
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func BenchmarkModules(b *testing.B) {
+	for _, modules := range []int{100, 1000, 10_000} {
+		b.Run(fmt.Sprint(modules), func(b *testing.B) {
+			p, _ := generate.Firmware(modules, 1)
+			loaded, err := platform.LoadText(b.Context(), p.Config, "firmware.c", p.Text)
+			require.NoError(b, err)
+			for b.Loop() {
+				_, err := flow.Analyze(b.Context(), loaded.Program, flow.Options{})
+				require.NoError(b, err)
+			}
+		})
+	}
+}
