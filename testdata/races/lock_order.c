@@ -1,5 +1,5 @@
 //! rtos = "pthreads"
-//= confirmed deadlock A B
+//= confirmed deadlock B A
 #include <pthread.h>
 pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER, right = PTHREAD_MUTEX_INITIALIZER;
 
