@@ -167,7 +167,7 @@ func (f *Formula) formula(guard term.Term, formula *ir.Formula) term.Term {
 func (f *Formula) runHandlers() {
 	f.preempted = term.False
 	for _, l := range f.handlers {
-		f.run(l, f.b.Or(l.arriving, f.unless(l.suspended, f.b.Or(f.preempted, f.frozen))))
+		f.run(l, f.b.Or(l.arriving, f.unless(l.suspended, f.b.Or(f.preempted, f.frozen))), len(l.Steps))
 		f.preempted = f.b.Or(f.preempted, l.live)
 	}
 }

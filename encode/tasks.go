@@ -83,13 +83,14 @@ func (f *Formula) finish(l *lane, active term.Term, result memory.Value) {
 // runTasks gives each task its turn, if no handler is active and control may pass to it.
 func (f *Formula) runTasks() {
 	b := f.b
-	for _, l := range f.tasks {
+	for _, turn := range f.seq.Turns(f.round) {
+		l := f.tasks[turn.Task]
 		running := f.unless(l.live, b.Or(f.preempted, f.frozen))
 		if l.live == term.False {
 			continue
 		}
 		if len(f.tasks) == 1 {
-			f.run(l, running)
+			f.run(l, running, turn.Steps)
 			continue
 		}
 		running = b.And(running, f.mayResume(l))
@@ -98,7 +99,7 @@ func (f *Formula) runTasks() {
 			running = b.And(running, b.Var(1))
 			f.setBits(f.unless(running, l.ranLast), onSwitch)
 		}
-		moved := f.run(l, running)
+		moved := f.run(l, running, turn.Steps)
 		if f.consults(onSwitch) {
 			f.legal = b.And(f.legal, b.Or(moved, b.Not(running)))
 		}

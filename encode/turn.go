@@ -20,15 +20,16 @@ type runner struct {
 	moves           []move
 }
 
-// run lets a lane go on from where it stopped, if running holds. It returns when the lane took a step.
-func (f *Formula) run(l *lane, running term.Term) term.Term {
+// run lets a lane go on from where it stopped, through at most its first steps, if running holds.
+// It returns when the lane took a step.
+func (f *Formula) run(l *lane, running term.Term, steps int) term.Term {
 	if running == term.False {
 		return running
 	}
 	r := runner{Formula: f, lane: l, going: running, moved: term.False, atomic: term.False, version: -1}
 	l.copier.Reset(f.b)
 	blocked := l.blocked[:0:0]
-	for i := range l.Steps {
+	for i := range steps {
 		step := &l.Steps[i]
 		if l.passed[i] == term.True {
 			continue

@@ -121,8 +121,25 @@ func (l *lowerer) operate(operator rune, t *ctype.Type, x, y value, at *cc.Token
 // advance lowers: pointer + count, or pointer - count
 func (l *lowerer) advance(op ir.Op, pointer, count value, at cc.Node) value {
 	width := l.program.PointerBits
-	bytes := l.compute(ir.Mul, l.resize(count.op, width, count.typ.Signed), l.resize(l.sizeOf(pointer.typ.Elem, at), width, false))
-	return value{typ: pointer.typ, op: l.compute(op, pointer.op, bytes)}
+	size := l.resize(l.sizeOf(pointer.typ.Elem, at), width, false)
+	index := count.op
+	if size.Reg == 0 && size.Bits > 0 && pointer.op.Origin != ir.Device {
+		index = l.saturate(count, ir.Mask(width)/size.Bits)
+	}
+	return value{typ: pointer.typ, op: l.compute(op, pointer.op, l.compute(ir.Mul, l.resize(index, width, count.typ.Signed), size))}
+}
+
+// saturate replaces an index whose offset would wrap round the address space, and so perhaps land
+// inside its object again, with one that is half the address space away. most is the largest that fits.
+func (l *lowerer) saturate(count value, most uint64) ir.Operand {
+	index, width := count.op, int(count.op.Width)
+	if ir.Mask(width) <= most {
+		return index
+	}
+	// An unsigned index just below its own limit counts as negative, as it does in compiled code.
+	half := like(index, most/2)
+	fits := l.compare(ir.ULe, l.compute(ir.Add, index, half), like(index, min(most/2+most, ir.Mask(width))))
+	return l.choose(fits, index, half)
 }
 
 // sign lowers: +x, -x, ~x

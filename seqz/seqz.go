@@ -12,6 +12,8 @@
 package seqz
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -97,8 +99,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	return p
 }
 
-// rounds counts one round for each arrival and each switch. Where a new task runs at once,
-// merely creating it takes a switch, which the user's bound should not have to pay for.
+// rounds counts one round for each arrival and each switch.
 func (p *Program) rounds() int {
 	rounds := 0
 	if len(p.Handlers) > 0 {
@@ -106,19 +107,36 @@ func (p *Program) rounds() int {
 	}
 	if len(p.Tasks) > 1 {
 		rounds += p.Bounds.Switches
-		if scheduler := p.Facts.Program.Scheduler; scheduler.Policy == ir.FixedPriority && !p.Window && !startsStopped(p.Facts.Program) {
-			rounds += len(p.Tasks) - 1
-		}
 	}
 	return rounds
 }
 
-// startsStopped reports whether the scheduler has to be started before a task can run.
-func startsStopped(program *ir.Program) bool {
-	for _, gate := range program.Scheduler.Gates {
-		if program.Controller.Bytes[gate.Address].Reset&gate.Mask != gate.Value {
-			return true
+// Turn lets a task run as far as its first Steps steps.
+type Turn struct{ Task, Steps int }
+
+// Turns returns the turns of the tasks in a round. Where a new task preempts the entry function
+// at once, the first round goes back and forth, so that merely starting up costs no switch.
+func (p *Program) Turns(round int) (turns []Turn) {
+	entry := p.Tasks[0]
+	if round == 0 && startsRunning(p.Facts.Program) {
+		for i, step := range entry.Steps {
+			if child := slices.IndexFunc(p.Tasks, func(l *Lane) bool { return l.Spawn == step.Step }); child > 0 {
+				turns = append(turns, Turn{0, i + 1}, Turn{child, len(p.Tasks[child].Steps)})
+			}
 		}
 	}
-	return false
+	started := len(turns) > 0
+	for i, lane := range p.Tasks {
+		if !started || lane.Parent != entry {
+			turns = append(turns, Turn{i, len(lane.Steps)})
+		}
+	}
+	return turns
+}
+
+// startsRunning reports whether tasks are scheduled by priority from reset on.
+func startsRunning(program *ir.Program) bool {
+	return program.Scheduler.Policy == ir.FixedPriority && !slices.ContainsFunc(program.Scheduler.Gates, func(gate ir.Bits) bool {
+		return program.Controller.Bytes[gate.Address].Reset&gate.Mask != gate.Value
+	})
 }

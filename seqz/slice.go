@@ -120,7 +120,9 @@ func (s *slicer) keepEverything() {
 	for _, c := range s.facts.Contexts {
 		for _, code := range s.codes(c) {
 			for i := range code.Steps {
-				s.keep(code, i, Step{Valued: true})
+				if code.Steps[i].Kind != unroll.Cut {
+					s.keep(code, i, Step{Valued: true})
+				}
 			}
 		}
 	}
