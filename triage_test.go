@@ -59,6 +59,25 @@ func TestTriageDoesNotTakeANamesakeForTheFile(t *testing.T) {
 	assert.Equal(t, irqcheck.Unknown, r.Findings[1].Verdict)
 }
 
+func TestRelatedLocationsNarrowAWarningOnlyToPartners(t *testing.T) {
+	at := func(line int) string {
+		return fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": "a.c"}, "region": {"startLine": %d}}}`, line)
+	}
+	for related, want := range map[int]irqcheck.Verdict{
+		2: irqcheck.Confirmed,
+		3: irqcheck.Refuted,   // a handler, but one that only reads
+		5: irqcheck.Confirmed, // in main too
+		1: irqcheck.Confirmed, // the declaration
+	} {
+		inDirectoryWith(t, map[string]string{
+			"a.c":     "int x = 0;\nvoid a(void) { x = 1; }\nvoid b(void) { int v = x; }\nint main(void) { int v = x;\nreturn v + x; }\n",
+			"w.sarif": `{"version": "2.1.0", "runs": [{"results": [{"ruleId": "DATA_RACE", "locations": [` + at(4) + `], "relatedLocations": [` + at(related) + `]}]}]}`,
+		})
+		r := triage(t, irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"a", "b"}}, "w.sarif")
+		assert.Equal(t, want, r.Findings[0].Verdict, "line %d: %s", related, r.Findings[0].Reason)
+	}
+}
+
 func TestTriageOfRealCheckers(t *testing.T) {
 	source, err := filepath.Abs("testdata/triage/alarms.c")
 	require.NoError(t, err)

@@ -68,7 +68,7 @@ func readTable(readme string) []program {
 
 // spelling returns a name as its definition has it, which at times doubles an underscore.
 func spelling(name, source string) string {
-	definition := regexp.MustCompile(`void\s+(` + strings.ReplaceAll(regexp.QuoteMeta(name), "_", "_+") + `)\s*\([^)]*\)\s*\{`)
+	definition := regexp.MustCompile(`\b(` + strings.ReplaceAll(regexp.QuoteMeta(name), "_", "_+") + `)\s*\([^)]*\)\s*\{`)
 	if m := definition.FindStringSubmatch(source); m != nil {
 		return m[1]
 	}

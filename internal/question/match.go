@@ -70,7 +70,9 @@ func (x *index) resolve(q *Question) (v *variable, spots []spot, doubt error) {
 		if err != nil && (q.Relation == Together || q.Relation == WithFirst && i == 0) {
 			return nil, nil, err
 		}
-		if doubt = cmp.Or(doubt, err); err == nil {
+		// A tool may relate any place to its warning. One that cannot run beside the first must not narrow the question.
+		aside := q.Relation == WithFirst && i > 0 && err == nil && x.inOneActivation(slices.Concat(spots[0], s))
+		if doubt = cmp.Or(doubt, err); err == nil && !aside {
 			spots = append(spots, s)
 		}
 	}

@@ -72,6 +72,15 @@ func (x *index) describe(id ir.SiteID) string {
 	return fmt.Sprintf("%s of %s on line %d", x.op(id), x.site(id).Text, x.site(id).Pos.Line)
 }
 
+// inOneActivation reports whether all the sites run in one context only, which never overlaps itself.
+func (x *index) inOneActivation(sites spot) bool {
+	var contexts []int
+	for _, id := range sites {
+		contexts = append(contexts, x.contexts(id)...)
+	}
+	return len(slices.Compact(contexts)) == 1 && !x.facts.Contexts[contexts[0]].Many
+}
+
 // alike reports whether two accesses could be what one warning is about: they touch one
 // object, or are spelt from one name.
 func (x *index) alike(a, b ir.SiteID) bool {

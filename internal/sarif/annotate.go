@@ -53,7 +53,7 @@ func annotate(warning object, f *result.Finding, sources *textfile.Sources) {
 	// What an earlier triage added goes, since the sources may have changed.
 	flows := without(list(warning, "codeFlows"), func(flow object) bool {
 		message, _ := flow["message"].(object)
-		return message["text"] == flowTitle
+		return message["text"] == FlowTitle
 	})
 	for _, flow := range codeFlows(f, sources) {
 		flows = append(flows, flow)

@@ -12,7 +12,8 @@ import (
 
 const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-const flowTitle = "The interleaving that irqcheck replayed"
+// FlowTitle is the message of each code flow that irqcheck writes.
+const FlowTitle = "The interleaving that irqcheck replayed"
 
 // FromReport returns the log of a report. The sources serve to count columns as SARIF does.
 func FromReport(r *result.Report, sources *textfile.Sources, version string) *Log {
@@ -92,7 +93,7 @@ func codeFlows(f *result.Finding, sources *textfile.Sources) []CodeFlow {
 		flow := &flows[lanes[i]]
 		flow.ID, flow.Locations = step.Context, append(flow.Locations, entry)
 	}
-	return []CodeFlow{{Message: text(flowTitle), ThreadFlows: flows}}
+	return []CodeFlow{{Message: text(FlowTitle), ThreadFlows: flows}}
 }
 
 func location(place result.Place, message string, sources *textfile.Sources) Location {

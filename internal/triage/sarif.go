@@ -63,9 +63,9 @@ func sarifWarning(run *sarif.Run, r *sarif.Result, rule sarif.Rule) Warning {
 	return w
 }
 
-// endsOfThreads returns where each thread stands at the end of a flow that has several.
+// endsOfThreads returns where each thread stands at the end of another tool's flow that has several.
 func endsOfThreads(r *sarif.Result) (ends []sarif.Location) {
-	if len(r.RelatedLocations) > 0 || len(r.CodeFlows) == 0 || len(r.CodeFlows[0].ThreadFlows) < 2 {
+	if len(r.RelatedLocations) > 0 || len(r.CodeFlows) == 0 || len(r.CodeFlows[0].ThreadFlows) < 2 || r.CodeFlows[0].Message.Text == sarif.FlowTitle {
 		return nil
 	}
 	for _, thread := range r.CodeFlows[0].ThreadFlows {
