@@ -143,6 +143,9 @@ func pointersAmong(args []value) (pointers []ir.Operand) {
 	return pointers
 }
 
+// MissingArgument is the text of the Input that stands for an argument that a call lacks.
+const MissingArgument = "missing argument"
+
 // emitCall emits the Call of a function of type t, by the convention that receive describes.
 func (l *lowerer) emitCall(address ir.Operand, t *ctype.Type, args []value, site ir.SiteID, at cc.Node) value {
 	operands, result := append(make([]ir.Operand, 0, len(args)+3), address), l.void()
@@ -153,7 +156,7 @@ func (l *lowerer) emitCall(address ir.Operand, t *ctype.Type, args []value, site
 	for i, param := range t.Params {
 		switch {
 		case i >= len(args):
-			operands = append(operands, l.anyValue(param, "missing argument", at).op)
+			operands = append(operands, l.anyValue(param, MissingArgument, at).op)
 		case param.IsRecord():
 			operands = append(operands, args[i].op)
 		default:

@@ -22,10 +22,8 @@ type Kernel struct {
 	Calls string
 	// Sources maps the names of its own files, which the models replace, to a name that each mentions.
 	Sources map[string]string
-	// MutexMakers lists the functions that return a mutex. MutexForms maps each function that takes a
-	// mutex or another kind of object to the one that does the same for a mutex only.
-	MutexMakers []string
-	MutexForms  map[string]string
+	// Makers describes the functions that return the handle of a mutex, a semaphore or a queue.
+	Makers map[string]Maker
 	// Start names the function before whose call no task runs, if there is one.
 	Start string
 	// TickHook names a function of the program that the kernel calls from its timer's handler.
@@ -33,6 +31,21 @@ type Kernel struct {
 	// Inverted says that a smaller priority is more urgent. Its model subtracts it from 0xFFFF.
 	Inverted bool
 }
+
+// Maker says what kind of object a function creates.
+type Maker struct {
+	Mutex bool
+	// SizeArgument counts from 1 to the argument that is the size of an item, if there are items.
+	SizeArgument int
+}
+
+// A model whose last parameter is called KnownParameter takes in it what is known of the handle
+// in its first: zero for nothing, KnownMutex, or KnownQueue plus the size of an item.
+const (
+	KnownParameter = "known"
+	KnownMutex     = 1
+	KnownQueue     = 2
+)
 
 // Settings of FreeRTOS that more than its models depend on.
 const (
@@ -63,10 +76,14 @@ func freeRTOS() *Kernel {
 		},
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
-		MutexMakers: []string{"xQueueCreateMutex", "xQueueCreateMutexStatic", "xSemaphoreCreateMutex", "xSemaphoreCreateMutexStatic"},
-		MutexForms: map[string]string{
-			"xQueueSemaphoreTake": "__model_take_mutex", "xSemaphoreTake": "__model_take_mutex",
-			"xQueueGenericSend": "__model_give_mutex", "xSemaphoreGive": "__model_give_mutex",
+		Makers: map[string]Maker{
+			"xQueueCreateMutex": {Mutex: true}, "xQueueCreateMutexStatic": {Mutex: true},
+			"xSemaphoreCreateMutex": {Mutex: true}, "xSemaphoreCreateMutexStatic": {Mutex: true},
+			"xQueueGenericCreate": {SizeArgument: 2}, "xQueueGenericCreateStatic": {SizeArgument: 2},
+			"xQueueCreate": {SizeArgument: 2}, "xQueueCreateStatic": {SizeArgument: 2},
+			"xQueueCreateCountingSemaphore": {}, "xQueueCreateCountingSemaphoreStatic": {},
+			"xSemaphoreCreateBinary": {}, "xSemaphoreCreateBinaryStatic": {},
+			"xSemaphoreCreateCounting": {}, "xSemaphoreCreateCountingStatic": {},
 		},
 		Settings: []Setting{
 			{Name: syscallPriority},

@@ -9,10 +9,20 @@ import (
 
 // Names in the generated model.
 const (
-	startTasks = "__model_start_tasks"
-	emptyEntry = "__model_entry"
-	mutexTable = "__model_mutexes"
+	startTasks  = "__model_start_tasks"
+	emptyEntry  = "__model_entry"
+	mutexTable  = "__model_mutexes"
+	lockMutex   = "__model_lock"
+	unlockMutex = "__model_unlock"
 )
+
+const mutexModel = `struct irq_mutex %s[%d];
+unsigned long %s(void *mutex) { __irq_lock(mutex, IRQ_FOREVER, 0); return __irq_input(); }
+unsigned long %s(void *mutex) { __irq_unlock(mutex); return __irq_input(); }
+`
+
+// unboundLock is what remains of a lock function once bindMutexes has replaced its direct calls.
+const unboundLock = `__irq_unsupported("a lock function that is called through a pointer");`
 
 // generate returns the C model of the functions that the configuration describes.
 func (l *loader) generate() (string, error) {
@@ -27,7 +37,7 @@ func (l *loader) generate() (string, error) {
 		fmt.Fprintf(&text, "unsigned long %s(void *first) { %s return __irq_input(); }\n", f.name, f.body)
 	}
 	if len(l.config.LockFn)+len(l.config.UnlockFn) > 0 {
-		fmt.Fprintf(&text, "struct irq_mutex %s[%d];\n", mutexTable, maxMutexes)
+		fmt.Fprintf(&text, mutexModel, mutexTable, maxMutexes, lockMutex, unlockMutex)
 	}
 	text.WriteString(l.taskStarter())
 	if text.Len() == 0 {
@@ -64,10 +74,10 @@ func (l *loader) describedFunctions() ([]described, error) {
 		all = append(all, described{m.flag(), m.name, l.maskStatement(m)})
 	}
 	for _, name := range l.config.LockFn {
-		all = append(all, described{"lock-fn", name, "__irq_lock(first, IRQ_FOREVER, 0);"})
+		all = append(all, described{"lock-fn", name, unboundLock})
 	}
 	for _, name := range l.config.UnlockFn {
-		all = append(all, described{"unlock-fn", name, "__irq_unlock(first);"})
+		all = append(all, described{"unlock-fn", name, unboundLock})
 	}
 	for _, name := range l.config.DelayFn {
 		all = append(all, described{"delay-fn", name, "BLOCK(IRQ_TIMED);"})

@@ -3,40 +3,62 @@ package platform
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
-// pinMutexes turns each take or give of a variable that only ever holds a mutex into a plain Lock
-// or Unlock. A kernel's own call tests the kind of the object, which would hide the lock from
-// the static analysis.
-func (l *loader) pinMutexes() {
-	if l.kernel == nil || len(l.kernel.MutexForms) == 0 {
+// content is what a store may leave in some bytes: a handle of a known kind or, if that is zero, anything.
+type content struct {
+	ir.Span
+	kind uint64
+}
+
+// describeHandles tells each call of the kernel what its handle is, if that comes from a variable
+// that only ever holds one kind. The model's test for a mutex then folds away, which shows the
+// lock to the static analysis, and the copy of an item gets a constant length.
+func (l *loader) describeHandles() {
+	if l.kernel == nil || len(l.kernel.Makers) == 0 {
 		return
 	}
-	forms := map[string]*ir.Function{}
-	for _, f := range l.program.Functions {
-		forms[f.Name] = f
-	}
-	others := l.otherValues()
+	contents := l.contents()
 	for _, instr := range l.program.Instrs[1:] {
 		f := l.program.Callee(instr)
-		if f == nil || len(instr.Args) < 2 || forms[l.kernel.MutexForms[f.Name]] == nil {
+		if f == nil || !f.Model || len(f.Params) < 2 || l.isBuiltIn(instr.Block.Func) {
 			continue
 		}
-		load := definition(instr.Args[1], instr)
-		if load == nil || load.Op != ir.Load || load.Args[0].Origin <= ir.Device {
+		last := f.Regs[f.Params[len(f.Params)-1]]
+		if last.Name != target.KnownParameter {
 			continue
 		}
-		if handle := l.span(load); !slices.ContainsFunc(others[handle.Object], handle.Overlaps) {
-			instr.Args[0] = l.address(forms[l.kernel.MutexForms[f.Name]].Object, 0)
+		var kind uint64
+		if load := definition(instr.Args[1], instr); load != nil && load.Op == ir.Load && load.Args[0].Origin > ir.Device {
+			kind = soleKind(contents[load.Args[0].Origin], l.span(load))
 		}
+		// The front end has filled in the argument that the call lacks.
+		instr.Args[len(f.Params)] = ir.Const(last.Width, kind)
 	}
 }
 
-// otherValues returns the bytes of each static object that may hold something other than a mutex or null.
-func (l *loader) otherValues() map[ir.ObjectID][]ir.Span {
-	others := map[ir.ObjectID][]ir.Span{}
-	anything := func(id ir.ObjectID) { others[id] = []ir.Span{{Object: id, To: l.program.Objects[id].Size}} }
+func soleKind(contents []content, handle ir.Span) (kind uint64) {
+	for _, c := range contents {
+		if !c.Overlaps(handle) {
+			continue
+		}
+		if c.kind == 0 || c.Span != handle || kind != 0 && kind != c.kind {
+			return 0
+		}
+		kind = c.kind
+	}
+	return kind
+}
+
+// contents returns all that each static object may hold, other than zero.
+func (l *loader) contents() map[ir.ObjectID][]content {
+	contents := map[ir.ObjectID][]content{}
+	anything := func(id ir.ObjectID) {
+		contents[id] = []content{{Span: ir.Span{Object: id, To: l.program.Objects[id].Size}}}
+	}
 	for _, o := range l.program.Objects[ir.Device+1:] {
 		if o.Arbitrary || len(o.Pointers) > 0 {
 			anything(o.ID)
@@ -53,20 +75,31 @@ func (l *loader) otherValues() map[ir.ObjectID][]ir.Span {
 			case arg.Origin <= ir.Device, i == 0 && instr.Op == ir.Load:
 			case i > 0 || instr.Op != ir.Store:
 				anything(arg.Origin)
-			case !l.storesMutex(instr):
-				others[arg.Origin] = append(others[arg.Origin], l.span(instr))
+			case instr.Args[1] != ir.Const(8*instr.Size, 0):
+				contents[arg.Origin] = append(contents[arg.Origin], content{l.span(instr), l.kindMade(definition(instr.Args[1], instr))})
 			}
 		}
 	}
-	return others
+	return contents
 }
 
-func (l *loader) storesMutex(store *ir.Instr) bool {
-	if call := definition(store.Args[1], store); call != nil {
-		f := l.program.Callee(call)
-		return f != nil && slices.Contains(l.kernel.MutexMakers, f.Name)
+// kindMade returns the kind of the handle that an instruction creates, or zero.
+func (l *loader) kindMade(call *ir.Instr) uint64 {
+	if call == nil || l.program.Callee(call) == nil {
+		return 0
 	}
-	return store.Args[1] == ir.Const(8*store.Size, 0)
+	switch maker, ok := l.kernel.Makers[l.program.Callee(call).Name]; {
+	case !ok || maker.SizeArgument >= len(call.Args):
+		return 0
+	case maker.Mutex:
+		return target.KnownMutex
+	case maker.SizeArgument == 0:
+		return target.KnownQueue
+	case call.Args[maker.SizeArgument].Reg == 0:
+		return target.KnownQueue + call.Args[maker.SizeArgument].Bits
+	default:
+		return 0
+	}
 }
 
 // span returns the bytes that an access at a constant address touches.
@@ -74,4 +107,9 @@ func (l *loader) span(access *ir.Instr) ir.Span {
 	o := l.program.Objects[access.Args[0].Origin]
 	from := int64(access.Args[0].Bits - o.Address)
 	return ir.Span{Object: o.ID, From: from, To: from + int64(access.Size)}
+}
+
+// isBuiltIn reports whether a function belongs to a built-in model, as opposed to one of the user's.
+func (l *loader) isBuiltIn(f *ir.Function) bool {
+	return f.Model && slices.ContainsFunc(l.models, func(u *source.Unit) bool { return u.Path == f.Pos.File })
 }

@@ -94,13 +94,14 @@ func (l *loader) lower() (err error) {
 		}
 		tasks = append(tasks, task)
 	}
-	roots = slices.Concat(roots, tasks, l.linked.Lookup(startTasks), l.linked.Lookup(mutexTable))
+	roots = slices.Concat(roots, tasks, l.linked.Lookup(startTasks),
+		l.linked.Lookup(mutexTable), l.linked.Lookup(lockMutex), l.linked.Lookup(unlockMutex))
 	if l.program, err = l.linked.Lower(roots...); err != nil {
 		return err
 	}
 	l.program.Entry = l.entry.Func
 	l.respellCalls()
-	l.pinMutexes()
+	l.describeHandles()
 	l.dropCalledGuesses()
 	l.startTasks(tasks)
 	return l.bindMutexes()

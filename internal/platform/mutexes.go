@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -20,13 +21,15 @@ func (l *loader) bindMutexes() error {
 	if len(table) == 0 {
 		return nil
 	}
+	lock, unlock := l.linked.Lookup(lockMutex)[0], l.linked.Lookup(unlockMutex)[0]
 	slots := map[string]int{}
 	for _, instr := range l.program.Instrs[1:] {
-		key, takes := l.ownMutex(l.program.Callee(instr))
+		f := l.program.Callee(instr)
+		key, takes := l.ownMutex(f)
 		if !takes {
 			continue
 		}
-		if len(instr.Args) > 1 {
+		if !l.lacksArgument(instr) {
 			if key = spell(instr.Args[1], instr); key == "" {
 				instr.Op, instr.Args = ir.Unsupported, nil
 				instr.Site = l.addSite(ir.Site{Pos: l.program.Sites[instr.Site].Pos,
@@ -40,9 +43,19 @@ func (l *loader) bindMutexes() error {
 			}
 			slots[key] = len(slots)
 		}
-		instr.Args = []ir.Operand{instr.Args[0], l.address(table[0].Object.ID, uint64(slots[key])*ir.MutexSize)}
+		model := unlock
+		if slices.Contains(l.config.LockFn, f.Name) {
+			model = lock
+		}
+		instr.Args = []ir.Operand{l.address(model.Object.ID, 0), l.address(table[0].Object.ID, uint64(slots[key])*ir.MutexSize)}
 	}
 	return nil
+}
+
+// lacksArgument reports whether the front end has made up the first argument of a call.
+func (l *loader) lacksArgument(call *ir.Instr) bool {
+	first := definition(call.Args[1], call)
+	return first != nil && first.Op == ir.Input && l.program.Sites[first.Site].Text == frontend.MissingArgument
 }
 
 // ownMutex reports whether f locks or unlocks, and names the mutex of a call without arguments.

@@ -178,6 +178,19 @@ func TestMutexHandlesArePinned(t *testing.T) {
 	}
 }
 
+func TestQueueItemsHaveConstantSize(t *testing.T) {
+	loadsSize := func(setup string) bool {
+		p := load(t, config.Config{}, `void *q, *xQueueCreate(); char item[6];
+			void task(void *p) { xQueueSend(q, item, -1); }
+			int main(void) { q = xQueueCreate(3, 6); `+setup+` xTaskCreate(task, 0, 0, 0, 1, 0); }`).Program
+		return slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool {
+			return instr.Block.Func.Name == "task" && instr.Op == ir.Mul && instr.Args[0].Reg != 0 && instr.Args[1].Reg != 0
+		})
+	}
+	assert.False(t, loadsSize("q = xQueueCreate(1, 6);"))
+	assert.True(t, loadsSize("q = xQueueCreate(3, 2);"))
+}
+
 // TestDocumentedModel runs the model that the manual shows.
 func TestDocumentedModel(t *testing.T) {
 	page, err := os.ReadFile("../../docs/kernels.md")

@@ -22,8 +22,22 @@ struct queue {
         USES_xSemaphoreCreateCounting || USES_xSemaphoreCreateCountingStatic || USES_xQueueCreate || USES_xQueueCreateStatic)
 #define IS_MUTEX(q) 1
 #else
-#define IS_MUTEX(q) ((q)->mutex.inherits)
+#define IS_MUTEX(q) (known ? known == KNOWN_MUTEX : (q)->mutex.inherits)
 #endif
+
+/* Where a handle can hold only one kind of object, the call gets one more argument that says which. */
+#define KNOWN u32 known
+#define KNOWN_MUTEX 1
+#define ITEM_SIZE(q) (known ? known - 2 : (q)->size)
+
+/* Copies words while it can, unless pointers may lie across them. */
+#define COPY(to, to_qualifier, from, from_qualifier, size) do {                         \
+    size_t i = 0;                                                                       \
+    for (; sizeof(void *) == 4 && i + 4 <= size; i += 4)                                \
+        *(to_qualifier u32 *)(to + i) = *(from_qualifier u32 *)(from + i);              \
+    for (; i < size; i++)                                                               \
+        *(to_qualifier u8 *)(to + i) = *(from_qualifier u8 *)(from + i);                \
+} while (0)
 
 static void set_count(struct queue *q, ubase count)
 {
@@ -52,39 +66,39 @@ static ubase advance(struct queue *q, ubase distance)
     return index - (length & -(index >= length));
 }
 
-static void put(struct queue *q, const volatile u8 *item, ubase index)
+static void put(struct queue *q, const u8 *item, ubase index, KNOWN)
 {
-    size_t size = q->size;
-    for (size_t i = 0; i < size; i++)
-        q->items[index * size + i] = item[i];
+    size_t size = ITEM_SIZE(q);
+    u8 *slot = q->items + index * size;
+    COPY(slot, , item, volatile, size);
 }
 
-static base send(struct queue *q, const void *item, int patience, base position)
+static base send(struct queue *q, const void *item, int patience, base position, KNOWN)
 {
     int sent = __irq_wait(&q->room, position == OVERWRITE ? IRQ_NO_WAIT : patience);
     if (position == OVERWRITE) {
-        put(q, item, 0);
+        put(q, item, 0, known);
         set_count(q, 1);
         sent = 1;
     } else if (sent) {
         ubase count = q->count;
         if (item && position == TO_FRONT)
-            put(q, item, q->head = advance(q, q->length - 1));
+            put(q, item, q->head = advance(q, q->length - 1), known);
         else if (item)
-            put(q, item, advance(q, count));
+            put(q, item, advance(q, count), known);
         set_count(q, count + 1);
     }
     __irq_atomic_end();
     return sent;
 }
 
-static base receive(struct queue *q, volatile u8 *item, int patience, int removes)
+static base receive(struct queue *q, u8 *item, int patience, int removes, KNOWN)
 {
     int received = __irq_wait(&q->filled, patience);
     if (received && item) {
-        size_t size = q->size, start = q->head * size;
-        for (size_t i = 0; i < size; i++)
-            item[i] = q->items[start + i];
+        size_t size = ITEM_SIZE(q);
+        u8 *slot = q->items + q->head * size;
+        COPY(item, volatile, slot, , size);
         if (removes)
             q->head = advance(q, 1);
     }
@@ -122,55 +136,53 @@ base xQueueGenericReset(struct queue *q)
 }
 
 /* The read makes a handle that is null or deleted an invalid access. */
-base __model_take_mutex(struct queue *q, ticks wait)
+static base take_mutex(struct queue *q, ticks wait)
 {
     (void)q->mutex.inherits;
     return __irq_lock(q, PATIENCE(wait), 0);
 }
 
-base __model_give_mutex(struct queue *q) { return __irq_unlock(q); }
-
-base xQueueGenericSend(struct queue *q, const void *item, ticks wait, base position)
+base xQueueGenericSend(struct queue *q, const void *item, ticks wait, base position, KNOWN)
 {
     if (!item && IS_MUTEX(q))
-        return __model_give_mutex(q);
-    return send(q, item, PATIENCE(wait), position);
+        return __irq_unlock(q);
+    return send(q, item, PATIENCE(wait), position, known);
 }
 
-base xQueueSemaphoreTake(struct queue *q, ticks wait)
+base xQueueSemaphoreTake(struct queue *q, ticks wait, KNOWN)
 {
     if (IS_MUTEX(q))
-        return __model_take_mutex(q, wait);
-    return receive(q, 0, PATIENCE(wait), 1);
+        return take_mutex(q, wait);
+    return receive(q, 0, PATIENCE(wait), 1, known);
 }
 
-base xQueueReceive(void *q, void *item, ticks wait) { return receive(q, item, PATIENCE(wait), 1); }
-base xQueuePeek(void *q, void *item, ticks wait) { return receive(q, item, PATIENCE(wait), 0); }
-base xQueueTakeMutexRecursive(void *q, ticks wait) { return __model_take_mutex(q, wait); }
+base xQueueReceive(void *q, void *item, ticks wait, KNOWN) { return receive(q, item, PATIENCE(wait), 1, known); }
+base xQueuePeek(void *q, void *item, ticks wait, KNOWN) { return receive(q, item, PATIENCE(wait), 0, known); }
+base xQueueTakeMutexRecursive(void *q, ticks wait) { return take_mutex(q, wait); }
 base xQueueGiveMutexRecursive(void *q) { return __irq_unlock(q); }
-void *xQueueGetMutexHolder(struct queue *q) { return IS_MUTEX(q) ? q->mutex.owner : 0; }
+void *xQueueGetMutexHolder(struct queue *q, KNOWN) { return IS_MUTEX(q) ? q->mutex.owner : 0; }
 
 /* Kernels before version 10 have one function for taking, receiving and peeking. */
-base xQueueGenericReceive(void *q, void *item, ticks wait, base peeks)
+base xQueueGenericReceive(void *q, void *item, ticks wait, base peeks, KNOWN)
 {
-    return item ? receive(q, item, PATIENCE(wait), !peeks) : xQueueSemaphoreTake(q, wait);
+    return item ? receive(q, item, PATIENCE(wait), !peeks, known) : xQueueSemaphoreTake(q, wait, known);
 }
 
-base xQueueGenericSendFromISR(void *q, const void *item, base *woken, base position)
-{
-    MAY_WAKE(woken);
-    return send(q, item, IRQ_NO_WAIT, position);
-}
-
-base xQueueReceiveFromISR(void *q, void *item, base *woken)
+base xQueueGenericSendFromISR(void *q, const void *item, base *woken, base position, KNOWN)
 {
     MAY_WAKE(woken);
-    return receive(q, item, IRQ_NO_WAIT, 1);
+    return send(q, item, IRQ_NO_WAIT, position, known);
 }
 
-base xQueueGiveFromISR(void *q, base *woken) { return xQueueGenericSendFromISR(q, 0, woken, TO_BACK); }
-base xQueuePeekFromISR(void *q, void *item) { return receive(q, item, IRQ_NO_WAIT, 0); }
-ubase uxQueueMessagesWaiting(struct queue *q) { return IS_MUTEX(q) ? !q->mutex.owner : q->count; }
+base xQueueReceiveFromISR(void *q, void *item, base *woken, KNOWN)
+{
+    MAY_WAKE(woken);
+    return receive(q, item, IRQ_NO_WAIT, 1, known);
+}
+
+base xQueueGiveFromISR(void *q, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, 0, woken, TO_BACK, known); }
+base xQueuePeekFromISR(void *q, void *item, KNOWN) { return receive(q, item, IRQ_NO_WAIT, 0, known); }
+ubase uxQueueMessagesWaiting(struct queue *q, KNOWN) { return IS_MUTEX(q) ? !q->mutex.owner : q->count; }
 ubase uxQueueMessagesWaitingFromISR(struct queue *q) { return q->count; }
 ubase uxQueueSpacesAvailable(struct queue *q) { return q->length - q->count; }
 base xQueueIsQueueEmptyFromISR(struct queue *q) { return !q->filled; }
@@ -180,14 +192,31 @@ base xQueueIsQueueFullFromISR(struct queue *q) { return !q->room; }
 void *xQueueCreate(ubase length, ubase size) { return create(length, size, 0); }
 void *xQueueCreateStatic(ubase length, ubase size) { return create(length, size, 0); }
 base xQueueReset(void *q) { return xQueueGenericReset(q); }
-base xQueueSend(void *q, void *item, ticks wait) { return send(q, item, PATIENCE(wait), TO_BACK); }
-base xQueueSendToBack(void *q, void *item, ticks wait) { return send(q, item, PATIENCE(wait), TO_BACK); }
-base xQueueSendToFront(void *q, void *item, ticks wait) { return send(q, item, PATIENCE(wait), TO_FRONT); }
-base xQueueOverwrite(void *q, void *item) { return send(q, item, IRQ_NO_WAIT, OVERWRITE); }
-base xQueueSendFromISR(void *q, void *item, base *woken) { return xQueueGenericSendFromISR(q, item, woken, TO_BACK); }
-base xQueueSendToBackFromISR(void *q, void *item, base *woken) { return xQueueGenericSendFromISR(q, item, woken, TO_BACK); }
-base xQueueSendToFrontFromISR(void *q, void *item, base *woken) { return xQueueGenericSendFromISR(q, item, woken, TO_FRONT); }
-base xQueueOverwriteFromISR(void *q, void *item, base *woken) { return xQueueGenericSendFromISR(q, item, woken, OVERWRITE); }
+base xQueueSend(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_BACK, known); }
+base xQueueSendToBack(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_BACK, known); }
+base xQueueSendToFront(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_FRONT, known); }
+base xQueueOverwrite(void *q, void *item, KNOWN) { return send(q, item, IRQ_NO_WAIT, OVERWRITE, known); }
+
+base xQueueSendFromISR(void *q, void *item, base *woken, KNOWN)
+{
+    return xQueueGenericSendFromISR(q, item, woken, TO_BACK, known);
+}
+
+base xQueueSendToBackFromISR(void *q, void *item, base *woken, KNOWN)
+{
+    return xQueueGenericSendFromISR(q, item, woken, TO_BACK, known);
+}
+
+base xQueueSendToFrontFromISR(void *q, void *item, base *woken, KNOWN)
+{
+    return xQueueGenericSendFromISR(q, item, woken, TO_FRONT, known);
+}
+
+base xQueueOverwriteFromISR(void *q, void *item, base *woken, KNOWN)
+{
+    return xQueueGenericSendFromISR(q, item, woken, OVERWRITE, known);
+}
+
 void *xSemaphoreCreateBinary(void) { return create(1, 0, 0); }
 void *xSemaphoreCreateBinaryStatic(void) { return create(1, 0, 0); }
 void *xSemaphoreCreateCounting(ubase most, ubase count) { return create(most, 0, count); }
@@ -197,10 +226,10 @@ void *xSemaphoreCreateMutexStatic(void) { return xQueueCreateMutex(1); }
 void *xSemaphoreCreateRecursiveMutex(void) { return xQueueCreateMutex(RECURSIVE_TYPE); }
 void *xSemaphoreCreateRecursiveMutexStatic(void) { return xQueueCreateMutex(RECURSIVE_TYPE); }
 void vSemaphoreDelete(void *q) { __irq_free(q); }
-base xSemaphoreTake(void *q, ticks wait) { return xQueueSemaphoreTake(q, wait); }
-base xSemaphoreGive(void *q) { return xQueueGenericSend(q, 0, 0, TO_BACK); }
+base xSemaphoreTake(void *q, ticks wait, KNOWN) { return xQueueSemaphoreTake(q, wait, known); }
+base xSemaphoreGive(void *q, KNOWN) { return xQueueGenericSend(q, 0, 0, TO_BACK, known); }
 base xSemaphoreTakeRecursive(void *q, ticks wait) { return xQueueTakeMutexRecursive(q, wait); }
 base xSemaphoreGiveRecursive(void *q) { return __irq_unlock(q); }
-base xSemaphoreTakeFromISR(void *q, base *woken) { return xQueueReceiveFromISR(q, 0, woken); }
-base xSemaphoreGiveFromISR(void *q, base *woken) { return xQueueGiveFromISR(q, woken); }
-ubase uxSemaphoreGetCount(void *q) { return uxQueueMessagesWaiting(q); }
+base xSemaphoreTakeFromISR(void *q, base *woken, KNOWN) { return xQueueReceiveFromISR(q, 0, woken, known); }
+base xSemaphoreGiveFromISR(void *q, base *woken, KNOWN) { return xQueueGiveFromISR(q, woken, known); }
+ubase uxSemaphoreGetCount(void *q, KNOWN) { return uxQueueMessagesWaiting(q, known); }
