@@ -65,9 +65,9 @@ func describeContext(c result.Context) string {
 }
 
 func describeStage(stage result.Stage) string {
-	text := fmt.Sprintf("%-10s %10s", stage.Name, stage.Time.Round(time.Microsecond))
+	text := fmt.Sprintf("%9s  %s", stage.Time.Round(time.Microsecond), stage.Name)
 	for _, name := range slices.Sorted(maps.Keys(stage.Sizes)) {
-		text += fmt.Sprintf("  %d %s", stage.Sizes[name], name)
+		text += fmt.Sprintf(", %d %s", stage.Sizes[name], name)
 	}
 	return text
 }

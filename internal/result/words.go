@@ -80,6 +80,8 @@ func (s Step) Describe() string {
 	switch {
 	case s.Op == "skip":
 		return strings.TrimSpace("... " + s.Value)
+	case s.Op == "assert" && s.Value != "":
+		return "assert " + s.Variable + ": " + s.Value
 	case s.Variable != "" && s.Value != "":
 		return s.Op + " " + s.Variable + " = " + s.Value
 	default:

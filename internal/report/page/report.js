@@ -48,9 +48,11 @@ function timeline(finding) {
   const counter = element("span", "faint");
   const previous = button("", () => moveStep(-1), "\u2190 Previous");
   const next = button("", () => moveStep(1), "Next \u2192");
-  const chips = steps.map((step, i) => step.Access
+  // A long timeline spells out only the finding's accesses and the current step.
+  const plain = steps.length > 8 ? "step brief" : "step";
+  const chips = steps.map((step, i) => Object.assign(step.Access
     ? button("step access", () => show(i), step.Text + " (" + step.Access + ")")
-    : button("step", () => show(i), step.Text));
+    : button(plain, () => show(i), element("span", "", step.Text)), { title: step.Text }));
   let current = 0;
   function show(index) {
     current = Math.max(0, Math.min(index, steps.length - 1));
@@ -60,7 +62,7 @@ function timeline(finding) {
     next.disabled = current === steps.length - 1;
     counter.textContent = "Step " + (current + 1) + " of " + steps.length;
     const step = steps[current];
-    stage.replaceChildren(listing(step, 6, "in " + finding.Lanes[step.Lane]), lastValues(steps.slice(0, current + 1)));
+    stage.replaceChildren(listing(step, 6, "in " + finding.Lanes[step.Lane] + ": " + step.Text), lastValues(steps.slice(0, current + 1)));
   }
   moveStep = (by) => show(current + by);
   const lanes = finding.Lanes.map((context, lane) => element("tr", "", element("th", "", context),
