@@ -25,3 +25,13 @@ func (p *Program) Callee(instr *Instr) *Function {
 	}
 	return nil
 }
+
+// TouchesControl reports whether an instruction reads or changes a mask or another control bit,
+// as far as its site and a constant address tell.
+func (p *Program) TouchesControl(instr *Instr) bool {
+	if !instr.Op.IsAccess() {
+		return false
+	}
+	address := instr.Args[0]
+	return p.Sites[instr.Site].Action >= Masks || address.Origin == Device && p.Controller.Bytes[address.Bits].Control != 0
+}

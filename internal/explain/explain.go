@@ -107,5 +107,5 @@ func (s *scene) overrules(rule *idiom.Rule, verdict result.Verdict) bool {
 
 // isDoubtful reports whether the harm rests on an assumption that a correct program may well rule out.
 func (s *scene) isDoubtful() bool {
-	return s.seen.Assumed || len(s.execution.Start) > 0 && s.idioms.RestsOnFlag(s.candidate)
+	return s.seen.Assumed || len(s.execution.Start) > 0 && s.idioms.RestsOnProtocol(s.candidate)
 }

@@ -148,15 +148,29 @@ func (a *access) isTestedFirst() bool {
 	})
 }
 
-// precedes reports whether, in some function that leads to both, every path to b passes a.
-func (a *access) precedes(b *access) bool {
-	if len(a.instrs) == 0 || len(b.instrs) == 0 {
-		return false
+// meets reports whether a relation holds of the two accesses, or of calls that lead to them, in the
+// nearest function that leads to both.
+func (a *access) meets(b *access, holds func(ofA, ofB *ir.Instr) bool) bool {
+	var nearest *ir.Function
+	others := a.graph.Chain(b.instrs[0])
+	for _, at := range a.graph.Chain(a.instrs[0]) {
+		for _, other := range others {
+			if f := at.Block.Func; f == other.Block.Func && (nearest == nil || nearest == f) {
+				if nearest = f; holds(at, other) {
+					return true
+				}
+			}
+		}
 	}
-	later := a.graph.Chain(b.instrs[0])
-	return slices.ContainsFunc(a.graph.Chain(a.instrs[0]), func(first *ir.Instr) bool {
-		return slices.ContainsFunc(later, func(last *ir.Instr) bool { return a.graph.Precedes(first, last) })
-	})
+	return false
+}
+
+// precedes reports whether every path to b passes a.
+func (a *access) precedes(b *access) bool { return a.meets(b, a.graph.Precedes) }
+
+// leadsTo reports whether b stands later than a.
+func (a *access) leadsTo(b *access) bool {
+	return a.meets(b, func(first, last *ir.Instr) bool { return first.ID < last.ID })
 }
 
 // constant returns the value that a write stores, if it is always the same.

@@ -24,6 +24,13 @@ func (s *suspect) isSeparateUpdate() bool {
 	})
 }
 
+// isPeek covers "if (count) { n = count; ... }" against "count++".
+func (s *suspect) isPeek() bool {
+	set, known := s.b1.constant()
+	raises := s.b1.operation() == ir.Add || s.b1.operation() == ir.Or || known && set != 0 && s.b1.isOfSwitch()
+	return s.a1.reads() && s.a2.reads() && raises && s.a1.isOnlyTested() && s.followsIf(isHigh)
+}
+
 // isClockSample covers "start = now(); ...; end = now();".
 func (s *suspect) isClockSample() bool {
 	return s.a1 == s.a2 && s.a1.reads() && s.b1.operation() == ir.Add &&
@@ -68,44 +75,5 @@ func (s *suspect) isRingIndex() bool {
 func (a *access) isComparedWith(wanted func(*access) bool) bool {
 	return slices.ContainsFunc(a.sinks(), func(sink depend.Sink) bool {
 		return sink.Instr.Op == ir.Branch && slices.ContainsFunc(a.readsAmong(a.graph.Slice(sink.Instr)), wanted)
-	})
-}
-
-func (s *suspect) isRingSlot() bool {
-	return s.a1.reads() == s.a2.reads() && s.forAllPairs(func(victim, intruder *flow.Context) bool {
-		return s.a1.usesOwnSlot(victim, intruder, s.b1) && s.a2.usesOwnSlot(victim, intruder, s.b2) &&
-			s.b1.usesOwnSlot(intruder, victim, s.a1) && s.b2.usesOwnSlot(intruder, victim, s.a2)
-	})
-}
-
-// usesOwnSlot reports whether context c makes the access at an index of its own, after a test of
-// something that its peer writes, and before it changes anything that the peer's access waits for.
-func (a *access) usesOwnSlot(c, peer *flow.Context, peerAccess *access) bool {
-	checks := slices.ContainsFunc(a.gates(), func(test *access) bool { return test.isWrittenBy(peer) })
-	return checks && slices.ContainsFunc(a.selectors(), func(index *access) bool {
-		handsOverEarly := func(test *access) bool {
-			return slices.ContainsFunc(test.writers(), func(w *access) bool {
-				return w.contexts.Has(c.ID) && w.isUpdate() && w.precedes(a) && !w.leadsTo(index) || index.precedes(w) && w.precedes(a)
-			})
-		}
-		return index.isAdvancedOnlyBy(c) && !slices.ContainsFunc(peerAccess.gates(), handsOverEarly)
-	})
-}
-
-// isDoubleBuffer covers addresses that both sides work out from an index, or from two pointers,
-// that the victim swaps, though not while it uses its half.
-func (s *suspect) isDoubleBuffer() bool {
-	return s.forAllPairs(func(victim, _ *flow.Context) bool {
-		return slices.ContainsFunc(s.b1.selectors(), func(theirs *access) bool {
-			swaps := func(w *access) bool {
-				return slices.ContainsFunc(w.inputs(), func(in *access) bool { return in.isOwnedBy(victim) })
-			}
-			follows := func(a *access) bool {
-				return slices.ContainsFunc(a.selectors(), func(mine *access) bool { return mine.isOwnedBy(victim) })
-			}
-			return theirs.isOwnedBy(victim) && follows(s.a1) && follows(s.a2) &&
-				slices.ContainsFunc(theirs.writers(), func(w *access) bool { return swaps(w) && w.operation() != ir.Add }) &&
-				!slices.ContainsFunc(theirs.writers(), func(w *access) bool { return s.a1.precedes(w) && w.precedes(s.a2) })
-		})
 	})
 }

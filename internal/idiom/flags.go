@@ -26,6 +26,12 @@ func (s *suspect) isReadAfterWaking() bool {
 	return false
 }
 
+// isNextCase covers "if (state == IDLE) ... else if (state == DONE) ...".
+func (s *suspect) isNextCase() bool {
+	return s.a1.reads() && s.a2.reads() && s.a1.isOfFlag() && s.a1.isOnlyTested() && s.a2.isOnlyTested() &&
+		s.followsIf(isUnequal) && s.forAllBetween(func(instrs []*ir.Instr) bool { return !doesSomething(instrs) })
+}
+
 // flipsWhatItSaw reports whether the victim tests a two-valued flag and sets it to the other value,
 // while the intruder writes the value that the victim saw.
 func (s *suspect) flipsWhatItSaw() bool {
@@ -86,50 +92,3 @@ func (s *suspect) isBusyFlag() bool {
 }
 
 func (s *suspect) isTestedEarlyRead() bool { return s.a1.reads() && s.a1.isTestedFirst() }
-
-// isHandshake covers the flag itself, if each side writes it only after seeing the other's value,
-// and the data, if the intruder tests a flag that the victim holds throughout.
-func (s *suspect) isHandshake() bool {
-	if s.flipsWhatItSaw() && slices.ContainsFunc(s.b1.gates(), s.b1.overlaps) {
-		return true
-	}
-	return slices.ContainsFunc(s.b1.gates(), func(flag *access) bool {
-		return !flag.overlaps(s.b1) && !flag.overlaps(s.b2) && flag.isOfFlag() &&
-			s.forAllPairs(func(victim, intruder *flow.Context) bool {
-				return s.b1.respects(flag, intruder) && s.b2.respects(flag, intruder) && flag.isWrittenBy(victim) &&
-					s.a1.holds(flag, victim) && s.a2.holds(flag, victim)
-			})
-	})
-}
-
-// respects reports whether the access follows a test of the flag, with no write of the flag by
-// context c between the two.
-func (a *access) respects(flag *access, c *flow.Context) bool {
-	return slices.ContainsFunc(a.gates(), func(test *access) bool {
-		return test.overlaps(flag) && !slices.ContainsFunc(flag.writers(), func(w *access) bool {
-			return w.contexts.Has(c.ID) && test.precedes(w) && w.precedes(a)
-		})
-	})
-}
-
-// holds reports whether context c has the flag on its side during the access: it has tested it,
-// or it sets it before and resets it after, or it has not yet set it for the first time.
-func (a *access) holds(flag *access, c *flow.Context) bool {
-	if a.respects(flag, c) {
-		return true
-	}
-	own := slices.DeleteFunc(slices.Clone(flag.writers()), func(w *access) bool { return !w.contexts.Has(c.ID) })
-	return slices.ContainsFunc(own, func(release *access) bool {
-		return a.leadsTo(release) && (a.isStartUp() || slices.ContainsFunc(own, func(claim *access) bool {
-			return claim.precedes(a) && claim.precedes(release) && differ(claim, release)
-		}))
-	})
-}
-
-// leadsTo reports whether b stands later than a in some function that leads to both.
-func (a *access) leadsTo(b *access) bool {
-	later := a.graph.Chain(b.instrs[0])
-	return !b.precedes(a) && slices.ContainsFunc(a.graph.Chain(a.instrs[0]), func(first *ir.Instr) bool {
-		return slices.ContainsFunc(later, func(last *ir.Instr) bool { return first.Block.Func == last.Block.Func && first.ID < last.ID })
-	})
-}

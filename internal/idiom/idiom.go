@@ -37,12 +37,14 @@ var rules = []Rule{
 	{"different turns", "the two accesses lie in different turns of a main or polling loop", false, spanning, (*suspect).inDifferentTurns},
 	{"start-up", "the first access is made once, ahead of the main loop that makes the second", false, spanning, (*suspect).startsUp},
 	{"retry", "the value is read again and discarded if it has changed", false, overlaps, (*suspect).isRetried},
-	{"polling", "the second access is the test of a loop that waits for this very write", false, triples, (*suspect).isPolled},
+	{"polling", "a loop waits for this very write, and the value is only tested", false, triples, (*suspect).isPolled},
 	{"test before sleep", "the first read only decides whether to sleep, and the variable is then read afresh", false, triples, (*suspect).isReadAfterWaking},
 	{"event flag", "the flag is changed as soon as it is seen, so a second event merges with the first", false, triples, (*suspect).isEventFlag},
 	{"request flag", "one side sets the flag, the other answers through it, and the answer is only tested", false, triples, (*suspect).isRequestFlag},
 	{"busy flag", "the first write announces work to a context that only tests it", false, triples, (*suspect).isBusyFlag},
 	{"separate update", "the second access starts an update of its own that does not undo the other context's", false, triples, (*suspect).isSeparateUpdate},
+	{"peek", "the first read only finds that there is work, to which the other context can only add", false, triples, (*suspect).isPeek},
+	{"next case", "the first read rules out one state, and the second tests for another", false, triples, (*suspect).isNextCase},
 	{"clock", "one place samples a counter that the other context only advances", false, triples, (*suspect).isClockSample},
 	{"ring index", "each of the two counters is advanced by one context alone", false, spanning, (*suspect).isRingIndex},
 	{"atomics", "every access is atomic, and the second does not rely on the first", false, triples, (*suspect).isAtomic},
@@ -58,6 +60,8 @@ type Recogniser struct {
 	facts   *flow.Facts
 	graph   *depend.Graph
 	index   func() *index
+	// masksByVariable tells whether a depth of nesting, or a mask that is saved in memory, ends critical sections.
+	masksByVariable func() bool
 
 	mu      sync.Mutex // guards what follows, and what the index caches
 	matches map[race.Key]*Rule
@@ -66,7 +70,7 @@ type Recogniser struct {
 // New returns a recogniser. It does no work until it is asked.
 func New(facts *flow.Facts, graph *depend.Graph) *Recogniser {
 	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[race.Key]*Rule{}}
-	r.index = sync.OnceValue(r.buildIndex)
+	r.index, r.masksByVariable = sync.OnceValue(r.buildIndex), sync.OnceValue(r.findMaskVariable)
 	return r
 }
 
@@ -87,9 +91,10 @@ func (r *Recogniser) Match(c *flow.Candidate) *Rule {
 	return rule
 }
 
-// RestsOnFlag reports whether either side of a race runs only after testing a flag or a state
-// that the other side sets. An assumed state may then be one that the program never gets into.
-func (r *Recogniser) RestsOnFlag(c *flow.Candidate) bool {
+// RestsOnProtocol reports whether the program may keep the two sides of a race apart by means of its
+// variables: one side tests a flag that the other sets, or a variable decides when a critical section ends.
+// An assumed state may then be one that the program never gets into.
+func (r *Recogniser) RestsOnProtocol(c *flow.Candidate) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.suspect(c)
@@ -99,7 +104,9 @@ func (r *Recogniser) RestsOnFlag(c *flow.Candidate) bool {
 	waitsFor := func(a *access, other *flow.Context) bool {
 		return slices.ContainsFunc(a.gates(), func(test *access) bool { return test.isOfFlag() && test.isWrittenBy(other) })
 	}
-	return slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return waitsFor(s.a1, p.Intruder) || waitsFor(s.b1, p.Victim) })
+	return !s.forAllPairs(func(victim, intruder *flow.Context) bool {
+		return !waitsFor(s.a1, intruder) && !waitsFor(s.b1, victim) && !r.masksByVariable()
+	})
 }
 
 // suspect is a candidate with its accesses: the victim's first and last, and the intruder's.

@@ -24,18 +24,9 @@ func (f *function) measure() profile {
 		if size++; size > smallFunction || instr.Op == ir.Call || instr.Op == ir.Alloc {
 			return profile{}
 		}
-		onlyMasks = onlyMasks && (!instr.Op.IsEvent() || f.touchesControl(instr))
+		onlyMasks = onlyMasks && (!instr.Op.IsEvent() || f.program.TouchesControl(instr))
 	}
 	return profile{smallLeaf: true, onlyMasks: onlyMasks}
-}
-
-func (f *function) touchesControl(instr *ir.Instr) bool {
-	if !instr.Op.IsAccess() {
-		return false
-	}
-	address := instr.Args[0]
-	return f.program.Sites[instr.Site].Action >= ir.Masks ||
-		address.Origin == ir.Device && f.program.Controller.Bytes[address.Bits].Control != 0
 }
 
 // inline simplifies each direct callee, and replaces the call by its body if it is a model, a

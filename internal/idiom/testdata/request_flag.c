@@ -1,0 +1,13 @@
+volatile char done, start, out;
+void isr(void) { if (start) done = 1; }
+void main(void) {
+    for (;;) {
+        done = 0;
+        start = 1;
+#if BROKEN == 1 /* the flag is data */
+        out = done;
+#else
+        if (done) out++;
+#endif
+    }
+}

@@ -1,0 +1,126 @@
+package idiom
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/depend"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// between returns the instructions on the paths from the first operation of a scope to its last
+// that stay within one turn of every polling loop, and whether there is such a path.
+func (r *Recogniser) between(scope flow.Scope) (instrs []*ir.Instr, connected bool) {
+	first, last := scope.First, scope.Last
+	if first.Block == last.Block && first.ID < last.ID {
+		return r.program.Instrs[first.ID+1 : last.ID], true
+	}
+	staysInTurn := func(from, to *ir.Block) bool { return to.Index > from.Index || !r.isPolling(to.Func, to.Loop) }
+	ahead := flood(first.Block, func(b *ir.Block) []*ir.Block { return b.Succs }, staysInTurn)
+	if !ahead[last.Block.Index] {
+		return nil, false
+	}
+	behind := flood(last.Block, func(b *ir.Block) []*ir.Block { return b.Preds }, func(to, from *ir.Block) bool { return staysInTurn(from, to) })
+	for instr := range first.Block.Func.Instructions() {
+		b := instr.Block
+		if (ahead[b.Index] || b == first.Block && instr.ID > first.ID) && (behind[b.Index] || b == last.Block && instr.ID < last.ID) {
+			instrs = append(instrs, instr)
+		}
+	}
+	return instrs, true
+}
+
+// flood marks, by index, the blocks at the end of one or more open edges from start.
+func flood(start *ir.Block, edges func(*ir.Block) []*ir.Block, open func(b, next *ir.Block) bool) []bool {
+	reached := make([]bool, len(start.Func.Blocks))
+	for work := []*ir.Block{start}; len(work) > 0; work = work[1:] {
+		for _, next := range edges(work[0]) {
+			if !reached[next.Index] && open(work[0], next) {
+				reached[next.Index], work = true, append(work, next)
+			}
+		}
+	}
+	return reached
+}
+
+func (s *suspect) forAllScopes(holds func(flow.Scope) bool) bool {
+	return !s.MoreScopes && each(s.Scopes, holds)
+}
+
+// forAllBetween reports whether something holds of what the victim does between its two accesses.
+func (s *suspect) forAllBetween(holds func([]*ir.Instr) bool) bool {
+	return s.forAllScopes(func(scope flow.Scope) bool {
+		instrs, connected := s.between(scope)
+		return !connected || holds(instrs)
+	})
+}
+
+// writesBackStale reports whether the victim's last access stores what its first has read.
+func (s *suspect) writesBackStale() bool { return slices.Contains(s.a2.inputs(), s.a1) }
+
+func (s *suspect) inDifferentTurns() bool {
+	return s.forAllBetween(func([]*ir.Instr) bool { return false }) && !s.writesBackStale()
+}
+
+func (s *suspect) startsUp() bool {
+	return s.forAllScopes(func(scope flow.Scope) bool {
+		if inMainLoop(scope.First) {
+			_, connected := s.between(scope)
+			return !connected
+		}
+		return inMainLoop(scope.Last) || scope.Last.Op == ir.Call && s.runsForEver(scope.Last)
+	}) && !s.writesBackStale()
+}
+
+// runsForEver reports whether the victim's last access lies in a main loop below the call.
+func (s *suspect) runsForEver(call *ir.Instr) bool {
+	callee := s.program.Callee(call)
+	return all(s.a2.instrs, func(instr *ir.Instr) bool {
+		inCallee := slices.DeleteFunc(s.graph.Chain(instr), func(at *ir.Instr) bool { return at.Block.Func != callee })
+		return each(inCallee, inMainLoop)
+	})
+}
+
+func inMainLoop(instr *ir.Instr) bool {
+	for loop := instr.Block.Loop; loop != nil; loop = loop.Parent {
+		if loop.Endless {
+			return true
+		}
+	}
+	return false
+}
+
+// isStartUp reports whether only the entry function makes the access, outside its main loop.
+func (a *access) isStartUp() bool {
+	for id := range a.contexts.All() {
+		if a.facts.Contexts[id].Func != a.program.Entry {
+			return false
+		}
+	}
+	return all(a.instrs, func(instr *ir.Instr) bool { return !slices.ContainsFunc(a.graph.Chain(instr), inMainLoop) })
+}
+
+// isPolled covers "busy = 1; while (busy) {}", "start = now(); while (now() - start < 10) {}",
+// and "while (time_left && !ready) {} if (!time_left) ...".
+func (s *suspect) isPolled() bool {
+	return s.a2.reads() && s.forAllScopes(func(scope flow.Scope) bool {
+		_, connected := s.between(scope)
+		return !connected || s.a2.isPolledAt(scope.Last) || s.a1.reads() && s.a1.isPolledAt(scope.First) && s.a2.isOnlyTested()
+	})
+}
+
+// isPolledAt reports whether the read, made at or below instr, is there only to end a loop.
+func (a *access) isPolledAt(instr *ir.Instr) bool {
+	at := []*ir.Instr{instr}
+	if instr.Block.Loop == nil || instr.Block.Loop.Endless {
+		at = a.instrs
+	}
+	return each(at, func(instr *ir.Instr) bool {
+		f, loop := instr.Block.Func, instr.Block.Loop
+		if loop == nil || loop.Endless {
+			return false
+		}
+		tests := exits(f, loop)
+		return each(a.graph.Sinks(instr), func(sink depend.Sink) bool { return slices.Contains(tests, sink.Instr) }) && a.isPolling(f, loop)
+	})
+}
