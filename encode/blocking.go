@@ -50,31 +50,31 @@ func (f *Formula) neverBlocks(w wait) term.Term {
 	return never
 }
 
-func (f *Formula) isBlocked(guard term.Term, l *lane, w wait) term.Term {
-	return f.all(w.next, f.b.Not(f.neverBlocks(w)), f.b.Not(f.grants(guard, l, w)))
+func (f *Formula) isBlocked(l *lane, w wait) term.Term {
+	return f.all(w.next, f.b.Not(f.neverBlocks(w)), f.b.Not(f.grants(l, w)))
 }
 
 // grants returns when what a lane waits for is there.
-func (f *Formula) grants(guard term.Term, l *lane, w wait) term.Term {
+func (f *Formula) grants(l *lane, w wait) term.Term {
 	b := f.b
 	if w.step.Kind == unroll.Wait {
-		return b.Not(f.isZero(f.consult(guard, w.place, 0, 1).Bits))
+		return b.Not(f.isZero(f.consult(w.place, 0, 1).Bits))
 	}
-	free := b.And(f.isUnowned(guard, w.place), b.Or(w.shared, f.isZero(f.consult(guard, w.place, ir.MutexReaders, 1).Bits)))
-	return b.And(f.isValid(w.place), b.Or(free, f.takesAgain(guard, l, w.place)))
+	free := b.And(f.isUnowned(w.place), b.Or(w.shared, f.isZero(f.consult(w.place, ir.MutexReaders, 1).Bits)))
+	return b.And(f.isValid(w.place), b.Or(free, f.takesAgain(l, w.place)))
 }
 
-func (f *Formula) isUnowned(guard term.Term, mutex place) term.Term {
-	return f.isZero(f.consult(guard, mutex, ir.MutexOwner, f.program.PointerBits/8).Bits)
+func (f *Formula) isUnowned(mutex place) term.Term {
+	return f.isZero(f.consult(mutex, ir.MutexOwner, f.program.PointerBits/8).Bits)
 }
 
-func (f *Formula) owns(guard term.Term, l *lane, mutex place) term.Term {
-	owner, own := f.consult(guard, mutex, ir.MutexOwner, f.program.PointerBits/8), l.record.address
+func (f *Formula) owns(l *lane, mutex place) term.Term {
+	owner, own := f.consult(mutex, ir.MutexOwner, f.program.PointerBits/8), l.record.address
 	return f.all(f.b.Not(f.isZero(own.Bits)), f.b.Eq(owner.Origin, own.Origin), f.b.Eq(owner.Bits, own.Bits))
 }
 
-func (f *Formula) takesAgain(guard term.Term, l *lane, mutex place) term.Term {
-	return f.unless(f.owns(guard, l, mutex), f.isZero(f.consult(guard, mutex, ir.MutexRecursive, 1).Bits))
+func (f *Formula) takesAgain(l *lane, mutex place) term.Term {
+	return f.unless(f.owns(l, mutex), f.isZero(f.consult(mutex, ir.MutexRecursive, 1).Bits))
 }
 
 // adjust adds to a counter of a mutex if active holds.
@@ -87,7 +87,7 @@ func (f *Formula) adjust(active term.Term, mutex place, counter int, op ir.Op) {
 
 // lock takes a mutex that is granted.
 func (f *Formula) lock(l *lane, active term.Term, w wait) {
-	again := f.takesAgain(active, l, w.place)
+	again := f.takesAgain(l, w.place)
 	f.adjust(f.b.And(active, again), w.place, ir.MutexDepth, ir.Add)
 	active = f.unless(active, again)
 	f.adjust(f.b.And(active, w.shared), w.place, ir.MutexReaders, ir.Add)
@@ -97,9 +97,9 @@ func (f *Formula) lock(l *lane, active term.Term, w wait) {
 // unlock undoes one Lock, and returns when there was one.
 func (f *Formula) unlock(l *lane, active term.Term, mutex place) term.Term {
 	b, width := f.b, f.program.PointerBits
-	owned := f.owns(term.True, l, mutex)
-	outermost := f.isZero(f.consult(term.True, mutex, ir.MutexDepth, 1).Bits)
-	read := f.unless(b.Not(owned), f.isZero(f.consult(term.True, mutex, ir.MutexReaders, 1).Bits))
+	owned := f.owns(l, mutex)
+	outermost := f.isZero(f.consult(mutex, ir.MutexDepth, 1).Bits)
+	read := f.unless(b.Not(owned), f.isZero(f.consult(mutex, ir.MutexReaders, 1).Bits))
 	f.write(f.all(active, owned, outermost), f.field(mutex, ir.MutexOwner, width/8), f.number(width, 0), 0)
 	f.adjust(f.all(active, owned, b.Not(outermost)), mutex, ir.MutexDepth, ir.Sub)
 	f.adjust(b.And(active, read), mutex, ir.MutexReaders, ir.Sub)
@@ -112,7 +112,7 @@ func (f *Formula) lockedTwice(site ir.SiteID) term.Term {
 	for _, l := range f.tasks {
 		for _, w := range l.blocked {
 			if w.step.Kind == unroll.Lock && w.step.Site() == site {
-				twice = f.b.Or(twice, f.all(f.isStuck(l, w), f.b.Not(w.shared), f.owns(term.True, l, w.place)))
+				twice = f.b.Or(twice, f.all(f.isStuck(l, w), f.b.Not(w.shared), f.owns(l, w.place)))
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func (f *Formula) lockedTwice(site ir.SiteID) term.Term {
 }
 
 func (f *Formula) isStuck(l *lane, w wait) term.Term {
-	return f.b.And(f.hasPatience(w, ir.Forever), f.isBlocked(term.True, l, w))
+	return f.b.And(f.hasPatience(w, ir.Forever), f.isBlocked(l, w))
 }
 
 // deadlock returns when the run ends in a deadlock with a task at a site.
@@ -149,7 +149,7 @@ func (f *Formula) standstill() term.Term {
 		forever, parked := term.False, term.False
 		for _, w := range l.blocked {
 			forever = b.Or(forever, f.isStuck(l, w))
-			parked = b.Or(parked, b.And(f.hasPatience(w, ir.Parked), f.isBlocked(term.True, l, w)))
+			parked = b.Or(parked, b.And(f.hasPatience(w, ir.Parked), f.isBlocked(l, w)))
 		}
 		still, stuck = b.And(still, b.Or(b.Not(l.live), b.Or(forever, parked))), f.count(stuck, forever, 2)
 	}
@@ -166,7 +166,7 @@ func (f *Formula) lockCycles() []term.Term {
 			waitsFor[i][j] = term.False
 			for _, w := range l.blocked {
 				if i != j && w.step.Kind == unroll.Lock {
-					waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(f.isStuck(l, w), f.owns(term.True, owner, w.place)))
+					waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(f.isStuck(l, w), f.owns(owner, w.place)))
 				}
 			}
 		}

@@ -124,60 +124,66 @@ func (f *Formula) mayResume(l *lane) term.Term {
 	may := f.b.Or(l.ranLast, f.holds(term.True, f.program.Scheduler.Gates))
 	for _, other := range f.tasks {
 		if may != term.True && other != l {
-			may = f.b.Or(may, f.unless(other.ranLast, f.isReady(term.True, other)))
+			may = f.b.Or(may, f.unless(other.ranLast, f.isReady(other)))
 		}
 	}
 	return may
 }
 
-// permits returns when the scheduler lets a running lane take its next step, on the paths of guard.
-func (f *Formula) permits(l *lane, guard, moved term.Term) term.Term {
+// permits returns when the scheduler lets a running lane take its next step.
+func (f *Formula) permits(l *lane, moved term.Term) term.Term {
 	b := f.b
 	if l.handler != nil || f.program.Scheduler.Policy == ir.NoTasks {
 		return term.True
 	}
-	awake := f.isZero(f.consult(guard, l.record.place, ir.TaskHeld, 1).Bits)
+	awake := f.isZero(f.recorded(l, l.Held, ir.TaskHeld, 1))
 	if f.program.Scheduler.Policy != ir.FixedPriority {
 		return awake
 	}
-	keeps := f.unless(b.Or(l.ranLast, moved), f.holds(guard, f.program.Scheduler.Gates))
+	keeps := f.unless(b.Or(l.ranLast, moved), f.holds(term.True, f.program.Scheduler.Gates))
 	if keeps == term.True {
 		return awake
 	}
-	outranked, own := term.False, f.urgency(guard, l, l)
+	outranked, own := term.False, f.urgency(l, l)
 	for _, other := range f.tasks {
 		if other == l || other.live == term.False {
 			continue
 		}
-		if above := b.Apply(ir.ULt, 1, own, f.urgency(guard, other, l)); above != term.False {
-			outranked = b.Or(outranked, b.And(above, f.isReady(guard, other)))
+		if above := b.Apply(ir.ULt, 1, own, f.urgency(other, l)); above != term.False {
+			outranked = b.Or(outranked, b.And(above, f.isReady(other)))
 		}
 	}
 	return b.And(awake, b.Or(keeps, b.Not(outranked)))
 }
 
 // consult reads a field of the scheduler's state.
-func (f *Formula) consult(guard term.Term, at place, offset, size int) memory.Value {
+func (f *Formula) consult(at place, offset, size int) memory.Value {
 	if at.object != nil {
 		f.store.consulted[at.object.ID] = true
 	}
-	return f.peek(guard, f.field(at, offset, size))
+	return f.peek(term.True, f.field(at, offset, size))
 }
 
-func (f *Formula) isReady(guard term.Term, l *lane) term.Term {
-	ready := f.b.And(l.live, f.isZero(f.consult(guard, l.record.place, ir.TaskHeld, 1).Bits))
+// recorded returns a field of a live task's record.
+func (f *Formula) recorded(l *lane, field seqz.Field, offset, size int) term.Term {
+	if field.Fixed {
+		return f.b.Const(8*size, field.Value)
+	}
+	return f.consult(l.record.place, offset, size).Bits
+}
+
+func (f *Formula) isReady(l *lane) term.Term {
+	ready := f.b.And(l.live, f.isZero(f.recorded(l, l.Held, ir.TaskHeld, 1)))
 	for _, w := range l.blocked {
-		ready = f.unless(ready, f.isBlocked(guard, l, w))
+		ready = f.unless(ready, f.isBlocked(l, w))
 	}
 	return ready
 }
 
 // urgency returns the priority of a task, raised to that of those that wait for it, while running runs.
-func (f *Formula) urgency(guard term.Term, l, running *lane) term.Term {
+func (f *Formula) urgency(l, running *lane) term.Term {
 	b := f.b
-	priority := func(of *lane) term.Term {
-		return f.consult(b.And(guard, of.live), of.record.place, ir.TaskPriority, 2).Bits
-	}
+	priority := func(of *lane) term.Term { return f.recorded(of, of.Priority, ir.TaskPriority, 2) }
 	urgency := priority(l)
 	for _, waiter := range f.tasks {
 		if waiter == l || waiter == running {
@@ -186,8 +192,8 @@ func (f *Formula) urgency(guard term.Term, l, running *lane) term.Term {
 		lends := term.False
 		for _, w := range waiter.blocked {
 			if w.step.Kind == unroll.Lock {
-				inherits := b.Not(f.isZero(f.consult(guard, w.place, ir.MutexInherits, 1).Bits))
-				lends = b.Or(lends, f.all(inherits, f.owns(guard, l, w.place), f.isBlocked(guard, waiter, w)))
+				inherits := b.Not(f.isZero(f.consult(w.place, ir.MutexInherits, 1).Bits))
+				lends = b.Or(lends, f.all(inherits, f.owns(l, w.place), f.isBlocked(waiter, w)))
 			}
 		}
 		if lends != term.False {

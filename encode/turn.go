@@ -50,21 +50,18 @@ func (r *runner) take(i int, step *seqz.Step) {
 	b, f := r.b, r.Formula
 	before := r.passed[i]
 	guard, at := r.copy(step.Guard), r.placeOf(step.Place)
-	r.refresh()
-	willing := r.mayRun
-	if step.Point && r.mayStop != term.False {
-		willing = b.And(willing, b.Var(1))
-	}
 	var granted term.Term
 	if step.Kind == unroll.Wait || step.Kind == unroll.Lock {
 		w := r.waitOf(step, at)
-		granted = f.grants(term.True, r.lane, w)
+		granted = f.grants(r.lane, w)
 		r.going = b.And(r.going, b.Or(before, b.Or(b.Not(guard), b.Or(granted, f.givesUp(w)))))
 	}
 	if step.Kind == unroll.Spawn && r.child(step) == nil {
 		r.going = f.unless(r.going, guard)
 	}
-	r.going = b.And(r.going, b.Or(before, b.Or(r.atomic, willing)))
+	if opens := step.Kind == unroll.Begin || step.Kind == unroll.Wait; opens || step.Section == 0 {
+		r.going = b.And(r.going, b.Or(before, b.Or(r.atomic, r.willing(step))))
+	}
 	here := f.unless(r.going, before)
 	r.passed[i] = b.Or(r.passed[i], r.going)
 
@@ -81,21 +78,33 @@ func (r *runner) take(i int, step *seqz.Step) {
 	r.moves = append(r.moves, m)
 }
 
-// refresh asks the controller and the scheduler again, if their state has changed.
-func (r *runner) refresh() {
-	if r.version == r.store.version {
-		return
+// willing returns when the lane may take a step, and chooses to.
+func (r *runner) willing(step *seqz.Step) term.Term {
+	if r.version != r.store.version {
+		r.mayRun, r.version, r.mayStop = r.permits(r.lane, r.moved), r.store.version, 0
 	}
-	r.mayRun, r.mayStop = r.permits(r.lane, r.going, r.moved), r.b.Bool(len(r.tasks) > 1)
-	if r.interruptible {
-		for _, other := range r.handlers {
-			if other == r.lane || r.mayStop != term.False {
-				break
-			}
-			r.mayStop = r.isEnabled(r.going, other.handler)
+	if !step.Point {
+		return r.mayRun
+	}
+	if r.mayStop == 0 {
+		r.mayStop = r.canBePreempted()
+	}
+	if r.mayStop == term.False {
+		return r.mayRun
+	}
+	return r.b.And(r.mayRun, r.b.Var(1))
+}
+
+// canBePreempted returns False if it is plain that nothing else can run.
+func (r *runner) canBePreempted() term.Term {
+	can := r.b.Bool(len(r.tasks) > 1)
+	for _, other := range r.handlers {
+		if other == r.lane || can != term.False {
+			break
 		}
+		can = r.isEnabled(r.going, other.handler)
 	}
-	r.version = r.store.version
+	return can
 }
 
 // perform applies a step that happens if active holds, and returns its result. That matters only

@@ -52,6 +52,8 @@ type Lane struct {
 	// Parent creates the task, at its step Spawn.
 	Parent *Lane
 	Spawn  *unroll.Step
+	// Priority and Held are those fields of the task's record.
+	Priority, Held Field
 }
 
 // Step is a step of a trace that the program keeps.
@@ -94,6 +96,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	}
 	p.addTasks(s)
 	p.addHandlers(s)
+	p.fixFields()
 	p.placePoints(s)
 	p.Rounds = p.rounds()
 	return p
@@ -121,7 +124,7 @@ func (p *Program) Turns(round int) (turns []Turn) {
 	if round == 0 && startsRunning(p.Facts.Program) {
 		for i, step := range entry.Steps {
 			if child := slices.IndexFunc(p.Tasks, func(l *Lane) bool { return l.Spawn == step.Step }); child > 0 {
-				turns = append(turns, Turn{0, i + 1}, Turn{child, len(p.Tasks[child].Steps)})
+				turns = append(turns, Turn{0, entry.sectionEnd(i)}, Turn{child, len(p.Tasks[child].Steps)})
 			}
 		}
 	}
@@ -132,6 +135,17 @@ func (p *Program) Turns(round int) (turns []Turn) {
 		}
 	}
 	return turns
+}
+
+// sectionEnd returns the number of steps up to step i and the end of any atomic section around it.
+func (l *Lane) sectionEnd(i int) int {
+	section, end := l.Steps[i].Section, i+1
+	for j := end; section != 0 && j < len(l.Steps); j++ {
+		if l.Steps[j].Section == section {
+			end = j + 1
+		}
+	}
+	return end
 }
 
 // startsRunning reports whether tasks are scheduled by priority from reset on.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -26,9 +27,17 @@ type probe struct {
 	failed map[*suspect]bool
 	misses int
 	// found is told of each execution that the interpreter has confirmed.
-	found func(c *suspect, execution *witness.Execution, assumed, telling bool)
+	found func(*suspect, *sighting)
+	// dull holds executions in which the race changes no value, until it is known that there is no better one.
+	dull map[*suspect]*sighting
 	// tellingOnly ignores executions in which the race changes no value.
 	tellingOnly bool
+}
+
+// sighting is a replayed execution that shows a candidate.
+type sighting struct {
+	execution        *witness.Execution
+	assumed, telling bool
 }
 
 // newProbe returns nil if the program is too long for the present effort.
@@ -40,21 +49,22 @@ func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Op
 		return nil
 	}
 	sat, _ := solver.New(q.Solver) // Decide has tried the name
-	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), failed: map[*suspect]bool{}}
+	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members)}
+	p.failed, p.dull = map[*suspect]bool{}, map[*suspect]*sighting{}
 	p.prober, p.found = encode.NewProber(p.formula, sat), record
 	return p
 }
 
-func record(c *suspect, execution *witness.Execution, assumed, telling bool) {
+func record(c *suspect, s *sighting) {
 	switch {
-	case !assumed:
+	case !s.assumed:
 		c.settle(result.Confirmed, "")
 	case c.Verdict == "":
 		c.settle(result.Possible, "")
 	default:
 		return
 	}
-	c.Execution, c.telling = execution, telling
+	c.Execution, c.telling = s.execution, s.telling
 }
 
 // deepen adds rounds up to last, so that what is found has the fewest arrivals. It asks about a
@@ -62,19 +72,45 @@ func record(c *suspect, execution *witness.Execution, assumed, telling bool) {
 func (p *probe) deepen(last int, from func(*suspect) int) bool {
 	for {
 		for _, c := range slices.Clone(p.open) {
-			if p.formula.Round() >= from(c) && slices.Contains(p.open, c) && !p.failed[c] {
+			if p.formula.Round() >= max(from(c), p.fewestArrivals(c)) && slices.Contains(p.open, c) && !p.failed[c] {
+				p.ask(c)
+			}
+		}
+		// Some were seen only after their own query.
+		for _, c := range p.open.filter(func(c *suspect) bool { return p.dull[c] != nil && !p.tellingOnly }) {
+			if p.dull[c] != nil {
 				p.ask(c)
 			}
 		}
 		if p.formula.Round() >= min(last, p.program.Rounds) || len(p.open) == 0 {
 			return true
 		}
-		if p.formula.Terms() > p.effort.terms || len(p.failed) >= len(p.open) || p.ctx.Err() != nil {
+		if p.formula.Terms() > p.effort.terms || !slices.ContainsFunc(p.open, func(c *suspect) bool { return !p.failed[c] }) || p.ctx.Err() != nil {
 			return false
 		}
 		p.formula.AddRound()
 	}
 }
+
+// fewestArrivals counts the handlers that must arrive for a candidate to happen.
+func (p *probe) fewestArrivals(c *suspect) int {
+	fewest := 2
+	for _, pair := range c.Pairs {
+		arrivals := 0
+		for _, context := range []*flow.Context{pair.Victim, pair.Intruder} {
+			if context != nil && context.Handler != nil {
+				arrivals++
+			}
+		}
+		if p.program.Window && p.program.Tasks[0].Trace.Context.Handler != nil {
+			arrivals--
+		}
+		fewest = min(fewest, arrivals)
+	}
+	return fewest
+}
+
+func (s *searcher) isIdiom(c *suspect) bool { return s.Idiom != nil && s.Idiom(c.Candidate) }
 
 func fromTheStart(*suspect) int { return 0 }
 
@@ -86,20 +122,24 @@ func (p *probe) close() {
 
 // ask looks for one candidate, and for a better witness if the race in the first changes no value.
 func (p *probe) ask(c *suspect) {
-	goal, telling := p.formula.Happens(c.Candidate), p.formula.Tells(c.Candidate)
-	if goal.Impossible() {
-		return
+	if p.dull[c] == nil && !p.tellingOnly {
+		p.seek(c, p.formula.Happens(c.Candidate))
 	}
-	run, answered := p.find(telling)
-	if run == nil && telling != goal && !p.tellingOnly {
-		run, answered = p.find(goal)
+	if p.dull[c] != nil || p.tellingOnly {
+		p.seek(c, p.formula.Tells(c.Candidate))
 	}
-	if !answered {
-		p.failed[c] = true
+	if sighting := p.dull[c]; sighting != nil && !p.tellingOnly {
+		p.found(c, sighting)
+		p.open = slices.DeleteFunc(p.open, func(other *suspect) bool { return other == c })
 	}
+}
+
+func (p *probe) seek(c *suspect, goal encode.Goal) {
+	run, answered := p.find(goal)
 	if run != nil {
 		p.harvest(run, c)
 	}
+	p.failed[c] = p.failed[c] || !answered
 }
 
 // find makes one query, and reports whether it was answered.
@@ -148,11 +188,14 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		if seen == nil {
 			return false
 		}
-		telling := run.Meets(p.formula.Tells(c.Candidate))
-		if telling || c == asked {
-			p.found(c, execution, seen.Assumed || p.program.Window, telling)
+		s := &sighting{execution: execution, assumed: seen.Assumed || p.program.Window}
+		if s.telling = p.isIdiom(c) || run.Meets(p.formula.Tells(c.Candidate)); s.telling {
+			p.found(c, s)
+			delete(p.dull, c)
+		} else if p.dull[c] == nil {
+			p.dull[c] = s
 		}
-		return telling || c == asked
+		return s.telling
 	})
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
-	"github.com/irqcheck/irqcheck/witness"
 )
 
 // opening is where a window starts: for the victim, and for the intruder too if that is a task.
@@ -231,11 +230,11 @@ func (q *inquiry) inNarrow(members group, adjust func(*probe)) {
 func (q *inquiry) searchHarm() {
 	members := q.group.filter(func(c *suspect) bool {
 		happens := c.Verdict == result.Confirmed || c.Verdict == result.Possible
-		return happens && c.Key.Kind == race.Torn && !c.telling && !c.weighed && !q.NoWindows && (q.Idiom == nil || !q.Idiom(c.Candidate))
+		return happens && c.Key.Kind == race.Torn && !c.telling && !c.weighed && !q.NoWindows && !q.isIdiom(c)
 	})
 	adjust := func(p *probe) {
 		p.tellingOnly = true
-		p.found = func(c *suspect, execution *witness.Execution, _, _ bool) { c.Harmful = cmp.Or(c.Harmful, execution) }
+		p.found = func(c *suspect, s *sighting) { c.Harmful = cmp.Or(c.Harmful, s.execution) }
 	}
 	for _, c := range members {
 		c.weighed = true
