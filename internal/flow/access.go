@@ -25,13 +25,11 @@ func (r *run) load(address value.Value, size int) value.Value {
 		if !some {
 			continue
 		}
-		v := r.view(viewKey{part.Object, p, r.holds(token{overwritten, part.Object, p})})
-		v.readers.add(r.place)
+		v := r.read(part.Object, p)
 		if part.Object == ir.Device {
-			values = append(values, r.loadDevice(p, v.Value))
-		} else {
-			values = append(values, v.Value)
+			v = r.loadDevice(p, v)
 		}
+		values = append(values, v)
 	}
 	if !valid {
 		values = append(values, anything)
@@ -83,7 +81,10 @@ func (r *run) store(instr *ir.Instr, s *step) {
 		return
 	}
 	r.write(s.address, instr.Size, data, false)
-	r.noteHandle(s.address, instr.Size, data)
+	if id, p, ok := r.variableAt(s.address, instr.Size); ok {
+		r.remember(id, p, data)
+		r.noteHandle(id, p, data)
+	}
 }
 
 // blend returns what a SetBits leaves in memory.
@@ -109,7 +110,8 @@ func (r *run) write(address value.Value, size int, data value.Value, byKernel bo
 		if !some || o.ReadOnly || part.Object == ir.Device && len(data.Parts) == 0 {
 			continue
 		}
-		r.put(writeKey{part.Object, p, byKernel}, data, r.in.layout.thresholds)
+		r.forget(part.Object, p)
+		r.put(writeKey{part.Object, p, r.in.Context, byKernel}, data, r.in.layout.thresholds)
 		if o.isRecord && !byKernel {
 			r.noteSuspension(part.Object, p, data)
 		}

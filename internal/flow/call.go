@@ -28,7 +28,7 @@ func (r *run) call(instr *ir.Instr, n *node) {
 	before, inner := r.machine, r.machine
 	inner.atomic = min(inner.atomic, 1)
 	functions, _ := r.functionsAt(r.operand(instr.Args[0]))
-	n.callees = n.callees[:0]
+	n.callees, r.recent = n.callees[:0], r.recent[:0]
 	var returned ending
 	var results []value.Value
 	for _, f := range functions {

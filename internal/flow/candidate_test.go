@@ -80,6 +80,13 @@ var candidateCases = []struct {
 			a[rand() & 1] = 2;
 			a[0] = 3; }`,
 		[]string{"W3 R2 W4", "W3 R2 W5", "W4 R2 W5"}},
+	{"a handler reads back its own store, or that of a higher one", twoHandlers, race.AccessOrder, `int x, mode;
+		void low(void) { mode = 1; if (mode == 2)
+			x++; }
+		void high(void) { mode = 2; if (mode != 2)
+			x = 0; }
+		int main(void) { x++; }`,
+		[]string{"W2 W4 R2", "W4 W2 R4: low cannot preempt high, since its priority is not higher", "R6 W3 W6"}},
 	{"recursion", oneHandler, race.AccessOrder, `int x;
 		void isr(void) { x = 0; }
 		int down(int n) { if (n == 0) return 0; int r = down(n - 1);

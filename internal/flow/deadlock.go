@@ -64,14 +64,14 @@ func (f *Facts) mayUnlockInVain(b blocker) bool {
 
 func (f *Facts) mayLockTwice(b blocker) bool {
 	return b.forever() && b.shared.ones&1 == 0 && slices.ContainsFunc(b.wants, func(t token) bool {
-		return f.peek(f.addressOf(t, ir.MutexRecursive), 1, true).Has(0) && f.mayHoldMutex(b.may, t)
+		return f.peek(f.addressOf(t, ir.MutexRecursive), 1, everyWrite).Has(0) && f.mayHoldMutex(b.may, t)
 	})
 }
 
 // wellKept reports whether only Lock and Unlock decide who holds a mutex, and one Unlock always frees it.
 func (f *Facts) wellKept(t token) bool {
 	_, shared := f.tokenIndex[token{readLocked, t.object, t.at}]
-	return !shared && f.holdsAs(f.mutexes, t, owned) && f.peek(f.addressOf(t, 0), ir.MutexRecursive+1, false).Is(0)
+	return !shared && f.holdsAs(f.mutexes, t, owned) && f.peek(f.addressOf(t, 0), ir.MutexRecursive+1, programWrite).Is(0)
 }
 
 func (f *Facts) mayHoldMutex(may bitset, t token) bool {

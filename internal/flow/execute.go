@@ -15,14 +15,10 @@ type frame struct {
 }
 
 func (f *frame) operand(arg ir.Operand) value.Value {
-	switch {
-	case arg.Reg != 0:
+	if arg.Reg != 0 {
 		return f.regs[arg.Reg]
-	case arg.Origin != 0:
-		return value.Into(f.origins[arg.Origin], value.Exactly(int(arg.Width), arg.Bits))
-	default:
-		return value.Of(value.Exactly(int(arg.Width), arg.Bits))
 	}
+	return constant{arg.Bits, arg.Origin}.value(f.origins, int(arg.Width))
 }
 
 func (f *frame) known(arg ir.Operand) known {
@@ -60,6 +56,7 @@ type run struct {
 	machine machine
 	gap     *gap
 	attempt attempt
+	recent  []recent
 	undo    []savedRegister
 }
 
@@ -67,7 +64,7 @@ func (r *run) execute(p place) {
 	in := p.instance
 	n := &in.nodes[p.segment]
 	r.place, r.in, r.fn, r.segment = p, in, in.Func, &in.layout.segments[p.segment]
-	r.machine, r.attempt = n.entry, attempt{}
+	r.machine, r.attempt, r.recent = n.entry, attempt{}, append(r.recent[:0], n.recent...)
 	for i, reg := range r.segment.live {
 		r.regs[reg] = n.regs[i].Value
 	}
@@ -127,6 +124,7 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 	s.reached, s.machine, s.gap = true, r.machine, r.gap
 	if instr.Op.IsEvent() && r.machine.atomic == 0 {
 		r.machine.yielding = false
+		r.crossGap()
 	}
 	if len(instr.Args) > 0 {
 		s.address = r.operand(instr.Args[0])
@@ -215,7 +213,7 @@ func (r *run) leave(edge int, m machine) {
 	to := r.segment.succs[edge]
 	r.in.nodes[r.place.segment].edges |= 1 << edge
 	live, n := r.in.layout.segments[to].live, &r.in.nodes[to]
-	changed := n.admit(m, len(live))
+	changed := n.admit(m, r.recent, len(live))
 	for i, reg := range live {
 		if to > r.place.segment {
 			changed = n.regs[i].Include(r.regs[reg]) || changed

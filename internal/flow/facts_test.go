@@ -19,7 +19,7 @@ const sample = `int x, y, mode, table[4];
 		x = 1;
 		y = 1;
 		x = 2; }
-	void high(void) { mode = 1; table[mode] = 7; }
+	void high(void) { table[mode] = 7; mode = 1; }
 	int main(void) { disable_isr(1); int a = x; enable_isr(1);
 		int b = x;
 		return x; }`

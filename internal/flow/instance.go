@@ -2,6 +2,7 @@ package flow
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
@@ -41,6 +42,7 @@ type CallEdge struct {
 type node struct {
 	regs    []value.Growing // at its entry, by segment.live
 	entry   machine
+	recent  []recent
 	callees []*Instance
 	gap     *gap    // the last one in it
 	control control // at its end
@@ -178,12 +180,10 @@ func constantsIn(args []value.Value) string {
 		if !arg.Single() {
 			continue
 		}
-		text = binary.AppendUvarint(binary.AppendUvarint(text, uint64(i)), arg.Bits().Start)
-		var origin ir.ObjectID
-		if len(arg.Parts) > 0 {
-			origin = arg.Parts[0].Object
+		c := constantOf(arg)
+		for _, word := range []uint64{uint64(i), c.bits, uint64(c.origin)} {
+			text = binary.AppendUvarint(text, word)
 		}
-		text = binary.AppendUvarint(text, uint64(origin))
 	}
 	return string(text)
 }
@@ -213,7 +213,7 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
 	n := &in.nodes[0]
-	changed := n.admit(m, len(live))
+	changed := n.admit(m, nil, len(live))
 	for i, reg := range live {
 		width := in.Func.Regs[reg].Width
 		v := value.Of(value.Exactly(width, 0))
@@ -229,12 +229,12 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 	}
 }
 
-func (n *node) admit(m machine, registers int) (changed bool) {
+func (n *node) admit(m machine, stores []recent, registers int) (changed bool) {
 	if !n.reached {
-		n.reached, n.entry, n.regs = true, m, make([]value.Growing, registers)
+		n.reached, n.entry, n.recent, n.regs = true, m, slices.Clone(stores), make([]value.Growing, registers)
 		return true
 	}
 	m = n.entry.join(m)
 	changed, n.entry = m != n.entry, m
-	return changed
+	return n.keepRecent(stores) || changed
 }

@@ -35,6 +35,7 @@ type write struct {
 type writeKey struct {
 	object ir.ObjectID
 	footprint
+	context  *Context
 	byKernel bool // the scheduler's own doing, such as noting a mutex's owner
 }
 
@@ -50,6 +51,9 @@ type viewKey struct {
 	object ir.ObjectID
 	footprint
 	overwritten bool // the initial value is known to be gone
+	// If reader is not nil, it has stored own, and sees no other stores but those that can interrupt it.
+	reader *Context
+	own    constant
 }
 
 func newObjects(p *ir.Program) []*object {
@@ -122,10 +126,12 @@ func (a *analysis) view(key viewKey) *view {
 	if v == nil {
 		o := a.objects[key.object]
 		v = &view{viewKey: key}
-		if !key.overwritten {
+		if key.reader != nil {
+			v.initial = key.own.value(a.program.Objects, int(8*key.size)).Loosen(anyObject)
+		} else if !key.overwritten {
 			v.initial = a.initial(o, key.footprint)
 		}
-		v.Include(a.content(o, key.footprint, v.initial, true))
+		v.Include(a.look(v))
 		a.views[key], o.views = v, append(o.views, v)
 	}
 	return v
@@ -137,7 +143,7 @@ func (a *analysis) refreshViews() {
 	for _, o := range a.changed {
 		o.changed = false
 		for _, v := range o.views {
-			if v.Add(a.content(o, v.footprint, v.initial, true), patience, o.thresholds) {
+			if v.Add(a.look(v), patience, o.thresholds) {
 				a.wake(&v.readers)
 			}
 		}
@@ -145,13 +151,22 @@ func (a *analysis) refreshViews() {
 	a.changed = a.changed[:0]
 }
 
-// content returns every value that a load may give.
-func (a *analysis) content(o *object, p footprint, initial value.Value, withKernel bool) value.Value {
+func (a *analysis) look(v *view) value.Value {
+	return a.content(a.objects[v.object], v.footprint, v.initial, func(w *write) bool {
+		return v.reader == nil || w.byKernel || a.mayInterrupt(w.context, v.reader)
+	})
+}
+
+func everyWrite(*write) bool     { return true }
+func programWrite(w *write) bool { return !w.byKernel }
+
+// content returns every value that a load may give, if it sees only the chosen writes.
+func (a *analysis) content(o *object, p footprint, initial value.Value, sees func(*write) bool) value.Value {
 	values := append(make([]value.Value, 0, 8), initial)
 	var partial []*write
 	for _, w := range o.near(p) {
 		switch overlap := p.overlap(w.footprint); {
-		case overlap == apart || w.byKernel && !withKernel:
+		case overlap == apart || !sees(w):
 		case overlap == aligned:
 			values = append(values, w.Value)
 		default:

@@ -133,7 +133,7 @@ func (f *Facts) since(a *access, protected func(*step) bool) ir.SiteID {
 func (f *Facts) mutexName(mutex token) string {
 	for _, t := range f.tokens {
 		if t.kind == overwritten {
-			if handle := f.content(f.objects[t.object], t.at, value.Value{}, true); len(handle.Parts) == 1 && handle.Parts[0].Object == mutex.object {
+			if handle := f.content(f.objects[t.object], t.at, value.Value{}, everyWrite); len(handle.Parts) == 1 && handle.Parts[0].Object == mutex.object {
 				mutex = t
 				break
 			}

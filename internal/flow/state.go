@@ -144,7 +144,7 @@ func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	case o.Storage == ir.Static || o.Storage == ir.Local:
 		p = cellOf(o.Shape, offset)
 	}
-	content := f.content(o, p, f.initial(o, p), true)
+	content := f.content(o, p, f.initial(o, p), everyWrite)
 	if o.Storage != ir.Static && o.Storage != ir.Fixed {
 		// A window may open between an Alloc and the stores that fill its instance.
 		content = content.Join(value.Of(value.Any(int(8 * p.size))))

@@ -58,14 +58,9 @@ func (r *run) holds(t token) bool {
 
 // noteHandle remembers that the entry has put a new object, such as a mutex or a queue, into a
 // variable, so that the tasks that start later do not see that variable's initial null.
-func (r *run) noteHandle(address value.Value, size int, data value.Value) {
-	if r.in.Context != r.entry || r.program.Scheduler.Policy == ir.NoTasks || !address.Single() || len(address.Parts) == 0 {
-		return
-	}
-	part := address.Parts[0]
-	p, _, all := r.locate(part, int64(size))
-	if o := r.objects[part.Object]; all && o.Storage == ir.Static && !o.ReadOnly && len(data.Parts) > 0 && data.Parts[0].Allocated {
-		r.machine.must = r.machine.must.with(r.intern(token{overwritten, part.Object, p}))
+func (r *run) noteHandle(id ir.ObjectID, p footprint, data value.Value) {
+	if r.in.Context == r.entry && r.program.Scheduler.Policy != ir.NoTasks && len(data.Parts) > 0 && data.Parts[0].Allocated {
+		r.machine.must = r.machine.must.with(r.intern(token{overwritten, id, p}))
 	}
 }
 

@@ -54,7 +54,7 @@ func (f *Facts) findTrust() {
 		}
 	}
 	for _, task := range f.tasks {
-		priority := f.peek(f.offsetBy(task.record.Value, ir.TaskPriority), 2, true)
+		priority := f.peek(f.offsetBy(task.record.Value, ir.TaskPriority), 2, everyWrite)
 		task.least, task.most = priority.Bounds()
 	}
 	for _, in := range f.live {
@@ -71,7 +71,7 @@ func (f *Facts) unique(id ir.ObjectID) bool {
 }
 
 // peek returns the words that may lie at an address at any time.
-func (f *Facts) peek(address value.Value, size int64, withKernel bool) value.Number {
+func (f *Facts) peek(address value.Value, size int64, sees func(*write) bool) value.Number {
 	var n value.Number
 	for _, part := range address.Parts {
 		p, _, all := f.locate(part, size)
@@ -79,7 +79,7 @@ func (f *Facts) peek(address value.Value, size int64, withKernel bool) value.Num
 		if !all || o.freed || o.Storage == ir.Fixed {
 			return value.Any(int(8 * size))
 		}
-		n = n.Join(f.content(o, p, f.initial(o, p), withKernel).Bits())
+		n = n.Join(f.content(o, p, f.initial(o, p), sees).Bits())
 	}
 	if n.Empty() || !address.Plain.Empty() {
 		return value.Any(int(8 * size))
@@ -125,7 +125,7 @@ func (f *Facts) findJoins() {
 		}
 	}
 	for i, t := range f.tokens {
-		if task := doneOf[t]; task != nil && f.peek(f.addressOf(t, 0), 1, false).Is(0) {
+		if task := doneOf[t]; task != nil && f.peek(f.addressOf(t, 0), 1, programWrite).Is(0) {
 			f.ends[i] = task
 		}
 	}
@@ -172,7 +172,7 @@ func (f *Facts) scrutinise(in *Instance, instr *ir.Instr, s *step) {
 		if !some {
 			continue
 		}
-		if instr.Op == ir.Lock && !f.peek(f.addressOf(token{object: part.Object, at: p}, ir.MutexInherits), 1, true).Is(0) {
+		if instr.Op == ir.Lock && !f.peek(f.addressOf(token{object: part.Object, at: p}, ir.MutexInherits), 1, everyWrite).Is(0) {
 			c.locks = c.locks.with(int(part.Object))
 		}
 		if changes && f.objects[part.Object].isRecord {
