@@ -15,13 +15,12 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-func explore(t *testing.T, g Program, bounds interp.Bounds) (*ir.Program, *interp.Exploration, error) {
+func explore(t *testing.T, g Program, bounds interp.Bounds) (*interp.Exploration, error) {
 	loaded, err := platform.LoadText(t.Context(), g.Config, "test.c", g.Text)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	e, err := interp.Explore(t.Context(), loaded.Program, bounds)
-	return loaded.Program, e, err
+	return interp.Explore(t.Context(), loaded.Program, bounds)
 }
 
 func TestSmallProgramsShowEveryKind(t *testing.T) {
@@ -30,7 +29,7 @@ func TestSmallProgramsShowEveryKind(t *testing.T) {
 		for seed := range uint64(80) {
 			g := Small(profile, seed)
 			require.Equal(t, g, Small(profile, seed))
-			_, e, err := explore(t, g, interp.Bounds{Arrivals: 1, Nesting: 1, Switches: 3, States: 400})
+			e, err := explore(t, g, interp.Bounds{Arrivals: 1, Nesting: 1, Switches: 3, States: 400})
 			require.NoError(t, err, g.Text)
 			for _, found := range e.Found {
 				require.NotEqual(t, race.Unsupported, found.Key.Kind, g.Text)
@@ -51,7 +50,7 @@ func TestShrink(t *testing.T) {
 		"int main(void) {\nif (!y) {\ny++;\nassert(!x);\n}\n}\n"}
 	g.Config.ISR, g.Config.Arrivals = []string{"a:1", "b:2"}, 3
 	small := Shrink(g, func(g Program) bool {
-		_, e, err := explore(t, g, interp.Bounds{Arrivals: g.Config.Arrivals, Nesting: 1, Kinds: []race.Kind{race.Assertion}})
+		e, err := explore(t, g, interp.Bounds{Arrivals: g.Config.Arrivals, Nesting: 1, Kinds: []race.Kind{race.Assertion}})
 		return err == nil && len(e.Found) > 0 && strings.HasPrefix(g.Text, "void assert")
 	})
 	assert.Equal(t, "void assert(int);\nint x;\nvoid a(void) {\nx = 1;\n}\nint main(void) {\nassert(!x);\n}\n", small.Text)

@@ -64,8 +64,9 @@ func before(activation int, instr ir.InstrID) witness.Turn {
 	return witness.Turn{Activation: activation, Until: instr, Count: 1}
 }
 
-func after(activation int, instr ir.InstrID) witness.Turn {
-	return witness.Turn{Activation: activation, Until: instr, Count: 1, Inclusive: true}
+// after runs the first activation.
+func after(instr ir.InstrID) witness.Turn {
+	return witness.Turn{Until: instr, Count: 1, Inclusive: true}
 }
 
 func schedule(turns ...witness.Turn) *witness.Execution { return &witness.Execution{Turns: turns} }

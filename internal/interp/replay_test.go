@@ -56,7 +56,7 @@ func TestIllegalSchedules(t *testing.T) {
 		"the next number is 1":                schedule(witness.Turn{Activation: 2, Arrives: a}),
 		"does not exist":                      schedule(witness.Turn{Activation: 1}),
 		"returns before it reaches":           schedule(witness.Turn{Until: store, Count: 2}),
-		"has already passed":                  schedule(after(0, store), before(0, store)),
+		"has already passed":                  schedule(after(store), before(0, store)),
 		"there is no execution":               schedule(witness.Turn{Until: 9999, Count: 1}),
 		"cannot start with that value":        {Memory: []witness.Cell{{Instance: global(p, "x"), Size: 4}}},
 	} {
@@ -92,9 +92,9 @@ func TestAssumptionsAndAtomicSections(t *testing.T) {
 			x = 2; __irq_atomic_end();
 			__irq_assume(__irq_input() == 7); x = 3; }`)
 	arrival := witness.Turn{Activation: 1, Arrives: handler(p, "a")}
-	_, err := Replay(t.Context(), p, schedule(after(0, instrAt(t, p, ir.Store, 3)), arrival), Options{})
+	_, err := Replay(t.Context(), p, schedule(after(instrAt(t, p, ir.Store, 3)), arrival), Options{})
 	require.ErrorContains(t, err, "atomic section")
-	e := schedule(after(0, instrAt(t, p, ir.Store, 4)), arrival)
+	e := schedule(after(instrAt(t, p, ir.Store, 4)), arrival)
 	_, err = Replay(t.Context(), p, e, Options{})
 	require.NoError(t, err, "the Assume is met only while looking ahead")
 	e.Turns = append(e.Turns, witness.Turn{})
@@ -127,7 +127,7 @@ func TestDeviceReadsBack(t *testing.T) {
 func TestAssumedStart(t *testing.T) {
 	p := load(t, isrs("a:1:1", "b:2:2"), counter)
 	read := instrAt(t, p, ir.Load, 2)
-	e := schedule(after(0, read), witness.Turn{Activation: 1, Arrives: handler(p, "b")}, witness.Turn{})
+	e := schedule(after(read), witness.Turn{Activation: 1, Arrives: handler(p, "b")}, witness.Turn{})
 	e.Start = []witness.Activation{{Context: handler(p, "a").Func, Frames: []witness.Frame{{At: read}}}}
 	e.Memory = []witness.Cell{{Instance: global(p, "x"), Size: 4, Value: witness.Value{Bits: 100}}}
 	run, err := Replay(t.Context(), p, e, Options{})
@@ -139,7 +139,7 @@ func TestAssumedStart(t *testing.T) {
 	require.ErrorContains(t, err, "active handler")
 
 	e.Start[0].Context = p.Entry
-	e.Turns = []witness.Turn{{}, after(0, instrAt(t, p, ir.Store, 6))}
+	e.Turns = []witness.Turn{{}, after(instrAt(t, p, ir.Store, 6))}
 	_, err = Replay(t.Context(), p, e, Options{})
 	require.ErrorContains(t, err, "returns before", "it stays put once its frames have returned")
 }
@@ -147,7 +147,7 @@ func TestAssumedStart(t *testing.T) {
 func TestLenientReplayListsWhatIsIllegal(t *testing.T) {
 	p := load(t, isrs("a:1:1", "b:1:2"), counter)
 	store := instrAt(t, p, ir.Store, 6)
-	e := schedule(after(0, store), witness.Turn{Activation: 7, Arrives: handler(p, "a")}, witness.Turn{Until: store, Count: 2})
+	e := schedule(after(store), witness.Turn{Activation: 7, Arrives: handler(p, "a")}, witness.Turn{Until: store, Count: 2})
 	run, err := Replay(t.Context(), p, e, Options{Lenient: true})
 	require.NoError(t, err)
 	assert.EqualValues(t, 18, final(t, run, p, "x"))
