@@ -18,8 +18,9 @@ void *realloc(void *old, size_t size)
 {
     volatile u8 *p = __irq_alloc(size);
     size_t kept = __irq_extent(old);
-    for (size_t i = 0; (i < size) & (i < kept); i++)
-        p[i] = ((volatile u8 *)old)[i];
+    for (size_t i = 0; i < size; i++)
+        if (i < kept)
+            p[i] = ((volatile u8 *)old)[i];
     __irq_free(old);
     return (void *)p;
 }
