@@ -55,6 +55,11 @@ func (l *lowerer) access(op ir.Op, place value, sizes []int64, parts []ir.Operan
 		action = ir.Writes
 	}
 	site := l.accessSite(place, action)
+	if place.isAtomic() && place.order != relaxed && l.atomicDepth == 0 {
+		// The section is what makes the access a synchronisation, which orders those around it.
+		l.emit(ir.AtomicBegin, l.siteAt(place.node, ""))
+		defer l.emit(ir.AtomicEnd, 0)
+	}
 	for i, size := range sizes {
 		var instr *ir.Instr
 		if op == ir.Store {

@@ -64,7 +64,8 @@ func TestAccesses(t *testing.T) {
 		{"cortex-m3", "", "wide = 1;", "W wide 4+4"},
 		{"cortex-m0", "struct __attribute__((packed)) { char c; int n; } q;", "q.n = 1;", "W q.n 1+1+1+1"},
 		{"avr", "", "x = bits.a + bits.b;", "R bits.a 1, R bits.b 1+1, W x 1+1"},
-		{"avr", "", "atom += x; atom;", "R x 1+1, [, R atom 4, W atom 4, ], R atom 4"},
+		{"avr", "", "atom += x; atom;", "R x 1+1, [, R atom 4, W atom 4, ], [, R atom 4, ]"},
+		{"generic", "", "atom = 1; __atomic_load_n(&x, __ATOMIC_RELAXED);", "[, W atom 4, ], R x 4"},
 		{"avr", "", "PORT |= 1 << 3; PORT &= ~1;", "S PORT 1 &0x8, S PORT 1 &0x1"},
 		{"avr", "", "PORT |= 3; REG(0x40) |= 1;", "R PORT 1, W PORT 1, R REG(0x40) 1, W REG(0x40) 1"},
 		{"avr", "char c;", "PORT |= c; PORT ^= 1;", "R PORT 1, R c 1, W PORT 1, R PORT 1, W PORT 1"},
@@ -131,7 +132,9 @@ func TestMemoryOrders(t *testing.T) {
 		__atomic_load_n(&x, __ATOMIC_SEQ_CST); __atomic_load_n(&x, __ATOMIC_ACQUIRE); __atomic_load_n(&x, __ATOMIC_RELAXED); x; }`))
 	var orders [][3]bool
 	for _, site := range program.Sites[1:] {
-		orders = append(orders, [3]bool{site.Atomic, site.Weak, site.Relaxed})
+		if site.Action == ir.Reads {
+			orders = append(orders, [3]bool{site.Atomic, site.Weak, site.Relaxed})
+		}
 	}
 	assert.Equal(t, [][3]bool{{true, false, false}, {true, true, false}, {true, true, true}, {}}, orders)
 }

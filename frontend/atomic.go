@@ -12,7 +12,9 @@ import (
 // atomically lowers code that no other context may interrupt.
 func (l *lowerer) atomically(n cc.Node, lower func()) {
 	l.emit(ir.AtomicBegin, l.siteAt(n, ""))
+	l.atomicDepth++
 	lower()
+	l.atomicDepth--
 	l.emit(ir.AtomicEnd, 0)
 }
 

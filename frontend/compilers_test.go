@@ -57,14 +57,14 @@ func TestLayoutAndConstantsAgreeWithCompilers(t *testing.T) {
 func (c compiler) compile(t *testing.T, size int64) (bytes []byte) {
 	var err error
 	if c.gnu {
-		output(t, c.command[0], append(c.command[1:], "-w", "-fwrapv", "-c", "probe.c")...)
+		mustRun(t, c.command[0], append(c.command[1:], "-w", "-fwrapv", "-c", "probe.c")...)
 		file, openErr := elf.Open("probe.o")
 		require.NoError(t, openErr)
 		bytes, err = file.Section(".rodata").Data()
 		require.NoError(t, file.Close())
 	} else {
-		output(t, c.command[0], append(c.command[1:], "probe.c")...)
-		output(t, "makebin", "probe.ihx", "probe.bin")
+		mustRun(t, c.command[0], append(c.command[1:], "probe.c")...)
+		mustRun(t, "makebin", "probe.ihx", "probe.bin")
 		if bytes, err = os.ReadFile("probe.bin"); err == nil {
 			bytes = bytes[sdccProbeAddress:]
 		}

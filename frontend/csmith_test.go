@@ -58,8 +58,8 @@ func TestCsmithChecksumsAgreeWithGCC(t *testing.T) {
 	require.NoError(t, os.WriteFile("platform.info", []byte("integer size = 4\npointer size = 4\n"), 0o600))
 	compared := 0
 	for seed := 1; compared < *csmithPrograms; seed++ {
-		output(t, "csmith", "--seed", strconv.Itoa(seed), "--no-argc", "--max-funcs", "6", "--output", "random.c")
-		output(t, "gcc", "-m32", "-w", "-fwrapv", "-I", csmithInclude, "-o", "random", "random.c", "-lm")
+		mustRun(t, "csmith", "--seed", strconv.Itoa(seed), "--no-argc", "--max-funcs", "6", "--output", "random.c")
+		mustRun(t, "gcc", "-m32", "-w", "-fwrapv", "-I", csmithInclude, "-o", "random", "random.c", "-lm")
 		if want, ends := nativeChecksum(t, filepath.Join(dir, "random")); ends {
 			compared++
 			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { require.Equal(t, want, interpretedChecksum(t)) })

@@ -107,7 +107,7 @@ func (l *lowerer) declare(d *declared, init *cc.Initializer) {
 
 // bind declares a name that has no linkage in the innermost scope.
 func (l *lowerer) bind(d *declared, b *binding) {
-	if old := l.scope.names[d.name]; old != nil && !(old.isType && b.isType) {
+	if old := l.scope.names[d.name]; old != nil && (!old.isType || !b.isType) {
 		l.fail(d.token, "%s is declared twice", d.name)
 	}
 	put(&l.scope.names, d.name, b)

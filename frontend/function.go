@@ -27,6 +27,8 @@ type lowerer struct {
 	guesses   []guess
 	jumps
 
+	// atomicDepth counts the open sections of atomic operations.
+	atomicDepth int
 	// unused is the expression being lowered whose value nothing needs.
 	unused cc.ExpressionNode
 	// foldsLoads is set in a constant expression, where GNU C lets a const variable stand.

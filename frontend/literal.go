@@ -122,13 +122,8 @@ func (l *lowerer) plainText(token *cc.Token) string {
 func (l *lowerer) decode(token *cc.Token) (*ctype.Type, []uint32) {
 	text := token.SrcStr()
 	quote, t := strings.IndexAny(text, `"'`), l.types.Char
-	switch text[:quote] {
-	case "L":
+	if text[:quote] == "L" {
 		t = l.types.Wchar
-	case "u":
-		t = l.types.Integer(2, false)
-	case "U":
-		t = l.types.Integer(4, false)
 	}
 	units := make([]uint32, 0, len(text))
 	for text = text[quote+1 : len(text)-1]; text != ""; {

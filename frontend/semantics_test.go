@@ -33,16 +33,15 @@ func TestAssertionsHoldUnderGCC(t *testing.T) {
 	testenv.Need(t, "gcc")
 	for _, path := range portablePrograms(t) {
 		binary := filepath.Join(t.TempDir(), "test")
-		output(t, "gcc", "-w", "-fwrapv", "-std=gnu11", "-o", binary, path)
-		output(t, binary)
+		mustRun(t, "gcc", "-w", "-fwrapv", "-std=gnu11", "-o", binary, path)
+		mustRun(t, binary)
 	}
 }
 
-func output(t *testing.T, name string, args ...string) string {
+func mustRun(t *testing.T, name string, args ...string) {
 	t.Helper()
 	text, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput()
 	require.NoError(t, err, "%s", text)
-	return string(text)
 }
 
 func TestSmallMachines(t *testing.T) {
