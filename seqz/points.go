@@ -66,22 +66,28 @@ func (p *Program) placeIn(lane *Lane, rivals []*Lane, everywhere bool) {
 		return
 	}
 	others := footprintOf(rivals)
+	var first *Step
 	for i := range lane.Steps {
 		step := &lane.Steps[i]
 		// The steps of one instruction are one, but a task can wait once it has come up to it.
-		if i > 0 && lane.Steps[i-1].Mark == step.Mark && lane.Steps[i-1].Kind != unroll.Approach {
-			continue
+		if i == 0 || first.Mark != step.Mark || lane.Steps[i-1].Kind == unroll.Approach {
+			first = step
 		}
-		switch step.Kind {
-		case unroll.Born, unroll.End, unroll.Check, unroll.Failure, unroll.Unsupported, unroll.Cut:
-		case unroll.Read, unroll.Write:
-			step.Point = everywhere || step.Object.ID == ir.Device || others.conflicts(*step) || p.schedules(step)
-		case unroll.Finish:
-			handler := lane.Trace.Context.Handler
-			step.Point = everywhere || handler == nil || len(handler.OnReturn) > 0
-		default:
-			step.Point = true
-		}
+		first.Point = first.Point || p.needsPoint(lane, step, others, everywhere)
+	}
+}
+
+func (p *Program) needsPoint(lane *Lane, step *Step, others footprint, everywhere bool) bool {
+	switch step.Kind {
+	case unroll.Born, unroll.End, unroll.Check, unroll.Failure, unroll.Unsupported:
+		return false
+	case unroll.Read, unroll.Write:
+		return everywhere || step.Object.ID == ir.Device || others.conflicts(*step) || p.schedules(step)
+	case unroll.Finish:
+		handler := lane.Trace.Context.Handler
+		return everywhere || handler == nil || len(handler.OnReturn) > 0
+	default:
+		return true
 	}
 }
 
