@@ -85,9 +85,7 @@ func (l *lister) listMultiVariable(ctx context.Context, locations [][]*location)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			for _, y := range own[i:] {
-				l.listPairOfLocations(x, y)
-			}
+			l.listPairsWith(x, own[i:])
 		}
 	}
 	for _, related := range l.Program.Related {
@@ -95,12 +93,22 @@ func (l *lister) listMultiVariable(ctx context.Context, locations [][]*location)
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			for _, y := range locations[related[1]] {
-				l.listPairOfLocations(x, y)
-			}
+			l.listPairsWith(x, locations[related[1]])
 		}
 	}
 	return nil
+}
+
+// listPairsWith pairs a location with others, all of one object.
+func (l *lister) listPairsWith(x *location, others []*location) {
+	for _, y := range others {
+		t := l.tallyOf(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object})
+		if t.abandoned {
+			return
+		}
+		t.locationPairs++
+		l.listPairOfLocations(x, y)
+	}
 }
 
 // side is one of the two locations of a race.MultiVariable, as one victim sees it.

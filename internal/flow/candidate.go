@@ -21,6 +21,9 @@ type Candidate struct {
 	MoreScopes bool
 	// Refuted, if not empty, says in the user's terms why it happens in no execution.
 	Refuted string
+	// Incomplete, if not empty, says that further candidates of this kind and object are left out
+	// for their number. This one stands for them: unless it is confirmed, its verdict is unknown.
+	Incomplete string
 }
 
 // Pair is a context that suffers a defect and the one that causes it, if any.
@@ -52,15 +55,14 @@ type lister struct {
 	drafts map[race.Key]*draft
 	order  []*draft
 	// room is how many more refuted candidates of each kind are worth listing.
-	room map[race.Kind]int
+	room    map[race.Kind]int
+	tallies map[race.Key]*tally
 	// thorough also lists what no mask or mutex prevents, but the very nature of the contexts.
 	thorough bool
 }
 
 func (f *Facts) newLister() *lister {
-	return &lister{Facts: f, drafts: map[race.Key]*draft{}, room: map[race.Kind]int{
-		race.AccessOrder: 10_000, race.Torn: 5_000, race.DataRace: 5_000, race.MultiVariable: 500, race.LostWakeup: 500, race.Lock: 100, race.Order: 100,
-	}}
+	return &lister{Facts: f, drafts: map[race.Key]*draft{}, room: mostRefuted(), tallies: map[race.Key]*tally{}}
 }
 
 func (f *Facts) enumerate(ctx context.Context) error {
@@ -124,12 +126,14 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 	}
 	culprit := barred(s.exposure)
 	open := culprit < 0 || l.options.NoPruning
-	if !open && l.room[key.Kind] <= 0 && !l.thorough && l.drafts[key] == nil {
+	d := l.drafts[key]
+	switch {
+	case d == nil && !l.hasRoomFor(key, open), d != nil && d.open && !open:
 		return
-	}
-	d := l.draft(key, open)
-	if d.open && !open {
-		return
+	case d == nil || d.open != open:
+		if d = l.draft(key, open); open && key.Object != 0 && !l.thorough {
+			l.abandonIfFull(d)
+		}
 	}
 	d.Span, d.Other = hull(d.Span, span), hull(d.Other, other)
 	for _, u := range intruders {
@@ -196,12 +200,18 @@ func hull(a, b ir.Span) ir.Span {
 }
 
 func (l *lister) finish() []*Candidate {
-	candidates := make([]*Candidate, len(l.order))
-	for i, d := range l.order {
+	candidates := make([]*Candidate, 0, len(l.order))
+	for _, d := range l.order {
+		if d.Key.Kind == race.MultiVariable && l.tallyOf(d.Key).abandoned {
+			// Some pairs of locations were never looked at, so nothing is proved of this key.
+			if d.MoreScopes = true; !d.open {
+				continue
+			}
+		}
 		if len(d.misses) > 0 {
 			d.Refuted = l.excuse(d)
 		}
-		d.misses, candidates[i] = nil, &d.Candidate
+		d.misses, candidates = nil, append(candidates, &d.Candidate)
 	}
 	ranks := l.rankSites(candidates)
 	slices.SortFunc(candidates, func(a, b *Candidate) int {

@@ -162,7 +162,7 @@ func (a *analysis) afford(key quotaKey) bool {
 	case a.budget < size:
 		return false
 	case key.detail == sameArguments:
-		quota += 4 * a.callSites[key.fn]
+		quota += 4 * len(a.callSites[key.fn])
 	default:
 		quota += few
 	}

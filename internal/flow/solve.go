@@ -21,7 +21,7 @@ type analysis struct {
 	births  map[*ir.Instr]uint8 // stores that fill a new instance, with a bit for each byte that nobody sees
 
 	layouts       map[*ir.Function]*layout
-	callSites     map[*ir.Function]int
+	callSites     map[*ir.Function][]*ir.Instr // direct calls
 	instances     map[instanceKey]*Instance
 	everyInstance []*Instance
 	clones        map[quotaKey]int
@@ -57,7 +57,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 	a := &analysis{
 		program: p, options: options, hardware: newHardware(p), objects: newObjects(p),
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
-		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function]int{},
+		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
 		budget: 20_000 + 6*len(p.Instrs),
 	}
@@ -72,7 +72,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 	a.run = run{analysis: a, frame: frame{origins: p.Objects, regs: make([]value.Value, registers)}}
 	for _, instr := range p.Instrs[1:] {
 		if callee := p.Callee(instr); callee != nil {
-			a.callSites[callee]++
+			a.callSites[callee] = append(a.callSites[callee], instr)
 		}
 	}
 	a.findBirths()

@@ -26,7 +26,7 @@ type summary struct {
 // stop is a step that is marked, or a call that leads to one.
 type stop struct {
 	segment, step int32
-	isCall        bool
+	callees       []*Instance // those of a call that lead to a mark
 	summary
 }
 
@@ -103,21 +103,20 @@ func (f *Facts) placeStops(marks []mark) (instances []*Instance) {
 	for _, m := range marks {
 		gap := m.state().exposure
 		first, last := []reach{{m.use, f.join(gap, m.inner)}}, []reach{{m.use, sheltered}}
-		add(m.instance, stop{m.segment, m.step, false, summary{first, last, !m.ends, gap}})
+		add(m.instance, stop{m.segment, m.step, nil, summary{first, last, !m.ends, gap}})
 	}
 	for i := 0; i < len(instances); i++ {
 		for _, edge := range instances[i].Callers {
 			l := edge.Instance.layout
 			segment := l.segmentOf(edge.Instr)
-			add(edge.Instance, stop{segment: segment, step: l.segments[segment].to - 1, isCall: true})
+			add(edge.Instance, stop{segment: segment, step: l.segments[segment].to - 1, callees: instances[i : i+1 : i+1]})
 		}
 	}
 	for _, in := range instances {
 		slices.SortStableFunc(in.stops, func(a, b stop) int { return int(a.step - b.step) })
 		in.stops = f.mergeStops(in.stops)
 	}
-	slices.SortFunc(instances, func(a, b *Instance) int { return a.order - b.order })
-	return instances
+	return slices.SortedFunc(slices.Values(instances), func(a, b *Instance) int { return a.order - b.order })
 }
 
 // mergeStops leaves one stop for each step.
@@ -126,7 +125,7 @@ func (f *Facts) mergeStops(stops []stop) []stop {
 	for _, s := range stops[1:] {
 		if last := &merged[len(merged)-1]; last.step == s.step {
 			last.first, last.last = f.addReaches(last.first, s.first, sheltered), f.addReaches(last.last, s.last, sheltered)
-			last.passes = last.passes && s.passes
+			last.passes, last.callees = last.passes && s.passes, append(last.callees, s.callees...)
 		} else {
 			merged = append(merged, s)
 		}
@@ -154,7 +153,13 @@ func (f *Facts) addReaches(list, more []reach, extra exposure) []reach {
 }
 
 func (f *Facts) summariseCall(in *Instance, s *stop) {
-	for _, callee := range in.nodes[s.segment].callees {
+	const many = 16
+	callees := in.nodes[s.segment].callees
+	if len(callees) > len(s.callees)+many {
+		// A large table of functions is not gone through again for each location.
+		callees, s.passes, s.through = s.callees, true, in.steps[s.step].exposure
+	}
+	for _, callee := range callees {
 		inner := summary{passes: callee.returned.reached, through: callee.crossing}
 		if callee.round == f.tracer.round {
 			inner = callee.summary
@@ -169,7 +174,7 @@ func (f *Facts) summariseCall(in *Instance, s *stop) {
 // summarise finds the successions that meet in an instance, and reports whether its summary changed.
 func (f *Facts) summarise(in *Instance, result *trace) bool {
 	for i := range in.stops {
-		if in.stops[i].isCall {
+		if len(in.stops[i].callees) > 0 {
 			f.summariseCall(in, &in.stops[i])
 		}
 	}

@@ -96,7 +96,7 @@ func (f *Facts) findSpawns() {
 	for changed := true; changed; {
 		changed = false
 		for _, task := range f.tasks {
-			for _, spawn := range f.reached.spawns[task] {
+			for _, spawn := range f.spawns[task] {
 				parent := spawn.Instance.Context
 				all := parent.spawns.union(task.spawns).with(task.ID)
 				changed, parent.spawns = changed || all != parent.spawns, all
