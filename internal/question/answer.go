@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 )
 
@@ -56,6 +57,12 @@ func (m *match) answers(findingOf func(*flow.Candidate) result.Finding) (answers
 // Verdict returns the answer that most needs attention. It is refuted only if all are, and then gives their reasons.
 func Verdict(answers []result.Finding) result.Finding {
 	worst := slices.MinFunc(answers, result.Compare)
+	// Any other kind says more about what goes wrong than a data race does.
+	for _, f := range answers {
+		if worst.Kind == race.DataRace && f.Verdict == worst.Verdict && f.Severity == worst.Severity && f.Verdict.Happens() {
+			worst = f
+		}
+	}
 	if worst.Verdict == result.Refuted {
 		var reasons []string
 		for _, f := range answers {
