@@ -15,6 +15,7 @@ import (
 
 // SaveWitnesses writes the execution behind each finding that has one to KIND-FINGERPRINT.json in a directory.
 func SaveWitnesses(dir string, r *Report) error {
+	uses := map[string]int{}
 	for _, f := range r.Findings {
 		if f.Witness == nil {
 			continue
@@ -23,7 +24,12 @@ func SaveWitnesses(dir string, r *Report) error {
 		if err != nil {
 			return err
 		}
-		if err := file.Save(filepath.Join(dir, fmt.Sprintf("%s-%s.json", f.Kind, f.Fingerprint))); err != nil {
+		// Findings that differ only within one macro or one call can share a fingerprint.
+		name := string(f.Kind) + "-" + f.Fingerprint
+		if uses[name]++; uses[name] > 1 {
+			name += fmt.Sprint("-", uses[name])
+		}
+		if err := file.Save(filepath.Join(dir, name+".json")); err != nil {
 			return err
 		}
 	}

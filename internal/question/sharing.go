@@ -17,7 +17,7 @@ type user struct {
 }
 
 // Sharing tells who touches what: for each variable that one context writes and another
-// accesses, how each context uses it, and what protects all of its accesses.
+// accesses, how each context uses it, and under which protections.
 func Sharing(facts *flow.Facts) []result.Use {
 	uses := usesOf(facts)
 	activations, written := map[ir.Span]int{}, map[ir.Span]bool{}
@@ -45,37 +45,50 @@ func Sharing(facts *flow.Facts) []result.Use {
 }
 
 func usesOf(facts *flow.Facts) map[user]*result.Use {
-	uses := map[user]*result.Use{}
+	uses, names := map[user]*result.Use{}, namer{of: map[ir.Span]string{}, taken: map[string]bool{}}
 	for _, access := range facts.Accesses() {
 		site := &facts.Program.Sites[access.Site]
 		if site.Hidden || site.Action != ir.Reads && site.Action != ir.Writes {
 			continue
 		}
 		for _, span := range access.Spans {
-			memory, name := ir.Span{Object: span.Object}, facts.Program.Objects[span.Object].Name
-			if span.Object == ir.Device {
-				memory.From, name = span.From, site.Text
-			}
+			memory, name := names.name(facts.Program.Objects[span.Object], span, site)
 			for context := range access.Contexts.All() {
 				u := user{memory, context}
 				if uses[u] == nil {
-					uses[u] = &result.Use{Variable: name, Context: facts.Contexts[context].Func.Name, Protection: protections(access)}
+					uses[u] = &result.Use{Variable: name, Context: facts.Contexts[context].Func.Name}
 				}
-				addAccess(uses[u], site.Writes(), protections(access))
+				addAccess(uses[u], site.Writes(), cmp.Or(access.Protection, "unprotected"))
 			}
 		}
 	}
 	return uses
 }
 
-func addAccess(use *result.Use, writes bool, protection []string) {
-	use.Reads, use.Writes = use.Reads || !writes, use.Writes || writes
-	use.Protection = slices.DeleteFunc(use.Protection, func(p string) bool { return !slices.Contains(protection, p) })
+// namer gives each variable and register one name of its own, though macros spell a
+// register in several ways and static variables may be namesakes.
+type namer struct {
+	of    map[ir.Span]string
+	taken map[string]bool
 }
 
-func protections(access flow.Access) []string {
-	if access.Protection == "" {
-		return nil
+func (n namer) name(object *ir.Object, span ir.Span, site *ir.Site) (ir.Span, string) {
+	memory, name, pos := ir.Span{Object: object.ID}, object.Name, object.Pos
+	if object.ID == ir.Device {
+		memory.From, name, pos = span.From, site.Text, site.Pos
 	}
-	return strings.Split(access.Protection, ", ")
+	if _, named := n.of[memory]; !named {
+		if n.taken[name] {
+			name += " at " + pos.String()
+		}
+		n.of[memory], n.taken[name] = name, true
+	}
+	return memory, n.of[memory]
+}
+
+func addAccess(use *result.Use, writes bool, protection string) {
+	use.Reads, use.Writes = use.Reads || !writes, use.Writes || writes
+	if at, listed := slices.BinarySearch(use.Protection, protection); !listed {
+		use.Protection = slices.Insert(use.Protection, at, protection)
+	}
 }

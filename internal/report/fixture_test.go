@@ -72,7 +72,7 @@ func finished(t *testing.T, findings ...result.Finding) *result.Report {
 			Contexts: []result.Context{{Name: "main", Role: "entry"}, {Name: "tick", Role: "handler", Priority: "1", Enable: "line 1"}},
 		},
 		Sharing: []result.Use{
-			{Variable: "count", Context: "main", Reads: true, Writes: true},
+			{Variable: "count", Context: "main", Reads: true, Writes: true, Protection: []string{"unprotected"}},
 			{Variable: "count", Context: "tick", Writes: true, Protection: []string{"line 1 masked"}},
 		},
 	}

@@ -65,7 +65,7 @@ type Use struct {
 	Context  string `json:"context"`
 	Reads    bool   `json:"reads"`
 	Writes   bool   `json:"writes"`
-	// Protection names the masks and locks that hold at every one of these accesses.
+	// Protection has an entry for each way in which these accesses are protected, or "unprotected".
 	Protection []string `json:"protection,omitempty"`
 }
 

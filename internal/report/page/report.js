@@ -120,7 +120,7 @@ function buildList() {
 function useCell(use) {
   if (!use) return element("td", "");
   const ops = [use.reads && "reads", use.writes && "writes"].filter(Boolean).join(", ");
-  return element("td", "", element("span", use.writes ? "writes" : "", ops), element("small", "", use.protection?.join(", ") ?? "unprotected"));
+  return element("td", "", element("span", use.writes ? "writes" : "", ops), (use.protection ?? []).map((text) => element("small", "", text)));
 }
 
 function buildSharing() {
