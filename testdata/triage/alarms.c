@@ -14,8 +14,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 int hits = 0, message = 0, received;
 int ready = 0;
 
-UNINSTRUMENTED static void publish(void) { __atomic_fetch_add(&ready, 1, __ATOMIC_SEQ_CST); }
-UNINSTRUMENTED static int published(void) { return __atomic_fetch_add(&ready, 0, __ATOMIC_SEQ_CST); }
+UNINSTRUMENTED static void publish(void) { __atomic_store_n(&ready, 1, __ATOMIC_SEQ_CST); }
+UNINSTRUMENTED static int published(void) { return __atomic_load_n(&ready, __ATOMIC_SEQ_CST); }
 
 static void *producer(void *unused)
 {
