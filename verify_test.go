@@ -71,6 +71,7 @@ func TestVerify(t *testing.T) {
 		{"", "12 5 16", irqcheck.Refuted, ""},
 
 		{"cuont", "", irqcheck.Unknown, "did you mean count?"},
+		{"buf[9]", "", irqcheck.Unknown, "no such access"},
 		{"pos.z", "", irqcheck.Unknown, "no access to a variable pos.z"},
 		{"", "2", irqcheck.Unknown, "nearest: "},
 		{"", "999", irqcheck.Unknown, "on line 18"},
@@ -119,6 +120,17 @@ int main(void) {
 	assert.Equal(t, irqcheck.AccessOrder, elements.Kind)
 	assert.Equal(t, irqcheck.Refuted, elements.Verdict)
 	assert.Contains(t, elements.Advice, "two different elements")
+}
+
+func TestVerifyTellsAPointeeFromItsPointer(t *testing.T) {
+	inDirectoryWith(t, map[string]string{"a.c": `struct dev { int n; } dev, *table[2] = {&dev, &dev};
+void tick(void) { dev.n++; }
+int main(void) { return table[1]->n++; }`})
+	for name, want := range map[string]irqcheck.Verdict{"table[1]->n": irqcheck.Confirmed, "table[1]": irqcheck.Refuted} {
+		r, err := irqcheck.Verify(t.Context(), irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}, irqcheck.Suspicion{Var: name})
+		require.NoError(t, err)
+		assert.Equal(t, want, r.Findings[0].Verdict, name)
+	}
 }
 
 func TestVerifyAgreesWithCheck(t *testing.T) {

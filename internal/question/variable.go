@@ -57,10 +57,14 @@ func (x *index) touches(id ir.SiteID, v *variable) bool {
 	return v == nil || v.spelt[id] || overlap(v.spans, x.reached[id].Spans...)
 }
 
-// partOf follows a path such as [3].x into an object. An index that is no number stands for the whole array.
+// partOf follows a path such as [3].x into an object. An index that is no number stands for the whole array,
+// and one out of bounds for no memory. A path through a pointer is not followed.
 func partOf(object *ir.Object, path string) (ir.Span, bool) {
 	if path == "" {
 		return ir.Span{Object: object.ID, To: math.MaxInt64}, true
+	}
+	if strings.Contains(path, "->") {
+		return ir.Span{}, false
 	}
 	shape, offset := object.Shape, int64(0)
 	for shape != nil && path != "" {
@@ -79,7 +83,7 @@ func partOf(object *ir.Object, path string) (ir.Span, bool) {
 			if err != nil {
 				path = ""
 			} else if n < 0 || n*shape.Element.Size >= shape.Size {
-				shape = nil
+				return ir.Span{}, true
 			} else {
 				shape, offset = shape.Element, offset+n*shape.Element.Size
 			}
