@@ -104,6 +104,22 @@ func TestHarm(t *testing.T) {
 	}
 }
 
+func TestNullPointerShowsTheRaceBehindIt(t *testing.T) {
+	const hook = "void (*volatile hook)(void); void act(void) {}\nvoid isr(void) { hook(); }\n"
+	off := irqcheck.Config{ISR: []string{"isr"}, IRQsAtStart: "off"}
+	for _, body := range []string{"hook = 0; enable_isr(-1); hook = act;", "enable_isr(-1); hook = act;"} {
+		f := worst(t, off, race.InvalidAccess, hook+"void main(void) {"+body+"}")
+		require.Len(t, f.Accesses, 3, body)
+		assert.Equal(t, []string{"write in main", "read in isr", "call in isr"}, described(f))
+		assert.Contains(t, f.Reason, "hook, which main has left null")
+	}
+	assert.Len(t, worst(t, off, race.InvalidAccess, hook+"void main(void) { hook(); }").Accesses, 1)
+}
+
+func TestAdviceForHandlerWithoutLine(t *testing.T) {
+	assert.Contains(t, worst(t, bytewise, race.AccessOrder, "char x; void isr(void) { x++; } void main(void) { x++; }").Advice, "`disable_isr(-1);`")
+}
+
 func TestAssumedValueIsNamed(t *testing.T) {
 	f := worst(t, bytewise, race.Torn, "unsigned short ticks, y, unrelated; void isr(void) { ticks++; unrelated++; } void main(void) { for (;;) y = ticks; }")
 	assert.Contains(t, f.Harm, "neither the old value")

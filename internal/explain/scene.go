@@ -38,6 +38,9 @@ func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *wi
 	for _, seen := range run.Observations {
 		s.marked = append(s.marked, seen.Events...)
 	}
+	if c.Key.Kind == race.InvalidAccess {
+		s.marked = append(s.raceBehind(s.first()), s.marked...)
+	}
 	return s, nil
 }
 

@@ -39,7 +39,7 @@ func (s *scene) reason(f *result.Finding) string {
 	case race.Assertion:
 		return fmt.Sprintf("%s fails in %s", cmp.Or(s.site(s.first()).Text, "the assertion"), first.Context)
 	case race.InvalidAccess:
-		return fmt.Sprintf("the %s of %s in %s %s", first.Op, s.site(s.first()).Text, first.Context, s.invalidity())
+		return fmt.Sprintf("the %s of %s in %s %s", last.Op, s.site(s.last()).Text, last.Context, s.invalidity())
 	default:
 		return s.site(s.first()).Text
 	}
@@ -72,8 +72,10 @@ func (s *scene) deadlockReason() string {
 }
 
 func (s *scene) invalidity() string {
-	e := s.event(s.first())
+	e := s.event(s.last())
 	switch o := s.program.Objects[e.Instance.Object]; {
+	case len(s.marked) > 1:
+		return fmt.Sprintf("goes through %s, which %s has left null", s.nameAt(s.marked[1]), s.event(s.first()).Context.Name)
 	case o == nil:
 		return "goes through a null or invalid pointer"
 	case o.ReadOnly && isWrite(e):
@@ -105,6 +107,8 @@ func (s *scene) advice(f *result.Finding) string {
 		return fmt.Sprintf("free it only once %s can no longer reach it", last.Context)
 	case kind == race.Order:
 		return fmt.Sprintf("move the write at %s ahead of whatever lets %s run", lines(last, last), first.Context)
+	case kind == race.InvalidAccess && len(f.Accesses) > 1:
+		return fmt.Sprintf("keep %s from running while %s is null, or test the value that it reads", last.Context, s.nameAt(s.marked[1]))
 	case kind == race.Lock && len(f.Accesses) > 1:
 		return fmt.Sprintf("at %s, restore the mask that was in force instead of unmasking", lines(f.Accesses[1], f.Accesses[1]))
 	case kind == race.Deadlock && !slices.ContainsFunc(f.Accesses, func(a result.Access) bool { return a.Op != "lock" }):
@@ -139,7 +143,11 @@ func (s *scene) protect(victim, intruder int, lines string) string {
 	if len(h.Gates) > 0 {
 		enable = h.Gates[len(h.Gates)-1].Name
 	}
-	fill := strings.NewReplacer("{enable}", enable, "{line}", strings.TrimPrefix(enable, "line "))
+	line, hasLine := strings.CutPrefix(enable, "line ")
+	if !hasLine {
+		line = "-1"
+	}
+	fill := strings.NewReplacer("{enable}", enable, "{line}", line)
 	return fmt.Sprintf("keep %s out of %s: put `%s` before and `%s` after", other.Name, lines,
 		fill.Replace(s.target.Advice.Before), fill.Replace(s.target.Advice.After))
 }
