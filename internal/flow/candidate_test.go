@@ -126,6 +126,12 @@ var candidateCases = []struct {
 		int main(void) { return ring[head] +
 			ring[count]; }`,
 		[]string{"R4"}},
+	{"a pointer is set before its handler is enabled", config.Config{ISR: twoHandlers.ISR, IRQsAtStart: "off"}, race.InvalidAccess, `int x, *early, *late;
+		void low(void) { *early = 1;
+			*late = 1; }
+		void high(void) { *late = 1; }
+		int main(void) { early = &x; enable_isr(1); late = &x; }`,
+		[]string{"W3"}},
 	{"mutex, create and join", threads, race.DataRace, threadCalls + `int x, y; pthread_mutex_t m;
 		void *work(void *_) { pthread_mutex_lock(&m);
 			x = 1; pthread_mutex_unlock(&m); y = 1; return 0; }

@@ -20,6 +20,7 @@ type gapKey struct {
 	context *Context
 	states  control
 	mode    gapMode
+	facts   bitset // tokens that hold for good, and so in the handlers that arrive
 }
 
 type gapMode uint8
@@ -37,7 +38,7 @@ func (r *run) settle(blocking bool) {
 		r.gap = nil
 		return
 	}
-	key := gapKey{r.in.Context, m.control, r.mode(blocking)}
+	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.must.minus(r.lockTokens)}
 	g := r.gaps[key]
 	if g == nil {
 		g = &gap{gapKey: key}
@@ -95,6 +96,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 			}
 			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry)}
 			root := a.instanceFor(family{c, c.Func, true}, nil, m)
+			m.must = g.facts
 			a.enter(root, nil, m)
 			g.arrivals = append(g.arrivals, root)
 			if !slices.Contains(root.arrivesIn[max(len(root.arrivesIn)-1, 0):], g) {

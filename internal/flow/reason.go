@@ -132,7 +132,7 @@ func (f *Facts) since(a *access, protected func(*step) bool) ir.SiteID {
 // mutexName prefers, for a mutex on the heap, the variable that holds its handle.
 func (f *Facts) mutexName(mutex token) string {
 	for _, t := range f.tokens {
-		if t.kind == overwritten {
+		if t.kind == overwritten && f.objects[mutex.object].Storage == ir.Heap {
 			if handle := f.content(f.objects[t.object], t.at, value.Value{}, everyWrite); len(handle.Parts) == 1 && handle.Parts[0].Object == mutex.object {
 				mutex = t
 				break

@@ -56,11 +56,17 @@ func (r *run) holds(t token) bool {
 	return ok && r.machine.must.has(i)
 }
 
-// noteHandle remembers that the entry has put a new object, such as a mutex or a queue, into a
-// variable, so that the tasks that start later do not see that variable's initial null.
+// noteHandle remembers that the entry has put a pointer into a variable, so that whatever
+// runs only later does not see that variable's initial null. Each token costs clones, so past
+// the first few only pointers to new objects, such as mutexes and queues, get one.
 func (r *run) noteHandle(id ir.ObjectID, p footprint, data value.Value) {
-	if r.in.Context == r.entry && r.program.Scheduler.Policy != ir.NoTasks && len(data.Parts) > 0 && data.Parts[0].Allocated {
-		r.machine.must = r.machine.must.with(r.intern(token{overwritten, id, p}))
+	const few, most = 64, 512
+	if r.in.Context != r.entry || len(data.Parts) == 0 {
+		return
+	}
+	t := token{overwritten, id, p}
+	if _, known := r.tokenIndex[t]; known || len(r.tokens) < few || len(r.tokens) < most && data.Parts[0].Allocated {
+		r.machine.must = r.machine.must.with(r.intern(t))
 	}
 }
 
