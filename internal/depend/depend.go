@@ -82,6 +82,9 @@ func (g *Graph) Callers(f *ir.Function) []*ir.Instr { return g.callers()[f] }
 // deciders returns the branches of its own function on which b is directly control dependent.
 func (g *Graph) deciders(b *ir.Block) []*ir.Instr { return g.function(b.Func).deciders[b.Index] }
 
+// Dominator returns the nearest other block that every path to b passes, or nil.
+func (g *Graph) Dominator(b *ir.Block) *ir.Block { return g.function(b.Func).dominators.Parent(b) }
+
 // Precedes reports whether a and b stand in one function, and every path to b passes a first.
 func (g *Graph) Precedes(a, b *ir.Instr) bool {
 	if a.Block == b.Block {

@@ -39,7 +39,7 @@ func (s *suspect) isClockSample() bool {
 }
 
 func (s *suspect) isAtomic() bool {
-	return s.a1.site.Atomic && s.b1.site.Atomic && s.a2.site.Atomic && s.a2.reads() && !slices.Contains(s.a2.gates(), s.a1)
+	return s.a1.site.Atomic && s.b1.site.Atomic && s.a2.site.Atomic && s.a2.reads() && !s.a2.isGatedBy(s.a1)
 }
 
 // isAdvancedOnlyBy reports whether the variable is a counter or an index that, after start-up,
@@ -74,6 +74,6 @@ func (s *suspect) isRingIndex() bool {
 // isComparedWith reports whether the value decides a branch together with that of a wanted read.
 func (a *access) isComparedWith(wanted func(*access) bool) bool {
 	return slices.ContainsFunc(a.sinks(), func(sink depend.Sink) bool {
-		return sink.Instr.Op == ir.Branch && slices.ContainsFunc(a.readsAmong(a.graph.Slice(sink.Instr)), wanted)
+		return sink.Instr.Op == ir.Branch && slices.ContainsFunc(a.readsTestedBy(sink.Instr), wanted)
 	})
 }

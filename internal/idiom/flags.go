@@ -20,7 +20,7 @@ func (s *suspect) isReadAfterWaking() bool {
 	}
 	for _, tests := range s.program.WakeTests {
 		if slices.Contains(tests, s.a1.id) {
-			return !slices.Contains(s.a2.gates(), s.a1)
+			return !s.a2.isGatedBy(s.a1)
 		}
 	}
 	return false
@@ -35,7 +35,7 @@ func (s *suspect) isNextCase() bool {
 // flipsWhatItSaw reports whether the victim tests a two-valued flag and sets it to the other value,
 // while the intruder writes the value that the victim saw.
 func (s *suspect) flipsWhatItSaw() bool {
-	return s.a1.reads() && differ(s.b1, s.a2) && s.a1.isOfSwitch() && s.a1.isOnlyTested() && slices.Contains(s.a2.gates(), s.a1)
+	return s.a1.reads() && differ(s.b1, s.a2) && s.a1.isOfSwitch() && s.a1.isOnlyTested() && s.a2.isGatedBy(s.a1)
 }
 
 // isEventFlag covers "if (event) { event = 0; work(); }".

@@ -102,7 +102,7 @@ func (r *Recogniser) RestsOnProtocol(c *flow.Candidate) bool {
 		return false
 	}
 	waitsFor := func(a *access, other *flow.Context) bool {
-		return slices.ContainsFunc(a.gates(), func(test *access) bool { return test.isOfFlag() && test.isWrittenBy(other) })
+		return slices.ContainsFunc(a.gates(), func(test gate) bool { return test.isOfFlag() && test.isWrittenBy(other) })
 	}
 	return !s.forAllPairs(func(victim, intruder *flow.Context) bool {
 		return !waitsFor(s.a1, intruder) && !waitsFor(s.b1, victim) && !r.masksByVariable()

@@ -57,29 +57,3 @@ func (r *Recogniser) isCarried(instr *ir.Instr) bool {
 		return slices.ContainsFunc(definitions, func(def *ir.Instr) bool { return def.ID >= instr.ID })
 	})
 }
-
-// waitsAhead returns the tests of the polling loops that every path to instr has left, in its
-// function or in one that was called from there.
-func (r *Recogniser) waitsAhead(instr *ir.Instr) (tests []*ir.Instr) {
-	addWait := func(b *ir.Block) {
-		if b.Loop != nil && b.Loop.First == b.Index && !b.Loop.Endless && r.isPolling(b.Func, b.Loop) {
-			tests = append(tests, exits(b.Func, b.Loop)...)
-		}
-	}
-	for _, b := range instr.Block.Func.Blocks[:instr.Block.Index+1] {
-		if !r.graph.Precedes(b.Instrs[0], instr) {
-			continue
-		}
-		if b.Loop != nil && !b.Loop.Contains(instr.Block) {
-			addWait(b)
-		}
-		for _, call := range b.Instrs {
-			if callee := r.program.Callee(call); callee != nil && call.ID < instr.ID {
-				for _, inner := range callee.Blocks {
-					addWait(inner)
-				}
-			}
-		}
-	}
-	return tests
-}

@@ -17,7 +17,8 @@ type side struct {
 // locations in one struct, one may be the protocol's own flag or index.
 func (s *suspect) isOwned(apart func(victim, intruder side) bool) bool {
 	steers := func(control, a, b *access) bool {
-		return slices.ContainsFunc(slices.Concat(a.gates(), a.selectors(), b.gates(), b.selectors()), control.overlaps)
+		return testsSame(a.gates(), control) || testsSame(b.gates(), control) ||
+			slices.ContainsFunc(a.selectors(), control.overlaps) || slices.ContainsFunc(b.selectors(), control.overlaps)
 	}
 	return s.forAllPairs(func(victim, intruder *flow.Context) bool {
 		first, last := apart(side{s.a1, victim}, side{s.b1, intruder}), apart(side{s.a2, victim}, side{s.b2, intruder})
@@ -28,20 +29,27 @@ func (s *suspect) isOwned(apart func(victim, intruder side) bool) bool {
 // isHandshake covers the flag itself, if the intruder writes it only when it is its turn, and the data.
 func (s *suspect) isHandshake() bool {
 	waits := func(victim, intruder *flow.Context) bool {
-		return slices.ContainsFunc(s.b1.gates(), s.b1.overlaps) || s.b1.switchesItselfOff(intruder, victim)
+		return testsSame(s.b1.gates(), s.b1) || s.b1.switchesItselfOff(intruder, victim)
 	}
 	return s.flipsWhatItSaw() && s.forAllPairs(waits) || s.isOwned(takeTurns)
 }
 
-// takeTurns reports whether the intruder waits for a flag that the victim holds, or runs only
-// once before it gives the victim a flag.
+// takeTurns reports whether the intruder waits for a value of a flag that the victim rules out, or
+// runs only once before it gives the victim the value that this waits for.
 func takeTurns(victim, intruder side) bool {
-	isFlag := func(flag *access) bool { return flag.isOfFlag() && !flag.overlaps(intruder.access) }
-	return slices.ContainsFunc(intruder.gates(), func(flag *access) bool {
-		return isFlag(flag) && flag.isWrittenBy(victim.context) && intruder.respects(flag) && victim.holds(flag)
-	}) || slices.ContainsFunc(victim.gates(), func(flag *access) bool {
-		return isFlag(flag) && flag.isWrittenBy(intruder.context) && victim.respects(flag) && intruder.switchesItselfOff(intruder.context, victim.context)
+	return slices.ContainsFunc(intruder.gates(), func(flag gate) bool {
+		return flag.isOfFlag() && flag.isWrittenBy(victim.context) && intruder.respects(flag) && victim.shutsOut(flag)
+	}) || slices.ContainsFunc(victim.gates(), func(flag gate) bool {
+		opens := func(w *access) bool { return intruder.leadsTo(w) && flag.isOpenedBy(w) }
+		return flag.isOfSwitch() && slices.ContainsFunc(intruder.ownWrites(flag.access), opens) && victim.respects(flag) &&
+			intruder.switchesItselfOff(intruder.context, victim.context)
 	})
+}
+
+// isOpenedBy reports whether the gate may admit the constant of a write.
+func (g gate) isOpenedBy(w *access) bool {
+	value, _ := w.constant()
+	return g.admits(value)
 }
 
 // ownWrites returns the writes of a variable by the side's context.
@@ -49,21 +57,28 @@ func (s side) ownWrites(variable *access) []*access {
 	return slices.DeleteFunc(slices.Clone(variable.writers()), func(w *access) bool { return !w.contexts.Has(s.context.ID) })
 }
 
-// respects reports whether the access follows a test of the flag, and no write of it since.
-func (s side) respects(flag *access) bool {
-	return slices.ContainsFunc(s.gates(), func(test *access) bool {
-		return test.overlaps(flag) && !slices.ContainsFunc(s.ownWrites(flag), func(w *access) bool { return test.precedes(w) && w.precedes(s.access) })
-	})
+// respects reports whether the access is not of the flag, and its context does not write the flag
+// between the test and the access.
+func (s side) respects(flag gate) bool {
+	return !s.overlaps(flag.access) &&
+		!slices.ContainsFunc(s.ownWrites(flag.access), func(w *access) bool { return flag.leadsTo(w) && w.leadsTo(s.access) })
 }
 
-// holds reports whether the flag is on this side during the access: its context has tested it, or
-// sets it before and resets it after, or has yet to set it for the first time.
-func (s side) holds(flag *access) bool {
-	own := s.ownWrites(flag)
-	return s.respects(flag) || slices.ContainsFunc(own, func(release *access) bool {
-		return s.leadsTo(release) && (s.isStartUp() || slices.ContainsFunc(own, func(claim *access) bool {
-			return claim.precedes(s.access) && claim.precedes(release) && differ(claim, release)
-		}))
+// shutsOut reports whether the other side's gate is closed during the access: its context has seen
+// a value that closes it, has written one, or has yet to open it for the first time.
+func (s side) shutsOut(theirs gate) bool {
+	hasSeen := slices.ContainsFunc(s.gates(), func(own gate) bool {
+		return own.overlaps(theirs.access) && s.respects(own) &&
+			!slices.ContainsFunc(own.writers(), func(w *access) bool { return own.isOpenedBy(w) && theirs.isOpenedBy(w) })
+	})
+	own := s.ownWrites(theirs.access)
+	openedSince := func(claim *access) bool {
+		return slices.ContainsFunc(own, func(w *access) bool {
+			return theirs.isOpenedBy(w) && (claim == nil || claim.leadsTo(w)) && w.leadsTo(s.access)
+		})
+	}
+	return hasSeen || s.isStartUp() && !theirs.admits(0) && !openedSince(nil) || slices.ContainsFunc(own, func(claim *access) bool {
+		return !theirs.isOpenedBy(claim) && claim.precedes(s.access) && !openedSince(claim)
 	})
 }
 
@@ -74,11 +89,11 @@ func (s *suspect) isRingSlot() bool {
 // usesOwnSlot reports whether the access is at an index of its context's own, after a test of
 // something that the peer writes, and before any update of what the peer's access waits for.
 func (s side) usesOwnSlot(peer side) bool {
-	checks := slices.ContainsFunc(s.gates(), func(test *access) bool { return test.isWrittenBy(peer.context) })
+	checks := slices.ContainsFunc(s.gates(), func(test gate) bool { return test.isWrittenBy(peer.context) })
 	return checks && slices.ContainsFunc(s.selectors(), func(index *access) bool {
-		handsOverEarly := func(awaited *access) bool {
-			return slices.ContainsFunc(s.ownWrites(awaited), func(w *access) bool {
-				return w.isUpdate() && w.precedes(s.access) && !w.leadsTo(index)
+		handsOverEarly := func(awaited gate) bool {
+			return slices.ContainsFunc(s.ownWrites(awaited.access), func(w *access) bool {
+				return w.isUpdate() && w.leadsTo(s.access) && !w.leadsTo(index)
 			})
 		}
 		return index.isAdvancedOnlyBy(s.context) && !slices.ContainsFunc(peer.gates(), handsOverEarly)
@@ -94,7 +109,7 @@ func (s *suspect) isDoubleBuffer() bool {
 				return selector.isSwappedBy(c) && slices.ContainsFunc(victim.selectors(), func(own *access) bool { return own.isSwappedBy(c) })
 			}
 			if follows(victim.context) {
-				return !slices.ContainsFunc(selector.writers(), func(w *access) bool { return s.a1.precedes(w) && w.precedes(s.a2) })
+				return !slices.ContainsFunc(selector.writers(), func(w *access) bool { return s.a1.leadsTo(w) && w.leadsTo(s.a2) })
 			}
 			return follows(intruder.context) && all(intruder.ownWrites(selector), func(swap *access) bool {
 				return takeTurns(victim, side{swap, intruder.context})

@@ -46,16 +46,21 @@ func (c check) notices(w *access, writer *flow.Context, interruptible bool) bool
 }
 
 // checks returns those of the loops that the read lies in, or whose tests it feeds.
-func (a *access) checks() (found []check) {
+func (a *access) checks() []check { return a.known.checks.get(a.findChecks) }
+
+func (a *access) findChecks() (found []check) {
 	var around []*ir.Instr
 	for _, sink := range a.sinks() {
 		if sink.Instr.Op == ir.Branch {
 			around = append(around, sink.Instr)
 		}
 	}
-	for _, at := range append(around, a.graph.Chain(a.instrs[0])...) {
+	for _, at := range append(around, a.chain()...) {
 		if loop := at.Block.Loop; loop != nil && !loop.Endless {
-			found = append(found, a.checksOf(exits(at.Block.Func, loop))...)
+			if _, known := a.index().checks[loop]; !known {
+				a.index().checks[loop] = a.checksOf(exits(at.Block.Func, loop))
+			}
+			found = append(found, a.index().checks[loop]...)
 		}
 	}
 	return found
@@ -66,10 +71,16 @@ func (r *Recogniser) checksOf(tests []*ir.Instr) (found []check) {
 		if compare.Op != ir.Eq && compare.Op != ir.Ne && compare.Op != ir.Same || endsIfUnequal(compare) {
 			continue
 		}
-		right := r.readsAmong(r.graph.SliceOf(compare, compare.Args[1]))
-		for _, x := range r.readsAmong(r.graph.SliceOf(compare, compare.Args[0])) {
-			for _, y := range right {
-				if x.overlaps(y) {
+		left, right := r.graph.SliceOf(compare, compare.Args[0]), r.graph.SliceOf(compare, compare.Args[1])
+		xs, ys := r.readsAmong(left), r.readsAmong(right)
+		if len(xs) == 0 || len(ys) == 0 || !all(slices.Concat(xs, ys), xs[0].overlaps) {
+			continue
+		}
+		// One read that stands on both sides is in an accessor, which must have no other use.
+		feeds := func(call *ir.Instr) bool { return slices.Contains(left, call) || slices.Contains(right, call) }
+		for _, x := range xs {
+			for _, y := range ys {
+				if x != y || all(r.graph.Callers(x.instrs[0].Block.Func), feeds) {
 					found = append(found, check{x, y}, check{y, x})
 				}
 			}

@@ -16,7 +16,7 @@ func (r *Recogniser) between(scope flow.Scope) (instrs []*ir.Instr, connected bo
 		return r.program.Instrs[first.ID+1 : last.ID], true
 	}
 	staysInTurn := func(from, to *ir.Block) bool { return to.Index > from.Index || !r.isPolling(to.Func, to.Loop) }
-	ahead := flood(first.Block, func(b *ir.Block) []*ir.Block { return b.Succs }, staysInTurn)
+	ahead := flood(first.Block, successors, staysInTurn)
 	if !ahead[last.Block.Index] {
 		return nil, false
 	}
@@ -29,6 +29,8 @@ func (r *Recogniser) between(scope flow.Scope) (instrs []*ir.Instr, connected bo
 	}
 	return instrs, true
 }
+
+func successors(b *ir.Block) []*ir.Block { return b.Succs }
 
 // flood marks, by index, the blocks at the end of one or more open edges from start.
 func flood(start *ir.Block, edges func(*ir.Block) []*ir.Block, open func(b, next *ir.Block) bool) []bool {
@@ -97,7 +99,7 @@ func (a *access) isStartUp() bool {
 			return false
 		}
 	}
-	return all(a.instrs, func(instr *ir.Instr) bool { return !slices.ContainsFunc(a.graph.Chain(instr), inMainLoop) })
+	return !slices.ContainsFunc(a.chain(), inMainLoop)
 }
 
 // isPolled covers "busy = 1; while (busy) {}", "start = now(); while (now() - start < 10) {}",
