@@ -11,6 +11,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -84,6 +85,7 @@ func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
 		Idiom: func(c *flow.Candidate) bool { return explainer.Idiom(c) != "" },
+		Prove: prove.New(a.facts).Prove,
 	})
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/search"
@@ -164,6 +165,7 @@ func (c *comparison) outcomes(r route, p *ir.Program) (*flow.Facts, map[race.Key
 	}
 	config := c.source.Config
 	r.search.Bounds = result.Bounds{Arrivals: config.Arrivals, Nesting: config.Nesting, Unwind: config.Unwind, Switches: config.Switches}
+	r.search.Prove = prove.New(facts).Prove
 	ctx, cancel := context.WithTimeout(c.ctx, *patience)
 	defer cancel()
 	decided, _, err := search.Decide(ctx, facts, facts.Candidates, r.search)

@@ -1,0 +1,119 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// cell is some bytes of memory that a slice can follow as one value.
+type cell struct {
+	ir.Span
+	touchers, writers []*ir.Instr
+	// invariant is what it may ever hold, and atReset what it holds first. Empty stands for anything.
+	invariant, atReset value.Value
+}
+
+// cellAt returns the cell that a read always reads, or nil if there is none worth following.
+func (x *index) cellAt(read *ir.Instr) *cell {
+	targets, size := x.Targets(read), int64(sizeOf(read))
+	if len(targets) != 1 || targets[0].To-targets[0].From != int64(read.Before+read.After)+size {
+		return nil
+	}
+	from := targets[0].From + int64(read.Before)
+	return x.cells.get(ir.Span{Object: targets[0].Object, From: from, To: from + size}, x.newCell)
+}
+
+func sizeOf(instr *ir.Instr) int {
+	if instr.Op == ir.Wait {
+		return 1
+	}
+	return instr.Size
+}
+
+func (x *index) newCell(span ir.Span) *cell {
+	if span.Object == ir.Device || span.To > x.Lasting(span.Object) || slices.ContainsFunc(x.records, span.Overlaps) {
+		return nil
+	}
+	c := &cell{Span: span, touchers: x.touchersOf(span), writers: x.writersOf(span)}
+	// The order of weak atomics is not that of the program.
+	if slices.ContainsFunc(c.touchers, func(instr *ir.Instr) bool { return x.site(instr).Weak }) {
+		return nil
+	}
+	width := int(8 * (span.To - span.From))
+	switch whole, content := x.Content(span.Object, span.From); {
+	case whole == span:
+		c.invariant = content.Set
+	case whole.From == span.From && len(content.Targets) == 0:
+		c.invariant = value.Of(value.Any(width))
+	}
+	c.atReset = c.invariant
+	if o := x.Program.Objects[span.Object]; o.Storage == ir.Static && !o.Arbitrary {
+		c.atReset = x.initial(o, span)
+	}
+	if c.invariant.Single() {
+		return nil
+	}
+	return c
+}
+
+func (x *index) initial(o *ir.Object, span ir.Span) value.Value {
+	size, word := int(span.To-span.From), uint64(0)
+	for i := range min(size, len(o.Init)-int(span.From)) {
+		word |= uint64(o.Init[int(span.From)+i]) << x.Program.ByteShift(i, size)
+	}
+	return x.constant(ir.Operand{Width: uint8(8 * size), Bits: word, Origin: o.Pointers[span.From]})
+}
+
+func (x *index) constant(arg ir.Operand) value.Value {
+	n := value.Exactly(int(arg.Width), arg.Bits)
+	if arg.Origin != 0 {
+		return value.Into(x.Program.Objects[arg.Origin], n)
+	}
+	return value.Of(n)
+}
+
+// controlBits is some of the control bits of one device byte.
+type controlBits struct {
+	address uint64
+	mask    uint8
+}
+
+func deviceByte(address uint64) ir.Span {
+	return ir.Span{Object: ir.Device, From: int64(address), To: int64(address) + 1}
+}
+
+// changersOf returns the instructions that may change one of the bits.
+func (x *index) changersOf(bits controlBits) []*ir.Instr {
+	return x.controlWriters.get(bits, func(bits controlBits) []*ir.Instr {
+		found := slices.Clone(x.byOp[ir.Unsupported])
+		for _, alias := range x.aliases[bits.address] {
+			for _, instr := range x.writersOf(deviceByte(alias)) {
+				if x.writtenBits(instr, alias)&bits.mask != 0 {
+					found = append(found, instr)
+				}
+			}
+		}
+		return found
+	})
+}
+
+// writtenBits returns the bits of a device byte that a write may change, as far as its constants tell.
+func (x *index) writtenBits(instr *ir.Instr, address uint64) uint8 {
+	if !instr.Op.IsAccess() || instr.Args[0].Reg != 0 {
+		return 0xff
+	}
+	index := address - instr.Args[0].Bits
+	if index >= uint64(instr.Size) {
+		return 0
+	}
+	bits, data := ^uint64(0), instr.Args[len(instr.Args)-1]
+	if instr.Op == ir.SetBits && instr.Args[1].Reg == 0 {
+		bits = instr.Args[1].Bits
+	}
+	if x.shown(address) != address && data.Reg == 0 {
+		bits &= data.Bits
+	}
+	return uint8(bits >> x.Program.ByteShift(int(index), instr.Size))
+}

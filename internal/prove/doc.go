@@ -1,0 +1,11 @@
+// Package prove refutes candidates that need more than the static analysis knows: the order of
+// stores, or a relation between values. A [flow.Candidate] goes in; out comes the reason why it
+// happens in no execution, for any number of arrivals and loop turns, or nothing.
+//
+// It cuts a slice for the candidate (slice.go): the few cells of memory that decide whether and
+// where its accesses happen, and the control bits of the handlers that matter. It then visits every
+// state of that slice (explore.go), beside a monitor that watches for the defect (monitor.go).
+// Whatever the slice leaves out may have any value, so the states include those of every execution.
+//
+// Budgets count work and not time, so the answer depends on the candidate alone.
+package prove

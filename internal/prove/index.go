@@ -1,0 +1,160 @@
+package prove
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/irqcheck/irqcheck/internal/depend"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// index is what the proofs of one program share.
+type index struct {
+	*flow.Facts
+	graph *depend.Graph
+
+	bySite   [][]*ir.Instr                // by SiteID
+	byObject [][]*ir.Instr                // by ObjectID: what may read or change its bytes
+	byOp     map[ir.Op][]*ir.Instr        // the instructions that slices look for by their kind
+	starters map[*ir.Function][]*ir.Instr // the calls and spawns of each function
+	callees  map[*ir.Instr][]*ir.Function
+	// aliases has the device bytes whose writes change a byte with control bits, itself included.
+	aliases map[uint64][]uint64
+	// records are the bytes that the scheduler reads and writes.
+	records []ir.Span
+	// suspenders are the stores to them.
+	suspenders []*ir.Instr
+	tasks      bool // there is more than the entry function and handlers
+
+	outlines       memo[*ir.Function, *outline]
+	influences     memo[*ir.Instr, []*ir.Instr]
+	cells          memo[ir.Span, *cell]
+	controlWriters memo[controlBits, []*ir.Instr]
+}
+
+// memo remembers the results of a pure function.
+type memo[K comparable, V any] struct{ known sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func(K) V) V {
+	v, ok := m.known.Load(key)
+	if !ok {
+		v, _ = m.known.LoadOrStore(key, compute(key))
+	}
+	return v.(V)
+}
+
+func newIndex(facts *flow.Facts) *index {
+	p := facts.Program
+	x := &index{
+		Facts: facts, graph: depend.New(p),
+		bySite: make([][]*ir.Instr, len(p.Sites)), byObject: make([][]*ir.Instr, len(p.Objects)),
+		byOp: map[ir.Op][]*ir.Instr{}, starters: map[*ir.Function][]*ir.Instr{},
+		callees: map[*ir.Instr][]*ir.Function{}, aliases: map[uint64][]uint64{},
+	}
+	for _, instr := range p.Instrs[1:] {
+		if !instr.Op.IsPure() {
+			x.add(instr)
+		}
+	}
+	for _, address := range p.Controller.Addresses() {
+		if p.Controller.Controls(address) {
+			x.aliases[x.shown(address)] = append(x.aliases[x.shown(address)], address)
+		}
+	}
+	x.findRecords()
+	return x
+}
+
+func (x *index) add(instr *ir.Instr) {
+	if instr.Site != 0 && !instr.Op.IsTerminator() {
+		x.bySite[instr.Site] = append(x.bySite[instr.Site], instr)
+	}
+	for _, span := range x.Targets(instr) {
+		if list := x.byObject[span.Object]; len(list) == 0 || list[len(list)-1] != instr {
+			x.byObject[span.Object] = append(list, instr)
+		}
+	}
+	switch instr.Op {
+	case ir.Call, ir.Spawn:
+		x.callees[instr] = x.Callees(instr)
+		for _, f := range x.callees[instr] {
+			x.starters[f] = append(x.starters[f], instr)
+		}
+		if instr.Op == ir.Spawn {
+			x.byOp[ir.Spawn] = append(x.byOp[ir.Spawn], instr)
+		}
+	case ir.Exit, ir.Unsupported, ir.Sleep, ir.AtomicBegin, ir.Wait, ir.Lock, ir.Unlock:
+		x.byOp[instr.Op] = append(x.byOp[instr.Op], instr)
+	}
+}
+
+func (x *index) findRecords() {
+	if id := x.Program.Scheduler.Record; id != 0 {
+		x.records = append(x.records, ir.Span{Object: id, To: ir.TaskRecordSize})
+	}
+	for _, spawn := range x.byOp[ir.Spawn] {
+		x.records = append(x.records, x.Targets(spawn)...)
+		x.tasks = x.tasks || len(x.callees[spawn]) > 0
+	}
+	for _, record := range x.records {
+		x.suspenders = append(x.suspenders, x.writersOf(record)...)
+	}
+}
+
+// shown returns the device byte that an access to an address really reads or changes.
+func (x *index) shown(address uint64) uint64 {
+	if b := x.Program.Controller.Bytes[address]; b.Effect != ir.Plain {
+		return b.Target
+	}
+	return address
+}
+
+func (x *index) site(instr *ir.Instr) *ir.Site { return &x.Program.Sites[instr.Site] }
+
+// touchersOf returns the instructions that may read or change a byte of a span.
+func (x *index) touchersOf(span ir.Span) (found []*ir.Instr) {
+	for _, instr := range x.byObject[span.Object] {
+		if slices.ContainsFunc(x.Targets(instr), span.Overlaps) {
+			found = append(found, instr)
+		}
+	}
+	return found
+}
+
+func (x *index) writersOf(span ir.Span) []*ir.Instr {
+	return slices.DeleteFunc(x.touchersOf(span), func(instr *ir.Instr) bool { return !writes(instr) })
+}
+
+func writes(instr *ir.Instr) bool {
+	return instr.Op != ir.Load && instr.Op != ir.Wait && instr.Op != ir.Extent
+}
+
+// outline is what does not depend on the slice about a function.
+type outline struct {
+	size        int
+	live        ir.Liveness
+	dominators  *ir.DominatorTree
+	definitions [][]*ir.Instr // by register
+	feasible    [][2]bool     // by block and successor: some instance takes the edge
+}
+
+func (x *index) outline(f *ir.Function) *outline {
+	return x.outlines.get(f, func(f *ir.Function) *outline {
+		o := &outline{
+			live: f.Liveness(), dominators: f.Dominators(),
+			definitions: make([][]*ir.Instr, len(f.Regs)), feasible: make([][2]bool, len(f.Blocks)),
+		}
+		for instr := range f.Instructions() {
+			if o.size++; instr.Dst != 0 {
+				o.definitions[instr.Dst] = append(o.definitions[instr.Dst], instr)
+			}
+		}
+		for _, b := range f.Blocks {
+			for i, next := range b.Succs {
+				o.feasible[b.Index][i] = slices.ContainsFunc(x.Instances(f), func(in *flow.Instance) bool { return in.Feasible(b, next) })
+			}
+		}
+		return o
+	})
+}

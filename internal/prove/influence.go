@@ -1,0 +1,74 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// How far to look for what influences an instruction. A proof needs none of it to be complete.
+const (
+	mostCallers    = 12
+	mostInfluences = 24
+)
+
+// influencesOf returns the loads and waits that may decide whether an instruction runs, where it
+// points and, if it is asked to, what it stores. The nearest come first.
+func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
+	return x.influences.get(instr, func(instr *ir.Instr) []*ir.Instr {
+		var found []*ir.Instr
+		if len(instr.Args) > 0 {
+			found = readsAmong(x.graph.SliceOf(instr, instr.Args[0]))
+		}
+		chain := x.graph.Chain(instr)
+		for _, at := range chain[:min(len(chain), mostCallers)] {
+			for _, read := range x.influences.get(at.Block.Terminator(), x.admissionTo) {
+				if len(found) < mostInfluences && !slices.Contains(found, read) {
+					found = append(found, read)
+				}
+			}
+			found = append(found, x.waitsIn(at.Block.Instrs[:at.ID-at.Block.Instrs[0].ID])...)
+		}
+		return found
+	})
+}
+
+// admissionTo returns the reads that decide, within its function, whether the block of a terminator
+// is entered: those of its guards, and those that every path to it waits for.
+func (x *index) admissionTo(end *ir.Instr) []*ir.Instr {
+	found := readsAmong(x.graph.Slice(x.graph.LocalGuards(end)...))
+	tree := x.outline(end.Block.Func).dominators
+	for b := tree.Parent(end.Block); b != nil && len(found) < mostInfluences; b = tree.Parent(b) {
+		found = append(found, x.waitsIn(b.Instrs)...)
+	}
+	return found
+}
+
+// waitsIn returns the reads on which some instructions wait, there or in a function that they call.
+func (x *index) waitsIn(instrs []*ir.Instr) (found []*ir.Instr) {
+	for _, instr := range slices.Backward(instrs) {
+		found = append(found, x.waitOf(instr)...)
+		if callee := x.Program.Callee(instr); callee != nil && len(callee.Blocks) <= mostInfluences {
+			for inner := range callee.Instructions() {
+				found = append(found, x.waitOf(inner)...)
+			}
+		}
+	}
+	return found
+}
+
+// waitOf returns a Wait itself, and the reads that decide whether a branch leaves its loop.
+func (x *index) waitOf(instr *ir.Instr) []*ir.Instr {
+	b := instr.Block
+	switch {
+	case instr.Op == ir.Wait:
+		return []*ir.Instr{instr}
+	case instr.Op == ir.Branch && b.Loop != nil && b.Loop.Contains(b.Succs[0]) != b.Loop.Contains(b.Succs[1]):
+		return readsAmong(x.graph.Slice(instr))
+	}
+	return nil
+}
+
+func readsAmong(instrs []*ir.Instr) []*ir.Instr {
+	return slices.DeleteFunc(instrs, func(instr *ir.Instr) bool { return instr.Op != ir.Load && instr.Op != ir.Wait })
+}

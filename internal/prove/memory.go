@@ -1,0 +1,154 @@
+package prove
+
+import (
+	"math"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// valuesOfCell is how many values are stored to a cell before it gets its invariant instead.
+const valuesOfCell = 10
+
+// touch is where a step points in the present state.
+type touch struct {
+	// known is set unless it may touch any of its Targets. It then touches no more than span.
+	known bool
+	span  ir.Span
+	valid bool // it is sure to be valid
+	exact bool // it is valid, and touches all of span in the object's only instance
+}
+
+func (e *explorer) touchOf(s *step) (t touch) {
+	if s.role == ignored || !s.Op.IsAccess() && s.Op != ir.Wait {
+		return t
+	}
+	address := e.operand(s, 0)
+	if address == anything {
+		return t
+	}
+	set, size := &e.sets[address], int64(sizeOf(s.Instr))
+	if t.known = true; len(set.Parts) == 0 {
+		return t
+	}
+	o := e.Program.Objects[set.Parts[0].Object]
+	offsets := set.Parts[0].Bits.Resize(e.Program.PointerBits).Plus(-o.Address)
+	last := min(ir.Mask(e.Program.PointerBits), math.MaxInt64/2)
+	if o.Storage == ir.Static || o.Storage == ir.Local {
+		last = uint64(max(o.Size-size, 0))
+	}
+	inside := offsets.Within(0, last)
+	if inside.Empty() || o.ReadOnly && writes(s.Instr) {
+		return t
+	}
+	lo, hi := inside.Bounds()
+	t.span = ir.Span{Object: o.ID, From: int64(lo), To: int64(min(hi, last)) + size}
+	_, farthest := offsets.Bounds()
+	t.valid = set.Plain.Empty() && farthest <= last && t.span.To <= e.Lasting(o.ID)
+	t.exact = t.valid && offsets.Single()
+	return t
+}
+
+// within returns the part of a span that a step may touch.
+func (e *explorer) within(s *step, t touch, span ir.Span) (common ir.Span, some bool) {
+	targets := []ir.Span{t.span}
+	if !t.known {
+		targets = e.Targets(s.Instr)
+	}
+	for _, target := range targets {
+		if !target.Overlaps(span) {
+			continue
+		}
+		if !some {
+			common, some = ir.Span{Object: span.Object, From: max(target.From, span.From)}, true
+		}
+		common.To = min(target.To, span.To)
+	}
+	return common, some
+}
+
+// cellOf returns the index of the cell that a step is sure to touch as a whole, or -1.
+func (e *explorer) cellOf(s *step, t touch) int {
+	for _, i := range s.cells {
+		if t.exact && e.cells[i].Span == t.span {
+			return i
+		}
+	}
+	return -1
+}
+
+func (e *explorer) load(s *step, t touch) word {
+	result := anything
+	if s.loaded = e.cellOf(s, t); s.loaded >= 0 {
+		result = e.values[s.loaded]
+		e.noteRead(s, result)
+	} else if t.exact && len(s.controls) > 0 && t.span.Object == ir.Device {
+		result = e.loadControls(s, t.span)
+	}
+	if s.Dst == 0 || s.width() == 8*s.Size {
+		return result
+	}
+	return e.apply(ir.Copy, s.width(), result, result)
+}
+
+func (e *explorer) store(s *step, t touch) {
+	if e.spawns && slices.Contains(e.suspenders, s.Instr) {
+		e.now.flags |= mayBlock
+	}
+	whole := e.cellOf(s, t)
+	for _, i := range s.cells {
+		if i == whole {
+			e.values[i] = e.admit(i, e.written(s, e.values[i]))
+		} else if _, some := e.within(s, t, e.cells[i].Span); some {
+			e.values[i] = e.invariants[i]
+		}
+	}
+	if len(s.controls) > 0 {
+		e.storeControls(s, t)
+	}
+}
+
+// written returns what a write makes of a whole cell.
+func (e *explorer) written(s *step, old word) word {
+	width, data := 8*s.Size, e.operand(s, len(s.Args)-1)
+	if s.Op == ir.Store {
+		return e.apply(ir.Copy, width, data, data)
+	}
+	if old == anything || len(e.sets[old].Parts) > 0 {
+		return anything
+	}
+	mask := e.bits(e.operand(s, 1), width)
+	others := value.Compute(ir.Xor, width, mask, value.Exactly(width, ir.Mask(width)))
+	kept, set := value.Compute(ir.And, width, e.bits(old, width), others), value.Compute(ir.And, width, e.bits(data, width), mask)
+	return e.name(value.Of(value.Compute(ir.Or, width, kept, set)))
+}
+
+func (e *explorer) admit(cell int, x word) word {
+	if x == anything || !e.stored[cell].admits(x, valuesOfCell) {
+		return e.invariants[cell]
+	}
+	return x
+}
+
+// clobber forgets all that a step may write.
+func (e *explorer) clobber(s *step) {
+	for _, i := range s.cells {
+		e.values[i] = e.invariants[i]
+	}
+	e.forgetControls(s)
+}
+
+// wait returns the result of a Wait, and whether it can end.
+func (e *explorer) wait(s *step, t touch) (result word, passes bool) {
+	e.now.atomic++
+	i := e.cellOf(s, t)
+	if i < 0 || e.values[i] == anything {
+		return anything, true
+	}
+	e.noteRead(s, e.values[i])
+	content, patience := e.bits(e.values[i], 8), e.bits(e.operand(s, 1), 8)
+	impatient := !patience.Is(uint64(ir.Forever)) && !patience.Is(uint64(ir.Parked))
+	truth := value.Truth(impatient && content.Has(0), !content.Is(0))
+	return e.name(value.Of(truth)), !truth.Empty()
+}
