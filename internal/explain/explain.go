@@ -92,10 +92,10 @@ func (s *scene) describe(f *result.Finding) {
 // overrules reports whether the execution does what the idiom is meant to prevent: from reset, the
 // intruder gets in although the victim has written nothing that could hand the data over.
 func (s *scene) overrules(rule *idiom.Rule, verdict result.Verdict) bool {
-	if !rule.Excludes || verdict != result.Confirmed {
+	if rule.Claim == idiom.Tolerates || verdict != result.Confirmed {
 		return false
 	}
-	if s.kind() != race.AccessOrder && s.kind() != race.MultiVariable {
+	if rule.Claim == idiom.Excludes || s.kind() != race.AccessOrder && s.kind() != race.MultiVariable {
 		return true
 	}
 	victim, key := s.event(s.first()).Activation, s.candidate.Key

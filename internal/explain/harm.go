@@ -37,7 +37,7 @@ func (s *scene) harm(f *result.Finding) string {
 // tornRead shows a value that is used although the variable held it at no point of the access.
 func (s *scene) tornRead() string {
 	i, pieces := s.first(), s.pieces(s.first())
-	whole, got := wholeSpan(s.event(i)), s.joined(pieces, after)
+	whole, got := wholeSpan(s.event(i)), s.joined(pieces)
 	if got.size > 8 || whole.Object == ir.Device || !s.isUsed(pieces) {
 		return ""
 	}
@@ -60,7 +60,7 @@ func (s *scene) tornRead() string {
 func (s *scene) tornWrite() string {
 	i, b := s.first(), s.marked[1]
 	whole, intruding := wholeSpan(s.event(i)), s.pieces(b)
-	written, theirs := s.joined(s.pieces(i), after), s.joined(intruding, after)
+	written, theirs := s.joined(s.pieces(i)), s.joined(intruding)
 	if written.size > 8 || whole != wholeSpan(s.event(b)) || theirs.size != written.size {
 		return ""
 	}

@@ -41,7 +41,7 @@ func (s *scene) latest(end int, holds func(i int) bool) int {
 
 func (s *scene) readsNull(i int) bool {
 	shape := s.site(i).Shape
-	return isAccess(s.event(i)) && !s.event(i).Invalid && shape != nil && shape.Kind == ir.Pointer && s.joined(s.pieces(i), after).Bits == 0
+	return isAccess(s.event(i)) && !s.event(i).Invalid && shape != nil && shape.Kind == ir.Pointer && s.joined(s.pieces(i)).Bits == 0
 }
 
 func (s *scene) isSetElsewhere(read int) bool {

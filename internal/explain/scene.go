@@ -87,21 +87,18 @@ type datum struct {
 	size int
 }
 
-// joined puts together what some consecutive pieces hold, before or after each has run.
-func (s *scene) joined(pieces []int, of func(*interp.Event) witness.Value) datum {
+// joined puts together what some consecutive pieces read or wrote.
+func (s *scene) joined(pieces []int) datum {
 	var d datum
 	for _, i := range pieces {
 		e := s.event(i)
 		if s.program.BigEndian {
-			d.Bits = d.Bits<<(8*e.Size) | of(e).Bits
+			d.Bits = d.Bits<<(8*e.Size) | e.After.Bits
 		} else {
-			d.Bits |= of(e).Bits << (8 * d.size)
+			d.Bits |= e.After.Bits << (8 * d.size)
 		}
 		d.size += e.Size
 	}
-	d.Origin = of(s.event(pieces[0])).Origin
+	d.Origin = s.event(pieces[0]).After.Origin
 	return d
 }
-
-func before(e *interp.Event) witness.Value { return e.Before }
-func after(e *interp.Event) witness.Value  { return e.After }

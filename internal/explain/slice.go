@@ -46,12 +46,27 @@ func (s *scene) slice() relevance {
 			}
 		}
 	}
+	s.markOverwrites(r.events)
 	for _, i := range sl.readers {
 		r.initial = append(r.initial, i)
 	}
 	slices.Sort(r.initial)
 	r.initial = slices.Compact(r.initial)
 	return r
+}
+
+// markOverwrites adds the writes that make a read of another activation stale, even if they are lost.
+func (s *scene) markOverwrites(matters []bool) {
+	readBy := map[interp.Location]int{}
+	for i := range matters {
+		switch e := s.event(i); {
+		case isWrite(e):
+			reader, wasRead := readBy[e.Location]
+			matters[i] = matters[i] || wasRead && reader != e.Activation
+		case isAccess(e) && matters[i]:
+			readBy[e.Location] = e.Activation
+		}
+	}
 }
 
 // end returns the index after the last piece of the finding's last access.
@@ -78,10 +93,16 @@ func (s *slicer) supplies(e *interp.Event) (met bool) {
 	if e.Instr.Op == ir.Call {
 		key = execution{activation: e.Activation, callee: e.Callee}
 	}
-	if met = s.wanted[key]; met {
+	// An assertion often compares with what an earlier turn of its loop has read.
+	if met = s.wanted[key]; met && !s.feedsAssertion(e.Instr) {
 		delete(s.wanted, key)
 	}
 	return met
+}
+
+func (s *slicer) feedsAssertion(instr *ir.Instr) bool {
+	last := s.event(s.last()).Instr
+	return last.Op == ir.Assert && slices.Contains(s.causesOf(last), instr)
 }
 
 func (s *slicer) demand(i int) {

@@ -34,6 +34,7 @@ func (s *scene) trace(relevant relevance) []result.Step {
 }
 
 func (s *scene) appendRun(steps []result.Step, run []line) []result.Step {
+	run = s.withoutEmptySections(run)
 	for n := 0; n < len(run); n++ {
 		step := s.step(run[n])
 		if left := len(run) - leadingSteps - trailingSteps; len(run) > mostSteps && n == leadingSteps {
@@ -46,6 +47,24 @@ func (s *scene) appendRun(steps []result.Step, run []line) []result.Step {
 		}
 	}
 	return steps
+}
+
+// withoutEmptySections drops each mask that is undone before anything else is shown.
+func (s *scene) withoutEmptySections(run []line) (kept []line) {
+	for _, l := range run {
+		if n := len(kept); n > 0 && s.undoes(l[0], kept[n-1][0]) {
+			kept = kept[:n-1]
+		} else {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+func (s *scene) undoes(later, earlier int) bool {
+	a, b := s.event(earlier), s.event(later)
+	return isWrite(a) && isWrite(b) && s.site(earlier).Action == ir.Masks &&
+		a.Activation == b.Activation && a.Location == b.Location && a.Before == b.After
 }
 
 func (s *scene) lines(relevant relevance) (lines []line) {
@@ -112,7 +131,7 @@ func (s *scene) step(l line) result.Step {
 	step.Place, step.Op = placeOf(s.site(i).Pos), verb(e.Instr.Op, s.site(i), true)
 	switch op := e.Instr.Op; {
 	case step.Op == "read" || step.Op == "write":
-		step.Variable, step.Value = s.pieceName(l), s.format(s.joined(l, after), i)
+		step.Variable, step.Value = s.pieceName(l), s.format(s.joined(l), i)
 	case op == ir.Input:
 		width := e.Instr.Block.Func.Regs[e.Instr.Dst].Width
 		step.Variable, step.Value = s.site(i).Text, fmt.Sprint(ir.Signed(e.After.Bits, max(width, 2)))

@@ -19,8 +19,8 @@ func (s *scene) reason(f *result.Finding) string {
 	case race.AccessOrder:
 		return fmt.Sprintf("%s %ss %s between a %s and a %s of it in %s", second.Context, second.Op, variables, first.Op, last.Op, first.Context)
 	case race.MultiVariable:
-		return fmt.Sprintf("%s gets at both %s and %s after %s has dealt with the first and before it deals with the second",
-			second.Context, s.nameAt(s.first()), s.nameAt(s.last()), first.Context)
+		return fmt.Sprintf("%s %ss %s and then %ss %s, and %s accesses both in between",
+			first.Context, first.Op, s.nameAt(s.first()), last.Op, s.nameAt(s.last()), second.Context)
 	case race.Torn:
 		return fmt.Sprintf("%s %ss %s in pieces, and %s %ss it between them", first.Context, first.Op, variables, second.Context, second.Op)
 	case race.Order:

@@ -28,7 +28,16 @@ func (s *suspect) isSeparateUpdate() bool {
 func (s *suspect) isPeek() bool {
 	set, known := s.b1.constant()
 	raises := s.b1.operation() == ir.Add || s.b1.operation() == ir.Or || known && set != 0 && s.b1.isOfSwitch()
-	return s.a1.reads() && s.a2.reads() && raises && s.a1.isOnlyTested() && s.followsIf(isHigh)
+	return s.a1.reads() && s.a2.reads() && raises && s.a1.isOnlyTested() && !s.a1.isSubtracted() && s.followsIf(isHigh)
+}
+
+// isSubtracted reports whether some test of the value looks at what is left, as in "SIZE - count > 0".
+func (a *access) isSubtracted() bool {
+	return slices.ContainsFunc(a.sinks(), func(sink depend.Sink) bool {
+		return slices.ContainsFunc(a.graph.Slice(sink.Instr), func(instr *ir.Instr) bool {
+			return instr.Op == ir.Sub && slices.Contains(a.readsAmong(a.graph.SliceOf(instr, instr.Args[1])), a)
+		})
+	})
 }
 
 // isClockSample covers "start = now(); ...; end = now();".

@@ -38,6 +38,26 @@ func (s *suspect) flipsWhatItSaw() bool {
 	return s.a1.reads() && differ(s.b1, s.a2) && s.a1.isOfSwitch() && s.a1.isOnlyTested() && s.a2.isGatedBy(s.a1)
 }
 
+// mayTrigger reports whether an instruction writes a register, or something that the intruder waits for.
+func (s *suspect) mayTrigger(instr *ir.Instr) bool {
+	a := s.accessAt(instr)
+	return a != nil && a != s.a2 && a.writes() && a.site.Action != ir.Masks && (a.isOfDevice() || testsSame(s.b1.gates(), a))
+}
+
+// setsFlagTooLate finds "start(); busy = 1;", which loses the answer of an intruder that is quick.
+func (s *suspect) setsFlagTooLate() bool {
+	if !differ(s.b1, s.a2) || !s.a1.reads() || !s.a2.isOfSwitch() || s.a2.isGatedBy(s.a1) {
+		return false
+	}
+	triggers := func(instr *ir.Instr) bool {
+		callee := s.program.Callee(instr)
+		return s.mayTrigger(instr) || callee != nil && slices.ContainsFunc(slices.Collect(callee.Instructions()), s.mayTrigger)
+	}
+	set := s.a2.instrs[0]
+	at := int(set.ID - set.Block.Instrs[0].ID)
+	return slices.ContainsFunc(set.Block.Instrs[:at], triggers) && !slices.ContainsFunc(set.Block.Instrs[at:], triggers)
+}
+
 // isEventFlag covers "if (event) { event = 0; work(); }".
 func (s *suspect) isEventFlag() bool {
 	return s.flipsWhatItSaw() && s.forAllBetween(func(instrs []*ir.Instr) bool { return all(instrs, s.isInert) })
@@ -49,7 +69,7 @@ func (s *suspect) isInert(instr *ir.Instr) bool {
 	switch {
 	case a == nil:
 		return !instr.Op.IsEvent() && instr.Op != ir.Call || instr.Op == ir.Assert || instr.Op == ir.AtomicBegin || instr.Op == ir.Free
-	case a == s.a1 || a.site.Action >= ir.Masks:
+	case a == s.a1 || a.site.Action == ir.Masks:
 		return true
 	case a.isOfDevice():
 		return false

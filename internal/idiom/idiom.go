@@ -16,13 +16,21 @@ import (
 // Rule is one idiom.
 type Rule struct {
 	Name, Statement string
-	// Excludes is set if the idiom works by keeping the other context away. An execution from reset
-	// in which that fails shows that the program does not follow it.
-	Excludes bool
+	Claim           Claim
 
 	kinds   []race.Kind
 	applies func(*suspect) bool
 }
+
+// Claim is what an idiom does about the intruder. An execution from reset that goes against
+// the claim shows that the program does not follow the idiom.
+type Claim uint8
+
+const (
+	Tolerates  Claim = iota // the intruder may come between
+	Excludes                // it may not
+	TakesTurns              // it may, once the victim has handed the data over
+)
 
 func (r *Rule) String() string { return r.Name + ": " + r.Statement }
 
@@ -32,26 +40,27 @@ var (
 	overlaps = []race.Kind{race.AccessOrder, race.MultiVariable, race.Torn, race.DataRace}
 )
 
-// rules is tried in order. Those that exclude come last, since an execution may overrule them.
+// rules is tried in order. Those that claim more than to tolerate come last, since an execution may overrule them.
 var rules = []Rule{
-	{"different turns", "the two accesses lie in different turns of a main or polling loop", false, spanning, (*suspect).inDifferentTurns},
-	{"start-up", "the first access is made once, ahead of the main loop that makes the second", false, spanning, (*suspect).startsUp},
-	{"retry", "the value is read again and discarded if it has changed", false, overlaps, (*suspect).isRetried},
-	{"polling", "a loop waits for this very write, and the value is only tested", false, triples, (*suspect).isPolled},
-	{"test before sleep", "the first read only decides whether to sleep, and the variable is then read afresh", false, triples, (*suspect).isReadAfterWaking},
-	{"event flag", "the flag is changed as soon as it is seen, so a second event merges with the first", false, triples, (*suspect).isEventFlag},
-	{"request flag", "one side sets the flag, the other answers through it, and the answer is only tested", false, triples, (*suspect).isRequestFlag},
-	{"busy flag", "the first write announces work to a context that only tests it", false, triples, (*suspect).isBusyFlag},
-	{"separate update", "the second access starts an update of its own that does not undo the other context's", false, triples, (*suspect).isSeparateUpdate},
-	{"peek", "the first read only finds that there is work, to which the other context can only add", false, triples, (*suspect).isPeek},
-	{"next case", "the first read rules out one state, and the second tests for another", false, triples, (*suspect).isNextCase},
-	{"clock", "one place samples a counter that the other context only advances", false, triples, (*suspect).isClockSample},
-	{"ring index", "each of the two counters is advanced by one context alone", false, spanning, (*suspect).isRingIndex},
-	{"atomics", "every access is atomic, and the second does not rely on the first", false, triples, (*suspect).isAtomic},
-	{"tested before use", "the early reader only acts on the value after testing it", false, []race.Kind{race.Order}, (*suspect).isTestedEarlyRead},
-	{"flag handshake", "the value of a flag says which context owns the data", true, overlaps, (*suspect).isHandshake},
-	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", true, overlaps, (*suspect).isRingSlot},
-	{"double buffer", "the contexts use different halves, and one of them swaps the halves", true, overlaps, (*suspect).isDoubleBuffer},
+	{"different turns", "the two accesses lie in different turns of a main or polling loop", Tolerates, spanning, (*suspect).inDifferentTurns},
+	{"start-up", "the first access is made once, ahead of the main loop that makes the second", Tolerates, spanning, (*suspect).startsUp},
+	{"retry", "the value is read again and discarded if it has changed", Tolerates, overlaps, (*suspect).isRetried},
+	{"polling", "a loop waits for this very write, and the value is only tested", Tolerates, triples, (*suspect).isPolled},
+	{"test before sleep", "the first read only decides whether to sleep, and the variable is then read afresh", Tolerates, triples, (*suspect).isReadAfterWaking},
+	{"event flag", "the flag is changed as soon as it is seen, so a second event merges with the first", Tolerates, triples, (*suspect).isEventFlag},
+	{"request flag", "one side sets the flag, the other answers through it, and the answer is only tested", Tolerates, triples, (*suspect).isRequestFlag},
+	{"busy flag", "the first write announces work to a context that only tests it", Tolerates, triples, (*suspect).isBusyFlag},
+	{"separate update", "the second access starts an update of its own that does not undo the other context's", Tolerates, triples, (*suspect).isSeparateUpdate},
+	{"peek", "the first read only finds that there is work, to which the other context can only add", Tolerates, triples, (*suspect).isPeek},
+	{"next case", "the first read rules out one state, and the second tests for another", Tolerates, triples, (*suspect).isNextCase},
+	{"clock", "one place samples a counter that the other context only advances", Tolerates, triples, (*suspect).isClockSample},
+	{"ring index", "each of the two counters is advanced by one context alone", Tolerates, spanning, (*suspect).isRingIndex},
+	{"atomics", "every access is atomic, and the second does not rely on the first", Tolerates, triples, (*suspect).isAtomic},
+	{"tested before use", "the early reader only acts on the value after testing it", Tolerates, []race.Kind{race.Order}, (*suspect).isTestedEarlyRead},
+	{"flag handshake", "each side writes the flag only when it is its turn", Excludes, triples, (*suspect).isHandshakeFlag},
+	{"flag handshake", "the value of a flag says which context owns the data", TakesTurns, overlaps, (*suspect).isHandshake},
+	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", TakesTurns, overlaps, (*suspect).isRingSlot},
+	{"double buffer", "the contexts use different halves, and one of them swaps the halves", TakesTurns, overlaps, (*suspect).isDoubleBuffer},
 }
 
 // Recogniser matches the candidates of one program. Several goroutines may use it.

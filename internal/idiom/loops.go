@@ -36,7 +36,8 @@ func (r *Recogniser) isPolling(f *ir.Function, loop *ir.Loop) bool {
 func (r *Recogniser) comesFromOutside(instr *ir.Instr) bool {
 	a := r.accessAt(instr)
 	if a == nil {
-		return instr.Op == ir.Input || instr.Op == ir.Wait || instr.Op == ir.Lock
+		// A load that is no access is a model's look at its own state, as in a store-exclusive.
+		return instr.Op == ir.Load || instr.Op == ir.Input || instr.Op == ir.Wait || instr.Op == ir.Lock
 	}
 	// A loop that walks along a string or a list is not waiting for anything.
 	if instr.Args[0].Reg != 0 && slices.ContainsFunc(r.graph.SliceOf(instr, instr.Args[0]), r.isCarried) {

@@ -26,13 +26,15 @@ func (s *suspect) isOwned(apart func(victim, intruder side) bool) bool {
 	})
 }
 
-// isHandshake covers the flag itself, if the intruder writes it only when it is its turn, and the data.
-func (s *suspect) isHandshake() bool {
-	waits := func(victim, intruder *flow.Context) bool {
-		return testsSame(s.b1.gates(), s.b1) || s.b1.switchesItselfOff(intruder, victim)
-	}
-	return s.flipsWhatItSaw() && s.forAllPairs(waits) || s.isOwned(takeTurns)
+// isHandshakeFlag covers an intruder that tests the flag too, or runs once each time that it is let in.
+func (s *suspect) isHandshakeFlag() bool {
+	return s.flipsWhatItSaw() && s.forAllPairs(func(victim, intruder *flow.Context) bool {
+		return testsSame(s.b1.gates(), s.b1) || s.b1.switchesItselfOff(intruder, victim) &&
+			s.forAllBetween(func(instrs []*ir.Instr) bool { return !slices.ContainsFunc(instrs, s.mayTrigger) })
+	})
 }
+
+func (s *suspect) isHandshake() bool { return s.isOwned(takeTurns) }
 
 // takeTurns reports whether the intruder waits for a value of a flag that the victim rules out, or
 // runs only once before it gives the victim the value that this waits for.

@@ -61,7 +61,7 @@ func (s *suspect) forAllBetween(holds func([]*ir.Instr) bool) bool {
 func (s *suspect) writesBackStale() bool { return slices.Contains(s.a2.inputs(), s.a1) }
 
 func (s *suspect) inDifferentTurns() bool {
-	return s.forAllBetween(func([]*ir.Instr) bool { return false }) && !s.writesBackStale()
+	return s.forAllBetween(func([]*ir.Instr) bool { return false }) && !s.writesBackStale() && !s.setsFlagTooLate()
 }
 
 func (s *suspect) startsUp() bool {
@@ -71,7 +71,7 @@ func (s *suspect) startsUp() bool {
 			return !connected
 		}
 		return inMainLoop(scope.Last) || scope.Last.Op == ir.Call && s.runsForEver(scope.Last)
-	}) && !s.writesBackStale()
+	}) && !s.writesBackStale() && !s.setsFlagTooLate()
 }
 
 // runsForEver reports whether the victim's last access lies in a main loop below the call.

@@ -10,6 +10,8 @@ void main(void) {
     for (;;) {
 #if BROKEN == 2 /* an upper limit does not last */
         if (count > 3) continue;
+#elif BROKEN == 3 /* nor does room */
+        if (4 - count <= 0) continue;
 #else
         if (count == 0) continue;
 #endif
