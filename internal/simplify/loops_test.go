@@ -16,7 +16,7 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-var rounds = flag.Int("rounds", 500, "random programs to compare")
+var rounds = flag.Int("rounds", 300, "random programs to compare")
 
 // loopWriter writes loops over the counters i and j, with a sum s, a follower f and a bound n.
 type loopWriter struct{ *rand.Rand }

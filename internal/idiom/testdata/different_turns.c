@@ -1,5 +1,5 @@
-volatile char level, out;
-void isr(void) { level ^= 1; }
+volatile char level, out, text[] = "ab";
+void isr(void) { level ^= 1; text[0] = 'c'; }
 void main(void) {
 #if BROKEN == 1 /* the stale value is written back in the next turn */
     for (char seen = 0;; seen = level) level = seen;
@@ -7,6 +7,8 @@ void main(void) {
     for (int i = 0; i < 4; i++) out += level;
 #elif BROKEN == 3 /* both reads in one turn */
     for (;;) out = level - level;
+#elif BROKEN == 4 /* nor does a walk along a string */
+    for (int i = 0; text[i]; i++) out += level;
 #else
     for (;;) out = level;
 #endif
