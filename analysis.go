@@ -1,6 +1,7 @@
 package irqcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -21,11 +22,12 @@ import (
 
 // analysis is a program that has been loaded and analysed once, for any number of questions.
 type analysis struct {
-	config   Config
-	loaded   *platform.Loaded
-	facts    *flow.Facts
-	stats    []result.Stage
-	recorder func() (*witness.Recorder, error)
+	config    Config
+	loaded    *platform.Loaded
+	facts     *flow.Facts
+	explainer *explain.Explainer
+	stats     []result.Stage
+	recorder  func() (*witness.Recorder, error)
 }
 
 func withTimeout(ctx context.Context, c Config) (context.Context, context.CancelFunc) {
@@ -65,6 +67,7 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 		}
 		done()
 	}
+	a.explainer = explain.New(a.loaded.Program, a.facts, a.loaded.Target)
 	return a, nil
 }
 
@@ -79,13 +82,13 @@ func (a *analysis) bounds() result.Bounds {
 	return result.Bounds{Arrivals: c.Arrivals, Nesting: c.Nesting, Unwind: c.Unwind, Switches: c.Switches}
 }
 
+func (a *analysis) isIdiom(c *flow.Candidate) bool { return a.explainer.Idiom(c) != "" }
+
 // decide returns a finding for each candidate, in their order.
 func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]Finding, error) {
-	explainer := explain.New(a.loaded.Program, a.facts, a.loaded.Target)
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		Idiom: func(c *flow.Candidate) bool { return explainer.Idiom(c) != "" },
-		Prove: prove.New(a.facts).Prove,
+		Idiom: a.isIdiom, Prove: prove.New(a.facts).Prove,
 	})
 	if err != nil {
 		return nil, err
@@ -100,8 +103,9 @@ func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]
 	workers.SetLimit(a.config.Jobs)
 	for i, outcome := range outcomes {
 		workers.Go(func() error {
-			findings[i] = explained(ctx, explainer, candidates[i], outcome)
-			a.addWitness(&findings[i], candidates[i].Key)
+			shown := cmp.Or(outcome.Shown, candidates[i])
+			findings[i] = explained(ctx, a.explainer, shown, outcome)
+			a.addWitness(&findings[i], shown.Key)
 			return nil
 		})
 	}

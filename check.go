@@ -21,7 +21,7 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, err := a.decide(ctx, search.Shard(a.facts.Candidates, index-1, count))
+	findings, err := a.decide(ctx, search.Shard(flow.Bundled(a.facts.Candidates, a.isIdiom), index-1, count))
 	if err != nil {
 		return nil, err
 	}

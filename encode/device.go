@@ -42,7 +42,7 @@ func (f *Formula) deviceByte(address uint64) *deviceByte {
 			frames := f.seq.Tasks[0].Trace.Frames
 			start := frames[len(frames)-1]
 			span := ir.Span{From: int64(address), To: int64(address) + 1}
-			d.stored = f.assumeCell(unroll.Origin(ir.Device), span, start.State.Control(address)).Bits
+			d.stored = f.assumeCell(unroll.Origin(ir.Device), span, start.State.Control(address).Set).Bits
 		}
 		f.device.bytes[address] = d
 	}

@@ -9,10 +9,10 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// intrudes returns when an event is an access at site to a location that is good enough for the goal.
-func (m monitor) intrudes(e *event, site ir.SiteID, at location) term.Term {
+// intrudes returns when an event is an access, at site number role of the key, to a location that is good enough for the goal.
+func (m monitor) intrudes(e *event, role int, at location) term.Term {
 	switch {
-	case !e.at(site):
+	case e.step == nil || !m.candidate.HasSite(role, e.step.Site()):
 		return term.False
 	case m.telling:
 		return m.b.And(m.hits(e, at), m.changes(e))
@@ -43,7 +43,12 @@ func (m monitor) accessOrder(victim *lane, at location) term.Term {
 	for i := range m.events {
 		e := &m.events[i]
 		if e.lane != victim {
-			disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, m.sites[1], at)))
+			if armed != term.False {
+				disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, 1, at)))
+			}
+			continue
+		}
+		if armed == term.False && !e.at(m.sites[0]) {
 			continue
 		}
 		if e.at(m.sites[2]) {
@@ -66,7 +71,9 @@ func (m monitor) lostWakeup(victim *lane, at location) term.Term {
 	for i := range m.events {
 		e := &m.events[i]
 		if e.lane != victim {
-			disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, m.sites[1], at)))
+			if armed != term.False {
+				disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, 1, at)))
+			}
 			continue
 		}
 		ends := m.ends(e, at)
@@ -88,7 +95,7 @@ func (m monitor) torn(victim *lane, at location) term.Term {
 	for i := range m.events {
 		switch e := &m.events[i]; {
 		case e.lane != victim:
-			disturbed = b.Or(disturbed, b.And(inside, m.intrudes(e, m.sites[1], at)))
+			disturbed = b.Or(disturbed, b.And(inside, m.intrudes(e, 1, at)))
 		case !e.at(m.sites[0]) || e.instance != at.instance:
 		case e.step.Mark.Instr.After == 0:
 			happens = b.Or(happens, b.And(disturbed, e.active))
@@ -171,10 +178,13 @@ func (m monitor) splitPair(victim *lane, intruder *flow.Context, x, y location) 
 	for i := range m.events {
 		e := &m.events[i]
 		if e.lane != victim {
-			if e.lane.Trace.Context == intruder {
-				sawX = b.Or(sawX, b.And(armed, m.intrudes(e, m.sites[1], x)))
-				sawY = b.Or(sawY, b.And(armed, m.intrudes(e, m.sites[2], y)))
+			if e.lane.Trace.Context == intruder && armed != term.False {
+				sawX = b.Or(sawX, b.And(armed, m.intrudes(e, 1, x)))
+				sawY = b.Or(sawY, b.And(armed, m.intrudes(e, 2, y)))
 			}
+			continue
+		}
+		if armed == term.False && !e.at(m.sites[0]) {
 			continue
 		}
 		if e.at(m.sites[3]) {

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -79,7 +80,7 @@ func (f *Formula) initialContent(origin unroll.Origin, size int64) memory.Initia
 	switch {
 	case origin.Serial() > 0:
 		return unroll.Bytes(size, func(offset int64) memory.Value {
-			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, flow.Value{Hi: 0xFF})
+			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))
 		})
 	case object.Storage == ir.Fixed || object.Storage == ir.Static && !object.Arbitrary && !varies:
 		return unroll.AtReset(f.b, object)
@@ -94,20 +95,20 @@ func (f *Formula) initialContent(origin unroll.Origin, size int64) memory.Initia
 func (f *Formula) initialCell(origin unroll.Origin, offset int64) memory.Value {
 	span, values := f.seq.Facts.Content(origin.Object(), offset)
 	if !f.seq.Window {
-		values = flow.Value{Hi: ir.Mask(int(span.To-span.From) * 8)}
+		values.Set = value.Of(value.Any(int(span.To-span.From) * 8))
 	}
-	return f.assumeCell(origin, span, values)
+	return f.assumeCell(origin, span, values.Set)
 }
 
-func (f *Formula) assumeCell(origin unroll.Origin, span ir.Span, values flow.Value) memory.Value {
-	value, ok := f.store.known[cellKey{origin, span.From}]
+func (f *Formula) assumeCell(origin unroll.Origin, span ir.Span, set value.Value) memory.Value {
+	content, ok := f.store.known[cellKey{origin, span.From}]
 	if !ok {
 		size := int(span.To - span.From)
-		value = unroll.AnyOf(f.b, f.program, size*8, values, f.b.Var)
-		f.store.known[cellKey{origin, span.From}] = value
-		f.store.cells = append(f.store.cells, initialCell{origin, memory.Cell{Offset: span.From, Size: size, Value: value}})
+		content = unroll.AnyOf(f.b, f.program, size*8, set, f.b.Var)
+		f.store.known[cellKey{origin, span.From}] = content
+		f.store.cells = append(f.store.cells, initialCell{origin, memory.Cell{Offset: span.From, Size: size, Value: content}})
 	}
-	return value
+	return content
 }
 
 // bear creates the instance of a Born step, for whichever activation the lane is running.

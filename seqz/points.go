@@ -23,7 +23,7 @@ func footprintOf(lanes []*Lane) footprint {
 			}
 			span := step.Span
 			if old, ok := spans[span.Object]; ok {
-				span.From, span.To = min(span.From, old.From), max(span.To, old.To)
+				span = span.Hull(old)
 			}
 			spans[span.Object] = span
 		}

@@ -63,7 +63,7 @@ func (s *slicer) watchSites(code *Code, c *flow.Candidate) {
 	}
 	for _, span := range Spans(c) {
 		s.near(code, span, func(i int, step *unroll.Step) {
-			if !slices.Contains(c.Key.Sites[:], step.Site()) {
+			if site := step.Site(); !slices.Contains(c.Key.Sites[:], site) && !c.HasSite(1, site) && !c.HasSite(2, site) {
 				return
 			}
 			valued := s.Values && step.Kind == unroll.Write

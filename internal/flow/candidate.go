@@ -24,6 +24,8 @@ type Candidate struct {
 	// Incomplete, if not empty, says that further candidates of this kind and object are left out
 	// for their number. This one stands for them: unless it is confirmed, its verdict is unknown.
 	Incomplete string
+	// Bundle is set on a candidate that [Bundled] has made. Its Key is that of the first member.
+	Bundle *Bundle
 }
 
 // Pair is a context that suffers a defect and the one that causes it, if any.

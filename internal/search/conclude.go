@@ -17,7 +17,7 @@ import (
 func (q *inquiry) blame(c *suspect, site ir.SiteID, codes []*seqz.Code) coverage {
 	program := q.facts.Program
 	where := place(program.Sites[site].Pos)
-	if slices.ContainsFunc(codes, func(code *seqz.Code) bool { return code.Exhausted }) {
+	if slices.ContainsFunc(codes, isExhausted) {
 		c.obstacle = fmt.Sprintf("the code on the way to %s has too many paths to unroll; try a smaller --unwind", where)
 		return truncated
 	}
@@ -72,11 +72,16 @@ func (s *searcher) conclude(ctx context.Context, c *suspect) Outcome {
 	switch {
 	case c.Key.Kind == race.Unsupported && c.Verdict != result.Refuted && c.fromReset != covered:
 		return Outcome{Verdict: result.Unknown, Reason: site.Text + " is not modelled, so what follows it is not checked from reset"}
+	case c.Incomplete != "" && c.Verdict != result.Confirmed:
+		return Outcome{Verdict: result.Unknown, Reason: c.Incomplete}
 	case c.Verdict != "":
 	case c.fault != "":
 		c.settle(result.Unknown, "internal error in "+c.fault)
 	case c.Key.Kind == race.DataRace && s.hasRelaxedAtomics():
 		c.settle(result.Unknown, "it does not happen under sequential consistency, but the program has relaxed atomics, which are not modelled")
+	case c.inWindows == covered && c.fromReset != covered:
+		c.settle(result.Bounded, fmt.Sprintf("from any state that the program allows, no execution within %d more arrivals and %d turns of a loop",
+			min(windowArrivals, s.Bounds.Arrivals), s.Bounds.Unwind))
 	case c.inWindows == covered || c.fromReset == covered && !c.unstable && !c.needsWindow():
 		c.settle(result.Bounded, s.withinBounds())
 	case ctx.Err() != nil && (c.fromReset <= unfinished || c.needsWindow()):
@@ -85,6 +90,8 @@ func (s *searcher) conclude(ctx context.Context, c *suspect) Outcome {
 		c.settle(result.Bounded, s.withinBounds())
 	case c.obstacle != "":
 		c.settle(result.Unknown, c.obstacle)
+	case c.inWindows == truncated:
+		c.settle(result.Unknown, "there are too many paths from "+place(site.Pos)+" on to try them all")
 	default:
 		c.settle(result.Unknown, "the formula for "+place(site.Pos)+" is too large; try smaller bounds")
 	}

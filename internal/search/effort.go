@@ -29,17 +29,24 @@ var efforts = []effort{
 const (
 	forksOfLoop     = 2_000 // from the top of a main loop
 	forksOfFunction = 200   // from the start of a function
+	forksOfIntruder = 30    // from the access of a task that intrudes
 	forksOfRoute    = 300   // from one access to the next
 
 	instructionsPerFork = 2_000
 )
 
+// largeProgram is the number of instructions beyond which most of a trace is irrelevant to any one slice.
+const largeProgram = 4_000
+
 // slacks are how far from the shortest route narrow windows stray, one after another.
-var slacks = []int{0, 40, 1_000}
+var slacks = []int{0, 60}
 
 // forksFromReset grows with the program, so that code which branches little is unrolled whole at any size.
-func forksFromReset(facts *flow.Facts) int { return 10_000 + len(facts.Program.Instrs)/2 }
+func forksFromReset(facts *flow.Facts) int { return 5_000 + len(facts.Program.Instrs)/2 }
 
 func (s *searcher) limits(forks int) unroll.Options {
-	return unroll.Options{Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork, Plain: s.NoFolding}
+	return unroll.Options{
+		Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork,
+		Lazy: len(s.facts.Program.Instrs) > largeProgram, Plain: s.NoFolding,
+	}
 }

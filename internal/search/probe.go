@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -32,24 +33,27 @@ type probe struct {
 	dull map[*suspect]*sighting
 	// tellingOnly ignores executions in which the race changes no value.
 	tellingOnly bool
+	// valued is set if the formula can tell whether a race changes a value.
+	valued bool
 }
 
 // sighting is a replayed execution that shows a candidate.
 type sighting struct {
 	execution        *witness.Execution
+	shown            *flow.Candidate // of a bundle
 	assumed, telling bool
 }
 
 // newProbe returns nil if the program is too long for the present effort.
 func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Options, encoding encode.Options) *probe {
-	options.Bounds, options.Candidates = q.Bounds, members.candidates()
+	options.Candidates = members.candidates()
 	options.NoSlicing, options.AllPoints, options.MaxSteps = q.NoSlicing, q.AllPoints, q.effort.steps
 	program := seqz.Sequentialize(library, options)
 	if program == nil {
 		return nil
 	}
 	sat, _ := solver.New(q.Solver) // Decide has tried the name
-	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members)}
+	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), valued: options.Values}
 	p.failed, p.dull = map[*suspect]bool{}, map[*suspect]*sighting{}
 	p.prober, p.found = encode.NewProber(p.formula, sat), record
 	return p
@@ -64,7 +68,7 @@ func record(c *suspect, s *sighting) {
 	default:
 		return
 	}
-	c.Execution, c.telling = s.execution, s.telling
+	c.Execution, c.Shown, c.telling = s.execution, s.shown, s.telling
 }
 
 // deepen adds rounds up to last, so that what is found has the fewest arrivals. It asks about a
@@ -168,12 +172,8 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 // harvest replays a run that was found for one candidate, and takes every open one that it shows.
 func (p *probe) harvest(run *encode.Run, asked *suspect) {
 	execution := run.Execution()
-	keys := make([]race.Key, len(p.open))
-	for i, c := range p.open {
-		keys[i] = c.Key
-	}
-	replay, err := interp.Replay(p.ctx, p.facts.Program, execution, interp.Options{NoTrace: true, Keys: keys})
-	if err == nil && replay.Find(asked.Key) == nil {
+	replay, err := interp.Replay(p.ctx, p.facts.Program, execution, p.open.replayOptions())
+	if err == nil && asked.seenIn(replay) == nil {
 		err = errors.New("it does not show the defect")
 	}
 	if err != nil {
@@ -184,19 +184,47 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		return
 	}
 	p.open = slices.DeleteFunc(p.open, func(c *suspect) bool {
-		seen := replay.Find(c.Key)
+		seen := c.seenIn(replay)
 		if seen == nil {
 			return false
 		}
-		s := &sighting{execution: execution, assumed: seen.Assumed || p.program.Window}
-		if s.telling = p.isIdiom(c) || run.Meets(p.formula.Tells(c.Candidate)); s.telling {
+		s := &sighting{execution: execution, shown: c.Candidate, assumed: seen.Assumed || p.program.Window}
+		if c.Bundle != nil {
+			s.shown = c.Bundle.ByKey[seen.Key]
+		}
+		wanted := p.valued && !p.isIdiom(c)
+		if s.telling = wanted && run.Meets(p.formula.Tells(c.Candidate)); s.telling || !wanted {
 			p.found(c, s)
 			delete(p.dull, c)
-		} else if p.dull[c] == nil {
-			p.dull[c] = s
+			return true
 		}
-		return s.telling
+		p.dull[c] = cmp.Or(p.dull[c], s)
+		return false
 	})
+}
+
+// replayOptions makes the interpreter look for a group's defects and few others.
+func (g group) replayOptions() interp.Options {
+	options := interp.Options{NoTrace: true}
+	for _, c := range g {
+		if c.Bundle != nil {
+			return interp.Options{NoTrace: true, Kinds: []race.Kind{c.Key.Kind}, Objects: []ir.ObjectID{c.Key.Object, c.Key.Other}}
+		}
+		options.Keys = append(options.Keys, c.Key)
+	}
+	return options
+}
+
+func (c *suspect) seenIn(replay *interp.Run) *interp.Observation {
+	if c.Bundle == nil {
+		return replay.Find(c.Key)
+	}
+	for i, seen := range replay.Observations {
+		if seen.Key.Sites[0] == c.Key.Sites[0] && c.Bundle.ByKey[seen.Key] != nil {
+			return &replay.Observations[i]
+		}
+	}
+	return nil
 }
 
 // unreached returns the first of sites that no run gets to, or zero, and whether that is known.

@@ -48,7 +48,7 @@ func (q *inquiry) searchUnstable() {
 	if len(members) == 0 {
 		return
 	}
-	p := q.newProbe(q.library, members, seqz.Options{Values: true}, encode.Options{Unstable: true})
+	p := q.newProbe(q.library, members, seqz.Options{Bounds: q.Bounds, Values: true}, encode.Options{Unstable: true})
 	if p == nil {
 		return
 	}
@@ -68,7 +68,15 @@ func (q *inquiry) fromReset(library *seqz.Library, members group, last int) {
 	if len(members) == 0 {
 		return
 	}
-	p := q.newProbe(library, members, seqz.Options{Values: true}, encode.Options{})
+	// More effort would be spent on only the beginning of a program that cannot be unrolled.
+	if entry := library.Code(q.facts.Contexts[0]); entry.Exhausted {
+		defer func() {
+			for _, c := range members.filter(func(c *suspect) bool { return c.fromReset == unfinished }) {
+				c.fromReset = q.blame(c, c.Key.Sites[0], []*seqz.Code{entry})
+			}
+		}()
+	}
+	p := q.newProbe(library, members, seqz.Options{Bounds: q.Bounds, Values: true}, encode.Options{})
 	if p == nil {
 		return
 	}
@@ -82,7 +90,7 @@ func (q *inquiry) fromReset(library *seqz.Library, members group, last int) {
 		}
 		c.rounds, c.unstable = p.formula.Round()+1, p.formula.TrustsRegisters()
 		if p.formula.Round() == p.program.Rounds {
-			c.fromReset = p.coverage(c, c.Key.Sites[:])
+			c.fromReset = p.coverage(c)
 		}
 	}
 }
@@ -95,8 +103,8 @@ func (q *inquiry) isUnrolled(library *seqz.Library, c *suspect) bool {
 			codes = append(codes, library.Code(pair.Intruder))
 		}
 	}
-	for _, site := range c.Key.Sites {
-		if site == 0 || slices.ContainsFunc(codes, func(code *seqz.Code) bool { return code.Has(site, seqz.Spans(c.Candidate)...) }) {
+	for role, site := range c.Key.Sites {
+		if site == 0 || c.Bundle != nil && (role == 1 || role == 2) || slices.ContainsFunc(codes, func(code *seqz.Code) bool { return code.Has(site, seqz.Spans(c.Candidate)...) }) {
 			continue
 		}
 		// An access that was unrolled and left no step is sure to be valid.
@@ -111,7 +119,8 @@ func (q *inquiry) isUnrolled(library *seqz.Library, c *suspect) bool {
 }
 
 // coverage says what it is worth that no run shows a candidate.
-func (p *probe) coverage(c *suspect, sites []ir.SiteID) coverage {
+func (p *probe) coverage(c *suspect) coverage {
+	sites := c.Key.Sites[:]
 	if !slices.ContainsFunc(p.program.Codes, func(code *seqz.Code) bool { return len(code.Cuts) > 0 }) || c.Key.Kind == race.InvalidAccess {
 		return covered
 	}
@@ -121,7 +130,7 @@ func (p *probe) coverage(c *suspect, sites []ir.SiteID) coverage {
 		return unfinished
 	case site != 0:
 		return p.blame(c, site, p.program.Codes)
-	case slices.ContainsFunc(p.program.Codes, func(code *seqz.Code) bool { return code.Exhausted }):
+	case slices.ContainsFunc(p.program.Codes, isExhausted):
 		return p.blame(c, sites[0], p.program.Codes)
 	default:
 		return covered

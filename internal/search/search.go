@@ -44,6 +44,8 @@ type Outcome struct {
 	Reason  string
 	// Execution shows a candidate that is confirmed or possible.
 	Execution *witness.Execution
+	// Shown is the candidate that Execution shows: the one asked for, or a member of its bundle.
+	Shown *flow.Candidate
 	// Harmful, if not nil, starts from an assumed state and tears a value that Execution leaves whole.
 	Harmful *witness.Execution
 }

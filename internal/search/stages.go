@@ -3,8 +3,10 @@ package search
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 )
@@ -66,8 +68,22 @@ func (q *inquiry) prove() {
 			continue
 		}
 		c.tried = true
-		if reason := q.Prove(q.ctx, c.Candidate); reason != "" {
+		if reason := q.proof(c.Candidate); reason != "" {
 			c.settle(result.Refuted, reason)
 		}
 	}
+}
+
+// proof returns why a candidate cannot happen; for a bundle, why its first member cannot, if none can.
+func (q *inquiry) proof(c *flow.Candidate) string {
+	if c.Bundle == nil {
+		return q.Prove(q.ctx, c)
+	}
+	reason := ""
+	for _, member := range slices.Backward(c.Bundle.Members) {
+		if reason = q.Prove(q.ctx, member); reason == "" {
+			break
+		}
+	}
+	return reason
 }

@@ -1,23 +1,33 @@
 package search
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"sync"
 
 	"github.com/irqcheck/irqcheck/encode"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
-// opening is where a window starts: for the victim, and for the intruder too if that is a task.
-type opening struct{ victim, intruder window.Point }
+// windowArrivals bounds the arrivals within a window, whose start stands for any number of earlier ones.
+const windowArrivals = 2
+
+// quest is what windows are searched for: any execution, or one that does harm.
+type quest struct {
+	*inquiry
+	harm bool
+}
+
+func (q quest) isOpen(c *suspect) bool {
+	if q.harm {
+		return c.Harmful == nil && !c.telling
+	}
+	return c.Verdict == ""
+}
 
 // byKey collects members under keys, in the order in which the keys first appear.
 type byKey[K comparable] struct {
@@ -29,32 +39,56 @@ func (b *byKey[K]) add(key K, c *suspect) {
 	if b.members == nil {
 		b.members = map[K]group{}
 	}
-	if b.members[key] == nil {
+	members := b.members[key]
+	if members == nil {
 		b.keys = append(b.keys, key)
 	}
-	if !slices.Contains(b.members[key], c) {
-		b.members[key] = append(b.members[key], c)
+	if len(members) == 0 || members[len(members)-1] != c {
+		b.members[key] = append(members, c)
 	}
 }
-
-func isOpen(c *suspect) bool { return c.Verdict == "" }
 
 // wantsWindow reports whether windows should be tried. Between tasks they assume too much to be
 // worth it once the search from reset has covered the bounds.
 func (q *inquiry) wantsWindow(c *suspect) bool {
 	interrupted := slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Intruder != nil && p.Intruder.Handler != nil })
-	if c.needsWindow() && (q.NoWindows || c.fromReset == covered && !interrupted) {
-		c.excused = true
-	}
+	c.excused = c.excused || q.NoWindows || c.fromReset == covered && !interrupted
 	return c.needsWindow()
 }
 
 // searchWide starts at the top of the main loop, and failing that at the top of the function.
 func (q *inquiry) searchWide() {
 	members := q.group.filter(q.wantsWindow)
-	q.inWide(members, forksOfLoop, widest, nil)
-	members = members.filter(func(c *suspect) bool { return isOpen(c) && c.inWindows != covered })
-	q.inWide(members, forksOfFunction, nearest, nil)
+	quest{inquiry: q}.inWide(members, forksOfLoop, widest)
+	members = members.filter(func(c *suspect) bool { return c.Verdict == "" && c.inWindows != covered })
+	quest{inquiry: q}.inWide(members, forksOfFunction, nearest)
+}
+
+// searchNarrow starts at the first access, and follows the shortest ways to the last.
+func (q *inquiry) searchNarrow() {
+	quest{inquiry: q}.inNarrow(q.group.filter(func(c *suspect) bool {
+		return c.Verdict == "" && c.inWindows != covered && c.inWindows != untried && !c.excused
+	}))
+}
+
+// searchHarm looks for a state in which a race that has so far changed no value does.
+func (q *inquiry) searchHarm() {
+	members := q.group.filter(func(c *suspect) bool {
+		return c.Execution != nil && !c.telling && !c.weighed && !q.NoWindows && q.canHarm(c) && !q.isIdiom(c)
+	})
+	for _, c := range members {
+		c.weighed = true
+	}
+	harm := quest{inquiry: q, harm: true}
+	harm.inWide(members, forksOfLoop, widest)
+	harm.inNarrow(members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered }))
+}
+
+// canHarm reports whether a candidate is a tear or, if only found in a window, a lost update.
+func (q *inquiry) canHarm(c *suspect) bool {
+	sites := q.facts.Program.Sites
+	updates := c.Key.Kind == race.AccessOrder && !sites[c.Key.Sites[0]].Writes() && sites[c.Key.Sites[2]].Writes()
+	return c.Key.Kind == race.Torn || updates && len(c.Execution.Start) > 0
 }
 
 func widest(scope flow.Scope) []window.Point {
@@ -65,12 +99,11 @@ func nearest(scope flow.Scope) []window.Point { return []window.Point{window.Ent
 
 // inWide looks for members in the windows that starts gives for their scopes. They are covered
 // if every one of those is.
-func (q *inquiry) inWide(members group, forks int, starts func(flow.Scope) []window.Point, adjust func(*probe)) {
+func (q quest) inWide(members group, forks int, starts func(flow.Scope) []window.Point) {
+	type opening struct{ victim, intruder window.Point }
 	var windows byKey[opening]
 	for _, c := range members {
-		if c.inWindows = covered; len(c.Scopes) == 0 {
-			c.inWindows = blocked
-		}
+		c.beginWindows()
 		for _, scope := range c.Scopes {
 			for _, start := range starts(scope) {
 				for _, intruder := range q.intruders(c, scope, widest) {
@@ -84,12 +117,31 @@ func (q *inquiry) inWide(members group, forks int, starts func(flow.Scope) []win
 		if at.intruder.Instance != nil {
 			codes = append(codes, q.windowAt(at.intruder, forks))
 		}
-		q.inWindow(windows.members[at], codes, adjust)
+		if open := windows.members[at]; slices.ContainsFunc(codes, isExhausted) {
+			open.lower(truncated)
+		} else {
+			q.judge(q.inPairs(q.present(open, codes), codes), codes)
+		}
+	}
+}
+
+func isExhausted(code *seqz.Code) bool { return code.Exhausted }
+
+// beginWindows starts from full coverage, which each window that falls short lowers.
+func (c *suspect) beginWindows() {
+	if c.inWindows = covered; len(c.Scopes) == 0 || c.MoreScopes {
+		c.inWindows = truncated
+	}
+}
+
+func (g group) lower(to coverage) {
+	for _, c := range g {
+		c.inWindows = min(c.inWindows, to)
 	}
 }
 
 // intruders returns where the tasks that disturb a scope start. The zero point stands for handlers, which just arrive.
-func (q *inquiry) intruders(c *suspect, scope flow.Scope, starts func(flow.Scope) []window.Point) (points []window.Point) {
+func (q quest) intruders(c *suspect, scope flow.Scope, starts func(flow.Scope) []window.Point) (points []window.Point) {
 	for _, pair := range c.Pairs {
 		victim, intruder := pair.Victim, pair.Intruder
 		if c.Key.Kind == race.DataRace && intruder == scope.Instance.Context {
@@ -113,15 +165,21 @@ func (q *inquiry) intruders(c *suspect, scope flow.Scope, starts func(flow.Scope
 }
 
 // windowAt returns the code that follows a point, which groups share.
-func (q *inquiry) windowAt(start window.Point, forks int) *seqz.Code {
+func (q quest) windowAt(start window.Point, forks int) *seqz.Code {
 	type key struct {
 		window.Point
 		forks int
 	}
-	code, _ := q.windows.LoadOrStore(key{start, forks}, sync.OnceValue(func() *seqz.Code {
-		stack := []unroll.Call{{Instance: start.Instance, At: start.Instr}}
-		return seqz.Index(q.unroller.Window(q.ctx, stack, q.limits(forks)))
-	}))
+	code, ok := q.windows.Load(key{start, forks})
+	if !ok {
+		code, _ = q.windows.LoadOrStore(key{start, forks}, sync.OnceValue(func() *seqz.Code {
+			trace := q.unroller.Window(q.ctx, []unroll.Call{{Instance: start.Instance, At: start.Instr}}, q.limits(forks))
+			if trace.Exhausted && forks != forksOfIntruder {
+				trace = &unroll.Trace{Exhausted: true} // of no use, and large
+			}
+			return seqz.Index(trace)
+		}))
+	}
 	return code.(func() *seqz.Code)()
 }
 
@@ -137,108 +195,72 @@ func ownSites(key race.Key) (first, last ir.SiteID) {
 	}
 }
 
-// inWindow looks for members in one window, and lowers their coverage to what that is worth.
-func (q *inquiry) inWindow(members group, codes []*seqz.Code, adjust func(*probe)) {
-	lower := func(c *suspect, to coverage) { c.inWindows = min(c.inWindows, to) }
-	members = members.filter(func(c *suspect) bool {
+// present returns the open members whose victim's operations a window holds.
+func (q quest) present(members group, codes []*seqz.Code) group {
+	return members.filter(func(c *suspect) bool {
 		first, last := ownSites(c.Key)
 		has := func(site ir.SiteID) bool { return site == 0 || codes[0].Has(site, seqz.Spans(c.Candidate)...) }
 		present := has(first) && has(last) || c.Key.Kind == race.DataRace && has(c.Key.Sites[1])
 		if !present {
-			lower(c, q.blame(c, first, codes))
+			group{c}.lower(q.blame(c, first, codes))
 		}
-		return present && (isOpen(c) || adjust != nil && c.Harmful == nil)
+		return present && q.isOpen(c)
 	})
-	// Most races need only their own two contexts, and a slice without the others is far smaller.
-	for _, alone := range []bool{true, false} {
-		if len(members) == 0 {
-			return
-		}
-		p := q.newProbe(q.library, members, seqz.Options{Values: true, Start: codes, Alone: alone}, encode.Options{})
-		if p == nil {
-			break
-		}
-		if adjust != nil {
-			adjust(p)
-		}
-		last := math.MaxInt
-		if alone && len(codes) == 1 {
-			last = 1
-		}
-		through := p.deepen(last, fromTheStart)
-		if members = p.open; !alone && through {
-			for _, c := range members.filter(func(c *suspect) bool { return !p.failed[c] }) {
-				lower(c, p.coverage(c, c.Key.Sites[:]))
-			}
-			members = members.filter(func(c *suspect) bool { return p.failed[c] })
-		}
-		p.close()
+}
+
+// probe returns a probe of a window with so many arrivals, or nil.
+func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool) *probe {
+	if len(members) == 0 || q.ctx.Err() != nil {
+		return nil
 	}
-	for _, c := range members {
-		lower(c, unfinished)
+	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone}
+	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
+	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
+	p := q.newProbe(q.library, members, options, encode.Options{})
+	if p != nil && q.harm {
+		p.tellingOnly, p.found = true, recordHarm
+	}
+	return p
+}
+
+func recordHarm(c *suspect, s *sighting) {
+	if len(c.Execution.Start) > 0 {
+		c.Execution, c.telling = s.execution, true
+	} else {
+		c.Harmful = s.execution
 	}
 }
 
-// searchNarrow starts at the first access, and follows the shortest ways to the last.
-func (q *inquiry) searchNarrow() {
-	members := q.group.filter(func(c *suspect) bool {
-		return isOpen(c) && c.inWindows != covered && c.inWindows != untried && !c.excused
-	})
-	q.inNarrow(members, nil)
-}
-
-func (q *inquiry) inNarrow(members group, adjust func(*probe)) {
-	type key struct {
-		route    window.Route
-		intruder window.Point
-	}
-	here := func(scope flow.Scope) []window.Point {
-		return []window.Point{{Instance: scope.Instance, Instr: scope.First}}
-	}
-	var routes byKey[key]
+// inPairs looks for members with only their own two contexts and one arrival. Most races need
+// no more, and that slice is far smaller. It returns those that it does not find.
+func (q quest) inPairs(members group, codes []*seqz.Code) group {
+	var byIntruder byKey[*flow.Context]
 	for _, c := range members {
-		for _, scope := range c.Scopes {
-			route := window.Route{Scope: scope, From: c.Span, To: c.Span}
-			if route.First, route.Last = ownSites(c.Key); c.Key.Kind == race.MultiVariable {
-				route.To = c.Other
-			}
-			for _, intruder := range q.intruders(c, scope, here) {
-				routes.add(key{route, intruder}, c)
-			}
+		byIntruder.add(c.Pairs[0].Intruder, c)
+	}
+	for _, intruder := range byIntruder.keys {
+		if p := q.probe(byIntruder.members[intruder], codes, 1, true); p != nil {
+			p.deepen(p.program.Rounds, fromTheStart)
+			p.close()
 		}
 	}
-	for _, slack := range slacks {
-		for _, k := range routes.keys {
-			open := routes.members[k].filter(func(c *suspect) bool { return isOpen(c) || adjust != nil && c.Harmful == nil })
-			if len(open) == 0 || q.ctx.Err() != nil || slack > 0 && k.route.Last == 0 {
-				continue
-			}
-			if stack := q.planner.Narrow(k.route, slack); stack != nil {
-				limits := q.limits(forksOfRoute)
-				limits.Unwind = min(limits.Unwind, 2)
-				codes := []*seqz.Code{seqz.Index(q.unroller.Window(q.ctx, stack, limits))}
-				if k.intruder.Instance != nil {
-					codes = append(codes, q.windowAt(k.intruder, forksOfFunction))
-				}
-				q.inWindow(open, codes, adjust)
-			}
-		}
-	}
+	return members.filter(q.isOpen)
 }
 
-// searchHarm looks for a state in which a tear that is harmless from reset mixes two values.
-func (q *inquiry) searchHarm() {
-	members := q.group.filter(func(c *suspect) bool {
-		happens := c.Verdict == result.Confirmed || c.Verdict == result.Possible
-		return happens && c.Key.Kind == race.Torn && !c.telling && !c.weighed && !q.NoWindows && !q.isIdiom(c)
-	})
-	adjust := func(p *probe) {
-		p.tellingOnly = true
-		p.found = func(c *suspect, s *sighting) { c.Harmful = cmp.Or(c.Harmful, s.execution) }
+// judge looks for members with all contexts, and lowers their coverage to what that is worth.
+func (q quest) judge(members group, codes []*seqz.Code) {
+	p := q.probe(members, codes, windowArrivals, false)
+	if p == nil {
+		members.lower(unfinished)
+		return
 	}
-	for _, c := range members {
-		c.weighed = true
+	defer p.close()
+	through := p.deepen(p.program.Rounds, fromTheStart)
+	for _, c := range p.open {
+		if through && !p.failed[c] {
+			group{c}.lower(p.coverage(c))
+		} else {
+			group{c}.lower(unfinished)
+		}
 	}
-	q.inWide(members, forksOfLoop, widest, adjust)
-	q.inNarrow(members.filter(func(c *suspect) bool { return c.Harmful == nil && c.inWindows != covered }), adjust)
 }

@@ -43,7 +43,7 @@ func (u *unroller) read(p pointee, mark Mark, input func() term.Term) memory.Val
 			step.Input = input()
 		}
 	}
-	if s == nil || s.observed {
+	if !known || s.observed {
 		u.emit(p.when, step)
 	}
 	return value

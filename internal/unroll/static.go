@@ -12,6 +12,8 @@ import (
 type static struct {
 	// mirror holds the initial content with this activation's own writes applied.
 	mirror *memory.Object
+	// lapsed holds the bytes that mirror has not kept up with.
+	lapsed ir.Span
 	// seen holds values last read or written, by offset.
 	seen map[int64]sighting
 	// observed is set if accesses need steps: another activation may touch the object.
@@ -41,7 +43,7 @@ func (u *unroller) static(object *ir.Object) *static {
 	}
 	s = &static{
 		mirror:   memory.New(u.b, object.Size, u.program.BigEndian, initial),
-		observed: writers.Len() > 0 && (!u.onlyHere(writers) || !u.onlyHere(u.facts.Readers(all))),
+		observed: writers.Len() > 0 && (u.options.Lazy || !u.onlyHere(writers) || !u.onlyHere(u.facts.Readers(all))),
 	}
 	u.statics[object.ID] = s
 	return s
@@ -57,10 +59,10 @@ func (u *unroller) recall(s *static, p pointee, guard term.Term) (memory.Value, 
 	if s == nil {
 		return memory.Value{}, false
 	}
-	if !s.observed || u.onlyHere(u.facts.Writers(p.Span)) {
+	offset, fixed := u.b.Value(p.Offset)
+	if (fixed || !u.options.Lazy) && !s.lapsed.Overlaps(p.Span) && (!s.observed || u.onlyHere(u.facts.Writers(p.Span))) {
 		return s.mirror.Load(guard, p.Offset, p.Size), true
 	}
-	offset, fixed := u.b.Value(p.Offset)
 	last, ok := s.seen[int64(offset)]
 	if !fixed || !ok || last.size != p.Size || !u.b.Implies(guard, last.guard) {
 		return memory.Value{}, false
@@ -82,14 +84,22 @@ func (u *unroller) remember(s *static, p pointee, guard term.Term, value memory.
 
 // overwrite applies one of this activation's own writes to what it knows.
 func (u *unroller) overwrite(s *static, p pointee, guard term.Term, value memory.Value, mask term.Term) {
-	if u.alone {
+	switch _, fixed := u.b.Value(p.Offset); {
+	case u.alone && (fixed || !u.options.Lazy):
 		Update(u.b, s.mirror, guard, p.Offset, p.Size, value, mask)
-		return
-	}
-	if _, fixed := u.b.Value(p.Offset); !fixed {
+	case u.alone && s.lapsed.Object == 0:
+		s.lapsed = p.Span
+	case u.alone:
+		s.lapsed = s.lapsed.Hull(p.Span)
+	case fixed:
+		u.revise(s, p, guard, value, mask)
+	default:
 		clear(s.seen)
-		return
 	}
+}
+
+// revise replaces the sightings that a write at a known offset overlaps.
+func (u *unroller) revise(s *static, p pointee, guard term.Term, value memory.Value, mask term.Term) {
 	last, had := s.seen[p.Span.From]
 	const widest = 8
 	for from := p.Span.From - widest + 1; from < p.Span.To && len(s.seen) > 0; from++ {

@@ -17,6 +17,9 @@ type Options struct {
 	Patient bool
 	// Instructions and Forks limit the work: instructions executed, and branches taken both ways.
 	Instructions, Forks int
+	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
+	// It costs a step for every write, which concrete code would not otherwise need.
+	Lazy bool
 	// Plain switches off the folding of reads of shared memory, for tests.
 	Plain bool
 }

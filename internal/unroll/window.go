@@ -28,6 +28,7 @@ type Guide interface {
 // Window returns the trace of an activation from a stack of calls, outermost first, and from
 // any state that the static analysis allows there. It ends when the outermost call returns.
 func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *Trace {
+	options.Lazy = true
 	u := r.begin(ctx, stack[0].Instance.Context, options)
 	u.window, u.alone = true, !u.Context.Many
 	for _, call := range stack {
@@ -54,7 +55,7 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 func (u *unroller) assume(f *frame, call Call) {
 	assumed := AssumedFrame{At: call.At, State: call.Instance.Before(call.At)}
 	for _, reg := range liveAt(f, call.At) {
-		f.regs[reg] = AnyOf(u.b, u.program, f.fn.Regs[reg].Width, assumed.State.Register(reg), func(width int) term.Term {
+		f.regs[reg] = AnyOf(u.b, u.program, f.fn.Regs[reg].Width, assumed.State.Register(reg).Set, func(width int) term.Term {
 			return u.variable(width, Variable{Source: Assumed})
 		})
 		assumed.Registers = append(assumed.Registers, AssumedRegister{reg, f.regs[reg]})

@@ -86,10 +86,9 @@ func (g guide) Follow(from, to *ir.Block, forced bool) bool {
 
 // Enter implements unroll.Guide.
 func (g guide) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
-	for _, in := range g.instance.Callees(call) {
-		if in.Func == callee {
-			return guide{goal: g.goal, instance: in, after: g.beyond(call)}
-		}
+	instances := slices.DeleteFunc(slices.Clone(g.instance.Callees(call)), func(in *flow.Instance) bool { return in.Func != callee })
+	if len(instances) != 1 {
+		return nil
 	}
-	return nil
+	return guide{goal: g.goal, instance: instances[0], after: g.beyond(call)}
 }

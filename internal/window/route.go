@@ -20,9 +20,12 @@ type Route struct {
 	From, To ir.Span
 }
 
-// Narrow returns the window that starts just before the first operation of a route, and keeps
-// to paths that are at each branch within slack instructions of the shortest. It may be nil.
-func (p *Planner) Narrow(route Route, slack int) []unroll.Call {
+// AnySlack lets a window take every path that can lead to the last operation.
+const AnySlack = far
+
+// Narrow returns windows that start just before the first operation of a route, and whether they are
+// all. They keep to paths that are at each branch within slack instructions of the shortest.
+func (p *Planner) Narrow(route Route, slack int) (stacks [][]unroll.Call, all bool) {
 	shared, _ := p.routes.LoadOrStore([2]ir.Span{route.From, route.To}, &costs{avoid: [2]ir.Span{route.From, route.To}})
 	returns := shared.(*costs)
 	g := &goal{costs: returns, route: route, slack: slack, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{}}
@@ -31,15 +34,17 @@ func (p *Planner) Narrow(route Route, slack int) []unroll.Call {
 			g.leads[in], work = true, append(work, in.Callers...)
 		}
 	}
-	stack := p.stackTo(Point{Instance: route.Scope.Instance, Instr: route.Scope.First}, route.First, route.From, func(at Point) bool {
+	stacks, all = p.stacksTo(Point{Instance: route.Scope.Instance, Instr: route.Scope.First}, route.First, route.From, func(at Point) bool {
 		return route.Last == 0 || returns.after(at) < far
 	})
-	after := far
-	for i, call := range stack {
-		frame := guide{goal: g, instance: call.Instance, after: after}
-		stack[i].Guide, after = frame, frame.beyond(call.At)
+	for _, stack := range stacks {
+		after := far
+		for i, call := range stack {
+			frame := guide{goal: g, instance: call.Instance, after: after}
+			stack[i].Guide, after = frame, frame.beyond(call.At)
+		}
 	}
-	return stack
+	return stacks, all
 }
 
 // costs holds how many instructions it takes to return, without an access to some memory.
@@ -79,7 +84,7 @@ func (c *costs) compute(in *flow.Instance) []int {
 func (c *costs) run(in *flow.Instance, instrs []*ir.Instr, table func(*flow.Instance) []int) (cost int) {
 	for _, instr := range instrs {
 		switch {
-		case instr.Op == ir.Unsupported || instr.Op.IsAccess() && c.blocks(in.Touches(instr), instr):
+		case instr.Op.IsAccess() && c.blocks(in.Touches(instr), instr):
 			return far
 		case instr.Op == ir.Call:
 			cheapest := far

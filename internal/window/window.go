@@ -102,37 +102,54 @@ func touches(at Point, span ir.Span) bool {
 	return span.Object == 0 || !at.Instr.Op.IsAccess() || slices.ContainsFunc(at.Instance.Touches(at.Instr), span.Overlaps)
 }
 
-// stackTo returns the calls that lead from top, which is one of them, down to an operation at a site.
-func (p *Planner) stackTo(top Point, site ir.SiteID, span ir.Span, usable func(Point) bool) []unroll.Call {
+// Start returns the point of the first piece of the access that at is a piece of.
+func Start(at Point) Point {
+	instrs := at.Instr.Block.Instrs
+	for i := slices.Index(instrs, at.Instr); at.Instr.Before > 0; i-- {
+		if instrs[i].Site == at.Instr.Site && instrs[i].Op == at.Instr.Op {
+			at.Instr = instrs[i]
+		}
+	}
+	return at
+}
+
+// mostStacks is how many chains of calls to one operation are tried.
+const mostStacks = 4
+
+// stacksTo returns chains of calls, shortest first, that lead from top down to an operation at a site,
+// by way of usable points only, and whether those are all.
+func (p *Planner) stacksTo(top Point, site ir.SiteID, span ir.Span, usable func(Point) bool) (stacks [][]unroll.Call, all bool) {
 	if top.Instr.Op != ir.Call {
-		for _, instr := range top.Instr.Block.Instrs {
-			if instr.Site == top.Instr.Site && instr.Before == 0 && top.Instr.Before > 0 {
-				top.Instr = instr
-				break
-			}
-		}
-		return []unroll.Call{{Instance: top.Instance, At: top.Instr}}
+		return [][]unroll.Call{{{Instance: top.Instance, At: Start(top).Instr}}}, true
 	}
-	work := p.Points(top.Instance.Context, site, span)
-	below, seen := map[Point]Point{}, map[*flow.Instance]bool{}
-	for ; len(work) > 0; work = work[1:] {
-		at := work[0]
-		if at == top {
-			var stack []unroll.Call
-			for ; at.Instr != nil; at = below[at] {
-				stack = append(stack, unroll.Call{Instance: at.Instance, At: at.Instr})
-			}
-			return stack
-		}
-		if seen[at.Instance] || !usable(at) {
-			continue
-		}
-		seen[at.Instance] = true
-		for _, caller := range at.Instance.Callers {
-			if _, known := below[caller]; !known {
-				below[caller], work = at, append(work, caller)
+	// A breadth-first search upwards finds the points of each instance that lead down to the operation.
+	leads := map[*flow.Instance][]Point{}
+	for work := p.Points(top.Instance.Context, site, span); len(work) > 0; work = work[1:] {
+		if at := work[0]; at.Instance != top.Instance && usable(at) {
+			if leads[at.Instance] = append(leads[at.Instance], at); len(leads[at.Instance]) == 1 {
+				work = append(work, at.Instance.Callers...)
 			}
 		}
 	}
-	return nil
+	all = true
+	var descend func(stack []unroll.Call, at Point)
+	descend = func(stack []unroll.Call, at Point) {
+		if len(stacks) == mostStacks || slices.ContainsFunc(stack, func(call unroll.Call) bool { return call.Instance == at.Instance }) {
+			all = false
+			return
+		}
+		stack = append(slices.Clip(stack), unroll.Call{Instance: at.Instance, At: at.Instr})
+		if at.Instr.Op != ir.Call {
+			stacks = append(stacks, stack)
+			return
+		}
+		for _, callee := range at.Instance.Callees(at.Instr) {
+			all = all && callee != top.Instance
+			for _, next := range leads[callee] {
+				descend(stack, next)
+			}
+		}
+	}
+	descend(nil, top)
+	return stacks, all
 }

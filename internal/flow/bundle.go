@@ -1,0 +1,80 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// largestUnbundled is how many ways to come between the same two accesses are told apart.
+const largestUnbundled = 8
+
+// Bundle is the MultiVariable candidates that one stands for.
+type Bundle struct {
+	Members []*Candidate
+	ByKey   map[race.Key]*Candidate
+	sites   [4]map[ir.SiteID]bool
+}
+
+// HasSite reports whether a site is, or can be, number role of the candidate's key.
+func (c *Candidate) HasSite(role int, site ir.SiteID) bool {
+	return c.Key.Sites[role] == site || c.Bundle != nil && c.Bundle.sites[role][site]
+}
+
+// Bundled replaces open MultiVariable candidates that differ only in the intruder's accesses, where
+// there are many, by one that happens if any of them does. A handler with n accesses to a structure
+// has n² ways to come between two of the victim's, and the cure for all is the same. Candidates
+// are bundled only if class gives the same for them.
+func Bundled(candidates []*Candidate, class func(*Candidate) bool) []*Candidate {
+	type family struct {
+		key   race.Key
+		class bool
+	}
+	familyOf := func(c *Candidate) family {
+		key := c.Key
+		key.Sites[1], key.Sites[2] = 0, 0
+		return family{key: key}
+	}
+	sizes := map[family]int{}
+	for _, c := range candidates {
+		if c.Key.Kind == race.MultiVariable && c.Refuted == "" && c.Incomplete == "" {
+			sizes[familyOf(c)]++
+		}
+	}
+	var kept []*Candidate
+	bundles := map[family]*Candidate{}
+	for _, c := range candidates {
+		f := familyOf(c)
+		if sizes[f] <= largestUnbundled || c.Refuted != "" || c.Incomplete != "" {
+			kept = append(kept, c)
+			continue
+		}
+		if f.class = class(c); bundles[f] == nil {
+			bundles[f] = &Candidate{Key: c.Key, Span: c.Span, Other: c.Other, Bundle: &Bundle{
+				ByKey: map[race.Key]*Candidate{}, sites: [4]map[ir.SiteID]bool{1: {}, 2: {}},
+			}}
+			kept = append(kept, bundles[f])
+		}
+		bundles[f].absorb(c)
+	}
+	return kept
+}
+
+func (c *Candidate) absorb(member *Candidate) {
+	b := c.Bundle
+	b.Members, b.ByKey[member.Key] = append(b.Members, member), member
+	b.sites[1][member.Key.Sites[1]], b.sites[2][member.Key.Sites[2]] = true, true
+	c.Span, c.Other = c.Span.Hull(member.Span), c.Other.Hull(member.Other)
+	c.Pairs, c.Scopes = union(c.Pairs, member.Pairs), union(c.Scopes, member.Scopes)
+	c.MoreScopes = c.MoreScopes || member.MoreScopes
+}
+
+func union[T comparable](set, more []T) []T {
+	for _, element := range more {
+		if !slices.Contains(set, element) {
+			set = append(set, element)
+		}
+	}
+	return set
+}
