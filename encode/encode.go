@@ -18,6 +18,8 @@ import (
 type Options struct {
 	// Unstable lets device registers not read back what the program wrote to them.
 	Unstable bool
+	// MaxTerms is where to stop building. See Formula.Overflowed.
+	MaxTerms int
 }
 
 // Formula describes all runs of the first rounds of a sequential program.
@@ -31,7 +33,8 @@ type Formula struct {
 	store           store
 	device          device
 
-	round int
+	round, maxTerms int
+	overflowed      bool
 	// legal must hold in a run; it is true but for what is cheaper to exclude than to construct.
 	legal term.Term
 	// eventful holds if no round is wasted. One in which nothing arrives only repeats what fewer can do.
@@ -101,7 +104,7 @@ type move struct {
 func New(seq *seqz.Program, options Options) *Formula {
 	b := term.New()
 	f := &Formula{
-		seq: seq, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
+		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
 		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
 	}
 	f.store.init()
@@ -144,6 +147,9 @@ func (f *Formula) AddRound() bool {
 
 // Round returns the number of rounds after the first.
 func (f *Formula) Round() int { return f.round }
+
+// Overflowed reports whether the formula has outgrown Options.MaxTerms, and so is of no use.
+func (f *Formula) Overflowed() bool { return f.overflowed }
 
 // Terms returns the size of the formula in terms.
 func (f *Formula) Terms() int { return f.b.Len() }

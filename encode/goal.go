@@ -36,6 +36,15 @@ func (f *Formula) Happens(c *flow.Candidate) Goal { return monitor{f, c, c.Key.S
 // It needs seqz.Options.Values.
 func (f *Formula) Tells(c *flow.Candidate) Goal { return monitor{f, c, c.Key.Sites, true}.goal() }
 
+// Any returns the goal that one of goals is met.
+func (f *Formula) Any(goals []Goal) Goal {
+	some := term.False
+	for _, goal := range goals {
+		some = f.b.Or(some, goal.term)
+	}
+	return Goal{term: some}
+}
+
 // Reaches returns the goal that a watched step at a site happens.
 func (f *Formula) Reaches(site ir.SiteID) Goal {
 	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.And(e.active, f.b.Bool(e.at(site))) }), anyRound: true}

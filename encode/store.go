@@ -43,6 +43,7 @@ type place struct {
 	origin, offset term.Term
 	size           int
 	span           ir.Span
+	stride         int64
 }
 
 func (s *store) init() {
@@ -54,6 +55,7 @@ func (f *Formula) field(at place, offset, size int) place {
 	if at.object != nil {
 		at.offset = f.b.Apply(ir.Add, f.program.PointerBits, at.offset, f.b.Const(f.program.PointerBits, uint64(offset)))
 	}
+	at.span.From, at.span.To = at.span.From+int64(offset), at.span.To-int64(at.size-offset-size)
 	at.size = size
 	return at
 }
@@ -205,13 +207,9 @@ func (f *Formula) peek(guard term.Term, at place) memory.Value {
 	return value
 }
 
-// offsetOf returns the offset of a place. One that cannot be right belongs to a step that does not happen.
+// offsetOf returns the offset of a place, in the form that suits memory. It is right if the step happens.
 func (f *Formula) offsetOf(at place) term.Term {
-	lo, hi := f.b.Range(at.offset)
-	if from := uint64(at.span.From); at.span.To-at.span.From == int64(at.size) && lo != hi || hi < from || lo >= uint64(at.span.To) {
-		return f.b.Const(f.program.PointerBits, from)
-	}
-	return at.offset
+	return unroll.Listed(f.b, at.offset, at.size, at.span, at.stride)
 }
 
 // write stores a value, or the bits of it that mask has if that is given, if active holds.

@@ -38,7 +38,8 @@ func (f *Formula) initTasks() {
 			span := seqz.RecordOf(f.seq.Facts, l.Trace.Context)
 			l.record = f.recordAt(place{
 				object: f.program.Objects[span.Object], origin: unroll.Origin(span.Object).Term(f.b),
-				offset: f.b.Const(f.program.PointerBits, uint64(span.From)), span: span,
+				offset: f.b.Const(f.program.PointerBits, uint64(span.From)), size: ir.TaskRecordSize,
+				span: ir.Span{Object: span.Object, From: span.From, To: span.From + ir.TaskRecordSize},
 			})
 		}
 	}

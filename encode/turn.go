@@ -31,7 +31,8 @@ func (f *Formula) run(l *lane, running term.Term, steps int) term.Term {
 	blocked := l.blocked[:0:0]
 	for i := range steps {
 		step := &l.Steps[i]
-		if l.passed[i] == term.True {
+		f.overflowed = f.overflowed || f.b.Len() > f.maxTerms
+		if l.passed[i] == term.True || f.overflowed {
 			continue
 		}
 		r.take(i, step)
@@ -210,7 +211,7 @@ func (r *runner) watchInstances(e event) {
 }
 
 func (r *runner) placeOf(p unroll.Place) place {
-	return place{object: p.Object, origin: r.copy(p.Origin), offset: r.copy(p.Offset), size: p.Size, span: p.Span}
+	return place{object: p.Object, origin: r.copy(p.Origin), offset: r.copy(p.Offset), size: p.Size, span: p.Span, stride: p.Stride}
 }
 
 // child returns the lane of the task that a step creates, or nil if there is none for it.

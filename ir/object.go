@@ -53,8 +53,13 @@ func (s Span) Overlaps(t Span) bool {
 	return s.Object == t.Object && s.From < t.To && t.From < s.To
 }
 
-// Hull returns the least span that holds two of one object.
-func (s Span) Hull(t Span) Span { return Span{s.Object, min(s.From, t.From), max(s.To, t.To)} }
+// Hull returns the least span that holds two of one object. The first may be the zero Span.
+func (s Span) Hull(t Span) Span {
+	if s.Object == 0 {
+		return t
+	}
+	return Span{s.Object, min(s.From, t.From), max(s.To, t.To)}
+}
 
 // Shape is as much of a C type as it takes to name bytes and show values.
 type Shape struct {

@@ -21,11 +21,7 @@ func footprintOf(lanes []*Lane) footprint {
 			if step.Changes() {
 				spans = f.writes
 			}
-			span := step.Span
-			if old, ok := spans[span.Object]; ok {
-				span = span.Hull(old)
-			}
-			spans[span.Object] = span
+			spans[step.Object.ID] = spans[step.Object.ID].Hull(step.Span)
 		}
 	}
 	return f

@@ -10,6 +10,7 @@
 package blast
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -46,8 +47,13 @@ func New(b *term.Builder, s solver.Solver) *Blaster {
 
 // Literal returns a literal that is true exactly when the boolean t is.
 func (b *Blaster) Literal(t term.Term) solver.Lit {
-	b.build(demand{t, 1})
+	b.build(demand{t, 1}, math.MaxInt)
 	return b.cnf.literal(b.circuit.gates, b.word(t)[0])
+}
+
+// Fits builds the gates of the boolean t, unless that takes more than so many new ones.
+func (b *Blaster) Fits(t term.Term, gates int) bool {
+	return b.build(demand{t, 1}, len(b.circuit.gates)+gates)
 }
 
 // Value returns the bits of a variable in the solver's last model. Those that no literal depends on are 0.
@@ -88,9 +94,10 @@ func (b *Blaster) progress(t term.Term) progress {
 	return p
 }
 
-func (b *Blaster) build(root demand) {
-	b.stack = append(b.stack, root)
-	for len(b.stack) > 0 {
+// build reports whether it got done before there were more than most gates.
+func (b *Blaster) build(root demand, most int) bool {
+	b.stack = append(b.stack[:0], root)
+	for len(b.stack) > 0 && len(b.circuit.gates) <= most {
 		top := len(b.stack) - 1
 		t := b.stack[top].term
 		p := b.progress(t)
@@ -105,6 +112,7 @@ func (b *Blaster) build(root demand) {
 		}
 		b.stack = b.stack[:top]
 	}
+	return len(b.stack) == 0
 }
 
 // widen adds to wanted the bits that its circuit gives anyway.

@@ -137,7 +137,7 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 			l.abandonIfFull(d)
 		}
 	}
-	d.Span, d.Other = hull(d.Span, span), hull(d.Other, other)
+	d.Span, d.Other = d.Span.Hull(span), d.Other.Hull(other)
 	for _, u := range intruders {
 		if d.addPair(victim, u.context) && !open {
 			d.misses = append(d.misses, miss{s, intruders[culprit]})
@@ -192,13 +192,6 @@ func (c *Candidate) addScope(scope Scope) {
 	default:
 		c.MoreScopes = true
 	}
-}
-
-func hull(a, b ir.Span) ir.Span {
-	if a.Object == 0 {
-		return b
-	}
-	return ir.Span{Object: a.Object, From: min(a.From, b.From), To: max(a.To, b.To)}
 }
 
 func (l *lister) finish() []*Candidate {

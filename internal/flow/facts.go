@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -63,6 +64,18 @@ func (f *Facts) Preempts(inner, outer *Context) bool { return outer.preemptedBy.
 // those that a Wait, Lock, Unlock, Free, Extent or Spawn names. They are sorted, with one span
 // for each object but the device.
 func (f *Facts) Targets(instr *ir.Instr) []ir.Span { return f.spans[instr.ID] }
+
+// Offsets returns the offsets into an object that the address of an access may have, in any context.
+func (f *Facts) Offsets(instr *ir.Instr, object *ir.Object) (offsets value.Number) {
+	for _, in := range f.callers[instr.Block.Func] {
+		for _, part := range in.stepOf(instr).address.Parts {
+			if part.Object == object.ID {
+				offsets = offsets.Join(part.Bits.Resize(f.Program.PointerBits).Plus(-object.Address))
+			}
+		}
+	}
+	return offsets
+}
 
 // Callees returns the functions that a Call or a Spawn may start.
 func (f *Facts) Callees(instr *ir.Instr) []*ir.Function {

@@ -44,7 +44,7 @@ func (l *lister) listEarlyRead(at *location, read *use, write *access, before ex
 		return
 	}
 	d := l.single(keyOf(race.Order, at.span.Object, read.site, write.site), write.instance, write.instr(), read.context)
-	d.Span = hull(d.Span, at.span)
+	d.Span = d.Span.Hull(at.span)
 }
 
 func (a *access) mayInitialise() bool {

@@ -73,7 +73,7 @@ func (l *lister) listNestedSections(at *location, masks *succession, after map[*
 				continue
 			}
 			d := l.draft(keyOf(race.Lock, 0, masks.first.site, inner.second.site, outer.second.site), true)
-			d.Span, d.MoreScopes = hull(d.Span, at.span), true
+			d.Span, d.MoreScopes = d.Span.Hull(at.span), true
 			d.addPair(masks.first.context, nil)
 			for _, start := range masks.scopes {
 				for _, end := range outer.scopes {

@@ -13,7 +13,7 @@ import (
 // Up to this many values of an offset, each is tried in turn. Beyond it, comparing a load
 // with each logged store gives fewer clauses than updating every cell at every store.
 const (
-	maxPlaces           = 8
+	maxPlaces           = 16
 	maxPlacesWithoutLog = 32 // for a load, which then has no such stores to compare with
 )
 

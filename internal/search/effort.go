@@ -12,6 +12,8 @@ import (
 type effort struct {
 	// steps limits the length of a sequential program, and terms the size of its formula.
 	steps, terms int
+	// gates limits what one query adds to the solver.
+	gates int
 	// query limits the time of one query, and misses how many queries of one formula may run out of it.
 	query  time.Duration
 	misses int
@@ -20,9 +22,9 @@ type effort struct {
 }
 
 var efforts = []effort{
-	{steps: 2_000, terms: 60_000, query: 250 * time.Millisecond, misses: 2},
-	{steps: 50_000, terms: 1_000_000, query: 3 * time.Second, misses: 4, upgrades: true},
-	{steps: 500_000, terms: 4_000_000, query: time.Hour, misses: 1},
+	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2},
+	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, upgrades: true},
+	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1},
 }
 
 // Limits on unrolling, in branches that are taken both ways.
@@ -33,6 +35,7 @@ const (
 	forksOfRoute    = 300   // from one access to the next
 
 	instructionsPerFork = 2_000
+	termsPerFork        = 200
 )
 
 // largeProgram is the number of instructions beyond which most of a trace is irrelevant to any one slice.
@@ -46,7 +49,7 @@ func forksFromReset(facts *flow.Facts) int { return 5_000 + len(facts.Program.In
 
 func (s *searcher) limits(forks int) unroll.Options {
 	return unroll.Options{
-		Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork,
+		Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork, Terms: forks * termsPerFork,
 		Lazy: len(s.facts.Program.Instrs) > largeProgram, Plain: s.NoFolding,
 	}
 }

@@ -26,11 +26,11 @@ func WriteC(ctx context.Context, w io.Writer, facts *flow.Facts, options Options
 	if program == nil {
 		return ErrTooLarge
 	}
-	formula := encode.New(program, encode.Options{})
-	for formula.AddRound() && ctx.Err() == nil {
-		if formula.Terms() > most.terms {
-			return ErrTooLarge
-		}
+	formula := encode.New(program, encode.Options{MaxTerms: most.terms})
+	for !formula.Overflowed() && ctx.Err() == nil && formula.AddRound() {
+	}
+	if formula.Overflowed() {
+		return ErrTooLarge
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -24,9 +24,9 @@ type probe struct {
 	formula *encode.Formula
 	prober  *encode.Prober
 	// open holds the candidates that have yet to be found, and failed those for which a query gave no answer.
-	open   group
-	failed map[*suspect]bool
-	misses int
+	open         group
+	failed, done map[*suspect]bool
+	misses       int
 	// found is told of each execution that the interpreter has confirmed.
 	found func(*suspect, *sighting)
 	// dull holds executions in which the race changes no value, until it is known that there is no better one.
@@ -52,9 +52,10 @@ func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Op
 	if program == nil {
 		return nil
 	}
+	encoding.MaxTerms = q.effort.terms
 	sat, _ := solver.New(q.Solver) // Decide has tried the name
 	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), valued: options.Values}
-	p.failed, p.dull = map[*suspect]bool{}, map[*suspect]*sighting{}
+	p.failed, p.done, p.dull = map[*suspect]bool{}, map[*suspect]bool{}, map[*suspect]*sighting{}
 	p.prober, p.found = encode.NewProber(p.formula, sat), record
 	return p
 }
@@ -74,12 +75,8 @@ func record(c *suspect, s *sighting) {
 // deepen adds rounds up to last, so that what is found has the fewest arrivals. It asks about a
 // candidate only from round from(c) on, and reports whether it got through.
 func (p *probe) deepen(last int, from func(*suspect) int) bool {
-	for {
-		for _, c := range slices.Clone(p.open) {
-			if p.formula.Round() >= max(from(c), p.fewestArrivals(c)) && slices.Contains(p.open, c) && !p.failed[c] {
-				p.ask(c)
-			}
-		}
+	for !p.formula.Overflowed() {
+		p.askAll(p.open.filter(func(c *suspect) bool { return p.formula.Round() >= max(from(c), p.fewestArrivals(c)) }))
 		// Some were seen only after their own query.
 		for _, c := range p.open.filter(func(c *suspect) bool { return p.dull[c] != nil && !p.tellingOnly }) {
 			if p.dull[c] != nil {
@@ -89,11 +86,52 @@ func (p *probe) deepen(last int, from func(*suspect) int) bool {
 		if p.formula.Round() >= min(last, p.program.Rounds) || len(p.open) == 0 {
 			return true
 		}
-		if p.formula.Terms() > p.effort.terms || !slices.ContainsFunc(p.open, func(c *suspect) bool { return !p.failed[c] }) || p.ctx.Err() != nil {
-			return false
+		if !slices.ContainsFunc(p.open, p.isAskable) || p.ctx.Err() != nil {
+			break
 		}
 		p.formula.AddRound()
 	}
+	return false
+}
+
+func (p *probe) isAskable(c *suspect) bool { return !p.failed[c] && !p.done[c] }
+
+// askAll asks about one candidate at a time, which keeps each query small. After a few that do not
+// happen, it asks whether any of the rest does, since one refusal is far cheaper than many.
+func (p *probe) askAll(members group) {
+	const patience = 2
+	refusals := 0
+	for i, c := range members {
+		if !p.isAskable(c) {
+			continue
+		}
+		if refusals >= patience && !p.tellingOnly {
+			if refusals = 0; p.noneHappens(members[i:].filter(p.isAskable)) {
+				return
+			}
+		}
+		queries := p.cost.queries
+		if p.isAskable(c) {
+			p.ask(c)
+		}
+		if p.done[c] {
+			refusals = 0
+		} else if p.cost.queries > queries {
+			refusals++
+		}
+	}
+}
+
+func (p *probe) noneHappens(members group) bool {
+	goals := make([]encode.Goal, len(members))
+	for i, c := range members {
+		goals[i] = p.formula.Happens(c.Candidate)
+	}
+	run, answered := p.find(p.formula.Any(goals))
+	if run != nil {
+		p.harvest(run, members[slices.IndexFunc(goals, run.Meets)])
+	}
+	return run == nil && answered
 }
 
 // fewestArrivals counts the handlers that must arrive for a candidate to happen.
@@ -134,6 +172,8 @@ func (p *probe) ask(c *suspect) {
 	}
 	if sighting := p.dull[c]; sighting != nil && !p.tellingOnly {
 		p.found(c, sighting)
+		p.done[c] = true
+		delete(p.dull, c)
 		p.open = slices.DeleteFunc(p.open, func(other *suspect) bool { return other == c })
 	}
 }
@@ -157,11 +197,11 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 	ctx, cancel := context.WithTimeout(p.ctx, p.effort.query)
 	defer cancel()
 	p.cost.queries++
-	run, err := p.prober.Find(ctx, goal)
+	run, err := p.prober.Find(ctx, goal, p.effort.gates)
 	if err != nil {
 		p.misses++
 	}
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, encode.ErrTooLarge) {
 		for _, c := range p.open {
 			c.obstacle = "the solver failed: " + err.Error()
 		}
@@ -195,6 +235,7 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		wanted := p.valued && !p.isIdiom(c)
 		if s.telling = wanted && run.Meets(p.formula.Tells(c.Candidate)); s.telling || !wanted {
 			p.found(c, s)
+			p.done[c] = true
 			delete(p.dull, c)
 			return true
 		}

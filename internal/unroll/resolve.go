@@ -3,6 +3,7 @@ package unroll
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
@@ -66,7 +67,7 @@ func (u *unroller) resolve(instr *ir.Instr, address memory.Value, size int) (pla
 		p := &places[i]
 		p.Size = size
 		p.when = u.b.And(p.when, u.admits(instr, p))
-		if p.Span = u.span(instr, p); p.Span.From >= p.Span.To {
+		if u.bound(instr, p); p.Span.From >= p.Span.To {
 			p.when = term.False
 		}
 		valid = u.b.Or(valid, p.when)
@@ -100,19 +101,58 @@ func Fits(b *term.Builder, offset term.Term, size int, limit term.Term) term.Ter
 	return b.Apply(ir.ULe, 1, b.Apply(ir.Add, 64, b.Resize(offset, 64), b.Const(64, uint64(size))), limit)
 }
 
-// span bounds the bytes of an access by its offset term and, unless that is constant, by the static analysis.
-func (u *unroller) span(instr *ir.Instr, p *pointee) ir.Span {
+// bound sets the span of an access from its offset term and, unless that is constant, from the static analysis.
+func (u *unroller) bound(instr *ir.Instr, p *pointee) {
 	lo, hi := u.b.Range(p.Offset)
-	span := ir.Span{Object: p.Object.ID, From: int64(lo), To: int64(hi) + int64(p.Size)}
-	if lo == hi {
-		return span
+	if p.Object.Size >= int64(p.Size) && p.Object.Storage != ir.Heap && p.Object.Storage != ir.Fixed {
+		hi = min(hi, uint64(p.Object.Size-int64(p.Size)))
 	}
-	hull := ir.Span{From: span.To, To: span.From}
-	for _, target := range u.facts.Targets(instr) {
-		if target.Object == span.Object {
-			hull.From, hull.To = min(hull.From, target.From), max(hull.To, target.To)
+	if lo < hi && instr.Op.IsAccess() {
+		offsets := u.offsets(instr, p.Object).Within(lo, hi)
+		if offsets.Empty() {
+			return
+		}
+		if first, last := offsets.Bounds(); first >= lo && last <= hi && first == offsets.Start {
+			lo, hi, p.Stride = first, last, int64(offsets.Step)
 		}
 	}
-	span.From, span.To = max(span.From, hull.From), min(span.To, hull.To)
-	return span
+	if lo <= hi {
+		p.Span = ir.Span{Object: p.Object.ID, From: int64(lo), To: int64(hi) + int64(p.Size)}
+	}
+}
+
+// offsets is flow.Facts.Offsets, remembered.
+func (r *Unroller) offsets(instr *ir.Instr, object *ir.Object) value.Number {
+	type key struct {
+		instr  ir.InstrID
+		object ir.ObjectID
+	}
+	known, ok := r.knownOffsets.Load(key{instr.ID, object.ID})
+	if !ok {
+		known, _ = r.knownOffsets.LoadOrStore(key{instr.ID, object.ID}, r.facts.Offsets(instr, object))
+	}
+	return known.(value.Number)
+}
+
+// mostElements is how many offsets Listed spells out.
+const mostElements = 32
+
+// Listed returns an offset that is equal to the given one whenever that is one of those that a span and
+// a stride allow, and shows them as constants if they are few. Memory then touches only those elements.
+func Listed(b *term.Builder, offset term.Term, size int, span ir.Span, stride int64) term.Term {
+	width, last := b.Width(offset), span.To-int64(size)
+	lo, hi := b.Range(offset)
+	first := b.Const(width, uint64(span.From))
+	if last == span.From || hi < uint64(span.From) || lo > uint64(last) {
+		return first
+	}
+	if _, few := b.Cases(offset, mostElements); few || stride == 0 || (last-span.From)/stride >= mostElements {
+		return offset
+	}
+	listed := first
+	for at := span.From + stride; at <= last; at += stride {
+		element := b.Const(width, uint64(at))
+		listed = b.Ite(b.Eq(offset, element), element, listed)
+	}
+	return listed
 }

@@ -87,8 +87,6 @@ func (u *unroller) overwrite(s *static, p pointee, guard term.Term, value memory
 	switch _, fixed := u.b.Value(p.Offset); {
 	case u.alone && (fixed || !u.options.Lazy):
 		Update(u.b, s.mirror, guard, p.Offset, p.Size, value, mask)
-	case u.alone && s.lapsed.Object == 0:
-		s.lapsed = p.Span
 	case u.alone:
 		s.lapsed = s.lapsed.Hull(p.Span)
 	case fixed:

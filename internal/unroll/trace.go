@@ -101,6 +101,8 @@ type Place struct {
 	Size   int
 	// Span holds every byte that the step can touch.
 	Span ir.Span
+	// Stride, unless it is zero, divides the distance from the start of Span to Offset.
+	Stride int64
 }
 
 // Birth is the Alloc that made an instance.

@@ -2,6 +2,7 @@ package unroll
 
 import (
 	"context"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
@@ -15,8 +16,8 @@ type Options struct {
 	Unwind int
 	// Patient lets a loop that compares against a small constant take that many turns.
 	Patient bool
-	// Instructions and Forks limit the work: instructions executed, and branches taken both ways.
-	Instructions, Forks int
+	// Instructions, Forks and Terms limit the work: instructions executed, branches taken both ways, and terms made.
+	Instructions, Forks, Terms int
 	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
 	// It costs a step for every write, which concrete code would not otherwise need.
 	Lazy bool
@@ -32,6 +33,8 @@ type Unroller struct {
 	kernel  map[ir.ObjectID]bool
 	tasks   map[*ir.Function]*flow.Context
 	layouts layouts
+
+	knownOffsets sync.Map
 }
 
 // New prepares to unroll the program that facts describe.
@@ -170,10 +173,10 @@ func (u *unroller) cut(when term.Term, instr *ir.Instr) {
 
 // spend charges the budget for a block, and reports whether it was there.
 func (u *unroller) spend(instructions int) bool {
-	const between = 1 << 14 // instructions between looks at the clock
+	const between = 1 << 10 // instructions between looks at the clock
 	before := u.options.Instructions
 	u.options.Instructions -= instructions
-	if u.options.Instructions < 0 || u.options.Forks < 0 ||
+	if u.options.Instructions < 0 || u.options.Forks < 0 || u.b.Len() > u.options.Terms ||
 		before/between != u.options.Instructions/between && u.ctx.Err() != nil {
 		u.Exhausted = true
 	}
