@@ -5,6 +5,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 // effort limits what one pass spends on one group. Each pass gives more to what the last left
@@ -17,11 +18,16 @@ type effort struct {
 	// query limits the time of one query, and misses how many queries of one formula may run out of it.
 	query  time.Duration
 	misses int
+	// slacks, if not nil, makes the pass a quick one: it only tries lean formulas of narrow windows
+	// that stray this far from the shortest route. Large programs begin with those.
+	slacks []int
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 }
 
 var efforts = []effort{
+	{steps: 1_000, terms: 30_000, gates: 15_000, query: 250 * time.Millisecond, misses: 4, slacks: []int{0}},
+	{steps: 2_000, terms: 60_000, gates: 30_000, query: 250 * time.Millisecond, misses: 4, slacks: []int{60, window.AnySlack}},
 	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2},
 	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, upgrades: true},
 	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1},
@@ -35,7 +41,7 @@ const (
 	forksOfRoute    = 300   // from one access to the next
 
 	instructionsPerFork = 2_000
-	termsPerFork        = 200
+	termsPerFork        = 60
 )
 
 // largeProgram is the number of instructions beyond which most of a trace is irrelevant to any one slice.
@@ -47,9 +53,13 @@ var slacks = []int{0, 60}
 // forksFromReset grows with the program, so that code which branches little is unrolled whole at any size.
 func forksFromReset(facts *flow.Facts) int { return 5_000 + len(facts.Program.Instrs)/2 }
 
+func (s *searcher) isLarge() bool { return len(s.facts.Program.Instrs) > largeProgram }
+
+func (e effort) isQuick() bool { return e.slacks != nil }
+
 func (s *searcher) limits(forks int) unroll.Options {
 	return unroll.Options{
-		Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork, Terms: forks * termsPerFork,
-		Lazy: len(s.facts.Program.Instrs) > largeProgram, Plain: s.NoFolding,
+		Unwind: s.Bounds.Unwind, Forks: forks, Instructions: forks * instructionsPerFork, Terms: (forks + 500) * termsPerFork,
+		Lazy: s.isLarge(), Plain: s.NoFolding,
 	}
 }

@@ -23,6 +23,8 @@ type suspect struct {
 	telling bool
 	// tried, waited and weighed are set once the prover, longer loops and windows for harm have had their turn.
 	tried, waited, weighed bool
+	// provisional is set if it is possible by a lean window, and a wide one may yet show that to assume too much.
+	provisional bool
 	// excused is set if windows are not to be tried.
 	excused bool
 	// unstable is set if the search from reset relied on registers reading back.
@@ -94,7 +96,7 @@ func (c *suspect) needsReset(e effort) bool {
 func (c *suspect) needsWindow() bool {
 	switch c.Key.Kind {
 	case race.AccessOrder, race.MultiVariable, race.Torn, race.LostWakeup, race.DataRace, race.Lock:
-		return c.Verdict == "" && c.Key.Sites[1] != 0 && c.inWindows <= unfinished && !c.excused
+		return (c.Verdict == "" || c.provisional) && c.Key.Sites[1] != 0 && c.inWindows <= unfinished && !c.excused
 	default:
 		return false // the others are defined from reset
 	}

@@ -34,14 +34,18 @@ func (q quest) waysOf(members group) (ways byKey[way]) {
 // inNarrow tries the shortest routes first. The last try takes every route, and so can cover the bounds.
 func (q quest) inNarrow(members group) {
 	ways := q.waysOf(members)
-	for _, slack := range slacks {
+	tries := slacks
+	if q.effort.isQuick() {
+		tries = q.effort.slacks
+	}
+	for _, slack := range tries {
 		for _, w := range ways.keys {
 			if open := ways.members[w].filter(q.isOpen); len(open) > 0 && (slack == 0 || w.route.Last != 0) {
-				q.alongRoute(open, w, slack)
+				q.alongRoute(open, w, slack, false)
 			}
 		}
 	}
-	if q.harm {
+	if q.harm || q.effort.isQuick() {
 		return
 	}
 	for _, c := range members {
@@ -49,17 +53,17 @@ func (q quest) inNarrow(members group) {
 	}
 	for _, w := range ways.keys {
 		if open := ways.members[w].filter(q.isOpen); len(open) > 0 {
-			q.alongRoute(open, w, window.AnySlack)
+			q.alongRoute(open, w, window.AnySlack, true)
 		}
 	}
 }
 
-func (q quest) alongRoute(members group, w way, slack int) {
+func (q quest) alongRoute(members group, w way, slack int, last bool) {
 	if q.ctx.Err() != nil {
 		members.lower(unfinished)
 		return
 	}
-	limits, last := q.limits(forksOfRoute), slack == window.AnySlack
+	limits := q.limits(forksOfRoute)
 	if !last {
 		limits.Unwind = min(limits.Unwind, 2)
 	}

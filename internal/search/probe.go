@@ -64,12 +64,13 @@ func record(c *suspect, s *sighting) {
 	switch {
 	case !s.assumed:
 		c.settle(result.Confirmed, "")
-	case c.Verdict == "":
+	case c.Verdict == "" || c.provisional:
 		c.settle(result.Possible, "")
 	default:
 		return
 	}
 	c.Execution, c.Shown, c.telling = s.execution, s.shown, s.telling
+	c.Harmful, c.provisional = nil, false
 }
 
 // deepen adds rounds up to last, so that what is found has the fewest arrivals. It asks about a

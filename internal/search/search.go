@@ -8,6 +8,7 @@ package search
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -31,7 +32,7 @@ type Options struct {
 	Prove func(context.Context, *flow.Candidate) string
 	// Idiom, if not nil, reports whether a candidate is known to be harmless, and so needs no harm shown.
 	Idiom func(*flow.Candidate) bool
-	// Progress, if not nil, is told how many candidates have been looked at.
+	// Progress, if not nil, is told how many candidates each pass has looked at.
 	Progress func(done, total int)
 
 	// These switch off reductions and stages, for tests. They change no `confirmed`.
@@ -71,8 +72,10 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 	s := newSearcher(ctx, facts, options)
 	cases := suspects(candidates)
 	groups := groupsOf(cases)
-	for level, effort := range efforts {
-		s.pass(ctx, groups, effort, level == 0)
+	for _, effort := range efforts {
+		if !effort.isQuick() || s.isLarge() && !s.NoWindows {
+			s.pass(ctx, groups, effort)
+		}
 	}
 	outcomes := make([]Outcome, len(cases))
 	for i := range cases {
@@ -91,9 +94,10 @@ func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searc
 }
 
 // pass takes every group through the stages with one level of effort.
-func (s *searcher) pass(ctx context.Context, groups []group, e effort, counts bool) {
+func (s *searcher) pass(ctx context.Context, groups []group, e effort) {
 	var workers errgroup.Group
 	workers.SetLimit(max(1, s.Jobs))
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.deserves(e) })
 	total := 0
 	for _, g := range groups {
 		total += len(g)
@@ -101,12 +105,9 @@ func (s *searcher) pass(ctx context.Context, groups []group, e effort, counts bo
 	var progress sync.Mutex
 	done := 0
 	for _, g := range groups {
-		if ctx.Err() != nil || !g.deserves(e) {
-			continue
-		}
 		workers.Go(func() error {
 			(&inquiry{searcher: s, ctx: ctx, effort: e, group: g}).run()
-			if counts && s.Progress != nil {
+			if s.Progress != nil {
 				progress.Lock()
 				defer progress.Unlock()
 				done += len(g)

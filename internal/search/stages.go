@@ -23,24 +23,30 @@ type inquiry struct {
 type stage struct {
 	name string
 	run  func(*inquiry)
+	// quick and full say in which passes it runs.
+	quick, full bool
 }
 
 // stages is the way of every candidate.
 var stages = [...]stage{
-	{"shallow search from reset", (*inquiry).searchShallow},
-	{"proof", (*inquiry).prove},
-	{"deep search from reset", (*inquiry).searchDeep},
-	{"search with longer loops", (*inquiry).searchPatiently},
-	{"search with unstable registers", (*inquiry).searchUnstable},
-	{"wide windows", (*inquiry).searchWide},
-	{"narrow windows", (*inquiry).searchNarrow},
-	{"windows for torn values", (*inquiry).searchHarm},
+	{"shallow search from reset", (*inquiry).searchShallow, false, true},
+	{"proof", (*inquiry).prove, true, true},
+	{"lean windows", (*inquiry).searchLean, true, false},
+	{"deep search from reset", (*inquiry).searchDeep, false, true},
+	{"search with longer loops", (*inquiry).searchPatiently, false, true},
+	{"search with unstable registers", (*inquiry).searchUnstable, false, true},
+	{"wide windows", (*inquiry).searchWide, false, true},
+	{"narrow windows", (*inquiry).searchNarrow, false, true},
+	{"windows for harm", (*inquiry).searchHarm, true, true},
 }
 
 func (q *inquiry) run() {
 	for i, stage := range stages {
 		if q.ctx.Err() != nil {
 			return
+		}
+		if q.effort.isQuick() && !stage.quick || !q.effort.isQuick() && !stage.full {
+			continue
 		}
 		start := time.Now()
 		q.cost = cost{}

@@ -7,6 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/encode"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
@@ -26,7 +27,7 @@ func (q quest) isOpen(c *suspect) bool {
 	if q.harm {
 		return c.Harmful == nil && !c.telling
 	}
-	return c.Verdict == ""
+	return c.Verdict == "" || c.provisional
 }
 
 // byKey collects members under keys, in the order in which the keys first appear.
@@ -58,10 +59,24 @@ func (q *inquiry) wantsWindow(c *suspect) bool {
 
 // searchWide starts at the top of the main loop, and failing that at the top of the function.
 func (q *inquiry) searchWide() {
-	members := q.group.filter(q.wantsWindow)
-	quest{inquiry: q}.inWide(members, forksOfLoop, widest)
-	members = members.filter(func(c *suspect) bool { return c.Verdict == "" && c.inWindows != covered })
-	quest{inquiry: q}.inWide(members, forksOfFunction, nearest)
+	members, plain := q.group.filter(q.wantsWindow), quest{inquiry: q}
+	plain.inWide(members, forksOfLoop, widest)
+	plain.inWide(members.filter(func(c *suspect) bool { return plain.isOpen(c) && c.inWindows != covered }), forksOfFunction, nearest)
+	for _, c := range members.filter(func(c *suspect) bool { return c.provisional }) {
+		if c.inWindows == covered {
+			c.Outcome = Outcome{}
+		}
+		c.provisional = false
+	}
+}
+
+// searchLean gives a first answer where the whole treatment would take too long to reach every candidate.
+func (q *inquiry) searchLean() {
+	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.needsWindow() })
+	quest{inquiry: q}.inNarrow(members)
+	for _, c := range members {
+		c.provisional = c.Verdict == result.Possible && !q.isIdiom(c)
+	}
 }
 
 // searchNarrow starts at the first access, and follows the shortest ways to the last.
@@ -77,10 +92,12 @@ func (q *inquiry) searchHarm() {
 		return c.Execution != nil && !c.telling && !c.weighed && !q.NoWindows && q.canHarm(c) && !q.isIdiom(c)
 	})
 	for _, c := range members {
-		c.weighed = true
+		c.weighed = !q.effort.isQuick()
 	}
 	harm := quest{inquiry: q, harm: true}
-	harm.inWide(members, forksOfLoop, widest)
+	if !q.effort.isQuick() {
+		harm.inWide(members, forksOfLoop, widest)
+	}
 	harm.inNarrow(members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered }))
 }
 
@@ -216,7 +233,7 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
-	p := q.newProbe(q.library, members, options, encode.Options{})
+	p := q.newProbe(q.library, members, options, encode.Options{Lean: q.effort.isQuick()})
 	if p != nil && q.harm {
 		p.tellingOnly, p.found = true, recordHarm
 	}
