@@ -17,6 +17,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/search"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -68,7 +69,19 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 		done()
 	}
 	a.explainer = explain.New(a.loaded.Program, a.facts, a.loaded.Target)
+	a.nameTasks()
 	return a, nil
+}
+
+// nameTasks tells the model which functions the tasks start in.
+func (a *analysis) nameTasks() {
+	var functions []*ir.Function
+	for _, c := range a.facts.Contexts {
+		if c.Handler == nil {
+			functions = append(functions, c.Func)
+		}
+	}
+	a.loaded.NameTasks(functions)
 }
 
 // timed starts the clock of a stage, and returns what stops it.

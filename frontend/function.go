@@ -50,7 +50,7 @@ func (p *Linked) lowerFunction(s *Symbol) {
 	escaped := map[int32]bool{}
 	for {
 		l, known := p.newLowerer(s.unit), len(escaped)
-		l.function, l.escaped = s, escaped
+		l.function, l.escaped, s.Locals = s, escaped, nil
 		l.body()
 		if p.drafts = l.sites; len(escaped) == known {
 			l.commit(s)

@@ -32,7 +32,8 @@ type pendingJump struct {
 	token    *cc.Token // of a jump that may go to any
 }
 
-// cleanup is the call that the attribute cleanup asks for at the end of a variable's scope.
+// cleanup is what happens at the end of a variable's scope: the call that the attribute cleanup
+// asks for or, without a function, the death of a variable-length array.
 type cleanup struct {
 	outer              *cleanup
 	function, variable value
@@ -42,7 +43,11 @@ type cleanup struct {
 // runCleanups calls the cleanups from one on that are not also in force at the destination.
 func (l *lowerer) runCleanups(from, destination *cleanup) {
 	for c := from; c != nil && !destination.includes(c); c = c.outer {
-		l.call(c.function, []value{c.variable}, c.at)
+		if c.function.typ == nil {
+			l.emit(ir.Free, l.siteAt(c.at, c.at.SrcStr()), c.variable.op)
+		} else {
+			l.call(c.function, []value{c.variable}, c.at)
+		}
 	}
 }
 

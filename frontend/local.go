@@ -9,7 +9,8 @@ import (
 
 // staysInRegister reports whether the variable that is declared next needs no memory.
 func (l *lowerer) staysInRegister(d *declared) bool {
-	return d.typ.IsScalar() && !d.typ.Exotic && !l.escaped[l.variables] && !d.attributes.has("cleanup")
+	isShared := l.target.ABI.StaticLocals && d.typ.Has(ctype.Volatile)
+	return d.typ.IsScalar() && !d.typ.Exotic && !l.escaped[l.variables] && !d.attributes.has("cleanup") && !isShared
 }
 
 func (l *lowerer) bindRegister(d *declared, register ir.Operand) value {
@@ -33,12 +34,22 @@ func (l *lowerer) newVariable(d *declared) value {
 	case d.typ.IsVariable():
 		address := l.newRegister(l.program.PointerBits, d.name)
 		l.copyTo(address, l.allocateHeap(d.name, d.token, l.sizeOf(d.typ, d.token)))
+		l.cleanups = &cleanup{outer: l.cleanups, variable: value{op: address}, at: d.token}
 		return l.bindVariable(d, placeAt(d.typ, address, d.token))
 	default:
-		s := l.newSymbol(d.name, d.token, d.typ, ir.Local)
-		s.aligned = max(d.alignas, l.alignment(d.attributes))
-		return l.bindVariable(d, placeAt(d.typ, l.allocate(s), d.token))
+		return l.bindVariable(d, placeAt(d.typ, l.allocate(l.newLocal(d)), d.token))
 	}
+}
+
+// newLocal returns the symbol of an automatic variable in memory.
+func (l *lowerer) newLocal(d *declared) *Symbol {
+	s := l.newSymbol(d.name, d.token, d.typ, ir.Local)
+	s.aligned = max(d.alignas, l.alignment(d.attributes))
+	// The guard of __critical has a cleanup, and SDCC keeps its state on the stack.
+	if !d.attributes.has("cleanup") {
+		l.function.Locals = append(l.function.Locals, s)
+	}
+	return s
 }
 
 // allocateHeap returns the address of size new bytes.
@@ -60,7 +71,7 @@ func (l *lowerer) localVariable(d *declared, init *cc.Initializer) {
 		l.fail(d.token, "%s has a variable length and cannot be initialised", d.name)
 	case d.typ.Kind == ctype.Array && !d.typ.IsComplete():
 		// The array is in scope in its own initialiser, which also gives its length.
-		s := l.newSymbol(d.name, d.token, d.typ, ir.Local)
+		s := l.newLocal(d)
 		place = l.bindVariable(d, placeAt(d.typ, l.allocate(s), d.token))
 		contents := l.initializer(d.typ, init, d.token)
 		s.typ, place.typ, l.scope.names[d.name].typ = contents.typ, contents.typ, contents.typ

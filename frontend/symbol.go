@@ -14,9 +14,9 @@ type Symbol struct {
 	Pos  ir.Pos // of the chosen definition, or else of the first declaration
 
 	Function, Static bool
-	// Defined, Weak, Model and Alias describe the chosen definition.
-	Defined, Weak, Model bool
-	Alias                string
+	// Defined, Weak, Model, Inline and Alias describe the chosen definition.
+	Defined, Weak, Model, Inline bool
+	Alias                        string
 	// Params is the number of parameters of a function.
 	Params int
 	// Attributes holds those of all declarations of a function.
@@ -25,6 +25,8 @@ type Symbol struct {
 	// Object, and Func for a function, are set once Lower has reached the symbol.
 	Object *ir.Object
 	Func   *ir.Function
+	// Locals lists, from then on, the variables that a function declares and that need memory.
+	Locals []*Symbol
 
 	id       ir.ObjectID // provisional
 	storage  ir.Storage
@@ -99,7 +101,7 @@ func (l *lowerer) offer(s *Symbol, d *declared, st strength) bool {
 	}
 	s.Defined, s.Weak, s.Model, s.Alias = true, isWeak, l.unit.Role != source.Program, ""
 	s.strength, s.typ, s.unit, s.token, s.Pos = st, d.typ, l.unit, d.token, l.unit.position(d.token)
-	s.Params, s.body, s.image = len(d.typ.Params), nil, nil
+	s.Params, s.Inline, s.body, s.image = len(d.typ.Params), d.inline, nil, nil
 	return true
 }
 

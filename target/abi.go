@@ -15,6 +15,8 @@ type ABI struct {
 	// has at least the size of an int.
 	ShortEnums bool
 	BitFields  BitFieldRule
+	// StaticLocals puts the locals of a function that is not marked reentrant at fixed addresses.
+	StaticLocals bool
 
 	// The spellings of size_t, ptrdiff_t and wchar_t.
 	SizeType, PtrdiffType, WcharType string

@@ -48,7 +48,10 @@ func cortexM4(string) *Target { return armV7M("__ARM_ARCH_7EM__=1") }
 
 func armV7M(architecture string) *Target {
 	n := nvic{groups: true}
-	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7")
+	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7",
+		// The intrinsics of Arm Compiler 5 take a pointer of any width.
+		"__ldrex(p)=(sizeof *(p) == 1 ? (__LDREXB)(p) : sizeof *(p) == 2 ? (__LDREXH)(p) : (__LDREXW)(p))",
+		"__strex(v,p)=(sizeof *(p) == 1 ? (__STREXB)(v, p) : sizeof *(p) == 2 ? (__STREXH)(v, p) : (__STREXW)(v, p))")
 	t.Settings = []Setting{{priorityBits, 4, priorityBits + " is not defined, so it is taken to be 4",
 		[]string{"NVIC_SetPriority", "HAL_NVIC_SetPriority", "__set_BASEPRI", "__set_BASEPRI_MAX"}}}
 	in := &t.Interrupts
@@ -59,7 +62,7 @@ func armV7M(architecture string) *Target {
 	in.Transfer = []ir.Bits{{Address: in.Address(Monitor), Mask: 1, Name: "the exclusive monitor"}}
 	in.Registers = append(in.Registers, State("FAULTMASK", in.Address(FaultMask), 0), State("BASEPRI", level, 0),
 		State("the exclusive monitor", in.Address(Monitor), 0), State("AIRCR.PRIGROUP", scbPRIGROUP, 0),
-		port("DWT.CYCCNT", 0xE0001004, 4))
+		State("the priority of the running handler", in.Address(ActiveLevel), 0xFF), port("DWT.CYCCNT", 0xE0001004, 4))
 	return t
 }
 
@@ -178,7 +181,7 @@ func (n nvic) vector(line int, names Constants) Vector {
 	}
 	bits, _ := names.Constant(priorityBits)
 	v.Priority = n.urgency(apply(ir.And, byteAt(priority), number(uint16(0xFF00>>uint64(bits)&0xFF))))
-	v.Registers = append(v.Registers, State("NVIC.IPR", priority, 0))
+	v.Level, v.Registers = priority, append(v.Registers, State("NVIC.IPR", priority, 0))
 	return v
 }
 

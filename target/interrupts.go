@@ -73,6 +73,8 @@ type Vector struct {
 	// Priority is nil for a constant 1; PriorityText says it in words.
 	Priority     *ir.Formula
 	PriorityText string
+	// Level is the address of the byte that holds its priority, if there is one.
+	Level uint64
 	// Registers describes the registers that Enable and Priority use, unless Interrupts does.
 	Registers []Register
 	// Unmaskable vectors ignore every gate. Open ones leave Flag open as they arrive.
@@ -106,12 +108,13 @@ const (
 	Nesting                    // the depth of a kernel's critical sections
 	Stopped                    // 1 until the scheduler starts
 	Suspended                  // the depth to which the scheduler is suspended
+	ActiveLevel                // the running handler's priority as its register has it, or 0xFF; platform keeps it up to date
 	Lines        Pseudo = 16   // from here on, the enable bits of lines
 )
 
 // PseudoMacros has the macro by which the models know each reserved byte, in order from FlagByte.
 var PseudoMacros = [...]string{
-	"FLAG_BYTE", "FAULT_MASK", "LEVEL", "MONITOR", "ACTIVE_NUMBER", "PENDING", "NESTING", "STOPPED", "SUSPENDED",
+	"FLAG_BYTE", "FAULT_MASK", "LEVEL", "MONITOR", "ACTIVE_NUMBER", "PENDING", "NESTING", "STOPPED", "SUSPENDED", "ACTIVE_LEVEL",
 }
 
 // No memory or register of a known part lies at these addresses.

@@ -26,6 +26,8 @@ type Kernel struct {
 	Makers map[string]Maker
 	// Start names the function before whose call no task runs, if there is one.
 	Start string
+	// Handlers names the interrupt handlers that its ports define.
+	Handlers []string
 	// TickHook names a function of the program that the kernel calls from its timer's handler.
 	TickHook string
 	// Inverted says that a smaller priority is more urgent. Its model subtracts it from 0xFFFF.
@@ -70,6 +72,7 @@ func Kernels() []*Kernel {
 func freeRTOS() *Kernel {
 	k := &Kernel{
 		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", TickHook: "vApplicationTickHook",
+		Handlers: []string{"PendSV_Handler", "SysTick_Handler"},
 		Signs: []string{
 			"xTaskCreate", "xTaskCreateStatic", "xTaskCreatePinnedToCore", "vTaskStartScheduler", "osKernelStart", "vTaskDelay",
 			"vPortEnterCritical", "taskENTER_CRITICAL", "xQueueGenericSendFromISR", "xQueueGiveFromISR",
@@ -90,6 +93,7 @@ func freeRTOS() *Kernel {
 			{Name: preemption, Default: 1},
 			{Name: UsesTickHook, Default: 1},
 			{Name: "configMAX_PRIORITIES", Default: 0xFFFF},
+			{Name: "configMAX_TASK_NAME_LEN", Default: 16},
 			{Name: "configUSE_16_BIT_TICKS"},
 			{Name: "configTICK_TYPE_WIDTH_IN_BITS", Default: 1},
 			{Name: "configUSE_IDLE_HOOK"},

@@ -14,7 +14,7 @@ const (
 // mcs51 is the 8051 and the 8052, laid out as SDCC does.
 func mcs51(string) *Target {
 	abi := ip16(1, 4)
-	abi.SignedChar, abi.ShortEnums, abi.BitFields = false, true, Bytewise
+	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.StaticLocals = false, true, Bytewise, true
 	return &Target{
 		ABI: abi, AtomicBytes: 1, Dialect: MCS51,
 		Defines: []string{"SDCC=420", "__SDCC=4_2_0", "__SDCC_mcs51=1", "__SDCC_MODEL_SMALL=1", "__SDCC_CHAR_UNSIGNED=1",

@@ -42,6 +42,9 @@ func (l *loader) buildMachine() error {
 	if used[l.machine.Address(target.ActiveNumber)] {
 		l.trackActiveNumber()
 	}
+	if used[l.machine.Address(target.ActiveLevel)] {
+		l.trackActiveLevel()
+	}
 	l.markMasks()
 	l.markSleeps()
 	l.closeShadows()

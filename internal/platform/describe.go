@@ -26,10 +26,13 @@ func (l *loader) requireContexts() error {
 	case !l.machine.Numbered:
 		hint = "name a handler with --isr NAME:PRIORITY"
 	}
+	if len(l.foreign) > 0 {
+		hint = "C++ and assembly are not checked (" + enumerate(l.foreign) + "); " + hint
+	}
 	return errors.New("no interrupt handler or task found: " + hint + "; for tasks, give --rtos or --task NAME[:PRIORITY]")
 }
 
-func (l *loader) describe() result.Model {
+func (l *loader) describe(unnamed map[result.Context]bool) result.Model {
 	c := l.config
 	model := result.Model{
 		Target: l.target.Name, Bodiless: l.program.Bodiless,
@@ -41,11 +44,12 @@ func (l *loader) describe() result.Model {
 	if l.kernel != nil {
 		model.Target += " with " + l.kernel.Title
 	}
-	model.Contexts = append([]result.Context{{Name: l.program.Entry.Name, Role: "entry"}}, l.describeTasks()...)
+	model.Contexts = append([]result.Context{{Name: l.program.Entry.Name, Role: "entry"}}, l.describeTasks(unnamed)...)
 	for _, h := range l.handlers {
 		model.Contexts = append(model.Contexts, l.describeHandler(h))
 	}
 	l.remarkOnHandlers()
+	l.remarkOnUnchecked()
 	model.Remarks = l.remarks
 	return model
 }
@@ -62,7 +66,7 @@ func (l *loader) describeHandler(h *handler) result.Context {
 	return result.Context{Name: h.Name, Role: "handler", Priority: priority, Enable: strings.Join(gates, ", ")}
 }
 
-func (l *loader) describeTasks() []result.Context {
+func (l *loader) describeTasks(unnamed map[result.Context]bool) []result.Context {
 	var tasks []result.Context
 	seen := map[result.Context]bool{}
 	for _, instr := range l.program.Instrs[1:] {
@@ -77,12 +81,39 @@ func (l *loader) describeTasks() []result.Context {
 		if l.program.Scheduler.Policy == ir.FixedPriority {
 			task.Priority = l.priorityAt(instr)
 		}
-		if !seen[task] {
+		if unnamed[task] = instr.Args[0].Origin == 0; !seen[task] {
 			seen[task], tasks = true, append(tasks, task)
 		}
 	}
 	return tasks
 }
+
+// NameTasks puts the functions that tasks start in, as an analysis has found them, in the place
+// of the model's tasks that are known only by where a wrapper creates them.
+func (l *Loaded) NameTasks(functions []*ir.Function) {
+	contexts := l.Model.Contexts
+	first := slices.IndexFunc(contexts, func(c result.Context) bool { return l.unnamed[c] })
+	if first < 0 {
+		return
+	}
+	priority := contexts[first].Priority
+	for _, c := range contexts {
+		if l.unnamed[c] && c.Priority != priority {
+			priority = setAtRunTime
+		}
+	}
+	var found []result.Context
+	for _, f := range functions {
+		if !slices.ContainsFunc(contexts, func(c result.Context) bool { return c.Name == f.Name }) {
+			found = append(found, result.Context{Name: f.Name, Role: "task", Priority: priority})
+		}
+	}
+	if len(found) > 0 {
+		l.Model.Contexts = slices.DeleteFunc(slices.Insert(contexts, first, found...), func(c result.Context) bool { return l.unnamed[c] })
+	}
+}
+
+const setAtRunTime = "set at run time"
 
 // priorityAt returns the priority that a model writes to a task's record just before its Spawn.
 func (l *loader) priorityAt(spawn *ir.Instr) string {
@@ -94,7 +125,7 @@ func (l *loader) priorityAt(spawn *ir.Instr) string {
 			break
 		}
 	}
-	return "set at run time"
+	return setAtRunTime
 }
 
 // remarkOnHandlers states what is assumed of each handler, and warns of those that cannot run.

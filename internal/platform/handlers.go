@@ -42,22 +42,28 @@ func (l *loader) findHandlers() error {
 }
 
 func (l *loader) identifyHandlers() {
-	if l.machine.Identify == nil {
-		return
-	}
 	for _, s := range l.linked.Functions() {
 		if !s.Defined || s.Model || s == l.entry {
 			continue
 		}
-		f := target.Function{Name: s.Name, Params: s.Params, Static: s.Static, Weak: s.Weak, Attributes: map[string][]string{}}
-		for _, a := range s.Attributes {
-			f.Attributes[a.Name] = append(f.Attributes[a.Name], a.Args...)
-		}
-		if v, ok := l.machine.Identify(f, constants{l}); ok {
-			v.Name = cmp.Or(v.Name, s.Name)
+		if v, ok := l.identify(s); ok {
 			l.handlers = append(l.handlers, &handler{Vector: v, symbol: s})
 		}
 	}
+}
+
+// identify asks the target whether a function is a handler.
+func (l *loader) identify(s *frontend.Symbol) (target.Vector, bool) {
+	if l.machine.Identify == nil {
+		return target.Vector{}, false
+	}
+	f := target.Function{Name: s.Name, Params: s.Params, Static: s.Static, Weak: s.Weak, Attributes: map[string][]string{}}
+	for _, a := range s.Attributes {
+		f.Attributes[a.Name] = append(f.Attributes[a.Name], a.Args...)
+	}
+	v, ok := l.machine.Identify(f, constants{l})
+	v.Name = cmp.Or(v.Name, s.Name)
+	return v, ok
 }
 
 func (l *loader) handlerNamed(name string) *handler {

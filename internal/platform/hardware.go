@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/target"
 )
 
 // markMasks makes a mask change of each instruction that sets or clears one enable bit, as in EA = 0.
@@ -106,28 +105,4 @@ func insertAt(other *ir.Instr, offset int, added ...*ir.Instr) {
 		instr.Block = b
 	}
 	b.Instrs = slices.Insert(b.Instrs, slices.Index(b.Instrs, other)+offset, added...)
-}
-
-// trackActiveNumber makes each handler show its exception number while it runs.
-func (l *loader) trackActiveNumber() {
-	address := l.address(ir.Device, l.machine.Address(target.ActiveNumber))
-	for _, h := range l.handlers {
-		f := h.symbol.Func
-		f.Regs = append(f.Regs, ir.Register{Width: 8})
-		saved := ir.Reg(len(f.Regs) - 1)
-		access := func(op ir.Op, action ir.Action, dst ir.Reg, args ...ir.Operand) *ir.Instr {
-			return &ir.Instr{Op: op, Dst: dst, Args: args, Size: 1, Site: l.addSite(ir.Site{Pos: f.Pos, Action: action, Hidden: true})}
-		}
-		number := uint64(0xFF)
-		if h.HasLine {
-			number = uint64(h.Line + target.SystemExceptions)
-		}
-		insertAt(f.Blocks[0].Instrs[0], 0,
-			access(ir.Load, ir.Reads, saved, address), access(ir.Store, ir.Writes, 0, address, ir.Const(8, number)))
-		for _, b := range f.Blocks {
-			if b.Terminator().Op == ir.Return {
-				insertAt(b.Terminator(), 0, access(ir.Store, ir.Writes, 0, address, f.Use(saved)))
-			}
-		}
-	}
 }

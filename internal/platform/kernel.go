@@ -3,12 +3,33 @@ package platform
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/target"
 )
 
-// chooseKernel settles the kernel, sets its own sources aside, and reads the program's settings.
+// setKernelAside leaves out a kernel's own files, which its models replace. They are not even
+// parsed, since a port may need macros that only its compiler defines.
+func (l *loader) setKernelAside() error {
+	for _, k := range target.Kernels() {
+		if l.config.RTOS != "" && l.config.RTOS != k.Name {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(l.files), func(f source.File) bool { return l.belongsTo(k, f) })
+		if len(own) > 0 {
+			l.files = own
+		}
+	}
+	return nil
+}
+
+func (l *loader) belongsTo(k *target.Kernel, file source.File) bool {
+	sign, ok := k.Sources[filepath.Base(file.Path)]
+	return ok && file.Text == nil && strings.Contains(l.peek(file.Path), sign)
+}
+
+// chooseKernel settles the kernel, and reads the program's settings.
 func (l *loader) chooseKernel() (err error) {
 	evident, sign := l.evidentKernel()
 	if l.config.RTOS != "" {
@@ -28,7 +49,6 @@ func (l *loader) chooseKernel() (err error) {
 	l.readSettings(l.target.Settings)
 	if l.kernel != nil {
 		l.readSettings(l.kernel.Settings)
-		l.units = slices.DeleteFunc(l.units, l.belongsToKernel)
 		l.remarks = append(l.remarks, l.kernel.Remarks(l.target, l.settings)...)
 	}
 	return nil
@@ -42,11 +62,6 @@ func (l *loader) evidentKernel() (*target.Kernel, string) {
 		}
 	}
 	return nil, ""
-}
-
-func (l *loader) belongsToKernel(unit *source.Unit) bool {
-	sign, ok := l.kernel.Sources[filepath.Base(unit.Path)]
-	return ok && unit.Mentions(sign)
 }
 
 func (l *loader) readSettings(settings []target.Setting) {

@@ -103,6 +103,7 @@ func (l *loader) lower() (err error) {
 	l.respellCalls()
 	l.describeHandles()
 	l.dropCalledGuesses()
+	l.shareLocals()
 	l.startTasks(tasks)
 	return l.bindMutexes()
 }

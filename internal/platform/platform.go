@@ -30,6 +30,9 @@ type Loaded struct {
 	Model   result.Model
 	// Sources lists, sorted, the files on disk that the program was read from.
 	Sources []string
+
+	// unnamed has the tasks among Model.Contexts whose function only an analysis can tell.
+	unnamed map[result.Context]bool
 }
 
 // Load reads the program that c describes.
@@ -49,7 +52,7 @@ func LoadText(ctx context.Context, c config.Config, name, text string) (*Loaded,
 // LoadTextWith is LoadText with a choice of simplifications.
 func LoadTextWith(ctx context.Context, c config.Config, name, text string, passes simplify.Options) (*Loaded, error) {
 	file := source.File{Path: name, Text: []byte(text), Include: c.Include, Define: c.Define, Undefine: c.Undefine}
-	return load(ctx, c, []source.File{file}, passes)
+	return load(ctx, c, project.Files{C: []source.File{file}}, passes)
 }
 
 // loader holds what the stages of one load hand on to each other.
@@ -57,6 +60,7 @@ type loader struct {
 	ctx     context.Context
 	config  config.Config
 	files   []source.File
+	foreign []string // the files in other languages
 	passes  simplify.Options
 	target  *target.Target
 	machine *target.Interrupts
@@ -76,10 +80,10 @@ type loader struct {
 	remarks  []string
 }
 
-func load(ctx context.Context, c config.Config, files []source.File, passes simplify.Options) (*Loaded, error) {
-	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files, passes: passes}
+func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
+	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes}
 	for _, stage := range []func() error{
-		l.chooseTarget, l.readNames, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
+		l.chooseTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
 		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.finish,
 	} {
 		if err := cmp.Or(stage(), ctx.Err()); err != nil {
@@ -87,7 +91,9 @@ func load(ctx context.Context, c config.Config, files []source.File, passes simp
 		}
 	}
 	slices.Sort(l.sources)
-	return &Loaded{Program: l.program, Target: l.target, Model: l.describe(), Sources: slices.Compact(l.sources)}, nil
+	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), unnamed: map[result.Context]bool{}}
+	loaded.Model = l.describe(loaded.unnamed)
+	return loaded, nil
 }
 
 func (l *loader) chooseTarget() (err error) {

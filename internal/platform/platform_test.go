@@ -160,7 +160,7 @@ func TestKernelSourcesAreReplaced(t *testing.T) {
 	assert.Equal(t, []string{"  2 unsupported"}, explore(t, loaded))
 	assert.Equal(t, result.Context{Name: "task", Role: "task", Priority: "3"}, loaded.Model.Contexts[1])
 	assert.Equal(t, []string{"the program uses xTaskCreate, so it is taken to run on FreeRTOS"}, loaded.Model.Remarks)
-	assert.ElementsMatch(t, c.Files, loaded.Sources)
+	assert.Equal(t, []string{filepath.Join(dir, "main.c")}, loaded.Sources)
 }
 
 func TestMutexHandlesArePinned(t *testing.T) {
@@ -218,5 +218,42 @@ func BenchmarkLoad(b *testing.B) {
 				require.NoError(b, err)
 			}
 		})
+	}
+}
+
+func TestStaticLocalsAreRemarkedOn(t *testing.T) {
+	const text = `char scale(char a, char b) { return a * b; } char safe(char a) __reentrant { return a; } char mine(char a) { return a; }
+		void tick(void) __interrupt(1) { scale(1, 2); safe(1); }
+		void main(void) { scale(3, 4); safe(2); mine(1); }`
+	c := config.Config{Target: "mcs51", IRQsAtStart: "on"}
+	remarks := load(t, c, text).Model.Remarks
+	require.Len(t, remarks, 1)
+	assert.Contains(t, remarks[0], "more than one context: scale; ")
+	c.Layout = []string{"--stack-auto"}
+	assert.Empty(t, load(t, c, text).Model.Remarks)
+}
+
+func TestWhatIsNotCIsRemarkedOn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var entries []string
+	for _, file := range [][2]string{
+		{"main.c", "void SysTick_Handler(void) {} void CAN_IRQHandler(void), USB_IRQHandler(void); int main(void) { vTaskDelay(1); }"},
+		{"port.c", "#error needs its own compiler\nvoid xPortStartScheduler(void) {}"},
+		{"usb.cpp", "extern \"C\" void USB_IRQHandler() {}\nvoid helper() {}"},
+		{"startup.s", ".weak ADC_IRQHandler\nADC_IRQHandler:\n b .\nDMA_IRQHandler:\n bx lr"},
+	} {
+		require.NoError(t, os.WriteFile(file[0], []byte(file[1]), 0o600))
+		entries = append(entries, fmt.Sprintf(`{"directory": ".", "file": %q, "command": "arm-none-eabi-gcc -mcpu=cortex-m0"}`, file[0]))
+	}
+	require.NoError(t, os.WriteFile("db.json", []byte("["+strings.Join(entries, ",")+"]"), 0o600))
+	for _, input := range []string{"db.json", "."} {
+		loaded, err := platform.Load(t.Context(), config.Config{Files: []string{input}, Target: "cortex-m0"})
+		require.NoError(t, err)
+		assert.Subset(t, loaded.Model.Remarks, []string{
+			"not checked, since defined in usb.cpp: the handler USB_IRQHandler",
+			"not checked, since defined in startup.s: the handler DMA_IRQHandler",
+			"not checked, since no C file defines it: the handler CAN_IRQHandler",
+		})
+		assert.Contains(t, strings.Join(loaded.Model.Remarks, "\n"), "C++ and assembly are not checked")
 	}
 }

@@ -16,7 +16,7 @@ type entry struct {
 	Arguments []string `json:"arguments"`
 }
 
-// readDatabase returns the commands that compile C.
+// readDatabase returns the commands that compile C, C++ or assembly.
 func readDatabase(name string) ([]*command, error) {
 	text, err := textfile.Read(name, "")
 	if err != nil {
@@ -40,23 +40,27 @@ func readDatabase(name string) ([]*command, error) {
 			commands = append(commands, c)
 		}
 	}
-	if len(commands) == 0 {
+	if !hasC(commands) {
 		return nil, fmt.Errorf("%s: no entry compiles a C file", name)
 	}
 	return commands, nil
 }
 
-// command interprets an entry, and returns nil if it is not for C.
+// command interprets an entry, and returns nil if it is for some other language.
 func (e entry) command(paths *locator) (*command, error) {
 	if e.File == "" || e.Command == "" && len(e.Arguments) == 0 {
 		return nil, fmt.Errorf("it needs %q, and %q or %q", "file", "command", "arguments")
 	}
 	file := paths.join(e.Directory, e.File)
-	if extension := strings.ToLower(path.Ext(file)); extension != ".c" && extension != ".i" {
+	if extension := strings.ToLower(path.Ext(file)); extension != ".c" && extension != ".i" && !isForeign(file) {
 		return nil, nil
 	}
 	if paths.to == "" && !exists(paths.local(file)) {
 		paths.findMoved(file)
+	}
+	c := newCommand(paths.local(file))
+	if c.isForeign() {
+		return c, nil
 	}
 	line := commandLine{
 		windows: hasDrive(e.Directory) || hasDrive(e.File) || strings.Contains(e.Directory+e.File, `\`),
@@ -70,7 +74,6 @@ func (e entry) command(paths *locator) (*command, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := newCommand(paths.local(file))
 	c.readOptions(words, line.locate)
 	return c, nil
 }

@@ -19,23 +19,34 @@ import (
 
 const databaseName = "compile_commands.json"
 
+// Files are the sources of a program.
+type Files struct {
+	C []source.File
+	// Foreign has the paths of those in C++ or assembly, which cannot be checked.
+	Foreign []string
+}
+
 // Resolve returns the program's files, and c with the target, the chip and the layout flags that
 // a compilation database names, where c has none.
-func Resolve(c config.Config) (config.Config, []source.File, error) {
+func Resolve(c config.Config) (_ config.Config, files Files, err error) {
 	commands, err := collect(c)
 	if err != nil {
-		return c, nil, err
+		return c, files, err
 	}
-	if len(commands) == 0 {
-		return c, nil, errors.New("no C files to check: name files, a directory or a " + databaseName)
+	for _, command := range commands {
+		if command.isForeign() {
+			files.Foreign = append(files.Foreign, command.file.Path)
+		}
+	}
+	if commands = slices.DeleteFunc(commands, (*command).isForeign); len(commands) == 0 {
+		return c, files, errors.New("no C files to check: name files, a directory or a " + databaseName)
 	}
 	if c, err = infer(c, commands); err != nil {
-		return c, nil, err
+		return c, files, err
 	}
 	system := toolchainHeaders(c.Target)
-	files := make([]source.File, len(commands))
-	for i, command := range commands {
-		files[i] = command.withUserOptions(c, system)
+	for _, command := range commands {
+		files.C = append(files.C, command.withUserOptions(c, system))
 	}
 	return c, files, nil
 }
@@ -112,6 +123,9 @@ func classify(c config.Config) (databases, paths []string, err error) {
 // choose returns the commands for a file, or for the files beneath a directory.
 func choose(path string, known []*command) ([]*command, error) {
 	directory, wanted := isDirectory(path), identity(path)
+	if !directory && isForeign(path) {
+		return nil, fmt.Errorf("%s: only C can be checked, not C++ or assembly", path)
+	}
 	var chosen []*command
 	for _, c := range known {
 		if c.identity == wanted {
@@ -122,17 +136,15 @@ func choose(path string, known []*command) ([]*command, error) {
 		}
 	}
 	switch {
-	case len(chosen) > 0:
+	case hasC(chosen):
 		return chosen, nil
 	case directory:
 		return walk(path)
-	case isOtherLanguage(path):
-		return nil, fmt.Errorf("%s: only C can be checked, not C++ or assembly", path)
 	}
 	return []*command{newCommand(path)}, nil
 }
 
-// walk finds the C files beneath a directory, but not those in hidden directories.
+// walk finds the source files beneath a directory, but not those in hidden directories.
 func walk(root string) (commands []*command, err error) {
 	// The separator makes the walk follow a root that is a symbolic link.
 	start := root + string(filepath.Separator)
@@ -142,12 +154,12 @@ func walk(root string) (commands []*command, err error) {
 			return err
 		case strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
 			return filepath.SkipDir
-		case !strings.HasPrefix(entry.Name(), ".") && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".c"):
+		case !strings.HasPrefix(entry.Name(), ".") && !entry.IsDir() && (strings.EqualFold(filepath.Ext(path), ".c") || isForeign(path)):
 			commands = append(commands, newCommand(path))
 		}
 		return nil
 	})
-	if err == nil && len(commands) == 0 {
+	if err == nil && !hasC(commands) {
 		err = fmt.Errorf("%s: the directory holds no C files and no %s", root, databaseName)
 	}
 	return commands, err
@@ -163,7 +175,13 @@ func distinct(commands []*command) []*command {
 	})
 }
 
-func isOtherLanguage(path string) bool {
+func hasC(commands []*command) bool {
+	return slices.ContainsFunc(commands, func(c *command) bool { return !c.isForeign() })
+}
+
+func (c *command) isForeign() bool { return isForeign(c.file.Path) }
+
+func isForeign(path string) bool {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".cc", ".cpp", ".cxx", ".c++", ".ino", ".s", ".sx", ".asm", ".a51":
 		return true

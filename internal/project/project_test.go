@@ -47,7 +47,7 @@ func resolvedPaths(t *testing.T, c config.Config) (found []string) {
 	t.Helper()
 	_, files, err := Resolve(c)
 	require.NoError(t, err)
-	for _, f := range files {
+	for _, f := range files.C {
 		found = append(found, f.Path)
 	}
 	return found
@@ -77,12 +77,13 @@ func TestDatabaseOptions(t *testing.T) {
 	c, files, err := Resolve(config.Config{Files: []string{"build"}, Include: []string{"mine"}, Define: []string{"MINE"}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"avr", "atmega2560", "-fshort-enums"}, append([]string{c.Target, c.MCU}, c.Layout...))
-	require.Len(t, files, 2)
+	require.Len(t, files.C, 2)
+	assert.Equal(t, paths("build/start.S"), files.Foreign)
 	assert.Equal(t, source.File{
 		Path: filepath.FromSlash("src/a.c"), Include: paths("mine inc rsp sys"), Quote: paths("q"), Force: paths("config.h"),
 		Define: []string{`NAME="a b"`, "F(x)=x + 1", "BACK", "FROM_FILE", "MINE"}, Undefine: []string{"GONE"},
-	}, files[0])
-	assert.Equal(t, []string{"B=a b", "MINE"}, files[1].Define)
+	}, files.C[0])
+	assert.Equal(t, []string{"B=a b", "MINE"}, files.C[1].Define)
 }
 
 func TestArgumentsChooseAmongEntries(t *testing.T) {
@@ -103,7 +104,7 @@ func TestDatabaseFromAnotherMachine(t *testing.T) {
 			c, files, err := Resolve(config.Config{CompileCommands: "build"})
 			require.NoError(t, err)
 			assert.Equal(t, "mcs51", c.Target)
-			assert.Equal(t, []source.File{{Path: filepath.FromSlash("src/a.c"), Include: paths("inc lib"), Define: []string{`S="x"`}}}, files)
+			assert.Equal(t, []source.File{{Path: filepath.FromSlash("src/a.c"), Include: paths("inc lib"), Define: []string{`S="x"`}}}, files.C)
 		})
 	}
 }
@@ -160,7 +161,7 @@ func TestToolchainOnThePath(t *testing.T) {
 	t.Setenv("PATH", filepath.Join(root, "kit", "bin"))
 	_, files, err := Resolve(config.Config{Files: paths("a.c"), Target: "avr"})
 	require.NoError(t, err)
-	assert.Equal(t, []string{identity("kit/avr/include")}, files[0].Include)
+	assert.Equal(t, []string{identity("kit/avr/include")}, files.C[0].Include)
 }
 
 func TestApplyLayout(t *testing.T) {

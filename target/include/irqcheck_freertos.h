@@ -19,15 +19,20 @@
 /* IRQ_NO_WAIT for no ticks, IRQ_FOREVER for portMAX_DELAY, and else IRQ_TIMED. */
 #define PATIENCE(wait) (((wait) != (ticks)-1) + ((wait) == 0))
 
-/* Whether a call from a handler has woken a more urgent task is left open. */
-#define MAY_WAKE(woken) if (woken) *(woken) |= __irq_input() & 1
+/* Begins a call from a handler. Whether it wakes a more urgent task is left open. */
+#define FROM_ISR(woken) CHECK_LEVEL(); if (woken) *(woken) |= __irq_input() & 1
 
 #define CLAMP(priority) ((priority) < configMAX_PRIORITIES ? (priority) : configMAX_PRIORITIES - 1)
 #define SLOTS configTASK_NOTIFICATION_ARRAY_ENTRIES
+#define NAME_SIZE configMAX_TASK_NAME_LEN
 
 struct task {
     struct irq_task record;
     struct slot { u32 value; u8 pending; } slots[SLOTS];
+#if USES_xTaskGetHandle || USES_pcTaskGetName
+    struct task *older;
+    char name[NAME_SIZE];
+#endif
 };
 
 static inline struct task *start_task(void *code, void *argument, ubase priority)
@@ -50,6 +55,9 @@ static inline struct task *start_task(void *code, void *argument, ubase priority
 #define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, MASKED)
 #define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
 #define RESTORE(saved) (BYTE(LEVEL) = (saved))
+/* A handler that critical sections do not mask would corrupt the kernel, which asserts the same. */
+#define CHECK_LEVEL() __irq_assert(BYTE(ACTIVE_LEVEL) >= MASKED, \
+    "a handler that calls FreeRTOS is no more urgent than configMAX_SYSCALL_INTERRUPT_PRIORITY")
 #else
 #define MASK_BYTE FLAG
 #define MASKED (FLAG_OPEN ^ FLAG_MASK)
@@ -57,4 +65,5 @@ static inline struct task *start_task(void *code, void *argument, ubase priority
 #define MASK() CLOSE_FLAG()
 #define UNMASK() OPEN_FLAG()
 #define RESTORE(saved) __irq_set_bits((void *)FLAG, 1, FLAG_MASK, saved)
+#define CHECK_LEVEL() (void)0
 #endif

@@ -74,3 +74,24 @@ u32 __model_rbit(u32 x)
     x = SWAP(x, 0x33333333, 2);
     return __model_rev(SWAP(x, 0x0F0F0F0F, 4));
 }
+
+/* The same under the names of Arm Compiler 5 and of IAR. */
+void __disable_fiq(void) { __disable_fault_irq(); }
+void __enable_fiq(void) { __enable_fault_irq(); }
+void __disable_interrupt(void) { CLOSE_FLAG(); }
+void __enable_interrupt(void) { OPEN_FLAG(); }
+u32 __get_interrupt_state(void) { return __get_PRIMASK(); }
+void __set_interrupt_state(u8 state) { __set_PRIMASK(state); }
+void __clrex(void) { __CLREX(); }
+void __wfi(void) { __irq_sleep(); }
+void __wfe(void) {}
+void __sev(void) {}
+void __nop(void) {}
+void __no_operation(void) {}
+void __dsb(void) {}
+void __dmb(void) {}
+void __isb(void) {}
+void __schedule_barrier(void) {}
+u32 __clz(u32 x) { return __model_clz(x); }
+u32 __rbit(u32 x) { return __model_rbit(x); }
+u32 __rev(u32 x) { return __model_rev(x); }

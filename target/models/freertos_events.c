@@ -83,11 +83,11 @@ ticks xEventGroupGetBits(void *group) { return xEventGroupClearBits(group, 0); }
 ticks xEventGroupGetBitsFromISR(void *group) { return xEventGroupClearBits(group, 0); }
 
 /* The kernel leaves these two to its timer task. Here they act at once. */
-base xEventGroupClearBitsFromISR(void *group, ticks clear) { xEventGroupClearBits(group, clear); return 1; }
+base xEventGroupClearBitsFromISR(void *group, ticks clear) { CHECK_LEVEL(); xEventGroupClearBits(group, clear); return 1; }
 
 base xEventGroupSetBitsFromISR(void *group, ticks set, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     xEventGroupSetBits(group, set);
     return 1;
 }

@@ -70,13 +70,13 @@ base xTaskGenericNotify(void *task INDEX_PARAMETER, u32 value, u8 action, u32 *p
 
 base xTaskGenericNotifyFromISR(void *task INDEX_PARAMETER, u32 value, u8 action, u32 *previous, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     return notify(SLOT(task, INDEX), value, action, previous);
 }
 
 void vTaskGenericNotifyGiveFromISR(void *task, ubase index, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     notify(SLOT(task, index), 0, INCREMENT, 0);
 }
 
@@ -117,6 +117,6 @@ base xTaskNotifyStateClear(void *task) { return xTaskGenericNotifyStateClear(tas
 
 base xTaskNotifyFromISR(void *task, u32 value, u8 action, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     return notify(SLOT(task, 0), value, action, 0);
 }

@@ -170,18 +170,18 @@ base xQueueGenericReceive(void *q, void *item, ticks wait, base peeks, KNOWN)
 
 base xQueueGenericSendFromISR(void *q, const void *item, base *woken, base position, KNOWN)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     return send(q, item, IRQ_NO_WAIT, position, known);
 }
 
 base xQueueReceiveFromISR(void *q, void *item, base *woken, KNOWN)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     return receive(q, item, IRQ_NO_WAIT, 1, known);
 }
 
 base xQueueGiveFromISR(void *q, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, 0, woken, TO_BACK, known); }
-base xQueuePeekFromISR(void *q, void *item, KNOWN) { return receive(q, item, IRQ_NO_WAIT, 0, known); }
+base xQueuePeekFromISR(void *q, void *item, KNOWN) { CHECK_LEVEL(); return receive(q, item, IRQ_NO_WAIT, 0, known); }
 ubase uxQueueMessagesWaiting(struct queue *q, KNOWN) { return IS_MUTEX(q) ? !q->mutex.owner : q->count; }
 ubase uxQueueMessagesWaitingFromISR(struct queue *q) { return q->count; }
 ubase uxQueueSpacesAvailable(struct queue *q) { return q->length - q->count; }

@@ -7,11 +7,28 @@ extern void vApplicationIdleHook(void);
 #define SUSPENDED_BIT 1
 #define DELETED_BIT 2
 
+/* Names are kept only for a program that asks for them. */
+#if USES_xTaskGetHandle || USES_pcTaskGetName
+static struct task *newest;
+
+static void *name_task(struct task *task, const char *name)
+{
+    char c = name != 0;
+    for (int i = 0; i < NAME_SIZE - 1; i++)
+        task->name[i] = c = c ? name[i] : 0;
+    task->name[NAME_SIZE - 1] = 0;
+    task->older = newest;
+    return newest = task;
+}
+#else
+#define name_task(task, name) (task)
+#endif
+
 base xTaskCreate(void *code, char *name, u32 stack, void *argument, ubase priority, void *volatile *handle)
 {
     /* The handle is stored before the new task can run. */
     __irq_atomic_begin();
-    void *task = start_task(code, argument, priority);
+    void *task = name_task(start_task(code, argument, priority), name);
     if (handle)
         *handle = task;
     __irq_atomic_end();
@@ -20,7 +37,10 @@ base xTaskCreate(void *code, char *name, u32 stack, void *argument, ubase priori
 
 void *xTaskCreateStatic(void *code, char *name, u32 stack, void *argument, ubase priority)
 {
-    return start_task(code, argument, priority);
+    __irq_atomic_begin();
+    void *task = name_task(start_task(code, argument, priority), name);
+    __irq_atomic_end();
+    return task;
 }
 
 /* The entry function, at priority 0, goes on as the idle task. */
@@ -68,10 +88,27 @@ void vTaskSuspend(void *task)
 }
 
 void vTaskResume(struct irq_task *task) { __irq_set_bits(&task->held, 1, SUSPENDED_BIT, 0); }
-base xTaskResumeFromISR(void *task) { vTaskResume(task); return __irq_input() & 1; }
+base xTaskResumeFromISR(void *task) { CHECK_LEVEL(); vTaskResume(task); return __irq_input() & 1; }
 void vTaskPrioritySet(void *task, ubase priority) { __irq_set_bits(TASK(task), 2, 0xFFFF, CLAMP(priority)); }
 ubase uxTaskPriorityGet(void *task) { return TASK(task)->priority; }
 void *xTaskGetCurrentTaskHandle(void) { return __irq_self(); }
+char *pcTaskGetName(void *task) { return ((struct task *)TASK(task))->name; }
+
+void *xTaskGetHandle(const char *name)
+{
+    struct task *task = __irq_self();
+    if (name == task->name)
+        return task;
+    for (task = newest; task; task = task->older) {
+        int i = 0;
+        while (task->name[i] && task->name[i] == name[i])
+            i++;
+        if (task->name[i] == name[i] && !(task->record.held & DELETED_BIT))
+            break;
+    }
+    return task;
+}
+
 base xPortIsInsideInterrupt(void) { return !__irq_self(); }
 
 void vTaskDelay(ticks wait) { BLOCK(IRQ_TIMED + (wait == 0)); }
@@ -94,7 +131,7 @@ void portEND_SWITCHING_ISR(void) {}
 void xPortSysTickHandler(void) {}
 
 ticks xTaskGetTickCount(void) { return __irq_input(); }
-ticks xTaskGetTickCountFromISR(void) { return __irq_input(); }
+ticks xTaskGetTickCountFromISR(void) { CHECK_LEVEL(); return __irq_input(); }
 ubase uxTaskGetStackHighWaterMark(void) { return __irq_input(); }
 ubase uxTaskGetNumberOfTasks(void) { return __irq_input(); }
 size_t xPortGetFreeHeapSize(void) { return __irq_input(); }

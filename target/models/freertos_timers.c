@@ -52,7 +52,7 @@ void *xTimerCreateStatic(char *name, ticks period, base reloads, void *id, void 
 
 base xTimerGenericCommand(struct timer *timer, base command, ticks value, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     timer->active = (command != STOP) & (command != DELETE) & (command != STOP_FROM_ISR);
     return 1;
 }
@@ -82,7 +82,7 @@ base xTimerPendFunctionCall(void *function, void *first, u32 second)
 
 base xTimerPendFunctionCallFromISR(void *function, void *first, u32 second, base *woken)
 {
-    MAY_WAKE(woken);
+    FROM_ISR(woken);
     return xTimerPendFunctionCall(function, first, second);
 }
 

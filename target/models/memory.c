@@ -8,6 +8,9 @@ void *memcpy(void *to, const void *from, size_t n)
     return to;
 }
 
+/* The name that SDCC's <string.h> uses. */
+void *__memcpy(void *to, const void *from, size_t n) { return memcpy(to, from, n); }
+
 void *memmove(void *to, const void *from, size_t n)
 {
     if ((size_t)to - (size_t)from >= n)

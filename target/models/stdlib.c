@@ -8,6 +8,8 @@ void srand(unsigned seed) {}
 int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
+double fabs(double x) { return __builtin_fabs(x); }
+float fabsf(float x) { return __builtin_fabsf(x); }
 
 void abort(void) { __irq_halt(); }
 void exit(int status) { __irq_halt(); }
