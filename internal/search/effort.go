@@ -5,7 +5,6 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
-	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 // effort limits what one pass spends on one group. Each pass gives more to what the last left
@@ -18,19 +17,21 @@ type effort struct {
 	// query limits the time of one query, and misses how many queries of one formula may run out of it.
 	query  time.Duration
 	misses int
-	// slacks, if not nil, makes the pass a quick one: it only tries lean formulas of narrow windows
-	// that stray this far from the shortest route. Large programs begin with those.
+	// A candidate is tried on this many narrow windows, which stray from the shortest route by each of slacks.
+	paths  int
 	slacks []int
+	// quick is set if the pass only tries lean formulas of those. Large programs begin with such passes.
+	quick bool
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 }
 
 var efforts = []effort{
-	{steps: 1_000, terms: 30_000, gates: 15_000, query: 250 * time.Millisecond, misses: 4, slacks: []int{0}},
-	{steps: 2_000, terms: 60_000, gates: 30_000, query: 250 * time.Millisecond, misses: 4, slacks: []int{60, window.AnySlack}},
-	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2},
-	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, upgrades: true},
-	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1},
+	{steps: 1_000, terms: 30_000, gates: 15_000, query: 250 * time.Millisecond, misses: 4, paths: 1, slacks: []int{0}, quick: true},
+	{steps: 2_000, terms: 60_000, gates: 30_000, query: 250 * time.Millisecond, misses: 4, paths: 2, slacks: []int{60}, quick: true},
+	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2, paths: 2, slacks: []int{0}},
+	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60}, upgrades: true},
+	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000}},
 }
 
 // Limits on unrolling, in branches that are taken both ways.
@@ -47,15 +48,10 @@ const (
 // largeProgram is the number of instructions beyond which most of a trace is irrelevant to any one slice.
 const largeProgram = 4_000
 
-// slacks are how far from the shortest route narrow windows stray, one after another.
-var slacks = []int{0, 60}
-
 // forksFromReset grows with the program, so that code which branches little is unrolled whole at any size.
 func forksFromReset(facts *flow.Facts) int { return 5_000 + len(facts.Program.Instrs)/2 }
 
 func (s *searcher) isLarge() bool { return len(s.facts.Program.Instrs) > largeProgram }
-
-func (e effort) isQuick() bool { return e.slacks != nil }
 
 func (s *searcher) limits(forks int) unroll.Options {
 	return unroll.Options{

@@ -1,6 +1,9 @@
 package search
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/window"
@@ -13,10 +16,21 @@ type way struct {
 	intruder window.Point
 }
 
-func (q quest) waysOf(members group) (ways byKey[way]) {
+// path is one window on a way, with the candidates that it may show.
+type path struct {
+	window.Narrow
+	way
+	members group
+	// all is set if the way has no windows but those that are listed.
+	all bool
+}
+
+// paths returns the narrow windows of members, shortest first.
+func (q quest) paths(members group) (paths []path) {
 	here := func(scope flow.Scope) []window.Point {
 		return []window.Point{window.Start(window.Point{Instance: scope.Instance, Instr: scope.First})}
 	}
+	var ways byKey[way]
 	for _, c := range members {
 		for _, scope := range c.Scopes {
 			route := window.Route{Scope: scope, From: c.Span, To: c.Span}
@@ -28,64 +42,71 @@ func (q quest) waysOf(members group) (ways byKey[way]) {
 			}
 		}
 	}
-	return ways
-}
-
-// inNarrow tries the shortest routes first. The last try takes every route, and so can cover the bounds.
-func (q quest) inNarrow(members group) {
-	ways := q.waysOf(members)
-	tries := slacks
-	if q.effort.isQuick() {
-		tries = q.effort.slacks
-	}
-	for _, slack := range tries {
-		for _, w := range ways.keys {
-			if open := ways.members[w].filter(q.isOpen); len(open) > 0 && (slack == 0 || w.route.Last != 0) {
-				q.alongRoute(open, w, slack, false)
-			}
-		}
-	}
-	if q.harm || q.effort.isQuick() {
-		return
-	}
-	for _, c := range members {
-		c.beginWindows()
-	}
+	router := q.planner.Router()
 	for _, w := range ways.keys {
-		if open := ways.members[w].filter(q.isOpen); len(open) > 0 {
-			q.alongRoute(open, w, window.AnySlack, true)
+		if q.ctx.Err() != nil {
+			members.lower(unfinished)
+			return nil
+		}
+		windows, all := router.Narrow(w.route)
+		for _, narrow := range windows {
+			paths = append(paths, path{narrow, w, ways.members[w], all})
+		}
+		if len(windows) == 0 {
+			ways.members[w].lower(truncated)
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b path) int { return cmp.Compare(a.Length, b.Length) })
+	return paths
+}
+
+// along returns the code of a path that strays no more than slack from the shortest.
+func (q quest) along(p path, slack, unwind int) []*seqz.Code {
+	limits := q.limits(forksOfRoute)
+	limits.Unwind = min(limits.Unwind, unwind)
+	codes := []*seqz.Code{seqz.Index(q.unroller.Window(q.ctx, p.Stack(slack), limits))}
+	if p.intruder.Instance != nil {
+		codes = append(codes, q.windowAt(p.intruder, forksOfIntruder))
+	}
+	return codes
+}
+
+// tryShortest looks for each member on its few shortest paths.
+func (q quest) tryShortest(paths []path) {
+	const unwind = 2 // enough to get from one turn to the next
+	for _, slack := range q.effort.slacks {
+		tries := map[*suspect]int{}
+		for _, p := range paths {
+			open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && tries[c] < q.effort.paths })
+			if len(open) == 0 || q.ctx.Err() != nil || slack > 0 && p.route.Last == 0 {
+				continue
+			}
+			for _, c := range open {
+				tries[c]++
+			}
+			codes := q.along(p, slack, unwind)
+			q.inPairs(q.present(open, codes), codes)
 		}
 	}
 }
 
-func (q quest) alongRoute(members group, w way, slack int, last bool) {
-	if q.ctx.Err() != nil {
-		members.lower(unfinished)
-		return
-	}
-	limits := q.limits(forksOfRoute)
-	if !last {
-		limits.Unwind = min(limits.Unwind, 2)
-	}
-	stacks, all := q.planner.Narrow(w.route, slack)
-	if last && (!all || w.intruder.Instance != nil) {
-		members.lower(truncated)
-	}
-	for _, stack := range stacks {
-		if members = members.filter(q.isOpen); len(members) == 0 {
-			return
+// tryAll follows every path wherever it may lead, and so can cover the bounds.
+func (q quest) tryAll(paths []path) {
+	for _, p := range paths {
+		if !p.all || p.intruder.Instance != nil {
+			p.members.lower(truncated)
 		}
-		codes := []*seqz.Code{seqz.Index(q.unroller.Window(q.ctx, stack, limits))}
-		if w.intruder.Instance != nil {
-			codes = append(codes, q.windowAt(w.intruder, forksOfIntruder))
+	}
+	for _, p := range paths {
+		// Once coverage is out of reach, so long a window is not worth its cost.
+		open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && (c.inWindows == covered || !q.isLarge()) })
+		if len(open) == 0 {
+			continue
 		}
-		switch {
-		case !last:
-			q.inPairs(q.present(members, codes), codes)
-		case codes[0].Exhausted:
-			members.lower(truncated)
-		default:
-			q.judge(q.present(members, codes), codes)
+		if codes := q.along(p, window.AnySlack, q.Bounds.Unwind); codes[0].Exhausted {
+			open.lower(truncated)
+		} else {
+			q.judge(q.present(open, codes), codes)
 		}
 	}
 }

@@ -73,7 +73,7 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 	cases := suspects(candidates)
 	groups := groupsOf(cases)
 	for _, effort := range efforts {
-		if !effort.isQuick() || s.isLarge() && !s.NoWindows {
+		if !effort.quick || s.isLarge() && !s.NoWindows {
 			s.pass(ctx, groups, effort)
 		}
 	}

@@ -73,17 +73,26 @@ func (q *inquiry) searchWide() {
 // searchLean gives a first answer where the whole treatment would take too long to reach every candidate.
 func (q *inquiry) searchLean() {
 	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.needsWindow() })
-	quest{inquiry: q}.inNarrow(members)
+	plain := quest{inquiry: q}
+	plain.tryShortest(plain.paths(members))
 	for _, c := range members {
+		c.inWindows = untried
 		c.provisional = c.Verdict == result.Possible && !q.isIdiom(c)
 	}
 }
 
 // searchNarrow starts at the first access, and follows the shortest ways to the last.
 func (q *inquiry) searchNarrow() {
-	quest{inquiry: q}.inNarrow(q.group.filter(func(c *suspect) bool {
+	members := q.group.filter(func(c *suspect) bool {
 		return c.Verdict == "" && c.inWindows != covered && c.inWindows != untried && !c.excused
-	}))
+	})
+	plain := quest{inquiry: q}
+	plain.tryShortest(plain.paths(members))
+	members = members.filter(plain.isOpen)
+	for _, c := range members {
+		c.beginWindows()
+	}
+	plain.tryAll(plain.paths(members))
 }
 
 // searchHarm looks for a state in which a race that has so far changed no value does.
@@ -92,13 +101,13 @@ func (q *inquiry) searchHarm() {
 		return c.Execution != nil && !c.telling && !c.weighed && !q.NoWindows && q.canHarm(c) && !q.isIdiom(c)
 	})
 	for _, c := range members {
-		c.weighed = !q.effort.isQuick()
+		c.weighed = !q.effort.quick
 	}
 	harm := quest{inquiry: q, harm: true}
-	if !q.effort.isQuick() {
+	if !q.effort.quick {
 		harm.inWide(members, forksOfLoop, widest)
 	}
-	harm.inNarrow(members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered }))
+	harm.tryShortest(harm.paths(members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered })))
 }
 
 // canHarm reports whether a candidate is a tear or, if only found in a window, a lost update.
@@ -233,7 +242,7 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
-	p := q.newProbe(q.library, members, options, encode.Options{Lean: q.effort.isQuick()})
+	p := q.newProbe(q.library, members, options, encode.Options{Lean: q.effort.quick})
 	if p != nil && q.harm {
 		p.tellingOnly, p.found = true, recordHarm
 	}

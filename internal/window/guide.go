@@ -12,7 +12,6 @@ import (
 type goal struct {
 	*costs
 	route  Route
-	slack  int
 	tables map[*flow.Instance][]int
 	// leads holds the instances from which calls lead to the operation.
 	leads map[*flow.Instance]bool
@@ -27,7 +26,7 @@ func (g *goal) from(in *flow.Instance, block *ir.Block) int {
 		table = slices.Repeat([]int{far}, len(in.Func.Blocks))
 		g.tables[in] = table
 		relax(in, table, func(block *ir.Block) (through, within int) {
-			return g.run(in, block.Instrs, g.table), g.within(in, block.Instrs)
+			return g.run(in, block.Instrs), g.within(in, block.Instrs)
 		})
 	}
 	return table[block.Index]
@@ -45,7 +44,7 @@ func (g *goal) within(in *flow.Instance, instrs []*ir.Instr) int {
 				cheapest = min(cheapest, cost+g.from(callee, callee.Func.Blocks[0]))
 			}
 		}
-		if cost += g.run(in, instrs[i:i+1], g.table); cost >= far {
+		if cost += g.run(in, instrs[i:i+1]); cost >= far {
 			break
 		}
 	}
@@ -57,6 +56,7 @@ type guide struct {
 	*goal
 	instance *flow.Instance
 	after    int
+	slack    int
 }
 
 func (g guide) distance(from, to *ir.Block) int {
@@ -75,7 +75,7 @@ func (g guide) beyond(instr *ir.Instr) int {
 	for _, succ := range block.Succs {
 		onward = min(onward, g.distance(block, succ))
 	}
-	return min(far, g.within(g.instance, rest(instr)), g.run(g.instance, rest(instr), g.table)+onward)
+	return min(far, g.within(g.instance, rest(instr)), g.run(g.instance, rest(instr))+onward)
 }
 
 // Follow implements unroll.Guide.
@@ -90,5 +90,5 @@ func (g guide) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
 	if len(instances) != 1 {
 		return nil
 	}
-	return guide{goal: g.goal, instance: instances[0], after: g.beyond(call)}
+	return guide{goal: g.goal, instance: instances[0], after: g.beyond(call), slack: g.slack}
 }

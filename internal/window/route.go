@@ -2,7 +2,6 @@ package window
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -23,55 +22,87 @@ type Route struct {
 // AnySlack lets a window take every path that can lead to the last operation.
 const AnySlack = far
 
-// Narrow returns windows that start just before the first operation of a route, and whether they are
-// all. They keep to paths that are at each branch within slack instructions of the shortest.
-func (p *Planner) Narrow(route Route, slack int) (stacks [][]unroll.Call, all bool) {
-	shared, _ := p.routes.LoadOrStore([2]ir.Span{route.From, route.To}, &costs{avoid: [2]ir.Span{route.From, route.To}})
-	returns := shared.(*costs)
-	g := &goal{costs: returns, route: route, slack: slack, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{}}
-	for work := p.Points(route.Scope.Instance.Context, route.Last, route.To); len(work) > 0; work = work[1:] {
+// Router finds narrow windows, and remembers distances for the next. It is for one goroutine.
+type Router struct {
+	*Planner
+	costs map[[2]ir.Span]*costs
+	goals map[Route]*goal
+}
+
+// Router returns a new router.
+func (p *Planner) Router() *Router { return &Router{p, map[[2]ir.Span]*costs{}, map[Route]*goal{}} }
+
+// Narrow is a window that starts just before the first operation of a route.
+type Narrow struct {
+	// Length is the fewest instructions from there to the last operation.
+	Length int
+	stack  []unroll.Call
+	guides []guide
+}
+
+// Stack returns the calls of the window, kept to paths that are at each branch within slack
+// instructions of the shortest.
+func (n Narrow) Stack(slack int) []unroll.Call {
+	stack := slices.Clone(n.stack)
+	for i, frame := range n.guides {
+		frame.slack = slack
+		stack[i].Guide = frame
+	}
+	return stack
+}
+
+// Narrow returns windows for a route, and whether they are all.
+func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
+	g := r.goalOf(route)
+	stacks, all := r.stacksTo(Point{Instance: route.Scope.Instance, Instr: route.Scope.First}, route.First, route.From, func(at Point) bool {
+		return route.Last == 0 || g.after(at) < far
+	})
+	for _, stack := range stacks {
+		n := Narrow{Length: far, stack: stack}
+		for _, call := range stack {
+			frame := guide{goal: g, instance: call.Instance, after: n.Length}
+			n.guides, n.Length = append(n.guides, frame), frame.beyond(call.At)
+		}
+		windows = append(windows, n)
+	}
+	return windows, all
+}
+
+func (r *Router) goalOf(route Route) *goal {
+	context, avoid := route.Scope.Instance.Context, [2]ir.Span{route.From, route.To}
+	route.Scope, route.First = flow.Scope{Instance: context.Roots[0]}, 0
+	if g := r.goals[route]; g != nil {
+		return g
+	}
+	if r.costs[avoid] == nil {
+		r.costs[avoid] = &costs{facts: r.facts, avoid: avoid, tables: map[*flow.Instance][]int{}}
+	}
+	g := &goal{costs: r.costs[avoid], route: route, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{}}
+	for work := r.Points(context, route.Last, route.To); len(work) > 0; work = work[1:] {
 		if in := work[0].Instance; !g.leads[in] {
 			g.leads[in], work = true, append(work, in.Callers...)
 		}
 	}
-	stacks, all = p.stacksTo(Point{Instance: route.Scope.Instance, Instr: route.Scope.First}, route.First, route.From, func(at Point) bool {
-		return route.Last == 0 || returns.after(at) < far
-	})
-	for _, stack := range stacks {
-		after := far
-		for i, call := range stack {
-			frame := guide{goal: g, instance: call.Instance, after: after}
-			stack[i].Guide, after = frame, frame.beyond(call.At)
-		}
-	}
-	return stacks, all
+	r.goals[route] = g
+	return g
 }
 
 // costs holds how many instructions it takes to return, without an access to some memory.
 type costs struct {
 	avoid  [2]ir.Span
-	lock   sync.Mutex
+	facts  *flow.Facts
 	tables map[*flow.Instance][]int // by block
 }
 
 // table returns the cost of returning from the start of each block.
 func (c *costs) table(in *flow.Instance) []int {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	return c.compute(in)
-}
-
-func (c *costs) compute(in *flow.Instance) []int {
 	if table, ok := c.tables[in]; ok {
 		return table
-	}
-	if c.tables == nil {
-		c.tables = map[*flow.Instance][]int{}
 	}
 	table := slices.Repeat([]int{far}, len(in.Func.Blocks))
 	c.tables[in] = table
 	relax(in, table, func(block *ir.Block) (through, within int) {
-		through = c.run(in, block.Instrs, c.compute)
+		through = c.run(in, block.Instrs)
 		if block.Terminator().Op == ir.Return {
 			return through, through
 		}
@@ -81,15 +112,15 @@ func (c *costs) compute(in *flow.Instance) []int {
 }
 
 // run returns the cost of getting through some instructions.
-func (c *costs) run(in *flow.Instance, instrs []*ir.Instr, table func(*flow.Instance) []int) (cost int) {
+func (c *costs) run(in *flow.Instance, instrs []*ir.Instr) (cost int) {
 	for _, instr := range instrs {
 		switch {
-		case instr.Op.IsAccess() && c.blocks(in.Touches(instr), instr):
+		case instr.Op.IsAccess() && c.blocks(in, instr):
 			return far
 		case instr.Op == ir.Call:
 			cheapest := far
 			for _, callee := range in.Callees(instr) {
-				cheapest = min(cheapest, table(callee)[0])
+				cheapest = min(cheapest, c.table(callee)[0])
 			}
 			cost += cheapest
 		}
@@ -101,7 +132,11 @@ func (c *costs) run(in *flow.Instance, instrs []*ir.Instr, table func(*flow.Inst
 }
 
 // blocks reports whether an access is sure to touch all of the memory to avoid, or all of one half.
-func (c *costs) blocks(touched []ir.Span, instr *ir.Instr) bool {
+func (c *costs) blocks(in *flow.Instance, instr *ir.Instr) bool {
+	if !slices.ContainsFunc(c.facts.Targets(instr), func(span ir.Span) bool { return span.Overlaps(c.avoid[0]) || span.Overlaps(c.avoid[1]) }) {
+		return false
+	}
+	touched := in.Touches(instr)
 	if len(touched) != 1 || touched[0].To-touched[0].From != int64(instr.Before+instr.Size+instr.After) {
 		return false
 	}
@@ -121,7 +156,7 @@ func (c *costs) after(at Point) int {
 			cheapest = min(cheapest, c.table(at.Instance)[succ.Index])
 		}
 	}
-	return min(far, c.run(at.Instance, rest(at.Instr), c.table)+cheapest)
+	return min(far, c.run(at.Instance, rest(at.Instr))+cheapest)
 }
 
 // rest returns what follows an instruction in its block, and the other pieces of its access.

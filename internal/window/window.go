@@ -22,7 +22,6 @@ type Planner struct {
 	facts *flow.Facts
 	// points lists where each site stands, in every instance.
 	points func() map[ir.SiteID][]Point
-	routes sync.Map // ir.Span → *costs
 }
 
 // New returns a planner for the program that facts describe.
