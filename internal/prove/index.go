@@ -19,6 +19,7 @@ type index struct {
 	byOp     map[ir.Op][]*ir.Instr        // the instructions that slices look for by their kind
 	starters map[*ir.Function][]*ir.Instr // the calls and spawns of each function
 	callees  map[*ir.Instr][]*ir.Function
+	makers   map[ir.ObjectID][]*ir.Function // of each Local
 	// aliases has the device bytes whose writes change a byte with control bits, itself included.
 	aliases map[uint64][]uint64
 	// records are the bytes that the scheduler reads and writes.
@@ -30,6 +31,8 @@ type index struct {
 	outlines       memo[*ir.Function, *outline]
 	influences     memo[*ir.Instr, []*ir.Instr]
 	cells          memo[ir.Span, *cell]
+	cellChangers   memo[*cell, map[*ir.Instr]bool]
+	rivals         memo[*flow.Context, []*flow.Context]
 	controlWriters memo[controlBits, []*ir.Instr]
 }
 
@@ -50,7 +53,7 @@ func newIndex(facts *flow.Facts) *index {
 		Facts: facts, graph: depend.New(p),
 		bySite: make([][]*ir.Instr, len(p.Sites)), byObject: make([][]*ir.Instr, len(p.Objects)),
 		byOp: map[ir.Op][]*ir.Instr{}, starters: map[*ir.Function][]*ir.Instr{},
-		callees: map[*ir.Instr][]*ir.Function{}, aliases: map[uint64][]uint64{},
+		callees: map[*ir.Instr][]*ir.Function{}, aliases: map[uint64][]uint64{}, makers: map[ir.ObjectID][]*ir.Function{},
 	}
 	for _, instr := range p.Instrs[1:] {
 		if !instr.Op.IsPure() {
@@ -83,6 +86,10 @@ func (x *index) add(instr *ir.Instr) {
 		}
 		if instr.Op == ir.Spawn {
 			x.byOp[ir.Spawn] = append(x.byOp[ir.Spawn], instr)
+		}
+	case ir.Alloc:
+		if x.Program.Objects[instr.Object].Storage == ir.Local {
+			x.makers[instr.Object] = append(x.makers[instr.Object], instr.Block.Func)
 		}
 	case ir.Exit, ir.Unsupported, ir.Sleep, ir.AtomicBegin, ir.Wait, ir.Lock, ir.Unlock:
 		x.byOp[instr.Op] = append(x.byOp[instr.Op], instr)

@@ -52,6 +52,9 @@ func (e *explorer) touchOf(s *step) (t touch) {
 
 // within returns the part of a span that a step may touch.
 func (e *explorer) within(s *step, t touch, span ir.Span) (common ir.Span, some bool) {
+	if e.outOfReach(span.Object) {
+		return common, false
+	}
 	targets := []ir.Span{t.span}
 	if !t.known {
 		targets = e.Targets(s.Instr)
@@ -66,6 +69,22 @@ func (e *explorer) within(s *step, t touch, span ir.Span) (common ir.Span, some 
 		common.To = min(target.To, span.To)
 	}
 	return common, some
+}
+
+// outOfReach reports whether an object is a local variable of handlers that have all returned
+// by the time that the running activation takes a step.
+func (e *explorer) outOfReach(id ir.ObjectID) bool {
+	running := e.arrivals[e.now.arrival].handler
+	for _, f := range e.makers[id] {
+		for _, in := range e.Instances(f) {
+			owner := in.Context.Handler
+			if owner == nil || running != nil && (running == owner || running.Reentrant ||
+				running.Priority.Op != 0 || owner.Priority.Op != 0 || running.Priority.Value > owner.Priority.Value) {
+				return false
+			}
+		}
+	}
+	return len(e.makers[id]) > 0
 }
 
 // cellOf returns the index of the cell that a step is sure to touch as a whole, or -1.

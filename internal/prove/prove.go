@@ -27,7 +27,10 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 	if !ok {
 		return ""
 	}
-	return p.proveByStates(ctx, g)
+	if reason := p.proveByStates(ctx, g); reason != "" {
+		return reason
+	}
+	return g.proveByRelations(ctx)
 }
 
 // Limits of one exploration, in states.
