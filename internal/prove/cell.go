@@ -10,7 +10,9 @@ import (
 // cell is some bytes of memory that a slice can follow as one value.
 type cell struct {
 	ir.Span
-	touchers, writers []*ir.Instr
+	writers []*ir.Instr
+	// isFlag is set if it is only given constants, or has bits set and cleared.
+	isFlag bool
 	// invariant is what it may ever hold, and atReset what it holds first. Empty stands for anything.
 	invariant, atReset value.Value
 }
@@ -36,19 +38,13 @@ func (x *index) newCell(span ir.Span) *cell {
 	if span.Object == ir.Device || span.To > x.Lasting(span.Object) || slices.ContainsFunc(x.records, span.Overlaps) {
 		return nil
 	}
-	c := &cell{Span: span, touchers: x.touchersOf(span), writers: x.writersOf(span)}
+	c := &cell{Span: span, writers: x.writersOf(span)}
 	// The order of weak atomics is not that of the program.
-	if slices.ContainsFunc(c.touchers, func(instr *ir.Instr) bool { return x.site(instr).Weak }) {
+	if slices.ContainsFunc(x.touchersOf(span), func(instr *ir.Instr) bool { return x.site(instr).Weak }) {
 		return nil
 	}
-	width := int(8 * (span.To - span.From))
-	switch whole, content := x.Content(span.Object, span.From); {
-	case whole == span:
-		c.invariant = content.Set
-	case whole.From == span.From && len(content.Targets) == 0:
-		c.invariant = value.Of(value.Any(width))
-	}
-	c.atReset = c.invariant
+	c.invariant = x.contentOf(span).Set
+	c.atReset, c.isFlag = c.invariant, !slices.ContainsFunc(c.writers, x.counts)
 	if o := x.Program.Objects[span.Object]; o.Storage == ir.Static && !o.Arbitrary {
 		c.atReset = x.initial(o, span)
 	}
@@ -56,6 +52,17 @@ func (x *index) newCell(span ir.Span) *cell {
 		return nil
 	}
 	return c
+}
+
+// counts reports whether a write may store a computed number, or is one piece of a wider access.
+func (x *index) counts(write *ir.Instr) bool {
+	if write.Op != ir.Store {
+		return false
+	}
+	return write.Before+write.After > 0 && write.Args[1].Reg != 0 ||
+		slices.ContainsFunc(x.graph.SliceOf(write, write.Args[1]), func(instr *ir.Instr) bool {
+			return instr.Op >= ir.Add && instr.Op <= ir.SRem || instr.Op >= ir.FAdd && instr.Op <= ir.Input
+		})
 }
 
 func (x *index) initial(o *ir.Object, span ir.Span) value.Value {

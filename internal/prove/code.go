@@ -51,7 +51,7 @@ func (e *explorer) bodyOf(f *ir.Function) *body {
 	if len(e.regs) < len(f.Regs) {
 		e.regs = append(e.regs, make([]word, len(f.Regs)-len(e.regs))...)
 	}
-	e.bodies[f], e.work = b, e.work+b.size/instructionsPerState
+	e.bodies[f], e.work = b, e.work+sizeOfFunction(f)/instructionsPerState
 	return b
 }
 
@@ -64,7 +64,7 @@ func (e *explorer) inputsOf(instr *ir.Instr, b *body) []ir.Operand {
 		return nil
 	case instr.Op == ir.Branch || instr.Op == ir.Return || instr.Op == ir.Assume:
 		return instr.Args
-	case e.roles[instr] == ignored:
+	case e.roleOf(instr) == ignored:
 		return nil
 	case instr.Op.IsAccess() && len(e.cellsOf(instr))+len(e.controlsOf(instr)) == 0:
 		return instr.Args[:1]
@@ -117,8 +117,8 @@ func (e *explorer) stepsOf(b *body, block *ir.Block) []step {
 	var steps []step
 	for _, instr := range block.Instrs {
 		s := step{Instr: instr, needed: b.needed, loaded: -1}
-		if !instr.Op.IsPure() {
-			s.role = e.roles[instr]
+		if !instr.Op.IsPure() && instr.Op != ir.Branch {
+			s.role = e.roleOf(instr)
 		}
 		if s.role == ignored && !b.needed[instr.Dst] && !structural(instr.Op) {
 			continue

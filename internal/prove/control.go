@@ -89,7 +89,7 @@ func (e *explorer) evaluate(f *ir.Formula) value.Number {
 // loadControls reads device bytes. Only their control bits are known.
 func (e *explorer) loadControls(s *step, span ir.Span) word {
 	// A pointer that was stored in a register comes back with its origin.
-	if _, content := e.Content(ir.Device, int64(e.shown(uint64(span.From)))); len(content.Targets) > 0 {
+	if content := e.contentOf(deviceByte(e.shown(uint64(span.From)))); content.Set.Empty() || len(content.Targets) > 0 {
 		return anything
 	}
 	var zeros, ones uint64

@@ -33,6 +33,7 @@ type state struct {
 	held    int32 // the mutexes that the running task holds
 	atomic  int32 // how many atomic sections are open
 	flags   flags
+	since   ir.InstrID // in the victim of a barrier: where the present gap may have opened
 }
 
 type flags int32
@@ -70,6 +71,7 @@ type explorer struct {
 	stored     []quota // by cell
 	invariants []word  // likewise
 	evidence
+	breaches []ir.InstrID // of a barrier: each since at which it can be passed
 
 	work, budget int
 	outcome      outcome
@@ -110,23 +112,24 @@ func newExplorer(s *slice) *explorer {
 	return e
 }
 
-// start makes the first states, and reports whether there is a place to start from.
-func (e *explorer) start(fromReset bool) bool {
-	if fromReset {
-		e.startFromReset()
-		return true
-	}
+// startInScopes reports whether the scopes of the candidate will do to start from.
+func (e *explorer) startInScopes() bool {
 	if !e.fitsScope() || e.MoreScopes || len(e.Scopes) == 0 {
 		return false
 	}
 	e.budget = statesInScopes
 	for _, scope := range e.Scopes {
-		if e.spawns && scope.Instance.Context.Handler == nil {
+		if e.spawns && scope.Instance.Context.Handler == nil || !e.affords(scope.Instance.Func) {
 			return false
 		}
-		e.startInScope(scope.Instance)
+		e.startInScope(scope.Instance, state{})
 	}
 	return true
+}
+
+// affords reports whether the budget covers the preparation of a function.
+func (e *explorer) affords(f *ir.Function) bool {
+	return e.bodies[f] != nil || e.work+sizeOfFunction(f)/instructionsPerState <= e.budget
 }
 
 func (e *explorer) startFromReset() {
@@ -146,14 +149,14 @@ func (e *explorer) startFromReset() {
 }
 
 // startInScope starts a call of a function in any state that the static analysis allows there.
-func (e *explorer) startInScope(in *flow.Instance) {
+func (e *explorer) startInScope(in *flow.Instance, s state) {
 	e.values = append(e.values[:0], e.invariants...)
 	before := in.Before(in.Func.Blocks[0].Instrs[0])
 	for _, bits := range e.controls {
 		v := before.Control(bits.address)
 		e.values = append(e.values, knownByte(bits.mask&uint8(v.Zeros|v.Ones), uint8(v.Ones)))
 	}
-	s := state{frame: e.enter(in.Func, 0, make([]word, len(in.Func.Params))), memory: e.memory(), flags: inGap}
+	s.frame, s.memory, s.flags = e.enter(in.Func, 0, make([]word, len(in.Func.Params))), e.memory(), s.flags|inGap
 	if h := in.Context.Handler; h != nil {
 		// A negative number tells this start from those of real arrivals.
 		s.arrival = e.arrivalOf(h, int32(-1-in.Context.ID), ending{})
@@ -167,7 +170,7 @@ func (e *explorer) memory() int32 {
 }
 
 func (e *explorer) push(s state) {
-	row := [...]int32{s.arrival, s.frame, s.memory, s.watch, s.others, s.held, s.atomic, int32(s.flags)}
+	row := [...]int32{s.arrival, s.frame, s.memory, s.watch, s.others, s.held, s.atomic, int32(s.flags), int32(s.since)}
 	if _, fresh := e.visited.number(row[:]); fresh {
 		e.pending = append(e.pending, s)
 		e.work++
@@ -181,6 +184,10 @@ func (e *explorer) explore() outcome {
 		}
 		s := e.pending[len(e.pending)-1]
 		e.pending = e.pending[:len(e.pending)-1]
+		if e.barrier.block != nil && e.watches.all[s.watch].stage == intruded {
+			e.breach(s)
+			continue
+		}
 		open := s.flags&inGap != 0 && s.atomic == 0
 		if s.frame != 0 {
 			e.run(s)

@@ -8,15 +8,14 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-const dataRace = race.DataRace
-
 // goal is a candidate to refute.
 type goal struct {
 	*index
 	*flow.Candidate
-	sites []ir.SiteID
-	// instrs are the instructions at the sites, and interferers those that can end a watch.
-	instrs, interferers []*ir.Instr
+	// barrier is set, and the candidate empty, if the goal is to prove that.
+	barrier barrier
+	sites   []ir.SiteID
+	instrs  []*ir.Instr // at the sites
 }
 
 // newGoal reports false for the kinds of candidate that no monitor watches for.
@@ -30,22 +29,7 @@ func newGoal(x *index, c *flow.Candidate) (*goal, bool) {
 	for _, site := range slices.Compact(slices.Sorted(slices.Values(g.sites))) {
 		g.instrs = append(g.instrs, x.bySite[site]...)
 	}
-	switch c.Key.Kind {
-	case race.AccessOrder:
-		g.interferers = x.touchersOf(c.Span)
-	case race.MultiVariable:
-		g.interferers = append(x.touchersOf(c.Span), x.touchersOf(c.Other)...)
-	case race.LostWakeup:
-		g.interferers = append(x.touchersOf(c.Span), x.byOp[ir.Sleep]...)
-	case race.DataRace:
-		g.interferers = x.synchronisations()
-	case race.Order:
-		g.interferers = x.writersOf(c.Span)
-	case race.Torn, race.Assertion, race.InvalidAccess:
-	default:
-		return nil, false
-	}
-	return g, true
+	return g, c.Key.Kind != race.Lock && c.Key.Kind != race.Deadlock && c.Key.Kind != race.Unsupported && len(g.instrs) > 0
 }
 
 // synchronisations returns the instructions that may end a region.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -28,12 +29,17 @@ type index struct {
 	suspenders []*ir.Instr
 	tasks      bool // there is more than the entry function and handlers
 
-	outlines       memo[*ir.Function, *outline]
-	influences     memo[*ir.Instr, []*ir.Instr]
-	cells          memo[ir.Span, *cell]
-	cellChangers   memo[*cell, map[*ir.Instr]bool]
-	rivals         memo[*flow.Context, []*flow.Context]
-	controlWriters memo[controlBits, []*ir.Instr]
+	outlines          memo[*ir.Function, *outline]
+	influences        memo[*ir.Instr, []*ir.Instr]
+	cells             memo[ir.Span, *cell]
+	admissions        memo[*ir.Block, []*ir.Instr]
+	leaders           memo[visit, []*ir.Instr]
+	shelters          memo[barrier, *shelter]
+	topics            memo[topicRole, *marks]
+	touchers, writers memo[ir.Span, []*ir.Instr]
+	contents          memo[ir.Span, flow.Value]
+	rivals            memo[*flow.Context, []*flow.Context]
+	controlWriters    memo[controlBits, []*ir.Instr]
 }
 
 // memo remembers the results of a pure function.
@@ -120,17 +126,36 @@ func (x *index) shown(address uint64) uint64 {
 func (x *index) site(instr *ir.Instr) *ir.Site { return &x.Program.Sites[instr.Site] }
 
 // touchersOf returns the instructions that may read or change a byte of a span.
-func (x *index) touchersOf(span ir.Span) (found []*ir.Instr) {
-	for _, instr := range x.byObject[span.Object] {
-		if slices.ContainsFunc(x.Targets(instr), span.Overlaps) {
-			found = append(found, instr)
+func (x *index) touchersOf(span ir.Span) []*ir.Instr {
+	return x.touchers.get(span, func(span ir.Span) (found []*ir.Instr) {
+		for _, instr := range x.byObject[span.Object] {
+			if slices.ContainsFunc(x.Targets(instr), span.Overlaps) {
+				found = append(found, instr)
+			}
 		}
-	}
-	return found
+		return found
+	})
 }
 
 func (x *index) writersOf(span ir.Span) []*ir.Instr {
-	return slices.DeleteFunc(x.touchersOf(span), func(instr *ir.Instr) bool { return !writes(instr) })
+	return x.writers.get(span, func(span ir.Span) []*ir.Instr {
+		return slices.DeleteFunc(slices.Clone(x.touchersOf(span)), func(instr *ir.Instr) bool { return !writes(instr) })
+	})
+}
+
+// contentOf returns what some bytes may ever hold, or an empty set if that may be anything.
+func (x *index) contentOf(span ir.Span) flow.Value {
+	return x.contents.get(span, func(span ir.Span) flow.Value {
+		switch whole, content := x.Content(span.Object, span.From); {
+		case whole == span:
+			return content
+		case whole.From == span.From && len(content.Targets) == 0:
+			width := int(8 * (span.To - span.From))
+			return flow.Value{Hi: ir.Mask(width), Plain: true, Set: value.Of(value.Any(width))}
+		default:
+			return flow.Value{}
+		}
+	})
 }
 
 func writes(instr *ir.Instr) bool {
@@ -139,7 +164,6 @@ func writes(instr *ir.Instr) bool {
 
 // outline is what does not depend on the slice about a function.
 type outline struct {
-	size        int
 	live        ir.Liveness
 	dominators  *ir.DominatorTree
 	definitions [][]*ir.Instr // by register
@@ -153,7 +177,7 @@ func (x *index) outline(f *ir.Function) *outline {
 			definitions: make([][]*ir.Instr, len(f.Regs)), feasible: make([][2]bool, len(f.Blocks)),
 		}
 		for instr := range f.Instructions() {
-			if o.size++; instr.Dst != 0 {
+			if instr.Dst != 0 {
 				o.definitions[instr.Dst] = append(o.definitions[instr.Dst], instr)
 			}
 		}

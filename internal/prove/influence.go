@@ -10,10 +10,11 @@ import (
 const (
 	mostCallers    = 12
 	mostInfluences = 24
+	mostEarlier    = 32 // blocks, and instructions in each
 )
 
-// influencesOf returns the loads and waits that may decide whether an instruction runs, where it
-// points and, if it is asked to, what it stores. The nearest come first.
+// influencesOf returns the loads and waits that may decide whether an instruction runs, and its
+// first operand. The nearest come first.
 func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
 	return x.influences.get(instr, func(instr *ir.Instr) []*ir.Instr {
 		var found []*ir.Instr
@@ -22,7 +23,7 @@ func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
 		}
 		chain := x.graph.Chain(instr)
 		for _, at := range chain[:min(len(chain), mostCallers)] {
-			for _, read := range x.influences.get(at.Block.Terminator(), x.admissionTo) {
+			for _, read := range x.admissions.get(at.Block, x.admissionTo) {
 				if len(found) < mostInfluences && !slices.Contains(found, read) {
 					found = append(found, read)
 				}
@@ -33,12 +34,12 @@ func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
 	})
 }
 
-// admissionTo returns the reads that decide, within its function, whether the block of a terminator
-// is entered: those of its guards, and those that every path to it waits for.
-func (x *index) admissionTo(end *ir.Instr) []*ir.Instr {
-	found := readsAmong(x.graph.Slice(x.graph.LocalGuards(end)...))
-	tree := x.outline(end.Block.Func).dominators
-	for b := tree.Parent(end.Block); b != nil && len(found) < mostInfluences; b = tree.Parent(b) {
+// admissionTo returns the reads that decide, within its function, whether a block is
+// entered: those of its guards, and those that every path to it waits for.
+func (x *index) admissionTo(block *ir.Block) []*ir.Instr {
+	found := readsAmong(x.graph.Slice(x.graph.LocalGuards(block.Terminator())...))
+	tree := x.outline(block.Func).dominators
+	for b, n := tree.Parent(block), 0; b != nil && n < mostEarlier && len(found) < mostInfluences; b, n = tree.Parent(b), n+1 {
 		found = append(found, x.waitsIn(b.Instrs)...)
 	}
 	return found
@@ -46,7 +47,7 @@ func (x *index) admissionTo(end *ir.Instr) []*ir.Instr {
 
 // waitsIn returns the reads on which some instructions wait, there or in a function that they call.
 func (x *index) waitsIn(instrs []*ir.Instr) (found []*ir.Instr) {
-	for _, instr := range slices.Backward(instrs) {
+	for _, instr := range slices.Backward(instrs[max(len(instrs)-mostEarlier, 0):]) {
 		found = append(found, x.waitOf(instr)...)
 		if callee := x.Program.Callee(instr); callee != nil && len(callee.Blocks) <= mostInfluences {
 			for inner := range callee.Instructions() {

@@ -115,6 +115,7 @@ func (e *explorer) store(s *step, t touch) {
 	if e.spawns && slices.Contains(e.suspenders, s.Instr) {
 		e.now.flags |= mayBlock
 	}
+	e.noteChange(s)
 	whole := e.cellOf(s, t)
 	for _, i := range s.cells {
 		if i == whole {

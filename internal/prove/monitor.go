@@ -34,6 +34,7 @@ func (e *explorer) observe(s *step, t touch) (fork state, goesOn bool) {
 	w, own := e.watches.all[e.now.watch], e.now.flags&isVictim != 0
 	var next watch
 	switch kind := e.Key.Kind; {
+	case e.barrier.block != nil:
 	case kind == race.Assertion:
 		e.concludeIf(s.Site == e.sites[0] && (s.Op != ir.Assert || e.mayBe(e.operand(s, 0), 0)))
 	case kind == race.InvalidAccess:

@@ -27,6 +27,9 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 	if !ok {
 		return ""
 	}
+	if reason := g.proveByBarriers(); reason != "" {
+		return reason
+	}
 	if reason := p.proveByStates(ctx, g); reason != "" {
 		return reason
 	}
@@ -35,26 +38,37 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 
 // Limits of one exploration, in states.
 const (
-	statesFromReset = 6_000
-	statesInScopes  = 1_500
+	statesFromReset  = 6_000
+	statesInScopes   = 1_500
+	statesForBarrier = 20_000
 	// smallSlice is the most instructions that the functions of a slice may have to be explored from reset.
 	smallSlice = 2_500
 )
 
-// proveByStates widens the slice for as long as the defect seems to happen in it.
+// proveByStates widens the slice of a goal for as long as the defect seems to happen in it. It explores
+// a small slice from reset, and a large one, cut down to its flags, from each scope.
 func (p *Prover) proveByStates(ctx context.Context, g *goal) string {
 	cutter := newCutter(g)
-	for first := true; ctx.Err() == nil && (cutter.widen() || first); first = false {
-		e := newExplorer(cutter.slice())
-		if !e.start(e.size <= p.smallSlice) {
+	cutter.widen()
+	s := cutter.slice()
+	if s.extent() > p.smallSlice {
+		cutter = newCutter(g)
+		if cutter.flagsOnly = true; !cutter.widen() {
+			return ""
+		}
+		s = cutter.slice()
+	}
+	for ; ctx.Err() == nil; s = cutter.slice() {
+		e := newExplorer(s)
+		if s.extent() <= p.smallSlice {
+			e.startFromReset()
+		} else if !e.startInScopes() {
 			break
 		}
-		switch e.explore() {
-		case absent:
+		if outcome := e.explore(); outcome == absent {
 			return e.reason()
-		case abandoned:
-			return ""
-		case present:
+		} else if outcome == abandoned || !cutter.widen() {
+			break
 		}
 	}
 	return ""

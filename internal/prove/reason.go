@@ -16,13 +16,30 @@ type evidence struct {
 	reached    stage // the furthest that any watch came
 	intrusions uint8 // the bits of done that any watch had
 	arrived    [stages][]*ir.Handler
-	reads      []*step // of cells, in the order in which they were first run
+	// reads of cells, and changes of cells or masks, in the order in which they were first run
+	reads, changes []*step
 }
 
 func (e *explorer) noteArrival(h *ir.Handler, s state) {
 	if arrived := &e.arrived[e.watches.all[s.watch].stage]; !slices.Contains(*arrived, h) {
 		*arrived = append(*arrived, h)
 	}
+}
+
+func (e *explorer) noteChange(s *step) {
+	if !s.noted {
+		s.noted, e.changes = true, append(e.changes, s)
+	}
+}
+
+// changesWhere returns the changes that have been run and pass a test.
+func (e *explorer) changesWhere(test func(*step) bool) (found []*ir.Instr) {
+	for _, s := range e.changes {
+		if test(s) {
+			found = append(found, s.Instr)
+		}
+	}
+	return found
 }
 
 func (e *explorer) noteRead(s *step, x word) {
@@ -36,20 +53,22 @@ func (e *explorer) noteRead(s *step, x word) {
 // reason says which part of the defect never happens, what stands in its way, and what the proof followed.
 func (e *explorer) reason() string {
 	claim, missing, when := e.claim()
-	if causes := e.causes(missing, when); len(causes) > 0 {
+	return e.grounded(claim, e.causes(e.bySite[missing], when))
+}
+
+// grounded adds to a claim its causes, and what the proof followed.
+func (e *explorer) grounded(claim string, causes []string) string {
+	if len(causes) > 0 {
 		claim += ": " + listed(causes)
 	}
 	var grounds []string
-	for _, at := range e.cells {
-		if len(at.writers) > 0 {
-			grounds = append(grounds, fmt.Sprintf("the writes of %s (%s)", e.nameOf(at.Span), e.lines(at.writers)))
+	for i, at := range e.cells {
+		writers := e.changesWhere(func(s *step) bool { return slices.Contains(s.cells, i) })
+		if ground := fmt.Sprintf("the writes of %s (%s)", e.nameOf(at.Span), e.lines(writers)); len(writers) > 0 && !slices.Contains(grounds, ground) {
+			grounds = append(grounds, ground)
 		}
 	}
-	var changers []*ir.Instr
-	for _, bits := range e.controls {
-		changers = append(changers, e.changersOf(bits)...)
-	}
-	if len(changers) > 0 {
+	if changers := e.changesWhere(func(s *step) bool { return len(s.controls) > 0 && s.role == acts }); len(changers) > 0 {
 		grounds = append(grounds, fmt.Sprintf("the changes of masks (%s)", e.lines(changers)))
 	}
 	if len(grounds) == 0 {
@@ -89,8 +108,8 @@ func (e *explorer) claim() (text string, missing ir.SiteID, when stage) {
 	return fmt.Sprintf("%s never accesses %s %s", e.where(missing), name, stretch), missing, begun
 }
 
-// causes returns what kept control from a site in one stage.
-func (e *explorer) causes(site ir.SiteID, when stage) (causes []string) {
+// causes returns what kept control from some instructions in one stage.
+func (e *explorer) causes(instrs []*ir.Instr, when stage) (causes []string) {
 	const most = 3
 	for _, pair := range e.Pairs {
 		if c := pair.Intruder; when == begun && c != nil && c.Handler != nil && !slices.Contains(e.arrived[when], c.Handler) {
@@ -98,7 +117,7 @@ func (e *explorer) causes(site ir.SiteID, when stage) (causes []string) {
 		}
 	}
 	var influences []*ir.Instr
-	for _, instr := range e.bySite[site] {
+	for _, instr := range instrs {
 		influences = append(influences, e.influencesOf(instr)...)
 	}
 	for _, read := range e.reads {
@@ -142,7 +161,13 @@ func (g *goal) nameOf(span ir.Span) string {
 	return g.Program.Objects[span.Object].NameOf(span)
 }
 
-func (g *goal) where(site ir.SiteID) string { return g.Where(site, g.sites[0]) }
+// where names the line of a site. The reason of a barrier serves many files, so it always names the file.
+func (g *goal) where(site ir.SiteID) string {
+	if g.barrier.block != nil {
+		return g.Where(site, 0)
+	}
+	return g.Where(site, g.sites[0])
+}
 
 // lines names the first few places of some instructions.
 func (g *goal) lines(instrs []*ir.Instr) string {

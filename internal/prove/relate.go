@@ -18,6 +18,7 @@ import (
 const (
 	mostScopes  = 4
 	mostFuel    = 1_500 // instructions
+	largestWalk = 500   // instructions of one function
 	mostClauses = 12_000
 	// callersUp is how many callers are walked before a function that has just one.
 	callersUp = 2
@@ -30,7 +31,8 @@ type relater struct {
 	opaque map[term.Term]term.Term
 	fuel   int
 	// steady are cells that, while the victim is active, only the victim writes.
-	steady []*cell
+	steady   []*cell
+	changers []*marks // by steady cell: what writes it, and the calls that lead there
 	// at is the offset of the byte on which the defect happens.
 	at term.Term
 }
@@ -42,8 +44,15 @@ func (g *goal) proveByRelations(ctx context.Context) string {
 	}
 	r := &relater{goal: g, fuel: mostFuel}
 	for _, scope := range g.Scopes {
+		if sizeOfFunction(scope.Instance.Func) > largestWalk {
+			return ""
+		}
 		if r.steady = g.steadyCells(scope.Instance.Context); !r.promising() {
 			return ""
+		}
+		r.changers = r.changers[:0]
+		for _, at := range r.steady {
+			r.changers = append(r.changers, r.marksOn(topic{writing: at.Span}, acts))
 		}
 		r.b, r.opaque = term.New(), map[term.Term]term.Term{}
 		if condition := r.condition(scope); r.fuel < 0 || !r.unsatisfiable(ctx, condition) {
@@ -95,10 +104,14 @@ func (r *relater) promising() bool {
 		return true
 	}
 	computed := func(instr *ir.Instr) bool { return instr.Op.IsAccess() && instr.Args[0].Reg != 0 }
-	if len(r.sites) == 1 || len(r.steady) > 0 {
-		return len(r.steady) > 0 || slices.ContainsFunc(r.instrs, computed)
+	if len(r.sites) == 1 {
+		return slices.ContainsFunc(r.instrs, computed)
 	}
-	return slices.ContainsFunc(r.bySite[r.sites[0]], computed) || slices.ContainsFunc(r.bySite[r.lastSite()], computed) || r.testsTwice()
+	guardsIntruder := func(read *ir.Instr) bool { return slices.Contains(r.steady, r.cellAt(read)) }
+	if slices.ContainsFunc(r.influencesOf(r.bySite[r.sites[1]][0]), guardsIntruder) {
+		return true
+	}
+	return len(r.sites) > 2 && (r.testsTwice() || r.Key.Kind == race.AccessOrder && slices.ContainsFunc(r.instrs, computed))
 }
 
 // testsTwice reports whether a register goes into a guard of the first access and into another of the last.
@@ -201,7 +214,9 @@ func (r *relater) watchVictim(scope flow.Scope, instr *ir.Instr, p *paths, ends 
 func (r *relater) intrusion(cells []term.Term) term.Term {
 	happens, walked := term.False, map[*ir.Function]bool{}
 	for _, instr := range r.bySite[r.sites[1]] {
-		if f := instr.Block.Func; !walked[f] {
+		if f := instr.Block.Func; sizeOfFunction(f) > largestWalk {
+			return term.True
+		} else if !walked[f] {
 			walked[f] = true
 			r.newWalk(f, func(instr *ir.Instr, p *paths) {
 				if instr.Site == r.sites[1] && instr.Op.IsAccess() {
@@ -239,7 +254,7 @@ func (r *relater) entryOf(f *ir.Function, cells []term.Term, callers int) *paths
 		entry.regs[reg] = symbol{bits: r.b.Var(f.Regs[reg].Width)}
 	}
 	calls := r.starters[f]
-	if callers == 0 || len(calls) != 1 || calls[0].Op != ir.Call || r.outline(calls[0].Block.Func).size > r.fuel/8 ||
+	if callers == 0 || len(calls) != 1 || calls[0].Op != ir.Call || sizeOfFunction(calls[0].Block.Func) > r.fuel/8 ||
 		slices.ContainsFunc(r.Contexts, func(c *flow.Context) bool { return c.Func == f }) {
 		return entry
 	}

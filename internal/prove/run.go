@@ -136,6 +136,7 @@ func (e *explorer) execute(b *body, steps []step) bool {
 			return false
 		}
 		e.now.flags |= inGap
+		e.advance(s)
 	}
 	// What a step means to the monitor depends on registers that it may overwrite.
 	t, result := e.touchOf(s), anything
@@ -228,11 +229,13 @@ func (e *explorer) call(b *body, steps []step) {
 		next.flags &^= inGap
 	}
 	for _, f := range callees {
-		if e.functions[f] == ignored {
+		if e.roleOfFunction(f) == ignored {
 			e.regs[s.Dst] = anything
 			next.frame = e.frameAt(b, steps[1:])
-		} else {
+		} else if e.affords(f) {
 			next.frame = e.enter(f, caller, args)
+		} else {
+			e.outcome = abandoned
 		}
 		e.push(next)
 	}
@@ -277,6 +280,10 @@ func (e *explorer) leave(s *step) {
 
 func (e *explorer) jump(b *body, from *ir.Block, edge int) {
 	to := from.Succs[edge]
+	if e.passesBarrier(to) {
+		e.breach(e.now)
+		return
+	}
 	steps := e.stepsOf(b, to)
 	row, at := e.rowAt(b, steps), e.places[steps[0].place]
 	for i, reg := range at.live {

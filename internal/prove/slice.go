@@ -3,25 +3,18 @@ package prove
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
 // Limits of a slice.
 const (
 	mostCells    = 10
+	mostFlags    = 3
 	mostControls = 12
 	mostLevels   = 3
 	// mostLeads is how many instructions one level asks for their influences.
 	mostLeads = 48
-)
-
-// role is how much an instruction or a function matters to a slice.
-type role uint8
-
-const (
-	ignored  role = iota
-	observes      // it reads the state, or can only end a watch of the monitor
-	acts          // it changes the state, so a context that gets there must be run
 )
 
 // slice is the part of a program that one exploration follows.
@@ -30,11 +23,7 @@ type slice struct {
 	cells    []*cell
 	controls []controlBits
 	handlers []*ir.Handler
-
-	roles     map[*ir.Instr]role
-	functions map[*ir.Function]role
-	size      int // of those functions
-	spawns    bool
+	*marks
 }
 
 // cutter makes ever wider slices for one goal.
@@ -43,7 +32,9 @@ type cutter struct {
 	cells []*cell
 	leads []*ir.Instr // whose influences come next
 	level int
-	last  *slice
+	// flagsOnly keeps to a few cells that serve as flags, where the states of any more would be too many.
+	flagsOnly bool
+	last      *slice
 }
 
 func newCutter(g *goal) *cutter { return &cutter{goal: g, leads: slices.Clone(g.instrs)} }
@@ -72,40 +63,55 @@ func (c *cutter) widen() bool {
 func (c *cutter) follow(reads []*ir.Instr) {
 	for _, read := range reads {
 		at := c.cellAt(read)
-		if at == nil || len(c.cells) == mostCells || slices.ContainsFunc(c.cells, func(old *cell) bool { return old.Overlaps(at.Span) }) {
+		if at == nil || !c.hasRoomFor(at) || slices.ContainsFunc(c.cells, func(old *cell) bool { return old.Overlaps(at.Span) }) {
 			continue
 		}
-		c.cells, c.leads = append(c.cells, at), append(c.leads, at.writers...)
+		c.cells, c.leads = append(c.cells, at), append(c.leads, at.writers[:min(len(at.writers), mostLeads)]...)
 		if read.Args[0].Reg != 0 {
 			c.follow(readsAmong(c.graph.SliceOf(read, read.Args[0])))
 		}
 	}
 }
 
-// bystanders returns the instructions of a slice that are no part of the defect, but may prevent it.
+func (c *cutter) hasRoomFor(at *cell) bool {
+	if c.flagsOnly {
+		return at.isFlag && len(c.cells) < mostFlags
+	}
+	return len(c.cells) < mostCells
+}
+
+// bystanders returns some instructions of a slice that are no part of the defect, but may prevent it.
 func (s *slice) bystanders() (found []*ir.Instr) {
 	for _, bits := range s.controls {
-		found = append(found, s.changersOf(bits)...)
+		changers := s.changersOf(bits)
+		found = append(found, changers[:min(len(changers), mostLeads)]...)
 	}
-	return append(found, s.interferers...)
+	if s.Key.Kind != race.DataRace {
+		for _, t := range s.interference() {
+			instrs := s.instrsOn(t)
+			found = append(found, instrs[:min(len(instrs), mostLeads)]...)
+		}
+	}
+	return found
 }
 
 func (c *cutter) slice() *slice {
-	s := &slice{goal: c.goal, cells: c.cells, roles: map[*ir.Instr]role{}, functions: map[*ir.Function]role{}}
-	s.mark(acts, s.instrs)
-	s.mark(observes, s.interferers)
-	s.mark(observes, s.byOp[ir.Exit])
+	s := &slice{goal: c.goal, cells: c.cells, marks: newMarks()}
+	s.mark(s.marks, acts, s.instrs)
+	for _, t := range append(s.interference(), topic{general: exits}) {
+		s.include(s.marksOn(t, observes))
+	}
 	for _, at := range s.cells {
-		s.mark(observes, at.touchers)
-		s.mark(acts, at.writers)
+		s.include(s.marksOn(topic{touching: at.Span}, observes))
+		s.include(s.marksOn(topic{writing: at.Span}, acts))
 	}
 	for s.addControls() {
 	}
 	if s.spawns {
-		s.mark(observes, slices.Concat(s.byOp[ir.Wait], s.byOp[ir.Lock], s.byOp[ir.Unlock], s.suspenders))
+		s.include(s.marksOn(topic{general: scheduling}, observes))
 	}
 	for _, context := range s.Contexts {
-		if h := context.Handler; h != nil && (s.functions[h.Func] == acts || s.hardwareActs(h)) {
+		if h := context.Handler; h != nil && (s.roleOfFunction(h.Func) == acts || s.hardwareActs(h)) {
 			s.handlers = append(s.handlers, h)
 		}
 	}
@@ -113,28 +119,11 @@ func (c *cutter) slice() *slice {
 	return s
 }
 
-// mark gives instructions a role, and with them all that leads there.
-func (s *slice) mark(r role, instrs []*ir.Instr) {
-	for _, instr := range instrs {
-		if s.roles[instr] >= r || instr.Op == ir.Spawn && r == observes && s.Key.Kind != dataRace {
-			continue
-		}
-		s.roles[instr], s.spawns = r, s.spawns || instr.Op == ir.Spawn && r == acts
-		f := instr.Block.Func
-		if before := s.functions[f]; before < r {
-			if s.functions[f] = r; before == ignored {
-				s.size += int(f.Blocks[len(f.Blocks)-1].Terminator().ID - f.Blocks[0].Instrs[0].ID)
-			}
-			s.mark(r, s.starters[f])
-		}
-	}
-}
-
 // addControls follows the bits that admit the contexts which act, and reports whether it found new ones.
 func (s *slice) addControls() bool {
-	before := slices.Clone(s.controls)
+	before, spawned := slices.Clone(s.controls), s.spawns
 	for _, context := range s.Contexts {
-		if h := context.Handler; h != nil && s.functions[h.Func] == acts {
+		if h := context.Handler; h != nil && s.roleOfFunction(h.Func) == acts {
 			s.addGates(h.Gates)
 			s.addFormula(h.Priority)
 			s.addFormula(s.Program.Controller.Threshold)
@@ -144,9 +133,9 @@ func (s *slice) addControls() bool {
 		s.addGates(s.Program.Scheduler.Gates)
 	}
 	for _, bits := range s.controls {
-		s.mark(acts, s.changersOf(bits))
+		s.include(s.marksOn(topic{changing: bits}, acts))
 	}
-	return !slices.Equal(before, s.controls)
+	return !slices.Equal(before, s.controls) || s.spawns != spawned
 }
 
 func (s *slice) addGates(gates []ir.Bits) {

@@ -87,6 +87,9 @@ func (r *relater) between(width int, lo, hi uint64) term.Term {
 		return least
 	}
 	v := r.b.Var(width)
+	if hi-lo == ir.Mask(width) {
+		return v
+	}
 	inside := r.b.Apply(ir.ULe, 1, r.b.Apply(ir.Sub, width, v, least), r.b.Const(width, hi-lo))
 	return r.b.Ite(inside, v, least)
 }
@@ -94,7 +97,7 @@ func (r *relater) between(width int, lo, hi uint64) term.Term {
 // anyContent returns any value that some bytes of an object may ever hold.
 func (r *relater) anyContent(span ir.Span) term.Term {
 	width := int(8 * (span.To - span.From))
-	if whole, content := r.Content(span.Object, span.From); whole == span && !content.Set.Empty() {
+	if content := r.contentOf(span); !content.Set.Empty() {
 		return r.between(width, content.Lo, content.Hi)
 	}
 	return r.b.Var(width)
@@ -136,23 +139,10 @@ func (r *relater) spoil(instr *ir.Instr, p *paths) {
 		return
 	}
 	for i, at := range r.steady {
-		if r.changers(at)[instr] {
+		if r.changers[i].roles[instr] != ignored {
 			p.cells[i], p.cells[len(r.steady)+i] = r.anyContent(at.Span), r.anyContent(at.Span)
 		}
 	}
-}
-
-// changers returns the instructions that may write a cell, and the calls that lead to them.
-func (x *index) changers(at *cell) map[*ir.Instr]bool {
-	return x.cellChangers.get(at, func(at *cell) map[*ir.Instr]bool {
-		found := map[*ir.Instr]bool{}
-		for work := slices.Clone(at.writers); len(work) > 0; work = work[1:] {
-			if instr := work[0]; !found[instr] {
-				found[instr], work = true, append(work, x.starters[instr.Block.Func]...)
-			}
-		}
-		return found
-	})
 }
 
 func (r *relater) offsetIn(id ir.ObjectID, address symbol) term.Term {

@@ -3,6 +3,7 @@ package prove
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -71,14 +72,14 @@ func (e *explorer) spawn(b *body, steps []step) {
 	}
 	for _, f := range e.calleesOf(s) {
 		next := parent
-		if e.functions[f] != acts {
+		if e.roleOfFunction(f) != acts {
 			e.push(next)
 			continue
 		}
 		child := task{frame: e.enter(f, 0, []word{e.operand(s, 1)})}
 		next.others = e.crowd(append(e.tasksOf(parent), child))
 		e.push(next)
-		if e.Key.Kind == dataRace && next.watch == 0 {
+		if e.Key.Kind == race.DataRace && next.watch == 0 {
 			// The first region of a task begins here.
 			child.victim = int32(isVictim)
 			next.others, next.watch = e.crowd(append(e.tasksOf(parent), child)), e.watches.number(watch{stage: begun})
