@@ -4,13 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
-	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
-
-const priorityBits = 16
 
 // arrive lets at most one handler arrive, in a lane ahead of every active one.
 func (f *Formula) arrive() {
@@ -34,7 +32,7 @@ func (f *Formula) arrive() {
 // begin starts a new activation in a lane if it is the one that arrives.
 func (f *Formula) begin(l *lane) {
 	b := f.b
-	number := b.Const(unroll.ActivationBits, uint64(len(f.activations)))
+	number := b.Const(symbolic.ActivationBits, uint64(len(f.activations)))
 	l.suspended = b.And(l.live, b.Bool(l.interruptible))
 	earlier := l.values
 	l.values = make(map[term.Term]term.Term, len(earlier))
@@ -120,47 +118,14 @@ func (f *Formula) isNextLevel(l *lane) term.Term {
 
 // accepts returns when the interrupt controller takes a lane's handler.
 func (f *Formula) accepts(l *lane) term.Term {
-	accepted := f.isEnabled(term.True, l.handler)
-	if l.handler.Reentrant {
-		return accepted
-	}
-	priority := f.formula(term.True, l.handler.Priority)
+	controller := f.controller(term.True)
+	accepted := controller.Enables(l.handler)
 	for _, other := range f.active() {
 		if other.live != term.False {
-			above := f.b.Apply(ir.ULt, 1, f.formula(term.True, other.handler.Priority), priority)
-			accepted = f.b.And(accepted, f.b.Or(above, f.b.Not(other.live)))
+			accepted = f.b.And(accepted, f.b.Or(controller.Outranks(l.handler, other.handler), f.b.Not(other.live)))
 		}
 	}
 	return accepted
-}
-
-// isEnabled returns when nothing masks a handler, on the paths of guard.
-func (f *Formula) isEnabled(guard term.Term, handler *ir.Handler) term.Term {
-	above := f.b.Apply(ir.ULt, 1, f.formula(guard, f.program.Controller.Threshold), f.formula(guard, handler.Priority))
-	return f.b.And(f.holds(guard, handler.Gates), above)
-}
-
-func (f *Formula) formula(guard term.Term, formula *ir.Formula) term.Term {
-	b := f.b
-	if formula == nil {
-		return b.Const(priorityBits, 0)
-	}
-	var args [3]term.Term
-	for i, arg := range formula.Args {
-		args[i] = f.formula(guard, arg)
-	}
-	switch op := formula.Op; {
-	case op == 0:
-		return b.Const(priorityBits, uint64(formula.Value))
-	case op == ir.Load:
-		return b.Resize(f.controlByte(guard, formula.Address), priorityBits)
-	case op == ir.Select:
-		return b.Ite(f.isZero(args[0]), args[2], args[1])
-	case op >= ir.Eq && op <= ir.Same:
-		return b.Resize(b.Apply(op, 1, args[0], args[1]), priorityBits)
-	default:
-		return b.Apply(op, priorityBits, args[0], args[1])
-	}
 }
 
 // runHandlers gives each handler its turn, once those ahead of it have returned.

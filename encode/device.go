@@ -2,8 +2,8 @@ package encode
 
 import (
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
-	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -22,7 +22,7 @@ type deviceByte struct{ stored, written term.Term }
 
 func (f *Formula) initDevice(options Options) {
 	blank := func() *memory.Object {
-		return memory.New(f.b, 1<<32, f.program.BigEndian, unroll.AtReset(f.b, f.program.Objects[ir.Device]))
+		return memory.New(f.b, 1<<32, f.program.BigEndian, symbolic.AtReset(f.b, f.program.Objects[ir.Device]))
 	}
 	f.device = device{
 		unstable: options.Unstable, described: f.seq.Described, bytes: map[uint64]*deviceByte{},
@@ -42,25 +42,11 @@ func (f *Formula) deviceByte(address uint64) *deviceByte {
 			frames := f.seq.Tasks[0].Trace.Frames
 			start := frames[len(frames)-1]
 			span := ir.Span{From: int64(address), To: int64(address) + 1}
-			d.stored = f.assumeCell(unroll.Origin(ir.Device), span, start.State.Control(address).Set).Bits
+			d.stored = f.assumeCell(symbolic.Origin(ir.Device), span, start.State.Control(address).Set).Bits
 		}
 		f.device.bytes[address] = d
 	}
 	return d
-}
-
-func (f *Formula) controlByte(guard term.Term, address uint64) term.Term {
-	return f.b.Under(guard, f.deviceByte(address).stored)
-}
-
-// holds returns when all the gates are open, on the paths of guard.
-func (f *Formula) holds(guard term.Term, gates []ir.Bits) term.Term {
-	b, open := f.b, term.True
-	for _, gate := range gates {
-		bits := b.Apply(ir.And, 8, f.controlByte(guard, gate.Address), b.Const(8, uint64(gate.Mask)))
-		open = b.And(open, b.Eq(bits, b.Const(8, uint64(gate.Value))))
-	}
-	return open
 }
 
 // setBits does the hardware's own writes.
@@ -72,7 +58,7 @@ func (f *Formula) setBits(active term.Term, writes []ir.Bits) {
 
 func (f *Formula) storeBits(active term.Term, address uint64, mask, value term.Term) {
 	d := f.deviceByte(address)
-	stored := f.b.Ite(active, unroll.Blend(f.b, mask, value, f.b.Under(active, d.stored)), d.stored)
+	stored := f.b.Ite(active, symbolic.Blend(f.b, mask, value, f.b.Under(active, d.stored)), d.stored)
 	if stored != d.stored && f.program.Controller.Bytes[address].Control != 0 {
 		f.store.version++
 	}
@@ -105,7 +91,7 @@ func (f *Formula) readDevice(guard term.Term, at place, input term.Term) term.Te
 		}
 		d, set := f.deviceByte(address), func(word, part term.Term) term.Term {
 			shifted := b.Apply(ir.Shl, width, b.Resize(part, width), b.Const(width, uint64(shift)))
-			return b.Ite(when, unroll.Blend(b, b.Const(width, 0xFF<<shift), shifted, word), word)
+			return b.Ite(when, symbolic.Blend(b, b.Const(width, 0xFF<<shift), shifted, word), word)
 		}
 		stored = set(stored, b.Under(guard, d.stored))
 		written = set(written, b.Ite(d.written, b.Const(8, uint64(^known.Driven&^known.Control)), b.Const(8, 0)))
@@ -120,28 +106,29 @@ func (f *Formula) readDevice(guard term.Term, at place, input term.Term) term.Te
 			written = b.Ite(b.Var(1), b.Const(width, 0), written)
 		}
 	}
-	return unroll.Blend(b, b.Apply(ir.Or, width, written, control), stored, input)
+	return symbolic.Blend(b, b.Apply(ir.Or, width, written, control), stored, input)
 }
 
 func (f *Formula) writeDevice(active term.Term, at place, value, mask term.Term) {
 	b, width := f.b, at.size*8
 	ones := b.Const(width, ir.Mask(width))
-	unroll.Update(b, f.device.stored, active, f.offsetOf(at), at.size, f.plain(value), mask)
+	symbolic.Update(b, f.device.stored, active, f.offsetOf(at), at.size, f.plain(value), mask)
 	f.device.written.Store(active, f.offsetOf(at), at.size, f.plain(ones))
 	if mask == 0 {
 		mask = ones
 	}
 	f.eachDescribed(at, func(address uint64, when term.Term, shift int) {
 		when = b.And(active, when)
-		bits, part := b.Extract(mask, shift, 8), b.Extract(value, shift, 8)
-		if known := f.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			address, bits, part = known.Target, b.Apply(ir.And, 8, bits, part), b.Const(8, 0)
-			if known.Effect == ir.OnesSet {
-				part = b.Const(8, 0xFF)
-			}
-		}
+		address, bits, part := symbolic.Written(b, &f.program.Controller, address, b.Extract(mask, shift, 8), b.Extract(value, shift, 8))
 		f.storeBits(when, address, bits, part)
 		d := f.deviceByte(address)
 		d.written = b.Or(d.written, when)
 	})
+}
+
+// controller returns the state of the interrupt hardware, on the paths of guard.
+func (f *Formula) controller(guard term.Term) symbolic.Controller {
+	return symbolic.Controller{Controller: &f.program.Controller, Terms: f.b, Byte: func(address uint64) term.Term {
+		return f.b.Under(guard, f.deviceByte(address).stored)
+	}}
 }

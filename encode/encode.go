@@ -8,6 +8,7 @@ package encode
 
 import (
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -108,7 +109,7 @@ type move struct {
 func New(seq *seqz.Program, options Options) *Formula {
 	b := term.New()
 	f := &Formula{
-		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: unroll.Origin(0).Term(b),
+		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: symbolic.Origin(0).Term(b),
 		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
 	}
 	if options.Lean {
@@ -176,7 +177,7 @@ func (f *Formula) variable(l *lane, variable term.Term) term.Term {
 	case unroll.Record:
 		t = partOf(f.b, l.record.address, v, width)
 	case unroll.Initial:
-		t = partOf(f.b, f.initialCell(unroll.Origin(v.Span.Object), v.Span.From), v, width)
+		t = partOf(f.b, f.initialCell(symbolic.Origin(v.Span.Object), v.Span.From), v, width)
 	default:
 		t = f.b.Var(width)
 	}

@@ -3,6 +3,7 @@ package encode
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -17,7 +18,7 @@ type event struct {
 	place
 	// instance is the one that a Read, Write or Free touches, or zero if it is invalid. aimed
 	// holds if the step happens and its address points into the instance, dead or alive.
-	instance unroll.Origin
+	instance symbolic.Origin
 	aimed    term.Term
 	invalid  bool
 	// before and after are the bytes around a valued Write; mask is its step's.
@@ -34,7 +35,7 @@ func (e *event) at(site ir.SiteID) bool { return e.step != nil && e.step.Site() 
 
 // location is one byte of an instance. Its offset may be any that the solver likes.
 type location struct {
-	instance unroll.Origin
+	instance symbolic.Origin
 	offset   term.Term
 }
 
@@ -44,7 +45,7 @@ const maxLocations = 4
 // locations returns bytes of a span such that whatever happens to any byte that an access at
 // site touches, happens to one of them.
 func (f *Formula) locations(span ir.Span, site ir.SiteID) (found []location) {
-	var instances []unroll.Origin
+	var instances []symbolic.Origin
 	starts, fixed := []int64{span.From}, true
 	for i := range f.events {
 		e := &f.events[i]
@@ -80,11 +81,11 @@ func (f *Formula) anyOffset(span ir.Span) term.Term {
 	b, width := f.b, f.program.PointerBits
 	key := choice{span.Object, f.role}
 	if f.offsets[key] == 0 {
-		size := unroll.AssumedSize(f.program.Objects[span.Object])
+		size := symbolic.AssumedSize(f.program.Objects[span.Object])
 		if f.program.Objects[span.Object].Storage == ir.Heap {
 			size = 1 << width
 		}
-		f.offsets[key] = unroll.Below(b, width, uint64(size), b.Var)
+		f.offsets[key] = symbolic.Below(b, width, uint64(size), b.Var)
 	}
 	offset := f.offsets[key]
 	first, last := b.Const(width, uint64(span.From)), b.Const(width, min(uint64(span.To-1), ir.Mask(width)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -197,6 +198,6 @@ func (r *Run) assumptions(execution *witness.Execution) {
 }
 
 func assumedValue(model *term.Evaluator, value memory.Value) witness.Value {
-	origin := unroll.Origin(model.Eval(value.Origin))
+	origin := symbolic.Origin(model.Eval(value.Origin))
 	return witness.Value{Bits: model.Eval(value.Bits), Origin: witness.Instance{Object: origin.Object()}}
 }

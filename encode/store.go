@@ -4,6 +4,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -21,19 +22,19 @@ type store struct {
 }
 
 type instance struct {
-	origin  unroll.Origin
+	origin  symbolic.Origin
 	alive   term.Term
 	size    term.Term
 	content *memory.Object
 }
 
 type cellKey struct {
-	origin unroll.Origin
+	origin symbolic.Origin
 	offset int64
 }
 
 type initialCell struct {
-	origin unroll.Origin
+	origin symbolic.Origin
 	memory.Cell
 }
 
@@ -67,8 +68,8 @@ func (f *Formula) instancesAt(at place) []*instance {
 	}
 	instances, ok := f.store.instances[at.object.ID]
 	if !ok && (f.seq.Window || !at.object.IsDynamic()) {
-		size := unroll.AssumedSize(at.object)
-		only := &instance{origin: unroll.Origin(at.object.ID), alive: term.True, size: f.b.Const(64, uint64(size))}
+		size := symbolic.AssumedSize(at.object)
+		only := &instance{origin: symbolic.Origin(at.object.ID), alive: term.True, size: f.b.Const(64, uint64(size))}
 		only.content = memory.New(f.b, size, f.program.BigEndian, f.initialContent(only.origin, size))
 		instances = []*instance{only}
 	}
@@ -76,25 +77,25 @@ func (f *Formula) instancesAt(at place) []*instance {
 	return instances
 }
 
-func (f *Formula) initialContent(origin unroll.Origin, size int64) memory.Initial {
+func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Initial {
 	object, facts := f.program.Objects[origin.Object()], f.seq.Facts
 	varies := f.seq.Window && facts.Writers(unroll.Everything(object.ID)).Len() > 0
 	switch {
 	case origin.Serial() > 0:
-		return unroll.Bytes(size, func(offset int64) memory.Value {
+		return symbolic.Bytes(size, func(offset int64) memory.Value {
 			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))
 		})
 	case object.Storage == ir.Fixed || object.Storage == ir.Static && !object.Arbitrary && !varies:
-		return unroll.AtReset(f.b, object)
+		return symbolic.AtReset(f.b, object)
 	default:
-		return unroll.Cells(facts, object, size, func(span ir.Span, _ flow.Value) memory.Value {
+		return symbolic.Cells(facts, object, size, func(span ir.Span, _ flow.Value) memory.Value {
 			return f.initialCell(origin, span.From)
 		})
 	}
 }
 
 // initialCell returns the value with which a cell of an Arbitrary object, or any cell in a window, starts.
-func (f *Formula) initialCell(origin unroll.Origin, offset int64) memory.Value {
+func (f *Formula) initialCell(origin symbolic.Origin, offset int64) memory.Value {
 	span, values := f.seq.Facts.Content(origin.Object(), offset)
 	if !f.seq.Window {
 		values.Set = value.Of(value.Any(int(span.To-span.From) * 8))
@@ -102,11 +103,11 @@ func (f *Formula) initialCell(origin unroll.Origin, offset int64) memory.Value {
 	return f.assumeCell(origin, span, values.Set)
 }
 
-func (f *Formula) assumeCell(origin unroll.Origin, span ir.Span, set value.Value) memory.Value {
+func (f *Formula) assumeCell(origin symbolic.Origin, span ir.Span, set value.Value) memory.Value {
 	content, ok := f.store.known[cellKey{origin, span.From}]
 	if !ok {
 		size := int(span.To - span.From)
-		content = unroll.AnyOf(f.b, f.program, size*8, set, f.b.Var)
+		content = symbolic.AnyOf(f.b, f.program, size*8, set, f.b.Var)
 		f.store.known[cellKey{origin, span.From}] = content
 		f.store.cells = append(f.store.cells, initialCell{origin, memory.Cell{Offset: span.From, Size: size, Value: content}})
 	}
@@ -118,10 +119,10 @@ func (f *Formula) bear(l *lane, active term.Term, at place, size term.Term) {
 	if active == term.False {
 		return
 	}
-	local, _ := f.b.Value(f.b.Extract(at.origin, 0, unroll.OriginBits-unroll.ActivationBits))
+	local, _ := f.b.Value(f.b.Extract(at.origin, 0, symbolic.OriginBits-symbolic.ActivationBits))
 	for _, number := range l.activations {
-		origin := unroll.NewOrigin(at.object.ID, unroll.Origin(local).Serial(), number)
-		born := f.b.And(active, f.b.Eq(l.number, f.b.Const(unroll.ActivationBits, uint64(number))))
+		origin := symbolic.NewOrigin(at.object.ID, symbolic.Origin(local).Serial(), number)
+		born := f.b.And(active, f.b.Eq(l.number, f.b.Const(symbolic.ActivationBits, uint64(number))))
 		if born == term.False {
 			continue
 		}
@@ -130,7 +131,7 @@ func (f *Formula) bear(l *lane, active term.Term, at place, size term.Term) {
 	}
 }
 
-func (f *Formula) instance(at place, origin unroll.Origin, size term.Term) *instance {
+func (f *Formula) instance(at place, origin symbolic.Origin, size term.Term) *instance {
 	instances := f.instancesAt(at)
 	for _, in := range instances {
 		if in.origin == origin {
@@ -139,7 +140,7 @@ func (f *Formula) instance(at place, origin unroll.Origin, size term.Term) *inst
 	}
 	capacity := at.object.Size
 	if at.object.Storage == ir.Heap {
-		capacity = unroll.Capacity(f.b, size)
+		capacity = symbolic.Capacity(f.b, size)
 	}
 	in := &instance{origin: origin, alive: term.False, size: size}
 	in.content = memory.New(f.b, capacity, f.program.BigEndian, f.initialContent(origin, capacity))
@@ -169,7 +170,7 @@ func (f *Formula) names(at place, in *instance) term.Term {
 func (f *Formula) touches(at place, in *instance) term.Term {
 	valid := f.b.And(f.names(at, in), in.alive)
 	if at.object.Storage == ir.Heap {
-		valid = f.b.And(valid, unroll.Fits(f.b, at.offset, at.size, in.size))
+		valid = f.b.And(valid, symbolic.Fits(f.b, at.offset, at.size, in.size))
 	}
 	return valid
 }
@@ -209,7 +210,7 @@ func (f *Formula) peek(guard term.Term, at place) memory.Value {
 
 // offsetOf returns the offset of a place, in the form that suits memory. It is right if the step happens.
 func (f *Formula) offsetOf(at place) term.Term {
-	return unroll.Listed(f.b, at.offset, at.size, at.span, at.stride)
+	return symbolic.Listed(f.b, at.offset, at.size, at.span, at.stride)
 }
 
 // write stores a value, or the bits of it that mask has if that is given, if active holds.
@@ -220,7 +221,7 @@ func (f *Formula) write(active term.Term, at place, value memory.Value, mask ter
 	}
 	for _, in := range f.instancesAt(at) {
 		if guard := f.b.And(active, f.touches(at, in)); guard != term.False {
-			unroll.Update(f.b, in.content, guard, f.offsetOf(at), at.size, value, mask)
+			symbolic.Update(f.b, in.content, guard, f.offsetOf(at), at.size, value, mask)
 			f.changed(at.object.ID)
 		}
 	}

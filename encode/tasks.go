@@ -2,6 +2,7 @@ package encode
 
 import (
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -32,12 +33,12 @@ func (f *Formula) initTasks() {
 	for i, l := range f.tasks {
 		l.argument, l.record.address, l.ranLast = null, null, f.b.Bool(i == 0)
 		l.live = f.b.Bool(l.Parent == nil)
-		l.number, l.activations = f.b.Const(unroll.ActivationBits, uint64(i)), []int{i}
+		l.number, l.activations = f.b.Const(symbolic.ActivationBits, uint64(i)), []int{i}
 		f.activations = append(f.activations, activation{lane: l, begins: l.live, values: l.values})
 		if l.Parent == nil && l.handler == nil && f.program.Scheduler.Policy != ir.NoTasks {
 			span := seqz.RecordOf(f.seq.Facts, l.Trace.Context)
 			l.record = f.recordAt(place{
-				object: f.program.Objects[span.Object], origin: unroll.Origin(span.Object).Term(f.b),
+				object: f.program.Objects[span.Object], origin: symbolic.Origin(span.Object).Term(f.b),
 				offset: f.b.Const(f.program.PointerBits, uint64(span.From)), size: ir.TaskRecordSize,
 				span: ir.Span{Object: span.Object, From: span.From, To: span.From + ir.TaskRecordSize},
 			})
@@ -122,7 +123,7 @@ func (f *Formula) consults(writes []ir.Bits) bool {
 
 // mayResume returns when control may pass to a task from the one that ran last.
 func (f *Formula) mayResume(l *lane) term.Term {
-	may := f.b.Or(l.ranLast, f.holds(term.True, f.program.Scheduler.Gates))
+	may := f.b.Or(l.ranLast, f.controller(term.True).Holds(f.program.Scheduler.Gates))
 	for _, other := range f.tasks {
 		if may != term.True && other != l {
 			may = f.b.Or(may, f.unless(other.ranLast, f.isReady(other)))
@@ -141,7 +142,7 @@ func (f *Formula) permits(l *lane, moved term.Term) term.Term {
 	if f.program.Scheduler.Policy != ir.FixedPriority {
 		return awake
 	}
-	keeps := f.unless(b.Or(l.ranLast, moved), f.holds(term.True, f.program.Scheduler.Gates))
+	keeps := f.unless(b.Or(l.ranLast, moved), f.controller(term.True).Holds(f.program.Scheduler.Gates))
 	if keeps == term.True {
 		return awake
 	}

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/seqz"
@@ -107,7 +108,7 @@ func (r *runner) canBePreempted() term.Term {
 		if other == r.lane || can != term.False {
 			break
 		}
-		can = r.isEnabled(r.going, other.handler)
+		can = r.controller(r.going).Enables(other.handler)
 	}
 	return can
 }
@@ -179,7 +180,7 @@ func (r *runner) access(e event, reached term.Term) (result memory.Value) {
 		if step.Watched {
 			e.before, e.after = f.peek(e.active, e.place).Bits, value.Bits
 			if mask != 0 {
-				e.after = unroll.Blend(r.b, mask, value.Bits, e.before)
+				e.after = symbolic.Blend(r.b, mask, value.Bits, e.before)
 			}
 		}
 		f.write(e.active, e.place, value, mask)

@@ -78,3 +78,24 @@ func (f *Function) mentions() (used, defined blockLists) {
 	}
 	return used, defined
 }
+
+// At returns the registers that are live just before an instruction.
+func (l Liveness) At(at *Instr) []Reg {
+	var live []Reg
+	for _, succ := range at.Block.Succs {
+		live = append(live, l[succ.Index]...)
+	}
+	for _, instr := range slices.Backward(at.Block.Instrs) {
+		live = slices.DeleteFunc(live, func(reg Reg) bool { return reg == instr.Dst })
+		for _, arg := range instr.Args {
+			if arg.Reg != 0 {
+				live = append(live, arg.Reg)
+			}
+		}
+		if instr == at {
+			break
+		}
+	}
+	slices.Sort(live)
+	return slices.Compact(live)
+}

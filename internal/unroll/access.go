@@ -1,8 +1,11 @@
 package unroll
 
 import (
+	"math/bits"
+
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -75,7 +78,7 @@ func (u *unroller) store(f *frame, instr *ir.Instr) {
 	for _, p := range places {
 		guard := u.b.And(u.guard, p.when)
 		if p.private != nil {
-			Update(u.b, p.private.content, guard, p.Offset, p.Size, value, mask)
+			symbolic.Update(u.b, p.private.content, guard, p.Offset, p.Size, value, mask)
 			continue
 		}
 		s := u.static(p.Object)
@@ -88,16 +91,17 @@ func (u *unroller) store(f *frame, instr *ir.Instr) {
 	}
 }
 
-// Update stores a value, or the bits of it that mask has if that is given.
-func Update(b *term.Builder, content *memory.Object, guard, offset term.Term, size int, value memory.Value, mask term.Term) {
-	if mask != 0 {
-		value = memory.Value{Bits: Blend(b, mask, value.Bits, content.Load(guard, offset, size).Bits), Origin: Origin(0).Term(b)}
+// narrow returns a value of a width whose only variables are the parts that values leaves open.
+func (u *unroller) narrow(width int, values flow.Value, v Variable) (value memory.Value, variables [2]term.Term) {
+	value = u.number(width, values.Lo)
+	if values.Lo != values.Hi {
+		variables[0] = u.variable(min(width, bits.Len64(values.Hi)), v)
+		value.Bits = u.b.Resize(variables[0], width)
 	}
-	content.Store(guard, offset, size, value)
-}
-
-// Blend returns the bits of chosen where mask is set, and those of rest elsewhere.
-func Blend(b *term.Builder, mask, chosen, rest term.Term) term.Term {
-	width := b.Width(mask)
-	return b.Apply(ir.Or, width, b.Apply(ir.And, width, chosen, mask), b.Apply(ir.And, width, rest, b.Not(mask)))
+	if len(values.Targets) > 0 {
+		v.Origin = true
+		variables[1] = u.variable(symbolic.OriginBits, v)
+		value.Origin = variables[1]
+	}
+	return value, variables
 }

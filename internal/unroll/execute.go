@@ -2,6 +2,7 @@ package unroll
 
 import (
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -54,11 +55,7 @@ func (u *unroller) operand(f *frame, arg ir.Operand) memory.Value {
 	if arg.Reg != 0 {
 		return u.register(f, arg.Reg)
 	}
-	value := u.number(int(arg.Width), arg.Bits)
-	if arg.Origin != 0 {
-		value.Origin = Origin(arg.Origin).Term(u.b)
-	}
-	return value
+	return symbolic.Constant(u.b, arg)
 }
 
 func (u *unroller) register(f *frame, reg ir.Reg) memory.Value {
@@ -88,46 +85,10 @@ func (u *unroller) merge(when term.Term, then, otherwise memory.Value) memory.Va
 	return u.choose(when, u.resize(then, u.b.Width(otherwise.Bits)), otherwise)
 }
 
-// compute evaluates a pure instruction.
 func (u *unroller) compute(f *frame, instr *ir.Instr) memory.Value {
-	b := u.b
-	x, y := u.operand(f, instr.Args[0]), memory.Value{Origin: u.none}
-	if len(instr.Args) > 1 {
-		y = u.operand(f, instr.Args[1])
+	var args [3]memory.Value
+	for i, arg := range instr.Args {
+		args[i] = u.operand(f, arg)
 	}
-	if instr.Op == ir.Select {
-		return u.choose(x.Bits, y, u.operand(f, instr.Args[2]))
-	}
-	bits := b.Apply(instr.Op, f.fn.Regs[instr.Dst].Width, x.Bits, y.Bits)
-	switch {
-	case instr.Op == ir.ToPointer:
-		isNull := b.Eq(bits, b.Const(b.Width(bits), 0))
-		fixed := b.And(b.Eq(x.Origin, u.none), b.Not(isNull))
-		return memory.Value{Bits: bits, Origin: b.Ite(fixed, Origin(ir.Device).Term(b), x.Origin)}
-	case x.Origin == u.none && y.Origin == u.none:
-		return u.plain(bits)
-	case instr.Op == ir.Same:
-		loose := b.Or(u.isLoose(x.Origin), u.isLoose(y.Origin))
-		return u.plain(b.And(bits, b.Or(loose, b.Eq(x.Origin, y.Origin))))
-	default:
-		return memory.Value{Bits: bits, Origin: u.carry(instr.Op.OriginRule(), x.Origin, y.Origin)}
-	}
-}
-
-// isLoose reports whether an origin ties a pointer to no particular object.
-func (u *unroller) isLoose(origin term.Term) term.Term {
-	return u.b.Or(u.b.Eq(origin, u.none), u.b.Eq(origin, Origin(ir.Device).Term(u.b)))
-}
-
-func (u *unroller) carry(rule ir.OriginRule, x, y term.Term) term.Term {
-	switch {
-	case rule == ir.NoOrigin:
-		return u.none
-	case rule == ir.FirstOrigin || y == u.none:
-		return x
-	case rule == ir.EitherOrigin:
-		return u.b.Ite(u.b.Eq(x, u.none), y, x)
-	default:
-		return u.b.Ite(u.b.Eq(y, u.none), x, u.none)
-	}
+	return symbolic.Compute(u.b, instr.Op, f.fn.Regs[instr.Dst].Width, args)
 }

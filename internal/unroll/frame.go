@@ -1,9 +1,8 @@
 package unroll
 
 import (
-	"sync"
-
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -36,20 +35,18 @@ type paths struct {
 	section section
 }
 
-// layouts caches the live registers of each function.
-type layouts struct{ live sync.Map }
-
-func (l *layouts) of(fn *ir.Function) ir.Liveness {
-	live, ok := l.live.Load(fn)
+// Liveness is fn.Liveness, remembered.
+func (r *Unroller) Liveness(fn *ir.Function) ir.Liveness {
+	live, ok := r.liveness.Load(fn)
 	if !ok {
-		live, _ = l.live.LoadOrStore(fn, fn.Liveness())
+		live, _ = r.liveness.LoadOrStore(fn, fn.Liveness())
 	}
 	return live.(ir.Liveness)
 }
 
 func (u *unroller) push(fn *ir.Function, guide Guide) *frame {
 	f := &frame{
-		fn: fn, live: u.layouts.of(fn), guide: guide, entered: u.guard, returned: term.False,
+		fn: fn, live: u.Liveness(fn), guide: guide, entered: u.guard, returned: term.False,
 		regs: make([]memory.Value, len(fn.Regs)), waiting: make([]paths, len(fn.Blocks)),
 	}
 	if len(u.stack) > 0 {
@@ -258,13 +255,13 @@ func (u *unroller) callees(f *frame, instr *ir.Instr) (callees []callee, valid t
 	functions := u.facts.Callees(instr)
 	if origin, known := u.b.Value(address.Origin); known {
 		functions = nil
-		if object := u.program.Objects[Origin(origin).Object()]; object != nil && object.Func != nil {
+		if object := u.program.Objects[symbolic.Origin(origin).Object()]; object != nil && object.Func != nil {
 			functions = []*ir.Function{object.Func}
 		}
 	}
 	valid = term.False
 	for _, fn := range functions {
-		entry := u.addressOf(u.program.Objects[fn.Object], Origin(fn.Object).Term(u.b))
+		entry := u.addressOf(u.program.Objects[fn.Object], symbolic.Origin(fn.Object).Term(u.b))
 		when := u.b.And(u.b.Eq(address.Origin, entry.Origin), u.b.Eq(address.Bits, entry.Bits))
 		callees, valid = append(callees, callee{fn, when}), u.b.Or(valid, when)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -22,7 +23,7 @@ func (u *unroller) isShared(object *ir.Object) bool {
 	return u.kernel[object.ID] || u.facts.Escapes(object.ID)
 }
 
-func (u *unroller) privateInstance(o Origin) *instance {
+func (u *unroller) privateInstance(o symbolic.Origin) *instance {
 	if serial := o.Serial(); serial > 0 && u.instances[serial-1].content != nil {
 		return u.instances[serial-1]
 	}
@@ -40,25 +41,19 @@ func (u *unroller) alloc(f *frame, instr *ir.Instr) {
 	u.instances = append(u.instances, made)
 	u.Births = append(u.Births, Birth{Object: object, Guard: u.guard})
 	serial := len(u.instances)
-	made.origin = NewOrigin(object.ID, serial, 0).Term(b)
+	made.origin = symbolic.NewOrigin(object.ID, serial, 0).Term(b)
 	if u.isShared(object) {
-		made.origin = b.Concat(u.activation, b.Extract(made.origin, 0, OriginBits-ActivationBits))
+		made.origin = b.Concat(u.activation, b.Extract(made.origin, 0, symbolic.OriginBits-symbolic.ActivationBits))
 		u.emit(term.True, Step{Kind: Born, Mark: mark, Place: u.whole(made), Value: u.plain(made.size)})
 	} else {
-		size := Capacity(b, made.size)
-		made.content = memory.New(b, size, u.program.BigEndian, Bytes(size, func(offset int64) memory.Value {
+		size := symbolic.Capacity(b, made.size)
+		made.content = memory.New(b, size, u.program.BigEndian, symbolic.Bytes(size, func(offset int64) memory.Value {
 			span := ir.Span{Object: object.ID, From: offset, To: offset + 1}
 			return u.plain(u.variable(8, Variable{Source: Garbage, Index: serial, Span: span}))
 		}))
 		u.private[object.ID] = append(u.private[object.ID], made)
 	}
 	f.regs[instr.Dst] = u.addressOf(object, made.origin)
-}
-
-// Capacity returns the most bytes that an instance of a size can have.
-func Capacity(b *term.Builder, size term.Term) int64 {
-	_, most := b.Range(size)
-	return int64(min(most, math.MaxUint32))
 }
 
 // whole returns the place of an entire instance.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -32,7 +33,7 @@ func (u *unroller) pointees(instr *ir.Instr, address memory.Value) []pointee {
 	}
 	if cases, ok := b.Cases(origin, maxOrigins); ok {
 		for _, bits := range cases {
-			if o := Origin(bits); o != 0 {
+			if o := symbolic.Origin(bits); o != 0 {
 				add(u.program.Objects[o.Object()], b.Eq(origin, o.Term(b)), o.Term(b), u.privateInstance(o))
 			}
 		}
@@ -41,12 +42,12 @@ func (u *unroller) pointees(instr *ir.Instr, address memory.Value) []pointee {
 	targets := u.facts.Targets(instr)
 	for i, span := range targets {
 		object := u.program.Objects[span.Object]
-		switch only := Origin(span.Object).Term(b); {
+		switch only := symbolic.Origin(span.Object).Term(b); {
 		case i > 0 && targets[i-1].Object == span.Object:
 		case !object.IsDynamic():
 			add(object, b.Eq(origin, only), only, nil)
 		case u.isShared(object):
-			add(object, isOf(b, origin, span.Object), origin, nil)
+			add(object, symbolic.IsOf(b, origin, span.Object), origin, nil)
 		default:
 			for _, own := range u.private[span.Object] {
 				add(object, b.Eq(origin, own.origin), own.origin, own)
@@ -81,24 +82,12 @@ func (u *unroller) admits(instr *ir.Instr, p *pointee) term.Term {
 	case p.Object.ReadOnly && instr.Op != ir.Load && instr.Op != ir.Wait:
 		return term.False
 	case p.private != nil:
-		return u.b.And(u.b.Not(p.private.dead), Fits(u.b, p.Offset, p.Size, p.private.size))
+		return u.b.And(u.b.Not(p.private.dead), symbolic.Fits(u.b, p.Offset, p.Size, p.private.size))
 	case p.Object.Storage == ir.Fixed || p.Object.Storage == ir.Heap:
 		return term.True
 	default:
-		return Fits(u.b, p.Offset, p.Size, u.b.Const(64, uint64(p.Object.Size)))
+		return symbolic.Fits(u.b, p.Offset, p.Size, u.b.Const(64, uint64(p.Object.Size)))
 	}
-}
-
-// Fits reports whether size bytes at offset lie within the first limit, a term of 64 bits.
-func Fits(b *term.Builder, offset term.Term, size int, limit term.Term) term.Term {
-	width := b.Width(offset)
-	if known, ok := b.Value(limit); ok {
-		if known < uint64(size) {
-			return term.False
-		}
-		return b.Apply(ir.ULe, 1, offset, b.Const(width, min(known-uint64(size), ir.Mask(width))))
-	}
-	return b.Apply(ir.ULe, 1, b.Apply(ir.Add, 64, b.Resize(offset, 64), b.Const(64, uint64(size))), limit)
 }
 
 // bound sets the span of an access from its offset term and, unless that is constant, from the static analysis.
@@ -132,27 +121,4 @@ func (r *Unroller) offsets(instr *ir.Instr, object *ir.Object) value.Number {
 		known, _ = r.knownOffsets.LoadOrStore(key{instr.ID, object.ID}, r.facts.Offsets(instr, object))
 	}
 	return known.(value.Number)
-}
-
-// mostElements is how many offsets Listed spells out.
-const mostElements = 32
-
-// Listed returns an offset that is equal to the given one whenever that is one of those that a span and
-// a stride allow, and shows them as constants if they are few. Memory then touches only those elements.
-func Listed(b *term.Builder, offset term.Term, size int, span ir.Span, stride int64) term.Term {
-	width, last := b.Width(offset), span.To-int64(size)
-	lo, hi := b.Range(offset)
-	first := b.Const(width, uint64(span.From))
-	if last == span.From || hi < uint64(span.From) || lo > uint64(last) {
-		return first
-	}
-	if _, few := b.Cases(offset, mostElements); few || stride == 0 || (last-span.From)/stride >= mostElements {
-		return offset
-	}
-	listed := first
-	for at := span.From + stride; at <= last; at += stride {
-		element := b.Const(width, uint64(at))
-		listed = b.Ite(b.Eq(offset, element), element, listed)
-	}
-	return listed
 }

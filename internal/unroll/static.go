@@ -3,6 +3,7 @@ package unroll
 import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -34,9 +35,9 @@ func (u *unroller) static(object *ir.Object) *static {
 	}
 	all := ir.Span{Object: object.ID, To: object.Size}
 	writers := u.facts.Writers(all)
-	initial := AtReset(u.b, object)
+	initial := symbolic.AtReset(u.b, object)
 	if object.Arbitrary || u.window && writers.Len() > 0 {
-		initial = Cells(u.facts, object, object.Size, func(span ir.Span, values flow.Value) memory.Value {
+		initial = symbolic.Cells(u.facts, object, object.Size, func(span ir.Span, values flow.Value) memory.Value {
 			value, _ := u.narrow(int(span.To-span.From)*8, values, Variable{Source: Initial, Span: span})
 			return value
 		})
@@ -86,7 +87,7 @@ func (u *unroller) remember(s *static, p pointee, guard term.Term, value memory.
 func (u *unroller) overwrite(s *static, p pointee, guard term.Term, value memory.Value, mask term.Term) {
 	switch _, fixed := u.b.Value(p.Offset); {
 	case u.alone && (fixed || !u.options.Lazy):
-		Update(u.b, s.mirror, guard, p.Offset, p.Size, value, mask)
+		symbolic.Update(u.b, s.mirror, guard, p.Offset, p.Size, value, mask)
 	case u.alone:
 		s.lapsed = s.lapsed.Hull(p.Span)
 	case fixed:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -30,11 +31,10 @@ type Unroller struct {
 	facts   *flow.Facts
 	program *ir.Program
 	// kernel holds the objects that the scheduler itself reads and writes.
-	kernel  map[ir.ObjectID]bool
-	tasks   map[*ir.Function]*flow.Context
-	layouts layouts
+	kernel map[ir.ObjectID]bool
+	tasks  map[*ir.Function]*flow.Context
 
-	knownOffsets sync.Map
+	liveness, knownOffsets sync.Map
 }
 
 // New prepares to unroll the program that facts describe.
@@ -101,20 +101,20 @@ type section struct{ number, depth int }
 func (r *Unroller) begin(ctx context.Context, c *flow.Context, options Options) *unroller {
 	b := term.New()
 	u := &unroller{
-		Unroller: r, ctx: ctx, options: options, b: b, guard: term.True, none: Origin(0).Term(b),
+		Unroller: r, ctx: ctx, options: options, b: b, guard: term.True, none: symbolic.Origin(0).Term(b),
 		Trace: &Trace{
 			Context: c, Terms: b, Variables: map[term.Term]Variable{},
 			tallies: map[*ir.Instr]*tally{}, executed: map[ir.SiteID]bool{},
 		},
 		private: map[ir.ObjectID][]*instance{}, statics: map[ir.ObjectID]*static{},
 	}
-	u.activation = u.variable(ActivationBits, Variable{Source: Activation})
+	u.activation = u.variable(symbolic.ActivationBits, Variable{Source: Activation})
 	u.record = u.number(r.program.PointerBits, 0)
 	switch record := r.program.Scheduler.Record; {
 	case c.ID == 0:
-		u.activation = b.Const(ActivationBits, 0)
+		u.activation = b.Const(symbolic.ActivationBits, 0)
 		if record != 0 {
-			u.record = u.addressOf(r.program.Objects[record], Origin(record).Term(b))
+			u.record = u.addressOf(r.program.Objects[record], symbolic.Origin(record).Term(b))
 		}
 	case c.Handler == nil:
 		u.record = u.pointerVariable(Record)
@@ -131,7 +131,7 @@ func (u *unroller) variable(width int, v Variable) term.Term {
 func (u *unroller) pointerVariable(source Source) memory.Value {
 	return memory.Value{
 		Bits:   u.variable(u.program.PointerBits, Variable{Source: source}),
-		Origin: u.variable(OriginBits, Variable{Source: source, Origin: true}),
+		Origin: u.variable(symbolic.OriginBits, Variable{Source: source, Origin: true}),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -54,31 +55,11 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 // assume gives any allowed value to each register that a call may read before it writes it.
 func (u *unroller) assume(f *frame, call Call) {
 	assumed := AssumedFrame{At: call.At, State: call.Instance.Before(call.At)}
-	for _, reg := range liveAt(f, call.At) {
-		f.regs[reg] = AnyOf(u.b, u.program, f.fn.Regs[reg].Width, assumed.State.Register(reg).Set, func(width int) term.Term {
+	for _, reg := range f.live.At(call.At) {
+		f.regs[reg] = symbolic.AnyOf(u.b, u.program, f.fn.Regs[reg].Width, assumed.State.Register(reg).Set, func(width int) term.Term {
 			return u.variable(width, Variable{Source: Assumed})
 		})
 		assumed.Registers = append(assumed.Registers, AssumedRegister{reg, f.regs[reg]})
 	}
 	u.Frames = append(u.Frames, assumed)
-}
-
-func liveAt(f *frame, at *ir.Instr) []ir.Reg {
-	var live []ir.Reg
-	for _, succ := range at.Block.Succs {
-		live = append(live, f.live[succ.Index]...)
-	}
-	for _, instr := range slices.Backward(at.Block.Instrs) {
-		live = slices.DeleteFunc(live, func(reg ir.Reg) bool { return reg == instr.Dst })
-		for _, arg := range instr.Args {
-			if arg.Reg != 0 {
-				live = append(live, arg.Reg)
-			}
-		}
-		if instr == at {
-			break
-		}
-	}
-	slices.Sort(live)
-	return slices.Compact(live)
 }

@@ -1,4 +1,4 @@
-package unroll
+package symbolic
 
 import (
 	"math/bits"
@@ -42,21 +42,6 @@ func AtReset(b *term.Builder, object *ir.Object) memory.Initial {
 		}
 		return memory.Value{Bits: b.Const(8, uint64(value)), Origin: Origin(object.Pointers[offset]).Term(b)}
 	})
-}
-
-// narrow returns a value of a width whose only variables are the parts that values leaves open.
-func (u *unroller) narrow(width int, values flow.Value, v Variable) (value memory.Value, variables [2]term.Term) {
-	value = u.number(width, values.Lo)
-	if values.Lo != values.Hi {
-		variables[0] = u.variable(min(width, bits.Len64(values.Hi)), v)
-		value.Bits = u.b.Resize(variables[0], width)
-	}
-	if len(values.Targets) > 0 {
-		v.Origin = true
-		variables[1] = u.variable(OriginBits, v)
-		value.Origin = variables[1]
-	}
-	return value, variables
 }
 
 // Below returns a value with just enough variable bits to be any number less than limit.

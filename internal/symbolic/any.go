@@ -1,4 +1,4 @@
-package unroll
+package symbolic
 
 import (
 	"math/bits"

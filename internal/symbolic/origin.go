@@ -1,4 +1,4 @@
-package unroll
+package symbolic
 
 import (
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -28,7 +28,7 @@ func NewOrigin(object ir.ObjectID, serial, activation int) Origin {
 // Object returns the object that the instance is of.
 func (o Origin) Object() ir.ObjectID { return ir.ObjectID(uint64(o) & ir.Mask(objectBits)) }
 
-// Serial returns the instance's number in Trace.Births, from 1.
+// Serial returns the instance's number among those of its activation, from 1.
 func (o Origin) Serial() int { return int(uint64(o) >> objectBits & ir.Mask(serialBits)) }
 
 // Activation returns the number of the activation that made the instance.
@@ -37,7 +37,7 @@ func (o Origin) Activation() int { return int(o >> (objectBits + serialBits)) }
 // Term returns the origin as a constant.
 func (o Origin) Term(b *term.Builder) term.Term { return b.Const(OriginBits, uint64(o)) }
 
-// isOf reports whether origin names any instance of object.
-func isOf(b *term.Builder, origin term.Term, object ir.ObjectID) term.Term {
+// IsOf reports whether origin names any instance of object.
+func IsOf(b *term.Builder, origin term.Term, object ir.ObjectID) term.Term {
 	return b.Eq(b.Extract(origin, 0, objectBits), b.Const(objectBits, uint64(object)))
 }
