@@ -35,6 +35,7 @@ type index struct {
 	admissions        memo[*ir.Block, []*ir.Instr]
 	leaders           memo[visit, []*ir.Instr]
 	shelters          memo[barrier, *shelter]
+	trends            memo[counter, trend]
 	topics            memo[topicRole, *marks]
 	touchers, writers memo[ir.Span, []*ir.Instr]
 	contents          memo[ir.Span, flow.Value]
@@ -188,4 +189,9 @@ func (x *index) outline(f *ir.Function) *outline {
 		}
 		return o
 	})
+}
+
+// changes reports whether a loop sets a register.
+func (o *outline) changes(loop *ir.Loop, reg ir.Reg) bool {
+	return slices.ContainsFunc(o.definitions[reg], func(instr *ir.Instr) bool { return loop.Contains(instr.Block) })
 }

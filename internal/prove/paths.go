@@ -73,11 +73,13 @@ func (w *walk) loop(loop *ir.Loop) {
 	if p == nil {
 		return
 	}
+	for _, reg := range w.live[loop.First] {
+		if w.changes(loop, reg) {
+			p.regs[reg] = symbol{bits: w.later(counter{loop, w.f, reg}, p.regs[reg].bits)}
+		}
+	}
 	for _, b := range w.f.Blocks[loop.First : loop.Last+1] {
 		for _, instr := range b.Instrs {
-			if w.fuel--; w.live.Has(w.f.Blocks[loop.First], instr.Dst) {
-				p.regs[instr.Dst] = symbol{bits: w.b.Var(w.f.Regs[instr.Dst].Width)}
-			}
 			w.spoil(instr, p)
 		}
 	}

@@ -20,7 +20,8 @@ func New(facts *flow.Facts) *Prover {
 
 // Prove returns why a candidate happens in no execution, or "" if it cannot tell.
 func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
-	if ctx.Err() != nil {
+	// These stand for more than their own key.
+	if ctx.Err() != nil || c.Incomplete != "" || c.Bundle != nil {
 		return ""
 	}
 	g, ok := newGoal(p.index(), c)

@@ -93,9 +93,15 @@ func (e *explorer) claim() (text string, missing ir.SiteID, when stage) {
 		return fmt.Sprintf("%s never reads %s before %s is the first to write it", e.where(first), name, e.where(last)), first, idle
 	case e.reached == idle:
 		return fmt.Sprintf("%s never accesses %s", e.where(first), name), first, idle
+	case e.reached == intruded && kind == race.LostWakeup:
+		return fmt.Sprintf("once %s has come after %s, the sleep at %s never follows without a new test of %s",
+			e.where(e.sites[1]), e.where(first), e.where(last), name), last, intruded
+	case e.reached == intruded && kind == race.MultiVariable:
+		return fmt.Sprintf("once %s and %s have come after %s, %s never follows without another access in between",
+			e.where(e.sites[1]), e.where(e.sites[2]), e.where(first), e.where(last)), last, intruded
 	case e.reached == intruded:
 		return fmt.Sprintf("once %s has come after %s, the next access to %s is never that of %s",
-			e.where(e.sites[len(e.sites)-2]), e.where(first), name, e.where(last)), last, intruded
+			e.where(e.sites[len(e.sites)/2]), e.where(first), name, e.where(last)), last, intruded
 	}
 	missing, stretch := e.sites[1], fmt.Sprintf("between %s and the next access to it", e.where(first))
 	if e.Key.Kind == race.Torn {

@@ -301,7 +301,7 @@ func (e *explorer) jump(b *body, from *ir.Block, edge int) {
 
 // admits reports whether a register may keep its value for another turn of a loop.
 func (b *body) admits(reg ir.Reg, x word, loop *ir.Loop) bool {
-	if x == anything || !slices.ContainsFunc(b.definitions[reg], func(instr *ir.Instr) bool { return loop.Contains(instr.Block) }) {
+	if x == anything || !b.changes(loop, reg) {
 		return true
 	}
 	if b.quotas[reg] == nil {

@@ -65,14 +65,23 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	return reasons, nil
 }
 
+const protocols generate.Profile = "protocols"
+
+func programOf(profile generate.Profile, seed uint64) generate.Program {
+	if profile == protocols {
+		return protocolProgram(seed)
+	}
+	return generate.Small(profile, seed)
+}
+
 func TestNothingThatHappensIsProved(t *testing.T) {
-	for _, profile := range generate.Profiles() {
+	for _, profile := range append(generate.Profiles(), protocols) {
 		t.Run(string(profile), func(t *testing.T) {
 			var count tally
 			for seed := *first; seed < *first+*seeds; seed++ {
-				source := generate.Small(profile, seed)
+				source := programOf(profile, seed)
 				reasons, err := wronglyProved(t, source, seed, &count)
-				require.NoError(t, err)
+				require.NoError(t, err, source.Text)
 				if len(reasons) == 0 {
 					continue
 				}
