@@ -122,8 +122,8 @@ func (l *lowerer) plainText(token *cc.Token) string {
 func (l *lowerer) decode(token *cc.Token) (*ctype.Type, []uint32) {
 	text := token.SrcStr()
 	quote, t := strings.IndexAny(text, `"'`), l.types.Char
-	if text[:quote] == "L" {
-		t = l.types.Wchar
+	if quote > 0 {
+		t = l.wideType(l.unit.Spelling(token)[0])
 	}
 	units := make([]uint32, 0, len(text))
 	for text = text[quote+1 : len(text)-1]; text != ""; {
@@ -141,6 +141,17 @@ func (l *lowerer) decode(token *cc.Token) (*ctype.Type, []uint32) {
 		}
 	}
 	return t, units
+}
+
+func (l *lowerer) wideType(prefix byte) *ctype.Type {
+	switch prefix {
+	case 'u':
+		return l.types.Integer(2, false)
+	case 'U':
+		return l.types.Integer(4, false)
+	default:
+		return l.types.Wchar
+	}
 }
 
 // appendCharacter encodes a character in units of size bytes.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -44,7 +45,16 @@ func version() string {
 	return cmp.Or(release, "(devel)")
 }
 
-func main() { os.Exit(int(run(os.Args[1:]))) }
+// ballast counts as live memory but is never touched. It spares a small program every garbage
+// collection, and a search with little live memory most of them.
+const ballast = 24 << 20
+
+func main() {
+	held := make([]byte, ballast)
+	code := run(os.Args[1:])
+	runtime.KeepAlive(held)
+	os.Exit(int(code))
+}
 
 func run(args []string) status {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

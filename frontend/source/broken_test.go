@@ -31,6 +31,7 @@ func TestSyntaxErrors(t *testing.T) {
 		"void f(void) {\n if (1) {\n}":      `a.c:1:14: this "{" is never closed`,
 		"int a = (1];":                      `a.c:1:11: this "]" does not match the "(" at a.c:1:9`,
 		"void f(void) { g('a); }":           "a.c:1:18: this quote is not closed on its line",
+		`char *s = u"a" L"b";`:              "a.c:1:16: strings with the prefixes u and L cannot be joined",
 		"int a；":                            `a.c:1:6: stray "；" in the program`,
 		"void f(void) { goto out; }":        "a.c:1:21: label undefined: out",
 		"void f(void) { __asm nop }":        "a.c:1:16: this __asm has no __endasm",
@@ -50,6 +51,15 @@ func doubling(params, first, pattern string) string {
 	return text
 }
 
+// numbered repeats a format with each number below n.
+func numbered(format string, n int) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 func TestLimits(t *testing.T) {
 	const many = 100_000
 	for name, c := range map[string]struct{ text, want string }{
@@ -63,9 +73,16 @@ func TestLimits(t *testing.T) {
 		"unary":          {"int a = " + strings.Repeat("!", many) + "1;", "nested too deeply"},
 		"assignments":    {"int a = " + strings.Repeat("a=", many) + "1;", "nested too deeply"},
 		"pointers":       {"int " + strings.Repeat("*", many) + "p;", "nested too deeply"},
+		"redeclarations": {strings.Repeat("int a;", many), `"a" is declared too often`},
+		"local ones":     {"typedef int T; void f(void) { T " + strings.Repeat("(a), ", many) + "b; }", `"a" is declared too often`},
+		"scopes":         {"int a; void f(void) {" + strings.Repeat("if (1); else ", 2000) + "{" + strings.Repeat("a;", 20_000) + "}}", "too much code is nested"},
+		"attributes":     {"int " + strings.Repeat("__attribute__((used)) const ", 2000) + "a;", "more than 1000 attributes"},
+		"late crash":     {"typedef int T;" + numbered("T f%d(void) { return 0; }", 12_000) + "\nT a[1]={=,2};", `a.c:2:9: unexpected "="`},
+		"long crash":     {"void f(int a) {" + strings.Repeat("a;", many/2+2000) + "\nint *__attribute__; }", "syntax error within the next 2048 tokens"},
 		"else-if chains": {"void f(void) {" + strings.Repeat("if (1); else ", many) + ";}", "nested too deeply"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			_, err := parseText(t, "", c.text)
 			assert.ErrorContains(t, err, c.want)
 		})
@@ -75,6 +92,10 @@ func TestLimits(t *testing.T) {
 func TestDeepButWithinLimits(t *testing.T) {
 	_, err := parseText(t, "", "int a = "+strings.Repeat("(", 500)+"1"+strings.Repeat(")", 500)+strings.Repeat("+1", 20_000)+";"+
 		"void f(void) {"+strings.Repeat("if (1); else ", 2000)+";}")
+	assert.NoError(t, err)
+	// Each of these declarations has a scope of its own, and a use is none.
+	_, err = parseText(t, "", "enum { A }; int b, table[] = {"+strings.Repeat("A,", 7000)+"};"+
+		numbered("int f%d(int a); int g%[1]d(int a) { for (int i = 0;;) b = a; }", 7000))
 	assert.NoError(t, err)
 }
 
@@ -178,7 +199,7 @@ func FuzzParse(f *testing.F) {
 func BenchmarkParse(b *testing.B) {
 	for _, functions := range []int{10, 1000, 10_000} {
 		text := "#include <stdint.h>\n#include <string.h>\n"
-		text += strings.Repeat("static uint8_t f(uint8_t *p, int n) {\n\tuint8_t sum = 0;\n\tfor (int i = 0; i < n; i++)\n\t\tsum += p[i] & UINT8_MAX;\n\treturn sum;\n}\n", functions)
+		text += numbered("static uint8_t f%d(uint8_t *p, int n) {\n\tuint8_t sum = 0;\n\tfor (int i = 0; i < n; i++)\n\t\tsum += p[i] & UINT8_MAX;\n\treturn sum;\n}\n", functions)
 		b.Run(fmt.Sprint(6*functions, " lines"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

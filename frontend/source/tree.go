@@ -25,8 +25,10 @@ const (
 	tokensOnALine   = 128
 
 	maxFrames      = 12_000 // of the parser's stack: about 5,000 links of an else-if chain
-	maxTreeTokens  = 1_500_000
+	maxTreeTokens  = 1_200_000
 	maxParsedBytes = 64 << 20
+	// maxRetriedTokens limits what is parsed again, several times, to explain a crash.
+	maxRetriedTokens = 100_000
 )
 
 // attempt is one run of cc/v4.
@@ -64,8 +66,13 @@ func buildTree(ctx context.Context, table *lex.Table, tokens []lex.Token) (*cc.A
 // led there, if there is one.
 func (a *attempt) explainCrash() error {
 	const lookahead = 3
+	near := a.tokens[a.reached].Place
+	a.tokens, a.dense = surroundings(a.tokens, a.reached)
 	tokens := a.tokens
-	a.dense = a.reached
+	if len(tokens) > maxRetriedTokens {
+		return a.table.Errorf(near, "syntax error within the next %d tokens", checkpointEvery)
+	}
+	a.reached = a.dense
 	if _, err := a.run(); !errors.Is(err, errCrashed) {
 		return err
 	}
@@ -81,6 +88,37 @@ func (a *attempt) explainCrash() error {
 	}
 	t := lex.At(tokens, max(crash-1, 0))
 	return a.table.Errorf(t.Place, "syntax error near %s", lex.Excerpt(t.Text))
+}
+
+// surroundings returns the declarations of the interval that starts at a token, after the earlier
+// ones that may define a type, and the new index of that token.
+func surroundings(tokens []lex.Token, at int) (kept []lex.Token, index int) {
+	start, depth, typedef, inFunction := 0, 0, false, false
+	for i, t := range tokens {
+		switch t.Text {
+		case "{", "(":
+			if depth++; depth == 1 {
+				inFunction = !typedef && lex.At(tokens, i-1).Text == ")" && lex.At(tokens, i-2).Text != ")"
+			}
+		case "}", ")":
+			depth--
+		case "typedef":
+			typedef = typedef || depth == 0
+		}
+		if depth > 0 || t.Text != ";" && (t.Text != "}" || !inFunction) {
+			continue
+		}
+		switch {
+		case i >= at+2*checkpointEvery:
+			return append(kept, tokens[start:i+1]...), len(kept) + at - start
+		case i >= at:
+			continue
+		case typedef:
+			kept = append(kept, tokens[start:i+1]...)
+		}
+		start, typedef = i+1, false
+	}
+	return append(kept, tokens[start:]...), len(kept) + at - start
 }
 
 func (a *attempt) run() (ast *cc.AST, err error) {
@@ -124,7 +162,7 @@ func (a *attempt) write() error {
 			a.text = append(a.text, ' ')
 		}
 		a.marks[i] = mark{t.Symbol, int32(len(a.text)), t.Place, t.Pack, t.Spaced}
-		if a.text = append(a.text, t.Text...); len(a.text) > maxParsedBytes {
+		if a.text = appendToken(a.text, t); len(a.text) > maxParsedBytes {
 			return a.table.Errorf(t.Place, "the unit has more than %d MB of text in use: split it", maxParsedBytes>>20)
 		}
 	}
@@ -133,6 +171,17 @@ func (a *attempt) write() error {
 	a.end = len(a.text)
 	a.text = append(append(a.text, strings.Repeat(")", open)...), ending...)
 	return nil
+}
+
+// appendToken spells a token. Of the prefixes of literals, cc/v4 knows only L: see [Unit.Spelling].
+func appendToken(text []byte, t lex.Token) []byte {
+	if (t.Kind != lex.String && t.Kind != lex.Character) || t.Text[0]|0x20 != 'u' {
+		return append(text, t.Text...)
+	}
+	if plain, isUTF8 := strings.CutPrefix(t.Text, "u8"); isUTF8 {
+		return append(text, plain...)
+	}
+	return append(append(text, 'L'), t.Text[1:]...)
 }
 
 // mayMerge reports whether two tokens could read as others without a space between them.

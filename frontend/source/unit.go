@@ -56,6 +56,14 @@ func (u *Unit) mark(n cc.Node) mark {
 // "<stdint.h>". Text from the body of a macro is placed where the macro is used.
 func (u *Unit) Position(n cc.Node) Position { return u.table.Pos(u.mark(n).place) }
 
+// Spelling returns a token as the program has it. In the tree, every wide literal has the prefix L.
+func (u *Unit) Spelling(t *cc.Token) string {
+	if m := u.mark(t); m.symbol != nil {
+		return m.symbol.Text
+	}
+	return t.SrcStr()
+}
+
 // Pack returns the alignment limit that #pragma pack puts on n, or 0.
 func (u *Unit) Pack(n cc.Node) int { return int(u.mark(n).pack) }
 

@@ -67,6 +67,10 @@ int main(void)
     n = 0;
     grid[2][3] = 9;
     assert(sizeof grid == 24 && (&grid[0][0])[11] == 9);
+    assert(sizeof u"a\U0001F600" == 8 && u"a" "\u00e9"[1] == 0xE9 && U"\U0001F600"[0] == U'\U0001F600' && sizeof u'a' == 2);
+    assert(sizeof("a" L"b") == 3 * sizeof(wchar_t) && sizeof(u8"\u00e9" "a") == 4 && ("\x1" u"2")[1] == '2');
+    assert(_Alignof text[0] == 1 && __alignof__ *middle + 1 == _Alignof(int32_t) + 1);
+    int of_any_length(int n, int rows[*][*]);
     __auto_type same = &p;
     __typeof__(*same) last = *same;
     assert(last.y == 2 && __func__[0] == 'm');

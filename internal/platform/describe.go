@@ -49,7 +49,6 @@ func (l *loader) describe(unnamed map[result.Context]bool) result.Model {
 		model.Contexts = append(model.Contexts, l.describeHandler(h))
 	}
 	l.remarkOnHandlers()
-	l.remarkOnUnchecked()
 	model.Remarks = l.remarks
 	return model
 }
@@ -135,7 +134,7 @@ func (l *loader) remarkOnHandlers() {
 	for _, h := range l.handlers {
 		switch {
 		case h.Unmaskable || h.inKernel:
-		case l.machine.Numbered && !h.HasLine && (l.mentions("enable_isr") || l.mentions("disable_isr")):
+		case l.machine.Numbered && !h.HasLine && l.masksByLine:
 			unnumbered = append(unnumbered, h.Name)
 		case !l.machine.Numbered && len(l.ownGates(h)) == 0:
 			unknown = append(unknown, h.Name)

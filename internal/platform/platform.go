@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/frontend"
@@ -78,13 +79,15 @@ type loader struct {
 	handlers []*handler
 	program  *ir.Program
 	remarks  []string
+	// masksByLine is set if the program uses enable_isr or disable_isr.
+	masksByLine bool
 }
 
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
 	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes}
 	for _, stage := range []func() error{
 		l.chooseTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
-		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.finish,
+		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
 	} {
 		if err := cmp.Or(stage(), ctx.Err()); err != nil {
 			return nil, err
@@ -126,6 +129,23 @@ func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
 	}
 	return units, err
 }
+
+// dropSources lets go of the syntax trees, which take far more memory than the program.
+func (l *loader) dropSources() error {
+	l.remarkOnUnchecked()
+	l.masksByLine = l.mentions("enable_isr") || l.mentions("disable_isr")
+	l.units, l.models, l.linked, l.entry = nil, nil, nil, nil
+	for _, h := range l.handlers {
+		h.symbol = nil
+	}
+	// Collecting now costs little, and lets the later stages reuse the memory.
+	if len(l.program.Instrs) > largeProgram {
+		runtime.GC()
+	}
+	return nil
+}
+
+const largeProgram = 20_000 // instructions
 
 func (l *loader) finish() error {
 	simplify.Run(l.program, l.passes)

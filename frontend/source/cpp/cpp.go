@@ -77,7 +77,7 @@ func New(ctx context.Context, table *lex.Table, finder Finder) *Preprocessor {
 func (p *Preprocessor) Run(out []lex.Token, files ...*File) (_ []lex.Token, err error) {
 	defer catch(&err)
 	for _, f := range files {
-		p.readers = append(p.readers, reader{file: f})
+		p.readers, out = append(p.readers, reader{file: f}), slices.Grow(out, f.text+f.text/16)
 		for t := p.expanded(); t.Kind != lex.End; t = p.expanded() {
 			if t.Text == "_Pragma" {
 				p.pragmaOperator(t)

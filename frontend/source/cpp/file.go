@@ -11,6 +11,7 @@ import (
 type File struct {
 	Path  string
 	steps []step
+	text  int // the number of tokens outside directives
 }
 
 // step is a directive, or all the text between two directives.
@@ -45,7 +46,7 @@ func Compile(table *lex.Table, path string, text []byte) (*File, error) {
 			end++
 		}
 		if !directive {
-			f.steps = append(f.steps, step{tokens: tokens[:end]})
+			f.steps, f.text = append(f.steps, step{tokens: tokens[:end]}), f.text+end
 		} else if end > 1 {
 			f.steps = append(f.steps, directiveStep(tokens[:end]))
 		}

@@ -34,6 +34,8 @@
 #define __UINT_LEAST16_TYPE__ __UINT16_TYPE__
 #define __UINT_LEAST32_TYPE__ __UINT32_TYPE__
 #define __UINT_LEAST64_TYPE__ __UINT64_TYPE__
+#define __CHAR16_TYPE__ __UINT16_TYPE__
+#define __CHAR32_TYPE__ __UINT32_TYPE__
 
 #define __extension__
 #define __FUNCTION__ __func__

@@ -79,7 +79,7 @@ func (s *scanner) place(offset int) Place {
 }
 
 func (s *scanner) scan() ([]Token, error) {
-	s.tokens = make([]Token, 0, min(len(s.text)/12+1, MaxTokens))
+	s.tokens = make([]Token, 0, min(len(s.text)/12+1, 1<<14))
 	first, spaced := true, false
 	for i := 0; i < len(s.text); {
 		switch c := s.text[i]; {
@@ -100,6 +100,10 @@ func (s *scanner) scan() ([]Token, error) {
 			i += length + 4
 		case len(s.tokens) == MaxTokens:
 			return nil, s.table.Errorf(s.place(i), "the file has more than %d tokens", MaxTokens)
+		case len(s.tokens) == cap(s.tokens):
+			// The rest of the file is likely to be as dense as the start.
+			rest := int(int64(len(s.tokens)) * int64(len(s.text)-i) / int64(i))
+			s.tokens = slices.Grow(s.tokens, min(rest+len(s.tokens)/8+16, MaxTokens-len(s.tokens)))
 		default:
 			kind, length := s.measure(s.text[i:], first)
 			s.tokens = append(s.tokens, Token{Symbol: s.symbol(kind, s.text[i:i+length]), Place: s.place(i), First: first, Spaced: spaced})

@@ -24,6 +24,10 @@ func isInline(word string) bool {
 
 func isAttribute(word string) bool { return word == "__attribute__" || word == "__attribute" }
 
+func isAlignof(word string) bool {
+	return word == "_Alignof" || word == "__alignof" || word == "__alignof__"
+}
+
 func isTypeof(word string) bool {
 	return word == "typeof" || word == "__typeof" || word == "__typeof__"
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,8 +25,13 @@ func (u *unit) mend() {
 			}
 		case text == ";" && depth == 0:
 			declaration = i + 1
-		case text[0] == '"' && u.kind(i) == lex.String && u.kind(i+1) == lex.String:
+		case u.kind(i) == lex.String && u.kind(i+1) == lex.String:
 			i = u.joinStrings(i) - 1
+		case text == "*" && u.text(i+1) == "]": // the length of a prototype's array, which nothing uses
+			u.replace(i, i+1, u.snippet(i, "1"))
+		case isAlignof(text) && u.text(i+1) != "(":
+			u.insert(i+1, u.snippet(i, "("))
+			u.insert(u.afterUnary(i+1), u.snippet(i, ")"))
 		case u.tokens[i].Kind != lex.Word || u.text(i+1) != "(":
 		case isAttribute(text):
 			i = u.mendAttributes(i, depth == 0, declaration) - 1
@@ -35,6 +41,26 @@ func (u *unit) mend() {
 			}
 		case isTypeof(text) || text == "sizeof":
 			i = u.typeFirst(i+2) - 1
+		}
+	}
+}
+
+// afterUnary returns the index after the unary expression that starts at i.
+func (u *unit) afterUnary(i int) int {
+	for end := min(i+maxNesting, len(u.tokens)); i < end && u.kind(i) == lex.Punctuator && u.text(i) != "(" && !isCloser(u.text(i)); {
+		i++
+	}
+	if isCloser(u.text(i)) {
+		return i
+	}
+	for i = u.after(i); ; {
+		switch text := u.text(i); {
+		case text == "[" || text == "(" || text == "++" || text == "--":
+			i = u.after(i)
+		case (text == "." || text == "->") && u.kind(i+1) == lex.Word:
+			i += 2
+		default:
+			return i
 		}
 	}
 }
@@ -124,13 +150,17 @@ func (u *unit) typeFirst(from int) int {
 	return to
 }
 
-// joinStrings makes one literal of a run of plain ones, for which cc/v4 would take quadratic
-// time, and returns the index after them.
+// joinStrings makes one literal of a run, for which cc/v4 would take quadratic time, and
+// returns the index after them. A prefix on any of them holds for all.
 func (u *unit) joinStrings(from int) int {
-	joined, to := []byte{'"'}, from
+	joined, to, prefix := []byte{'"'}, from, ""
 	escaped := false // what is joined so far may end in an escape that a digit would prolong
-	for ; u.kind(to) == lex.String && u.text(to)[0] == '"' && u.joined+len(joined) < maxJoined; to++ {
-		piece := u.text(to)[1 : len(u.text(to))-1]
+	for ; u.kind(to) == lex.String && u.joined+len(joined) < maxJoined; to++ {
+		own, piece, _ := strings.Cut(u.text(to)[:len(u.text(to))-1], `"`)
+		if prefix = cmp.Or(prefix, own); own != "" && own != prefix {
+			u.err = u.Table.Errorf(u.tokens[to].Place, "strings with the prefixes %s and %s cannot be joined", prefix, own)
+			return len(u.tokens)
+		}
 		if escaped && piece != "" && strings.IndexByte("0123456789abcdefABCDEF", piece[0]) >= 0 {
 			joined, piece = fmt.Appendf(joined, `\%03o`, piece[0]), piece[1:]
 		}
@@ -141,7 +171,7 @@ func (u *unit) joinStrings(from int) int {
 		return len(u.tokens)
 	}
 	literal := u.tokens[from]
-	literal.Symbol = u.Table.Symbol(lex.String, string(append(joined, '"')))
+	literal.Symbol = u.Table.Symbol(lex.String, prefix+string(append(joined, '"')))
 	u.replace(from, to, []lex.Token{literal})
 	return to
 }

@@ -39,8 +39,8 @@ func Unit(tokens []lex.Token, options Options) ([]lex.Token, error) {
 			}
 		}
 	}
-	tokens = u.prune()
-	return tokens, u.rejectStrays(tokens)
+	u.tokens = u.prune()
+	return u.tokens, cmp.Or(u.rejectStrays(u.tokens), u.limitEffort())
 }
 
 // unit holds tokens that stay as they are during a pass, and the edits that the pass asks for.

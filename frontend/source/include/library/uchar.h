@@ -1,0 +1,4 @@
+#include <stddef.h>
+
+typedef __CHAR16_TYPE__ char16_t;
+typedef __CHAR32_TYPE__ char32_t;
