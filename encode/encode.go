@@ -19,9 +19,6 @@ import (
 type Options struct {
 	// Unstable lets device registers not read back what the program wrote to them.
 	Unstable bool
-	// Lean keeps only runs in which each pointer and index has one value, for a far smaller formula.
-	// That no such run meets a goal then says nothing.
-	Lean bool
 	// MaxTerms is where to stop building. See Formula.Overflowed.
 	MaxTerms int
 }
@@ -34,7 +31,6 @@ type Formula struct {
 	none    term.Term // the origin of a plain number
 
 	handlers, tasks []*lane
-	defaults        *term.Evaluator // of a lean formula
 	store           store
 	device          device
 
@@ -111,9 +107,6 @@ func New(seq *seqz.Program, options Options) *Formula {
 	f := &Formula{
 		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: symbolic.Origin(0).Term(b),
 		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
-	}
-	if options.Lean {
-		f.defaults = term.NewEvaluator(b, func(term.Term) uint64 { return 0 })
 	}
 	f.store.init()
 	f.initDevice(options)

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -178,26 +177,21 @@ func (r *Run) assumptions(execution *witness.Execution) {
 			instance = maker.instance(instance.Object, serial)
 		}
 		execution.Memory = append(execution.Memory, witness.Cell{
-			Instance: instance, Offset: cell.Offset, Size: cell.Size, Value: assumedValue(r.model, cell.Value),
+			Instance: instance, Offset: cell.Offset, Size: cell.Size, Value: symbolic.Assumed(r.model, cell.Value),
 		})
 	}
 	for i, l := range r.tasks {
 		if l.Trace.Frames == nil {
 			continue
 		}
-		start := witness.Activation{Context: l.Trace.Context.Func, Record: assumedValue(r.model, l.record.address)}
+		start := witness.Activation{Context: l.Trace.Context.Func, Record: symbolic.Assumed(r.model, l.record.address)}
 		for _, frame := range l.Trace.Frames {
 			registers := map[ir.Reg]witness.Value{}
 			for _, register := range frame.Registers {
-				registers[register.Reg] = assumedValue(r.actors[i].model, register.Value)
+				registers[register.Reg] = symbolic.Assumed(r.actors[i].model, register.Value)
 			}
 			start.Frames = append(start.Frames, witness.Frame{At: frame.At.ID, Registers: registers})
 		}
 		execution.Start = append(execution.Start, start)
 	}
-}
-
-func assumedValue(model *term.Evaluator, value memory.Value) witness.Value {
-	origin := symbolic.Origin(model.Eval(value.Origin))
-	return witness.Value{Bits: model.Eval(value.Bits), Origin: witness.Instance{Object: origin.Object()}}
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
-	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -79,13 +78,12 @@ func (f *Formula) instancesAt(at place) []*instance {
 
 func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Initial {
 	object, facts := f.program.Objects[origin.Object()], f.seq.Facts
-	varies := f.seq.Window && facts.Writers(unroll.Everything(object.ID)).Len() > 0
 	switch {
 	case origin.Serial() > 0:
 		return symbolic.Bytes(size, func(offset int64) memory.Value {
 			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))
 		})
-	case object.Storage == ir.Fixed || object.Storage == ir.Static && !object.Arbitrary && !varies:
+	case object.Storage == ir.Fixed || !object.Arbitrary && (!f.seq.Window || !symbolic.Varies(facts, object)):
 		return symbolic.AtReset(f.b, object)
 	default:
 		return symbolic.Cells(facts, object, size, func(span ir.Span, _ flow.Value) memory.Value {

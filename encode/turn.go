@@ -52,10 +52,6 @@ func (r *runner) take(i int, step *seqz.Step) {
 	b, f := r.b, r.Formula
 	before := r.passed[i]
 	guard, at := r.copy(step.Guard), r.placeOf(step.Place)
-	if f.pins(step.Step) {
-		at.offset = b.Under(b.And(r.going, guard), at.offset)
-		r.going = b.And(r.going, b.Or(b.Or(before, b.Not(guard)), f.pin(&at)))
-	}
 	var granted term.Term
 	if step.Kind == unroll.Wait || step.Kind == unroll.Lock {
 		w := r.waitOf(step, at)

@@ -20,15 +20,16 @@ type effort struct {
 	// A candidate is tried on this many narrow windows, which stray from the shortest route by each of slacks.
 	paths  int
 	slacks []int
-	// quick is set if the pass only tries lean formulas of those. Large programs begin with such passes.
+	// quick is set if the pass does little but take each candidate up to so many walks. Large programs begin with such passes.
+	walks int
 	quick bool
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 }
 
 var efforts = []effort{
-	{steps: 1_000, terms: 30_000, gates: 15_000, query: 250 * time.Millisecond, misses: 4, paths: 1, slacks: []int{0}, quick: true},
-	{steps: 2_000, terms: 60_000, gates: 30_000, query: 250 * time.Millisecond, misses: 4, paths: 2, slacks: []int{60}, quick: true},
+	{steps: 500, terms: 10_000, gates: 5_000, query: 250 * time.Millisecond, misses: 1, paths: 1, slacks: []int{0}, walks: 2, quick: true},
+	{walks: 6, quick: true},
 	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2, paths: 2, slacks: []int{0}},
 	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60}, upgrades: true},
 	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000}},

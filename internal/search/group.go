@@ -23,8 +23,10 @@ type suspect struct {
 	telling bool
 	// tried, waited and weighed are set once the prover, longer loops and windows for harm have had their turn.
 	tried, waited, weighed bool
-	// provisional is set if it is possible by a lean window, and a wide one may yet show that to assume too much.
+	// provisional is set if it is possible by a walk, and a wide one may yet show that to assume too much.
 	provisional bool
+	// walks counts those that have been tried.
+	walks int
 	// excused is set if windows are not to be tried.
 	excused bool
 	// unstable is set if the search from reset relied on registers reading back.

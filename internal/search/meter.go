@@ -33,7 +33,7 @@ func (m *meter) stages() (costs []result.Stage) {
 	for i, stage := range stages {
 		c := m.costs[i]
 		costs = append(costs, result.Stage{Name: stage.name, Time: c.time})
-		if c.terms > 0 {
+		if c.terms+c.queries > 0 {
 			costs[i].Sizes = map[string]int{"terms": c.terms, "clauses": c.clauses, "queries": c.queries}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
@@ -26,7 +27,7 @@ type path struct {
 }
 
 // paths returns the narrow windows of members, shortest first.
-func (q quest) paths(members group) (paths []path) {
+func (q quest) paths(router *window.Router, members group) (paths []path) {
 	here := func(scope flow.Scope) []window.Point {
 		return []window.Point{window.Start(window.Point{Instance: scope.Instance, Instr: scope.First})}
 	}
@@ -37,12 +38,14 @@ func (q quest) paths(members group) (paths []path) {
 			if route.First, route.Last = ownSites(c.Key); c.Key.Kind == race.MultiVariable {
 				route.To = c.Other
 			}
+			if c.Key.Kind == race.DataRace && scope.First.Op != ir.Call {
+				route.First = scope.First.Site
+			}
 			for _, intruder := range q.intruders(c, scope, here) {
 				ways.add(way{route, intruder}, c)
 			}
 		}
 	}
-	router := q.planner.Router()
 	for _, w := range ways.keys {
 		if q.ctx.Err() != nil {
 			members.lower(unfinished)

@@ -44,6 +44,14 @@ type sighting struct {
 	assumed, telling bool
 }
 
+func (c *suspect) sighting(execution *witness.Execution, seen *interp.Observation, inWindow bool) *sighting {
+	s := &sighting{execution: execution, shown: c.Candidate, assumed: seen.Assumed || inWindow}
+	if c.Bundle != nil {
+		s.shown = c.Bundle.ByKey[seen.Key]
+	}
+	return s
+}
+
 // newProbe returns nil if the program is too long for the present effort.
 func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Options, encoding encode.Options) *probe {
 	options.Candidates = members.candidates()
@@ -229,10 +237,7 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		if seen == nil {
 			return false
 		}
-		s := &sighting{execution: execution, shown: c.Candidate, assumed: seen.Assumed || p.program.Window}
-		if c.Bundle != nil {
-			s.shown = c.Bundle.ByKey[seen.Key]
-		}
+		s := c.sighting(execution, seen, p.program.Window)
 		wanted := p.valued && !p.isIdiom(c)
 		if s.telling = wanted && run.Meets(p.formula.Tells(c.Candidate)); s.telling || !wanted {
 			p.found(c, s)

@@ -31,7 +31,7 @@ type stage struct {
 var stages = [...]stage{
 	{"shallow search from reset", (*inquiry).searchShallow, false, true},
 	{"proof", (*inquiry).prove, true, true},
-	{"lean windows", (*inquiry).searchLean, true, false},
+	{"walks", (*inquiry).searchOnFoot, true, false},
 	{"deep search from reset", (*inquiry).searchDeep, false, true},
 	{"search with longer loops", (*inquiry).searchPatiently, false, true},
 	{"search with unstable registers", (*inquiry).searchUnstable, false, true},

@@ -1,13 +1,13 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
 	"github.com/irqcheck/irqcheck/encode"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
@@ -70,29 +70,18 @@ func (q *inquiry) searchWide() {
 	}
 }
 
-// searchLean gives a first answer where the whole treatment would take too long to reach every candidate.
-func (q *inquiry) searchLean() {
-	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.needsWindow() })
-	plain := quest{inquiry: q}
-	plain.tryShortest(plain.paths(members))
-	for _, c := range members {
-		c.inWindows = untried
-		c.provisional = c.Verdict == result.Possible && !q.isIdiom(c)
-	}
-}
-
 // searchNarrow starts at the first access, and follows the shortest ways to the last.
 func (q *inquiry) searchNarrow() {
 	members := q.group.filter(func(c *suspect) bool {
 		return c.Verdict == "" && c.inWindows != covered && c.inWindows != untried && !c.excused
 	})
 	plain := quest{inquiry: q}
-	plain.tryShortest(plain.paths(members))
+	plain.tryShortest(plain.paths(q.planner.Router(), members))
 	members = members.filter(plain.isOpen)
 	for _, c := range members {
 		c.beginWindows()
 	}
-	plain.tryAll(plain.paths(members))
+	plain.tryAll(plain.paths(q.planner.Router(), members))
 }
 
 // searchHarm looks for a state in which a race that has so far changed no value does.
@@ -107,7 +96,7 @@ func (q *inquiry) searchHarm() {
 	if !q.effort.quick {
 		harm.inWide(members, forksOfLoop, widest)
 	}
-	harm.tryShortest(harm.paths(members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered })))
+	harm.tryShortest(harm.paths(q.planner.Router(), members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered })))
 }
 
 // canHarm reports whether a candidate is a tear or, if only found in a window, a lost update.
@@ -169,13 +158,9 @@ func (g group) lower(to coverage) {
 // intruders returns where the tasks that disturb a scope start. The zero point stands for handlers, which just arrive.
 func (q quest) intruders(c *suspect, scope flow.Scope, starts func(flow.Scope) []window.Point) (points []window.Point) {
 	for _, pair := range c.Pairs {
-		victim, intruder := pair.Victim, pair.Intruder
-		if c.Key.Kind == race.DataRace && intruder == scope.Instance.Context {
-			victim, intruder = intruder, victim
-		}
-		switch {
-		case victim != scope.Instance.Context:
-		case intruder == nil || intruder.Handler != nil:
+		switch intruder := c.rival(pair, scope); {
+		case intruder == nil:
+		case intruder.Handler != nil || pair.Intruder == nil:
 			points = append(points, window.Point{})
 		default:
 			own := q.planner.Points(intruder, c.Key.Sites[1], c.Span)
@@ -188,6 +173,18 @@ func (q quest) intruders(c *suspect, scope flow.Scope, starts func(flow.Scope) [
 		}
 	}
 	return points
+}
+
+// rival returns the context of a pair that disturbs a scope, or nil if the scope is not that pair's.
+func (c *suspect) rival(pair flow.Pair, scope flow.Scope) *flow.Context {
+	switch own := scope.Instance.Context; {
+	case pair.Victim == own:
+		return cmp.Or(pair.Intruder, own)
+	case pair.Intruder == own && c.Key.Kind == race.DataRace:
+		return pair.Victim
+	default:
+		return nil
+	}
 }
 
 // windowAt returns the code that follows a point, which groups share.
@@ -242,7 +239,7 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
-	p := q.newProbe(q.library, members, options, encode.Options{Lean: q.effort.quick})
+	p := q.newProbe(q.library, members, options, encode.Options{})
 	if p != nil && q.harm {
 		p.tellingOnly, p.found = true, recordHarm
 	}

@@ -3,10 +3,12 @@ package symbolic
 import (
 	"math/bits"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
 )
 
 // mostListed is how many words of a set are spelt out, which lets what is computed from them fold.
@@ -62,4 +64,14 @@ func anyWord(b *term.Builder, width int, n value.Number, fresh func(width int) t
 	word = b.Apply(ir.And, width, word, b.Const(width, ^(n.Zeros|fixed)&ir.Mask(width)))
 	word = b.Apply(ir.Or, width, word, b.Const(width, n.Ones|n.Start&fixed))
 	return b.Ite(b.Apply(ir.ULe, 1, b.Apply(ir.Sub, width, word, start), b.Const(width, n.Span)), word, start)
+}
+
+// Assumed returns what a value of AnyOf is in a model.
+func Assumed(model *term.Evaluator, v memory.Value) witness.Value {
+	return witness.Value{Bits: model.Eval(v.Bits), Origin: witness.Instance{Object: Origin(model.Eval(v.Origin)).Object()}}
+}
+
+// Varies reports whether an object other than the device may start a window with other bytes than it has at reset.
+func Varies(facts *flow.Facts, object *ir.Object) bool {
+	return object.IsDynamic() || object.Arbitrary || facts.Writers(ir.Span{Object: object.ID, To: object.Size}).Len() > 0
 }

@@ -19,11 +19,11 @@ type goal struct {
 
 func (g *goal) from(in *flow.Instance, block *ir.Block) int {
 	if !g.leads[in] {
-		return far
+		return Far
 	}
 	table, ok := g.tables[in]
 	if !ok {
-		table = slices.Repeat([]int{far}, len(in.Func.Blocks))
+		table = slices.Repeat([]int{Far}, len(in.Func.Blocks))
 		g.tables[in] = table
 		relax(in, table, func(block *ir.Block) (through, within int) {
 			return g.run(in, block.Instrs), g.within(in, block.Instrs)
@@ -34,7 +34,7 @@ func (g *goal) from(in *flow.Instance, block *ir.Block) int {
 
 // within returns the cost of getting to the operation in some instructions, or in a call among them.
 func (g *goal) within(in *flow.Instance, instrs []*ir.Instr) int {
-	cost, cheapest := 0, far
+	cost, cheapest := 0, Far
 	for i, instr := range instrs {
 		if instr.Site == g.route.Last && instr.Op.IsEvent() && touches(Point{Instance: in, Instr: instr}, g.route.To) {
 			return min(cheapest, cost)
@@ -44,51 +44,76 @@ func (g *goal) within(in *flow.Instance, instrs []*ir.Instr) int {
 				cheapest = min(cheapest, cost+g.from(callee, callee.Func.Blocks[0]))
 			}
 		}
-		if cost += g.run(in, instrs[i:i+1]); cost >= far {
+		if cost += g.run(in, instrs[i:i+1]); cost >= Far {
 			break
 		}
 	}
 	return cheapest
 }
 
-// guide steers one call. after is the cost of getting to the goal once it has returned.
-type guide struct {
+// Compass steers one call. after is the cost of getting to the goal once it has returned.
+type Compass struct {
 	*goal
 	instance *flow.Instance
 	after    int
 	slack    int
 }
 
-func (g guide) distance(from, to *ir.Block) int {
+// Distance returns the fewest instructions to the goal by way of an edge, or Far.
+func (g Compass) Distance(from, to *ir.Block) int {
 	if !g.instance.Feasible(from, to) {
-		return far
+		return Far
 	}
-	return min(far, g.from(g.instance, to), g.table(g.instance)[to.Index]+g.after)
+	return min(Far, g.from(g.instance, to), g.table(g.instance)[to.Index]+g.after)
 }
 
 // beyond returns the cost of getting to the goal from just after an instruction.
-func (g guide) beyond(instr *ir.Instr) int {
-	block, onward := instr.Block, far
+func (g Compass) beyond(instr *ir.Instr) int {
+	block, onward := instr.Block, Far
 	if block.Terminator().Op == ir.Return {
 		onward = g.after
 	}
 	for _, succ := range block.Succs {
-		onward = min(onward, g.distance(block, succ))
+		onward = min(onward, g.Distance(block, succ))
 	}
-	return min(far, g.within(g.instance, rest(instr)), g.run(g.instance, rest(instr))+onward)
+	return min(Far, g.within(g.instance, rest(instr)), g.run(g.instance, rest(instr))+onward)
 }
 
 // Follow implements unroll.Guide.
-func (g guide) Follow(from, to *ir.Block, forced bool) bool {
-	distance := g.distance(from, to)
-	return distance < far && (forced || distance-g.slack <= min(g.distance(from, from.Succs[0]), g.distance(from, from.Succs[1])))
+func (g Compass) Follow(from, to *ir.Block, forced bool) bool {
+	distance := g.Distance(from, to)
+	return distance < Far && (forced || distance-g.slack <= min(g.Distance(from, from.Succs[0]), g.Distance(from, from.Succs[1])))
 }
 
 // Enter implements unroll.Guide.
-func (g guide) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
+func (g Compass) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
 	instances := slices.DeleteFunc(slices.Clone(g.instance.Callees(call)), func(in *flow.Instance) bool { return in.Func != callee })
 	if len(instances) != 1 {
 		return nil
 	}
-	return guide{goal: g.goal, instance: instances[0], after: g.beyond(call), slack: g.slack}
+	return g.Into(call, instances[0])
+}
+
+// Into returns the compass for an instance that a call starts.
+func (g Compass) Into(call *ir.Instr, callee *flow.Instance) Compass {
+	return Compass{goal: g.goal, instance: callee, after: g.beyond(call), slack: g.slack}
+}
+
+// FromEntry returns the fewest instructions to the goal from the start of the call, or Far.
+func (g Compass) FromEntry() int {
+	return min(Far, g.from(g.instance, g.instance.Func.Blocks[0]), g.table(g.instance)[0]+g.after)
+}
+
+// Toward returns a compass for each call of a stack that leads to the last operation of a route,
+// or if that has none, out of the outermost call.
+func (r *Router) Toward(stack []Point, route Route) []Compass {
+	route.Scope.Instance = stack[0].Instance
+	compasses := []Compass{{goal: r.goalOf(route), instance: stack[0].Instance, after: Far}}
+	if route.Last == 0 {
+		compasses[0].after = 0
+	}
+	for i, at := range stack[1:] {
+		compasses = append(compasses, compasses[i].Into(stack[i].Instr, at.Instance))
+	}
+	return compasses
 }

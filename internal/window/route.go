@@ -8,19 +8,20 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// far is the cost of what cannot be reached. Sums of a few do not overflow.
-const far = 1 << 40
+// Far is the cost of what cannot be reached. Sums of a few do not overflow.
+const Far = 1 << 40
 
 // Route is the way of one activation from an operation to a later one.
 type Route struct {
 	Scope       flow.Scope
 	First, Last ir.SiteID // Last is zero if the window need only hold First
-	// From and To are the memory of the two operations, which nothing in between may access.
+	// From and To are the memory of the two operations, which nothing in between may access unless Free is set.
 	From, To ir.Span
+	Free     bool
 }
 
 // AnySlack lets a window take every path that can lead to the last operation.
-const AnySlack = far
+const AnySlack = Far
 
 // Router finds narrow windows, and remembers distances for the next. It is for one goroutine.
 type Router struct {
@@ -37,7 +38,16 @@ type Narrow struct {
 	// Length is the fewest instructions from there to the last operation.
 	Length int
 	stack  []unroll.Call
-	guides []guide
+	guides []Compass
+}
+
+// Points returns where the calls of the window stand, outermost first.
+func (n Narrow) Points() []Point {
+	points := make([]Point, len(n.stack))
+	for i, call := range n.stack {
+		points[i] = Point{Instance: call.Instance, Instr: call.At}
+	}
+	return points
 }
 
 // Stack returns the calls of the window, kept to paths that are at each branch within slack
@@ -55,12 +65,12 @@ func (n Narrow) Stack(slack int) []unroll.Call {
 func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
 	g := r.goalOf(route)
 	stacks, all := r.stacksTo(Point{Instance: route.Scope.Instance, Instr: route.Scope.First}, route.First, route.From, func(at Point) bool {
-		return route.Last == 0 || g.after(at) < far
+		return route.Last == 0 || g.after(at) < Far
 	})
 	for _, stack := range stacks {
-		n := Narrow{Length: far, stack: stack}
+		n := Narrow{Length: Far, stack: stack}
 		for _, call := range stack {
-			frame := guide{goal: g, instance: call.Instance, after: n.Length}
+			frame := Compass{goal: g, instance: call.Instance, after: n.Length}
 			n.guides, n.Length = append(n.guides, frame), frame.beyond(call.At)
 		}
 		windows = append(windows, n)
@@ -70,6 +80,9 @@ func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
 
 func (r *Router) goalOf(route Route) *goal {
 	context, avoid := route.Scope.Instance.Context, [2]ir.Span{route.From, route.To}
+	if route.Free {
+		avoid = [2]ir.Span{}
+	}
 	route.Scope, route.First = flow.Scope{Instance: context.Roots[0]}, 0
 	if g := r.goals[route]; g != nil {
 		return g
@@ -99,14 +112,14 @@ func (c *costs) table(in *flow.Instance) []int {
 	if table, ok := c.tables[in]; ok {
 		return table
 	}
-	table := slices.Repeat([]int{far}, len(in.Func.Blocks))
+	table := slices.Repeat([]int{Far}, len(in.Func.Blocks))
 	c.tables[in] = table
 	relax(in, table, func(block *ir.Block) (through, within int) {
 		through = c.run(in, block.Instrs)
 		if block.Terminator().Op == ir.Return {
 			return through, through
 		}
-		return through, far
+		return through, Far
 	})
 	return table
 }
@@ -116,16 +129,16 @@ func (c *costs) run(in *flow.Instance, instrs []*ir.Instr) (cost int) {
 	for _, instr := range instrs {
 		switch {
 		case instr.Op.IsAccess() && c.blocks(in, instr):
-			return far
+			return Far
 		case instr.Op == ir.Call:
-			cheapest := far
+			cheapest := Far
 			for _, callee := range in.Callees(instr) {
 				cheapest = min(cheapest, c.table(callee)[0])
 			}
 			cost += cheapest
 		}
-		if cost++; cost >= far {
-			return far
+		if cost++; cost >= Far {
+			return Far
 		}
 	}
 	return cost
@@ -147,7 +160,7 @@ func (c *costs) blocks(in *flow.Instance, instr *ir.Instr) bool {
 
 // after returns the cost of returning from just after an operation.
 func (c *costs) after(at Point) int {
-	block, cheapest := at.Instr.Block, far
+	block, cheapest := at.Instr.Block, Far
 	if block.Terminator().Op == ir.Return {
 		cheapest = 0
 	}
@@ -156,7 +169,7 @@ func (c *costs) after(at Point) int {
 			cheapest = min(cheapest, c.table(at.Instance)[succ.Index])
 		}
 	}
-	return min(far, c.run(at.Instance, rest(at.Instr))+cheapest)
+	return min(Far, c.run(at.Instance, rest(at.Instr))+cheapest)
 }
 
 // rest returns what follows an instruction in its block, and the other pieces of its access.
@@ -174,7 +187,7 @@ func relax(in *flow.Instance, table []int, cost func(*ir.Block) (through, within
 	blocks := in.Func.Blocks
 	throughs, ends := make([]int, len(blocks)), make([]int, len(blocks))
 	for i, block := range blocks {
-		if throughs[i], ends[i] = far, far; in.Reached(block) {
+		if throughs[i], ends[i] = Far, Far; in.Reached(block) {
 			throughs[i], ends[i] = cost(block)
 		}
 	}
