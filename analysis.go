@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -95,12 +96,17 @@ func (a *analysis) bounds() result.Bounds {
 	return result.Bounds{Arrivals: c.Arrivals, Nesting: c.Nesting, Unwind: c.Unwind, Switches: c.Switches}
 }
 
+func (a *analysis) bundled(candidates []*flow.Candidate) []*flow.Candidate {
+	return flow.Bundled(candidates, a.isIdiom)
+}
+
 func (a *analysis) isIdiom(c *flow.Candidate) bool { return a.explainer.Idiom(c) != "" }
 
-// decide returns a finding for each candidate, in their order.
-func (a *analysis) decide(ctx context.Context, candidates []*flow.Candidate) ([]Finding, error) {
+// decide returns a finding for each candidate, in their order. They are one shard, or all, of job.
+func (a *analysis) decide(ctx context.Context, candidates, job []*flow.Candidate) ([]Finding, error) {
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
+		Time: a.config.Timeout, Load: len(slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" })),
 		Idiom: a.isIdiom, Prove: prove.New(a.facts).Prove,
 	})
 	if err != nil {

@@ -21,7 +21,8 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, err := a.decide(ctx, search.Shard(flow.Bundled(a.facts.Candidates, a.isIdiom), index-1, count))
+	job := a.bundled(a.facts.Candidates)
+	findings, err := a.decide(ctx, search.Shard(job, index-1, count), job)
 	if err != nil {
 		return nil, err
 	}

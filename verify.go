@@ -37,8 +37,8 @@ func ask(ctx context.Context, c Config, questions []question.Question) (*analysi
 	if err != nil {
 		return nil, nil, err
 	}
-	answers, err := question.Answer(a.facts, a.loaded.Sources, questions, func(candidates []*flow.Candidate) ([]Finding, error) {
-		return a.decide(ctx, candidates)
+	answers, err := question.Answer(a.facts, a.loaded.Sources, questions, a.bundled, func(candidates []*flow.Candidate) ([]Finding, error) {
+		return a.decide(ctx, candidates, candidates)
 	})
 	return a, answers, err
 }

@@ -11,9 +11,12 @@ import (
 // Decider returns a finding for each candidate, in their order.
 type Decider func([]*flow.Candidate) ([]result.Finding, error)
 
+// Bundler may replace many candidates that are alike by one.
+type Bundler func([]*flow.Candidate) []*flow.Candidate
+
 // Answer returns at least one finding for each question, and calls decide once for them
 // all. The facts must include data races; sources names the program's files.
-func Answer(facts *flow.Facts, sources []string, questions []Question, decide Decider) ([][]result.Finding, error) {
+func Answer(facts *flow.Facts, sources []string, questions []Question, bundle Bundler, decide Decider) ([][]result.Finding, error) {
 	x := newIndex(facts, sources, questions)
 	matches, position := make([]match, len(questions)), map[*flow.Candidate]int{}
 	for i := range questions {
@@ -26,6 +29,14 @@ func Answer(facts *flow.Facts, sources []string, questions []Question, decide De
 	for _, c := range facts.Candidates {
 		if _, asked := position[c]; asked {
 			position[c], wanted = len(wanted), append(wanted, c)
+		}
+	}
+	// With several questions, a bundle could answer one with what only another has asked.
+	if len(questions) == 1 {
+		wanted = bundle(wanted)
+		matches[0].candidates = wanted
+		for i, c := range wanted {
+			position[c] = i
 		}
 	}
 	decided, err := decide(wanted)

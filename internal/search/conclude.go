@@ -88,12 +88,12 @@ func (s *searcher) conclude(ctx context.Context, c *suspect) Outcome {
 		c.settle(result.Unknown, fmt.Sprintf("not decided: %v", context.Cause(ctx)))
 	case c.fromReset == covered:
 		c.settle(result.Bounded, s.withinBounds())
-	case c.obstacle != "":
+	case c.obstacle != "" && (!s.sprawling || c.fromReset == blocked):
 		c.settle(result.Unknown, c.obstacle)
-	case c.inWindows == truncated:
-		c.settle(result.Unknown, "there are too many paths from "+place(site.Pos)+" on to try them all")
+	case c.inWindows == truncated || s.sprawling:
+		c.settle(result.Unknown, "there are too many paths to and from "+place(site.Pos)+"; try verify on it alone, or a larger --timeout")
 	default:
-		c.settle(result.Unknown, "the formula for "+place(site.Pos)+" is too large; try smaller bounds")
+		c.settle(result.Unknown, "the formula for "+place(site.Pos)+" is too large; try smaller bounds, or --solver")
 	}
 	return c.Outcome
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"time"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -20,20 +21,50 @@ type effort struct {
 	// A candidate is tried on this many narrow windows, which stray from the shortest route by each of slacks.
 	paths  int
 	slacks []int
-	// quick is set if the pass does little but take each candidate up to so many walks. Large programs begin with such passes.
+	// walks, if not zero, makes the pass a quick one, which does little but take each candidate up to so many walks.
 	walks int
-	quick bool
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
+	// price is roughly what the pass costs for one candidate of a sprawling program.
+	price time.Duration
 }
 
-var efforts = []effort{
-	{steps: 500, terms: 10_000, gates: 5_000, query: 250 * time.Millisecond, misses: 1, paths: 1, slacks: []int{0}, walks: 2, quick: true},
-	{walks: 6, quick: true},
-	{steps: 2_000, terms: 60_000, gates: 15_000, query: 250 * time.Millisecond, misses: 2, paths: 2, slacks: []int{0}},
-	{steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60}, upgrades: true},
-	{steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000}},
+const briefQuery = 500 * time.Millisecond
+
+var (
+	firstWalks = effort{steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, walks: 2}
+	moreWalks  = effort{walks: 4, price: 2 * time.Millisecond}
+	light      = effort{steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
+	heavy      = effort{
+		steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
+		upgrades: true, price: 2 * time.Second,
+	}
+	utmost = effort{
+		steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000},
+		upgrades: true, price: 20 * time.Second,
+	}
+)
+
+// efforts returns the passes to make. A sprawling program begins with walks, and leaves out the
+// passes that could not get through its candidates in the time allowed. So it still ends by itself,
+// with outcomes that do not depend on the speed of the machine.
+func (s *searcher) efforts() []effort {
+	if !s.sprawling {
+		return []effort{light, moreWalks, heavy, utmost}
+	}
+	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, heavy, utmost}, func(e effort) bool {
+		return s.Time > 0 && e.price*time.Duration(s.Load) > s.Time
+	})
 }
+
+// sprawls reports whether the program is large, and its entry function or a task has too many paths to unroll.
+func (s *searcher) sprawls() bool {
+	return s.isLarge() && slices.ContainsFunc(s.facts.Contexts, func(c *flow.Context) bool {
+		return c.Handler == nil && s.library.Code(c).Exhausted
+	})
+}
+
+func (e effort) isQuick() bool { return e.walks > 0 }
 
 // Limits on unrolling, in branches that are taken both ways.
 const (

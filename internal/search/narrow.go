@@ -102,7 +102,7 @@ func (q quest) tryAll(paths []path) {
 	}
 	for _, p := range paths {
 		// Once coverage is out of reach, so long a window is not worth its cost.
-		open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && (c.inWindows == covered || !q.isLarge()) })
+		open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && (c.inWindows == covered || !q.sprawling) })
 		if len(open) == 0 {
 			continue
 		}

@@ -15,7 +15,7 @@ var ErrTooLarge = errors.New("the sequential program is too large to print; try 
 
 // WriteC prints, as C, the sequential program in which all open candidates are looked for from reset.
 func WriteC(ctx context.Context, w io.Writer, facts *flow.Facts, options Options) error {
-	s, most := newSearcher(ctx, facts, options), efforts[len(efforts)-1]
+	s, most := newSearcher(ctx, facts, options), utmost
 	var open []*flow.Candidate
 	for _, c := range facts.Candidates {
 		if c.Refuted == "" {

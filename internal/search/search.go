@@ -10,6 +10,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,9 @@ import (
 type Options struct {
 	Bounds result.Bounds
 	Jobs   int
+	// Time is what the whole job may take, and Load the number of its open candidates, in all shards.
+	Time time.Duration
+	Load int
 	// Solver names an external solver; the default is gini.
 	Solver string
 	// Prove, if not nil, returns why a candidate happens in no execution, or "".
@@ -61,6 +65,7 @@ type searcher struct {
 	library, patient *seqz.Library
 	windows          sync.Map // window.Point → func() *seqz.Code
 	meter            meter
+	sprawling        bool
 }
 
 // Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
@@ -72,8 +77,9 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 	s := newSearcher(ctx, facts, options)
 	cases := suspects(candidates)
 	groups := groupsOf(cases)
-	for _, effort := range efforts {
-		if !effort.quick || s.isLarge() && !s.NoWindows {
+	if len(groups) > 0 {
+		s.sprawling = s.sprawls()
+		for _, effort := range s.efforts() {
 			s.pass(ctx, groups, effort)
 		}
 	}

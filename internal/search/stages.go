@@ -45,7 +45,7 @@ func (q *inquiry) run() {
 		if q.ctx.Err() != nil {
 			return
 		}
-		if q.effort.quick && !stage.quick || !q.effort.quick && !stage.full {
+		if q.effort.isQuick() && !stage.quick || !q.effort.isQuick() && !stage.full {
 			continue
 		}
 		start := time.Now()

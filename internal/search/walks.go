@@ -11,7 +11,7 @@ import (
 
 // searchOnFoot gives a first answer where encoding a window for every candidate would take too long.
 func (q *inquiry) searchOnFoot() {
-	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.needsWindow() && c.Key.Kind != race.Lock })
+	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.Key.Kind != race.Lock && q.wantsWindow(c) })
 	if len(members) == 0 {
 		return
 	}
@@ -22,7 +22,7 @@ func (q *inquiry) searchOnFoot() {
 		}
 	}
 	for _, c := range members {
-		c.inWindows = untried
+		c.inWindows = min(c.inWindows, unfinished)
 		for ; c.walks < q.effort.walks && c.Verdict == "" && len(paths[c]) > 0 && q.ctx.Err() == nil; c.walks++ {
 			q.cost.queries++
 			if execution := walk.Walk(q.facts, q.unroller, router, c.plan(paths[c])); execution != nil {

@@ -76,12 +76,15 @@ func (q *inquiry) searchNarrow() {
 		return c.Verdict == "" && c.inWindows != covered && c.inWindows != untried && !c.excused
 	})
 	plain := quest{inquiry: q}
-	plain.tryShortest(plain.paths(q.planner.Router(), members))
+	router := q.planner.Router()
+	if !q.sprawling || q.effort.upgrades { // else walks have just been there
+		plain.tryShortest(plain.paths(router, members))
+	}
 	members = members.filter(plain.isOpen)
 	for _, c := range members {
 		c.beginWindows()
 	}
-	plain.tryAll(plain.paths(q.planner.Router(), members))
+	plain.tryAll(plain.paths(router, members))
 }
 
 // searchHarm looks for a state in which a race that has so far changed no value does.
@@ -90,10 +93,10 @@ func (q *inquiry) searchHarm() {
 		return c.Execution != nil && !c.telling && !c.weighed && !q.NoWindows && q.canHarm(c) && !q.isIdiom(c)
 	})
 	for _, c := range members {
-		c.weighed = !q.effort.quick
+		c.weighed = !q.effort.isQuick()
 	}
 	harm := quest{inquiry: q, harm: true}
-	if !q.effort.quick {
+	if !q.effort.isQuick() {
 		harm.inWide(members, forksOfLoop, widest)
 	}
 	harm.tryShortest(harm.paths(q.planner.Router(), members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered })))
