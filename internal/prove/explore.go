@@ -44,16 +44,6 @@ const (
 	mayBlock // another task may run even if the scheduler is locked
 )
 
-// arrival is one handler started in one state. It is explored once, wherever that happens.
-type arrival struct {
-	handler   *ir.Handler
-	ends      []ending
-	preempted []state
-}
-
-// ending is what a handler leaves behind.
-type ending struct{ memory, watch int32 }
-
 // explorer visits the states of a slice.
 type explorer struct {
 	*slice
@@ -63,6 +53,7 @@ type explorer struct {
 
 	frames, memories, crowds tuples
 	visited, starts          tuples // of states; of the arrivals' handlers and endings
+	gaps                     map[gapKey]*gap
 	arrivals                 []arrival
 	watches                  numbering[watch]
 	locks                    numbering[flow.Locks]
@@ -102,7 +93,7 @@ func newExplorer(s *slice) *explorer {
 	e := &explorer{
 		slice: s, words: newWords(), bodies: map[*ir.Function]*body{}, places: make([]*place, 1),
 		frames: newTuples(), memories: newTuples(), crowds: newTuples(), visited: newTuples(), starts: newTuples(),
-		arrivals: make([]arrival, 1), stored: make([]quota, len(s.cells)),
+		gaps: map[gapKey]*gap{}, arrivals: make([]arrival, 1), stored: make([]quota, len(s.cells)),
 	}
 	e.watches.number(watch{})
 	e.locks.number(flow.Locks{})
@@ -110,58 +101,6 @@ func newExplorer(s *slice) *explorer {
 		e.invariants = append(e.invariants, e.name(at.invariant))
 	}
 	return e
-}
-
-// startInScopes reports whether the scopes of the candidate will do to start from.
-func (e *explorer) startInScopes() bool {
-	if !e.fitsScope() || e.MoreScopes || len(e.Scopes) == 0 {
-		return false
-	}
-	e.budget = statesInScopes
-	for _, scope := range e.Scopes {
-		if e.spawns && scope.Instance.Context.Handler == nil || !e.affords(scope.Instance.Func) {
-			return false
-		}
-		e.startInScope(scope.Instance, state{})
-	}
-	return true
-}
-
-// affords reports whether the budget covers the preparation of a function.
-func (e *explorer) affords(f *ir.Function) bool {
-	return e.bodies[f] != nil || e.work+sizeOfFunction(f)/instructionsPerState <= e.budget
-}
-
-func (e *explorer) startFromReset() {
-	e.budget, e.fromReset = statesFromReset, true
-	for _, at := range e.cells {
-		e.values = append(e.values, e.name(at.atReset))
-	}
-	for _, bits := range e.controls {
-		e.values = append(e.values, knownByte(bits.mask, e.Program.Controller.Bytes[bits.address].Reset))
-	}
-	for _, record := range e.records {
-		for id := range e.Writers(record).All() {
-			e.unfair = e.unfair || e.Contexts[id].Handler != nil
-		}
-	}
-	e.push(state{frame: e.enter(e.Program.Entry, 0, nil), memory: e.memory(), flags: inGap})
-}
-
-// startInScope starts a call of a function in any state that the static analysis allows there.
-func (e *explorer) startInScope(in *flow.Instance, s state) {
-	e.values = append(e.values[:0], e.invariants...)
-	before := in.Before(in.Func.Blocks[0].Instrs[0])
-	for _, bits := range e.controls {
-		v := before.Control(bits.address)
-		e.values = append(e.values, knownByte(bits.mask&uint8(v.Zeros|v.Ones), uint8(v.Ones)))
-	}
-	s.frame, s.memory, s.flags = e.enter(in.Func, 0, make([]word, len(in.Func.Params))), e.memory(), s.flags|inGap
-	if h := in.Context.Handler; h != nil {
-		// A negative number tells this start from those of real arrivals.
-		s.arrival = e.arrivalOf(h, int32(-1-in.Context.ID), ending{})
-	}
-	e.push(s)
 }
 
 func (e *explorer) memory() int32 {
@@ -199,60 +138,4 @@ func (e *explorer) explore() outcome {
 		}
 	}
 	return e.outcome
-}
-
-func (e *explorer) admitHandlers(s state) {
-	for i, h := range e.handlers {
-		e.values = append(e.values[:0], e.memories.row(s.memory)...)
-		if !e.mayArrive(h, e.arrivals[s.arrival].handler) {
-			continue
-		}
-		e.noteArrival(h, s)
-		e.force(h.Gates)
-		e.force(h.OnEntry)
-		start, known := ending{e.memory(), s.watch}, len(e.arrivals)
-		number := e.arrivalOf(h, int32(i), start)
-		if int(number) == known {
-			e.push(state{arrival: number, frame: e.enter(h.Func, 0, nil), memory: start.memory, watch: start.watch, flags: inGap})
-		}
-		a := &e.arrivals[number]
-		a.preempted = append(a.preempted, s)
-		for _, end := range a.ends {
-			e.resume(s, end)
-		}
-	}
-}
-
-func (e *explorer) arrivalOf(h *ir.Handler, id int32, start ending) int32 {
-	number, fresh := e.starts.number([]int32{id, start.memory, start.watch})
-	if fresh {
-		e.arrivals = append(e.arrivals, arrival{handler: h})
-	}
-	return number
-}
-
-func (e *explorer) resume(s state, end ending) {
-	if s.memory != end.memory || s.watch != end.watch {
-		s.memory, s.watch = end.memory, end.watch
-		e.push(s)
-	}
-}
-
-// finish ends the running activation, and with it any watch on it.
-func (e *explorer) finish() {
-	s := e.now
-	switch a := &e.arrivals[s.arrival]; {
-	case s.flags&isVictim != 0:
-	case a.handler != nil:
-		e.force(a.handler.OnReturn)
-		if end := (ending{e.memory(), s.watch}); !slices.Contains(a.ends, end) {
-			a.ends = append(a.ends, end)
-			for _, preempted := range a.preempted {
-				e.resume(preempted, end)
-			}
-		}
-	case e.fromReset:
-		e.now.atomic, e.now.flags = 0, s.flags|inGap
-		e.stall()
-	}
 }

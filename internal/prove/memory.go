@@ -11,6 +11,9 @@ import (
 // valuesOfCell is how many values are stored to a cell before it gets its invariant instead.
 const valuesOfCell = 10
 
+// widestCount is the widest range of a counter that is worth telling from its invariant.
+const widestCount = 64
+
 // touch is where a step points in the present state.
 type touch struct {
 	// known is set unless it may touch any of its Targets. It then touches no more than span.
@@ -145,7 +148,7 @@ func (e *explorer) written(s *step, old word) word {
 }
 
 func (e *explorer) admit(cell int, x word) word {
-	if x == anything || !e.stored[cell].admits(x, valuesOfCell) {
+	if x == anything || !e.cells[cell].isFlag && e.sets[x].Plain.Span > widestCount || !e.stored[cell].admits(x, valuesOfCell) {
 		return e.invariants[cell]
 	}
 	return x

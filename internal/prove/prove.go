@@ -37,9 +37,9 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 	return g.proveByRelations(ctx)
 }
 
-// Limits of one exploration, in states.
+// Limits on the explorations of one candidate, or of one barrier, in states.
 const (
-	statesFromReset  = 6_000
+	statesFromReset  = 4_000
 	statesInScopes   = 1_500
 	statesForBarrier = 20_000
 	// smallSlice is the most instructions that the functions of a slice may have to be explored from reset.
@@ -59,8 +59,9 @@ func (p *Prover) proveByStates(ctx context.Context, g *goal) string {
 		}
 		s = cutter.slice()
 	}
-	for ; ctx.Err() == nil; s = cutter.slice() {
+	for work := 0; ctx.Err() == nil; s = cutter.slice() {
 		e := newExplorer(s)
+		e.work = work
 		if s.extent() <= p.smallSlice {
 			e.startFromReset()
 		} else if !e.startInScopes() {
@@ -71,6 +72,7 @@ func (p *Prover) proveByStates(ctx context.Context, g *goal) string {
 		} else if outcome == abandoned || !cutter.widen() {
 			break
 		}
+		work = e.work
 	}
 	return ""
 }

@@ -20,8 +20,8 @@ type evidence struct {
 	reads, changes []*step
 }
 
-func (e *explorer) noteArrival(h *ir.Handler, s state) {
-	if arrived := &e.arrived[e.watches.all[s.watch].stage]; !slices.Contains(*arrived, h) {
+func (e *explorer) noteArrival(h *ir.Handler, watch int32) {
+	if arrived := &e.arrived[e.watches.all[watch].stage]; !slices.Contains(*arrived, h) {
 		*arrived = append(*arrived, h)
 	}
 }

@@ -3,6 +3,7 @@ package prove
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/encode/blast"
@@ -127,6 +128,9 @@ func (r *relater) unsatisfiable(ctx context.Context, condition term.Term) bool {
 	if condition == term.False || condition == term.True {
 		return condition == term.False
 	}
+	if r.guesses(condition) {
+		return false
+	}
 	sat, err := solver.New("")
 	if err != nil {
 		return false
@@ -134,6 +138,32 @@ func (r *relater) unsatisfiable(ctx context.Context, condition term.Term) bool {
 	blaster := blast.New(r.b, sat)
 	sat.Add(blaster.Literal(condition))
 	return blaster.Clauses() <= mostClauses && sat.Solve(ctx) == solver.Unsat
+}
+
+// guesses reports whether a few small values meet the condition. Most conditions that can be met
+// are met so, at a fraction of the cost of a solver.
+func (r *relater) guesses(condition term.Term) bool {
+	const tries = 96
+	var common uint64
+	random := rand.NewPCG(1, 1)
+	guess := term.NewEvaluator(r.b, func(v term.Term) uint64 {
+		n, width := random.Uint64(), r.b.Width(v)
+		switch {
+		case width < 8:
+			return n & ir.Mask(width)
+		case n>>60 < 3:
+			return n & 3
+		default:
+			return common
+		}
+	})
+	for try := range uint64(tries) {
+		common = try % 4
+		if guess.Reset(); guess.Eval(condition) != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *relater) reason() string {
@@ -148,7 +178,8 @@ func (r *relater) reason() string {
 	case race.InvalidAccess:
 		text = fmt.Sprintf("the code that leads to %s keeps the address in bounds", first)
 	default:
-		text = fmt.Sprintf("what %s need in order to meet on %s is contradictory", r.lines(r.instrs), r.nameOf(r.Span))
+		text = fmt.Sprintf("no values let the accesses at %s meet on %s in this order with no other in between",
+			r.lines(r.instrs), r.nameOf(r.Span))
 	}
 	if len(tests) > 0 {
 		text += ", given the tests at " + r.lines(tests)

@@ -29,9 +29,10 @@ type slice struct {
 // cutter makes ever wider slices for one goal.
 type cutter struct {
 	*goal
-	cells []*cell
-	leads []*ir.Instr // whose influences come next
-	level int
+	cells    []*cell
+	leads    []*ir.Instr // whose influences come next
+	counters []*ir.Instr // reads of cells that are no flags, and wait for their turn
+	level    int
 	// flagsOnly keeps to a few cells that serve as flags, where the states of any more would be too many.
 	flagsOnly bool
 	last      *slice
@@ -39,45 +40,62 @@ type cutter struct {
 
 func newCutter(g *goal) *cutter { return &cutter{goal: g, leads: slices.Clone(g.instrs)} }
 
-// widen adds the cells that influence what the slice has so far, and reports whether there were any.
+// widen adds cells that influence what the slice has so far, and reports whether there were any.
+// Flags come first, since they cost the fewest states and make for most proofs.
 func (c *cutter) widen() bool {
-	for known := len(c.cells); c.level < mostLevels; {
-		if c.level++; c.last != nil {
-			c.leads = append(c.leads, c.last.bystanders()...)
-		}
-		leads := c.leads[:min(len(c.leads), mostLeads)]
-		c.leads = nil
-		for _, lead := range leads {
-			c.follow(c.influencesOf(lead))
-			if lead.Op == ir.Store && c.level > 1 {
-				c.follow(readsAmong(c.graph.SliceOf(lead, lead.Args[1])))
+	known := len(c.cells)
+	for {
+		if !c.flagsOnly {
+			for ; len(c.counters) > 0; c.counters = c.counters[1:] {
+				c.add(c.counters[0])
 			}
 		}
-		if len(c.cells) > known || c.last == nil {
+		if len(c.cells) > known || c.level == mostLevels || c.level > 0 && c.last == nil {
 			return len(c.cells) > known
 		}
+		if c.deepen(); len(c.cells) > known {
+			return true
+		}
 	}
-	return false
+}
+
+func (c *cutter) deepen() {
+	if c.level++; c.last != nil {
+		c.leads = append(c.leads, c.last.bystanders()...)
+	}
+	leads := c.leads[:min(len(c.leads), mostLeads)]
+	c.leads = nil
+	for _, lead := range leads {
+		c.follow(c.influencesOf(lead))
+		if lead.Op == ir.Store && c.level > 1 {
+			c.follow(readsAmong(c.graph.SliceOf(lead, lead.Args[1])))
+		}
+	}
 }
 
 func (c *cutter) follow(reads []*ir.Instr) {
 	for _, read := range reads {
-		at := c.cellAt(read)
-		if at == nil || !c.hasRoomFor(at) || slices.ContainsFunc(c.cells, func(old *cell) bool { return old.Overlaps(at.Span) }) {
-			continue
-		}
-		c.cells, c.leads = append(c.cells, at), append(c.leads, at.writers[:min(len(at.writers), mostLeads)]...)
-		if read.Args[0].Reg != 0 {
-			c.follow(readsAmong(c.graph.SliceOf(read, read.Args[0])))
+		if at := c.cellAt(read); at != nil && at.isFlag {
+			c.add(read)
+		} else if at != nil {
+			c.counters = append(c.counters, read)
 		}
 	}
 }
 
-func (c *cutter) hasRoomFor(at *cell) bool {
+// add takes in the cell of a read, and those that make up its address.
+func (c *cutter) add(read *ir.Instr) {
+	at, room := c.cellAt(read), mostCells
 	if c.flagsOnly {
-		return at.isFlag && len(c.cells) < mostFlags
+		room = mostFlags
 	}
-	return len(c.cells) < mostCells
+	if len(c.cells) == room || slices.ContainsFunc(c.cells, func(old *cell) bool { return old.Overlaps(at.Span) }) {
+		return
+	}
+	c.cells, c.leads = append(c.cells, at), append(c.leads, at.writers[:min(len(at.writers), mostLeads)]...)
+	if read.Args[0].Reg != 0 {
+		c.follow(readsAmong(c.graph.SliceOf(read, read.Args[0])))
+	}
 }
 
 // bystanders returns some instructions of a slice that are no part of the defect, but may prevent it.

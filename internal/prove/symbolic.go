@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -86,12 +87,10 @@ func (r *relater) between(width int, lo, hi uint64) term.Term {
 	if lo == hi {
 		return least
 	}
-	v := r.b.Var(width)
-	if hi-lo == ir.Mask(width) {
-		return v
-	}
-	inside := r.b.Apply(ir.ULe, 1, r.b.Apply(ir.Sub, width, v, least), r.b.Const(width, hi-lo))
-	return r.b.Ite(inside, v, least)
+	narrow := bits.Len64(hi - lo)
+	v := r.b.Var(narrow)
+	v = r.b.Ite(r.b.Apply(ir.ULe, 1, v, r.b.Const(narrow, hi-lo)), v, r.b.Const(narrow, 0))
+	return r.b.Apply(ir.Add, width, r.b.Resize(v, width), least)
 }
 
 // anyContent returns any value that some bytes of an object may ever hold.
