@@ -135,12 +135,18 @@ func (n nvic) identify(f Function, names Constants) (Vector, bool) {
 		return Vector{}, false
 	}
 	switch f.Name {
-	case "SysTick_Handler":
+	case "SysTick_Handler", "sys_tick_handler":
 		return n.vector(sysTickLine, names), true
-	case "PendSV_Handler":
+	case "PendSV_Handler", "pend_sv_handler":
 		return n.vector(pendSVLine, names), true
-	case "NMI_Handler":
+	case "NMI_Handler", "nmi_handler":
 		return n.vector(nmiLine, names), true
+	}
+	// libopencm3 has usart1_isr for the line NVIC_USART1_IRQ.
+	if stem, named := strings.CutSuffix(f.Name, "_isr"); named && !f.Static {
+		if line, ok := names.Constant("NVIC_" + strings.ToUpper(stem) + "_IRQ"); ok {
+			return n.vector(int(line), names), true
+		}
 	}
 	stem, named := strings.CutSuffix(f.Name, "_IRQHandler")
 	if named || strings.HasSuffix(stem, "_Handler") {

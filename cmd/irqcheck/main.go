@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -45,15 +44,9 @@ func version() string {
 	return cmp.Or(release, "(devel)")
 }
 
-// ballast counts as live memory but is never touched. It spares a small program every garbage
-// collection, and a search with little live memory most of them.
-const ballast = 24 << 20
-
 func main() {
-	held := make([]byte, ballast)
-	code := run(os.Args[1:])
-	runtime.KeepAlive(held)
-	os.Exit(int(code))
+	relaxCollector()
+	os.Exit(int(run(os.Args[1:])))
 }
 
 func run(args []string) status {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -70,9 +71,12 @@ func anchorLines(lines []string) []string {
 		if name, ok := heading(line); ok {
 			function = name
 		}
+		if code == "" {
+			continue
+		}
 		key := function + ":" + code
 		seen[key]++
-		anchored[i] = fmt.Sprint(key, ":", seen[key])
+		anchored[i] = key + ":" + strconv.Itoa(seen[key])
 	}
 	return anchored
 }
@@ -80,10 +84,10 @@ func anchorLines(lines []string) []string {
 // heading takes a line that is not indented and has a parenthesis for the head of a function, as diff does.
 func heading(line string) (name string, ok bool) {
 	head, _, ok := strings.Cut(line, "(")
-	words := strings.Fields(head)
-	if !ok || len(words) == 0 || !unicode.IsLetter(rune(line[0])) && line[0] != '_' {
+	if !ok || !unicode.IsLetter(rune(line[0])) && line[0] != '_' {
 		return "", false
 	}
+	words := strings.Fields(head)
 	return words[len(words)-1], true
 }
 

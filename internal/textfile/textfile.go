@@ -30,8 +30,11 @@ func Read(path, encoding string) (string, error) {
 	}
 	defer func() { _ = file.Close() }()
 	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), MaxSize)))
+	}
 	decoded := transform.NewReader(file, unicode.BOMOverride(charset.NewDecoder()))
-	if _, err := io.Copy(&text, io.LimitReader(decoded, MaxSize+1)); err != nil {
+	if _, err := io.CopyBuffer(&text, io.LimitReader(decoded, MaxSize+1), make([]byte, 4096)); err != nil {
 		return "", err
 	}
 	if text.Len() > MaxSize {

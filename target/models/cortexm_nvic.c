@@ -1,4 +1,4 @@
-/* The NVIC and SysTick functions of CMSIS, and their wrappers in ST's HAL. */
+/* The NVIC and SysTick functions of CMSIS, and those of ST's HAL and of libopencm3. */
 #include <irqcheck_model.h>
 
 /* IRQn_Type may be one byte wide. The system exceptions are -16 to -1, and 240 lines follow. */
@@ -54,3 +54,9 @@ void HAL_NVIC_SetPriority(u8 irq, u32 preempt, u32 sub)
 {
     NVIC_SetPriority(irq, NVIC_EncodePriority(NVIC_GetPriorityGrouping(), preempt, sub));
 }
+
+/* The names of libopencm3, whose priorities are not shifted. */
+void nvic_enable_irq(u8 irq) { NVIC_EnableIRQ(irq); }
+void nvic_disable_irq(u8 irq) { NVIC_DisableIRQ(irq); }
+u8 nvic_get_irq_enabled(u8 irq) { return NVIC_GetEnableIRQ(irq); }
+void nvic_set_priority(u8 irq, u8 priority) { *PRIORITY_BYTE(irq) = priority; }

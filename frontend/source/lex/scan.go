@@ -79,7 +79,7 @@ func (s *scanner) place(offset int) Place {
 }
 
 func (s *scanner) scan() ([]Token, error) {
-	s.tokens = make([]Token, 0, min(len(s.text)/12+1, 1<<14))
+	s.tokens = make([]Token, 0, min(len(s.text)/6+1, 1<<12))
 	first, spaced := true, false
 	for i := 0; i < len(s.text); {
 		switch c := s.text[i]; {
