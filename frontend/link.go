@@ -76,6 +76,11 @@ func (p *Linked) Functions() []*Symbol {
 	return p.filter(func(s *Symbol) bool { return s.Function })
 }
 
+// Undefined lists the variables and functions that are declared, but defined in no unit.
+func (p *Linked) Undefined() []*Symbol {
+	return p.filter(func(s *Symbol) bool { return !s.Defined })
+}
+
 // Lookup lists the functions and file-scope variables with a name. Static ones may be several.
 func (p *Linked) Lookup(name string) []*Symbol {
 	return p.filter(func(s *Symbol) bool { return s.Name == name })

@@ -150,6 +150,9 @@ func (p *Linked) address(s *Symbol) ir.Operand {
 // symbolAt returns the symbol that a constant points into, or nil.
 func (p *Linked) symbolAt(address ir.Operand) *Symbol { return p.symbols[address.Origin] }
 
+// IsVolatile reports whether s is a variable of a volatile type.
+func (s *Symbol) IsVolatile() bool { return !s.Function && s.typ.Has(ctype.Volatile) }
+
 // readOnly reports whether s is data that nothing may change.
 func (s *Symbol) readOnly() bool {
 	constant := s.typ.Has(ctype.Const) && !s.typ.Has(ctype.Volatile)

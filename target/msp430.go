@@ -11,13 +11,14 @@ func msp430(mcu string) *Target {
 	abi := ip16(2, 8)
 	abi.WcharType = "long"
 	t := &Target{
-		MCU: mcu, ABI: abi, AtomicBytes: 2, Dialect: TI,
+		MCU: mcu, ABI: abi, AtomicBytes: 2, Dialect: TI, LinkedRegisters: true,
 		Defines: []string{"__MSP430__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop"),
 			idioms(closeFlag, "dint"),
 			idioms(openFlag, "eint"),
 			idioms("__get_SR_register", "mov sr OUT", "mov.w sr OUT", "mov r2 OUT"),
+			idioms("__model_any", "mov pc OUT", "mov r0 OUT", "mov sp OUT", "mov r1 OUT"),
 			idioms("__set_interrupt_state", "mov IN sr", "mov IN r2"),
 			idioms("__bis_SR_register", "bis IN sr", "bis.w IN sr", "bis IN r2"),
 			idioms("__bic_SR_register", "bic IN sr", "bic.w IN sr", "bic IN r2"),

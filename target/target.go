@@ -20,10 +20,14 @@ type Target struct {
 	// Defines lists, as NAME=BODY, the macros that the compiler predefines for this machine,
 	// beyond those that follow from the ABI.
 	Defines []string
+	// Implied lists more of them for a program that defines the macro of another compiler.
+	Implied map[string][]string
 	// SystemInclude lists where the toolchain's headers usually are. They may be absent.
 	SystemInclude []string
 	// BitOps lists the updates of memory that compile to one indivisible instruction.
 	BitOps []BitOp
+	// LinkedRegisters says that headers declare registers as extern variables, which the linker places.
+	LinkedRegisters bool
 	// Idioms lists the instructions of inline assembly that have a model.
 	Idioms []Idiom
 	// Helpers gives, for a function that a macro or a keyword calls, what the user wrote.

@@ -36,12 +36,12 @@ func (f *finder) Same(a, b *cpp.File) bool {
 }
 
 // Find implements cpp.Finder. Only if no header has the name as it is spelled does it ignore
-// case, as Windows does.
+// case, as Windows does. Like Windows, it ignores trailing spaces.
 func (f *finder) Find(request cpp.Include) (*cpp.File, error) {
 	if header, known := f.found[request]; known {
 		return header, nil
 	}
-	name := strings.ReplaceAll(request.Name, `\`, "/")
+	name := strings.TrimRight(strings.ReplaceAll(request.Name, `\`, "/"), " ")
 	header, err := f.search(request, name, func(dir string) string { return filepath.Join(dir, name) })
 	if header == nil && err == nil {
 		header, err = f.search(request, strings.ToLower(name), func(dir string) string { return f.store.respell(dir, name) })

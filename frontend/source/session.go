@@ -88,6 +88,10 @@ func (s *session) commandLine(file File) (*cpp.File, error) {
 	var lines []string
 	for _, definition := range file.Define {
 		lines = append(lines, defineDirective(definition))
+		name, _, _ := strings.Cut(definition, "=")
+		for _, implied := range s.target.Implied[name] {
+			lines = append(lines, defineDirective(implied))
+		}
 	}
 	for _, name := range file.Undefine {
 		lines = append(lines, "#undef "+name)

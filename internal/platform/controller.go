@@ -23,6 +23,7 @@ func (l *loader) buildMachine() error {
 		l.declare(h.Registers...)
 	}
 	l.declareKernelState()
+	l.placeLinkedRegisters()
 
 	// A gate that is open and that nothing touches would only cost time.
 	gates := touched(l.machine.Gates, used)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // markMasks makes a mask change of each instruction that sets or clears one enable bit, as in EA = 0.
@@ -105,4 +106,33 @@ func insertAt(other *ir.Instr, offset int, added ...*ir.Instr) {
 		instr.Block = b
 	}
 	b.Instrs = slices.Insert(b.Instrs, slices.Index(b.Instrs, other)+offset, added...)
+}
+
+// placeLinkedRegisters moves the volatile variables that nothing defines into the device, where
+// hardware may change them. Each keeps the address that the front end has given it.
+func (l *loader) placeLinkedRegisters() {
+	if !l.target.LinkedRegisters {
+		return
+	}
+	moved := map[ir.ObjectID]bool{}
+	for _, s := range l.linked.Undefined() {
+		if o := s.Object; o != nil && s.IsVolatile() && o.Shape.Kind <= ir.SignedInt {
+			moved[o.ID] = true
+			l.declare(target.Register{Address: o.Address, Size: int(o.Size), DeviceByte: ir.DeviceByte{Name: o.Name}})
+		}
+	}
+	for _, instr := range l.program.Instrs[1:] {
+		for i, arg := range instr.Args {
+			if moved[arg.Origin] {
+				instr.Args[i].Origin = ir.Device
+			}
+		}
+	}
+	for _, o := range l.program.Objects[ir.Device+1:] {
+		for offset, pointee := range o.Pointers {
+			if moved[pointee] {
+				o.Pointers[offset] = ir.Device
+			}
+		}
+	}
 }

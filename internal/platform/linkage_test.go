@@ -35,5 +35,6 @@ func TestEachModelStandsAlone(t *testing.T) {
 	for _, k := range target.Kernels() {
 		check(config.Config{RTOS: k.Name}, k.Models)
 	}
-	assert.ElementsMatch(t, []string{"NVIC_SetVector", "__NVIC_SetVector", "__bic_SR_register_on_exit", "_BIC_SR_IRQ"}, refusing)
+	assert.ElementsMatch(t, []string{"NVIC_SetVector", "__NVIC_SetVector", "__bic_SR_register_on_exit", "_BIC_SR_IRQ",
+		"__bic_status_register_on_exit"}, refusing)
 }

@@ -30,8 +30,8 @@ func (l *loader) remarkOnUnchecked() {
 		}
 	}
 	var declared []string
-	for _, s := range l.linked.Functions() {
-		if s.Defined || s.Static || slices.Contains(l.program.Bodiless, s.Name) || l.kernelHandles(s.Name) {
+	for _, s := range l.linked.Undefined() {
+		if !s.Function || s.Static || slices.Contains(l.program.Bodiless, s.Name) || l.kernelHandles(s.Name) {
 			continue
 		}
 		if v, ok := l.identify(s); ok && !seen[v.Name] && !seen[s.Name] {

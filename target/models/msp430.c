@@ -45,3 +45,12 @@ void __no_operation(void) {}
 void __delay_cycles(void) {}
 u16 __even_in_range(u16 value) { return value; }
 u16 __swap_bytes(u16 x) { return x << 8 | x >> 8; }
+
+/* The names of mspgcc. */
+u16 __read_status_register(void) { return __get_SR_register(); }
+void __write_status_register(u16 state) { __set_interrupt_state(state); }
+void __bis_status_register(u16 bits) { __bis_SR_register(bits); }
+void __bic_status_register(u16 bits) { __bic_SR_register(bits); }
+void __bic_status_register_on_exit(u16 bits) { __bic_SR_register_on_exit(bits); }
+void __bis_status_register_on_exit(void) {}
+void __nop(void) {}

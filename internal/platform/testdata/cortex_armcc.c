@@ -1,4 +1,5 @@
 //! target = "cortex-m3"
+//! define = ["__CC_ARM"]
 #include "cortex.h"
 #define __LDREXB(p) ((uint8_t)__ldrex(p))
 
