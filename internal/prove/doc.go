@@ -2,10 +2,14 @@
 // stores, or a relation between values. A [flow.Candidate] goes in; out comes the reason why it
 // happens in no execution, for any number of arrivals and loop turns, or nothing.
 //
-// It cuts a slice for the candidate (slice.go): the few cells of memory that decide whether and
-// where its accesses happen, and the control bits of the handlers that matter. It then visits every
-// state of that slice (explore.go), beside a monitor that watches for the defect (monitor.go).
+// The main method cuts a slice for the candidate (slice.go): the few cells of memory that decide
+// whether and where its accesses happen, and the control bits of the handlers that matter. It visits
+// every state of that slice (explore.go), beside a monitor that watches for the defect (monitor.go).
 // Whatever the slice leaves out may have any value, so the states include those of every execution.
+// One such exploration can serve all the candidates of two handlers (barrier.go).
+//
+// The other method writes the tests and addresses on the way to each access as one term
+// (conditions.go), which every execution with the defect satisfies, and shows that nothing does.
 //
 // Budgets count work and not time, so the answer depends on the candidate alone.
 package prove

@@ -67,7 +67,7 @@ func (w *protocolWriter) block(depth int) {
 }
 
 func (w *protocolWriter) function(head, start string, loops bool) {
-	fmt.Fprintf(w, "%s {\nint t, n = %s;\n%s\n", head, w.pick("0", "1", "rand() & 3"), start)
+	fmt.Fprintf(&w.Builder, "%s {\nint t, n = %s;\n%s\n", head, w.pick("0", "1", "rand() & 3"), start)
 	if loops {
 		w.WriteString("for (;;) {\n")
 	}
@@ -80,7 +80,7 @@ func (w *protocolWriter) function(head, start string, loops bool) {
 func protocolProgram(seed uint64) generate.Program {
 	w := &protocolWriter{Rand: rand.New(rand.NewPCG(seed, 7))}
 	c := config.Config{Arrivals: 2, Nesting: 2, Switches: 3}
-	fmt.Fprintf(w, "#include <assert.h>\nint rand(void); volatile int x, a[2], *volatile p = &x;\n"+
+	fmt.Fprintf(&w.Builder, "#include <assert.h>\nint rand(void); volatile int x, a[2], *volatile p = &x;\n"+
 		"volatile unsigned char f = %s, g; volatile union { short all; char u; } s;\n", w.pick("0", "0", "1"))
 	var contexts []string
 	var start string

@@ -186,7 +186,9 @@ func (r *relater) reason() string {
 	}
 	var names []string
 	for _, at := range r.steady {
-		names = append(names, r.nameOf(at.Span))
+		if name := r.nameOf(at.Span); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	if len(names) > 0 {
 		text += fmt.Sprintf("; nothing that can interrupt %s writes %s", r.Scopes[len(r.Scopes)-1].Instance.Context.Func.Name, listed(names))
