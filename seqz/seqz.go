@@ -31,6 +31,8 @@ type Program struct {
 	Rounds int
 	// Window is set if the program starts from an assumed state rather than from reset.
 	Window bool
+	// Sampled is set if Options.Sample has left something out, so that finding nothing says nothing.
+	Sampled bool
 	// Codes holds what the lanes are slices of.
 	Codes []*Code
 	// Described holds the addresses of the known device bytes, in order.
@@ -77,6 +79,8 @@ type Options struct {
 	Start []*Code
 	// Alone leaves out the handlers that the candidates do not name.
 	Alone bool
+	// Sample keeps only a few elements of an array that the intruder sweeps.
+	Sample bool
 	// MaxSteps, if not zero, is where slicing gives up.
 	MaxSteps int
 	// NoSlicing and AllPoints switch reductions off, for tests.
@@ -90,7 +94,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	if s.tooLong() {
 		return nil
 	}
-	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Described: library.described, needed: s.needed}
+	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed}
 	for _, part := range s.order {
 		p.Codes = append(p.Codes, part.Code)
 	}

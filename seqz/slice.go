@@ -24,6 +24,7 @@ type slicer struct {
 	dynamic []ir.ObjectID
 	work    []func()
 	size    int
+	sampled bool
 	// everyPoint is set if where an activation stops matters beyond what it reads and writes.
 	everyPoint bool
 }

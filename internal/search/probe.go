@@ -227,7 +227,7 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 	}
 	if err != nil {
 		p.failed[asked] = true
-		if p.ctx.Err() == nil {
+		if p.ctx.Err() == nil && !p.program.Sampled {
 			asked.fault = "an execution that the solver found does not replay: " + err.Error()
 		}
 		return

@@ -76,7 +76,16 @@ func (q *inquiry) fromReset(library *seqz.Library, members group, last int) {
 			}
 		}()
 	}
-	p := q.newProbe(library, members, seqz.Options{Bounds: q.Bounds, Values: true}, encode.Options{})
+	options := seqz.Options{Bounds: q.Bounds, Values: true, Sample: !q.NoSlicing}
+	p := q.newProbe(library, members, options, encode.Options{})
+	if p != nil && p.program.Sampled {
+		p.deepen(last, func(c *suspect) int { return c.rounds })
+		p.close()
+		if options.Sample = false; len(p.open) == 0 {
+			return
+		}
+		p = q.newProbe(library, p.open, options, encode.Options{})
+	}
 	if p == nil {
 		return
 	}

@@ -239,7 +239,7 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	if len(members) == 0 || q.ctx.Err() != nil {
 		return nil
 	}
-	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone}
+	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone, Sample: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
 	p := q.newProbe(q.library, members, options, encode.Options{})

@@ -86,7 +86,8 @@ func (b benchmark) peer(name string) (total usage, err error) {
 		return total, err
 	}
 	for _, logged := range loggedRun.FindAllStringSubmatch(string(log), -1) {
-		files, _ := filepath.Glob(filepath.Join(filepath.Dir(logs[0]), "_cs_"+logged[1]+"_"+logged[2]+"_*.c"))
+		variable := strings.NewReplacer("[", `\[`, "*", `\*`).Replace(logged[1])
+		files, _ := filepath.Glob(filepath.Join(filepath.Dir(logs[0]), "_cs_"+variable+"_"+logged[2]+"_*.c"))
 		if len(files) == 0 {
 			return total, fmt.Errorf("%s lists %s %s, which has no program", logs[0], logged[1], logged[2])
 		}
