@@ -112,7 +112,7 @@ func (f *Formula) reaches(e *event, at location) term.Term {
 	if e.instance != at.instance || !e.step.IsAccess() {
 		return term.False
 	}
-	return f.b.And(e.active, f.covers(e.offset, e.size, at.offset))
+	return f.b.Both(e.active, f.covers(e.offset, e.size, at.offset))
 }
 
 // hits returns when an event is an access to a location.

@@ -40,20 +40,20 @@ func (f *Formula) Tells(c *flow.Candidate) Goal { return monitor{f, c, c.Key.Sit
 func (f *Formula) Any(goals []Goal) Goal {
 	some := term.False
 	for _, goal := range goals {
-		some = f.b.Or(some, goal.term)
+		some = f.b.Either(some, goal.term)
 	}
 	return Goal{term: some}
 }
 
 // Reaches returns the goal that a watched step at a site happens.
 func (f *Formula) Reaches(site ir.SiteID) Goal {
-	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.And(e.active, f.b.Bool(e.at(site))) }), anyRound: true}
+	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.Both(e.active, f.b.Bool(e.at(site))) }), anyRound: true}
 }
 
 func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
 	some := term.False
 	for i := range f.events {
-		some = f.b.Or(some, holds(&f.events[i]))
+		some = f.b.Either(some, holds(&f.events[i]))
 	}
 	return some
 }
@@ -78,7 +78,7 @@ func (m monitor) goal() Goal {
 	case kind == race.Lock && m.sites[1] != 0:
 		return Goal{term: m.anyVictim(m.openedSection)}
 	case kind == race.Lock:
-		return Goal{term: m.b.Or(m.lockedTwice(first), m.anyEvent(m.misuse))}
+		return Goal{term: m.b.Either(m.lockedTwice(first), m.anyEvent(m.misuse))}
 	case kind == race.Deadlock:
 		return Goal{term: m.deadlock(first)}
 	default:
@@ -89,7 +89,7 @@ func (m monitor) goal() Goal {
 func (m monitor) anywhere(span ir.Span, site ir.SiteID, happens func(*lane, location) term.Term) Goal {
 	some := term.False
 	for _, at := range m.locations(span, site) {
-		some = m.b.Or(some, m.anyVictim(func(victim *lane) term.Term { return happens(victim, at) }))
+		some = m.b.Either(some, m.anyVictim(func(victim *lane) term.Term { return happens(victim, at) }))
 	}
 	return Goal{term: some}
 }
@@ -101,7 +101,7 @@ func (m monitor) anyVictim(happens func(*lane) term.Term) term.Term {
 		if slices.ContainsFunc(m.candidate.Pairs, func(p flow.Pair) bool {
 			return p.Victim == c || p.Intruder == c && (m.candidate.Key.Kind == race.DataRace || m.candidate.Key.Kind == race.Order)
 		}) {
-			some = m.b.Or(some, happens(l))
+			some = m.b.Either(some, happens(l))
 		}
 	}
 	return some
@@ -122,4 +122,16 @@ func (m monitor) misuse(e *event) term.Term {
 		return e.misuse
 	}
 	return term.False
+}
+
+// A monitor's states are no path guards, so it joins them the cheap way.
+
+func (m monitor) unless(x, y term.Term) term.Term { return m.b.Both(x, m.b.Not(y)) }
+
+func (m monitor) all(terms ...term.Term) term.Term {
+	result := term.True
+	for _, t := range terms {
+		result = m.b.Both(result, t)
+	}
+	return result
 }

@@ -15,13 +15,13 @@ func (m monitor) usedBeforeSet(setter *lane, at location) term.Term {
 	for i := range m.events {
 		e := &m.events[i]
 		if e.lane != setter && e.at(m.sites[0]) {
-			used = b.Or(used, m.hits(e, at))
+			used = b.Either(used, m.hits(e, at))
 		}
 		if !e.is(unroll.Write) {
 			continue
 		}
 		if e.lane == setter && setter.handler == nil && e.at(m.sites[1]) && !e.step.InMainLoop && e.mask == 0 {
-			happens = b.Or(happens, m.all(blank, used, m.hits(e, at), b.Not(m.isZero(e.after))))
+			happens = b.Either(happens, m.all(blank, used, m.hits(e, at), b.Not(m.isZero(e.after))))
 		}
 		blank = m.unless(blank, m.reaches(e, at))
 	}
@@ -36,14 +36,14 @@ func (m monitor) usedAfterFree(freer *lane) term.Term {
 		for i := range m.events {
 			switch e := &m.events[i]; {
 			case e.lane == freer && e.step == nil:
-				moved = b.Or(moved, b.And(freed, e.active))
+				moved = b.Either(moved, b.Both(freed, e.active))
 			case e.instance != in.origin:
 			case e.lane == freer && e.is(unroll.Free) && e.at(m.sites[0]):
-				freed = b.Or(freed, e.active)
+				freed = b.Either(freed, e.active)
 			case e.at(m.sites[1]) && e.lane == freer:
-				happens = b.Or(happens, b.And(moved, e.aimed))
+				happens = b.Either(happens, b.Both(moved, e.aimed))
 			case e.at(m.sites[1]):
-				happens = b.Or(happens, b.And(freed, e.aimed))
+				happens = b.Either(happens, b.Both(freed, e.aimed))
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (m monitor) openedSection(victim *lane) term.Term {
 	}
 	happens := term.False
 	for _, g := range bits {
-		happens = m.b.Or(happens, m.openedGate(victim, g))
+		happens = m.b.Either(happens, m.openedGate(victim, g))
 	}
 	return happens
 }
@@ -83,7 +83,7 @@ func (m monitor) openedGate(victim *lane, g gateBit) term.Term {
 		e := &m.events[i]
 		writes := m.writesBit(e, g)
 		if e.lane != victim {
-			opened = b.Or(opened, m.all(b.Bool(e.at(m.sites[1])), masked, writes))
+			opened = b.Either(opened, m.all(b.Bool(e.at(m.sites[1])), masked, writes))
 			continue
 		}
 		if e.step == nil {
@@ -93,9 +93,9 @@ func (m monitor) openedGate(victim *lane, g gateBit) term.Term {
 			continue
 		}
 		masks := e.step != nil && m.program.Sites[e.step.Site()].Action == ir.Masks
-		happens = b.Or(happens, m.all(b.Bool(e.at(m.sites[2])), opened, writes))
-		opened = b.Ite(writes, b.And(nested, b.Bool(e.at(m.sites[1]))), opened)
-		nested = b.Ite(writes, b.And(masked, b.Bool(masks)), nested)
+		happens = b.Either(happens, m.all(b.Bool(e.at(m.sites[2])), opened, writes))
+		opened = b.Ite(writes, b.Both(nested, b.Bool(e.at(m.sites[1]))), opened)
+		nested = b.Ite(writes, b.Both(masked, b.Bool(masks)), nested)
 		masked = m.latch(masked, writes, e.at(m.sites[0]))
 	}
 	return happens
@@ -109,12 +109,12 @@ func (m monitor) writesBit(e *event, g gateBit) term.Term {
 	}
 	m.eachDescribed(e.place, func(address uint64, when term.Term, shift int) {
 		if known := m.program.Controller.Bytes[address]; known.Effect != ir.Plain && e.after != 0 {
-			address, when = known.Target, b.And(when, b.Extract(e.after, shift+g.bit, 1))
+			address, when = known.Target, b.Both(when, b.Extract(e.after, shift+g.bit, 1))
 		}
 		if e.mask != 0 {
-			when = b.And(when, b.Extract(e.mask, shift+g.bit, 1))
+			when = b.Both(when, b.Extract(e.mask, shift+g.bit, 1))
 		}
-		writes = b.Or(writes, b.And(when, b.Bool(address == g.address)))
+		writes = b.Either(writes, b.Both(when, b.Bool(address == g.address)))
 	})
-	return b.And(e.active, writes)
+	return b.Both(e.active, writes)
 }

@@ -15,7 +15,7 @@ func (m monitor) intrudes(e *event, role int, at location) term.Term {
 	case e.step == nil || !m.candidate.HasSite(role, e.step.Site()):
 		return term.False
 	case m.telling:
-		return m.b.And(m.hits(e, at), m.changes(e))
+		return m.b.Both(m.hits(e, at), m.changes(e))
 	default:
 		return m.hits(e, at)
 	}
@@ -32,7 +32,7 @@ func (m monitor) ends(e *event, at location) term.Term {
 // latch returns the next state of a bit that when sets to value.
 func (m monitor) latch(state, when term.Term, value bool) term.Term {
 	if value {
-		return m.b.Or(state, when)
+		return m.b.Either(state, when)
 	}
 	return m.unless(state, when)
 }
@@ -44,7 +44,7 @@ func (m monitor) accessOrder(victim *lane, at location) term.Term {
 		e := &m.events[i]
 		if e.lane != victim {
 			if armed != term.False {
-				disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, 1, at)))
+				disturbed = b.Either(disturbed, b.Both(armed, m.intrudes(e, 1, at)))
 			}
 			continue
 		}
@@ -55,9 +55,9 @@ func (m monitor) accessOrder(victim *lane, at location) term.Term {
 			// Where the intruder only reads, it is the second write that makes what it saw a passing value.
 			last := m.hits(e, at)
 			if m.telling && !m.program.Sites[m.sites[1]].Writes() {
-				last = b.And(last, m.changes(e))
+				last = b.Both(last, m.changes(e))
 			}
-			happens = b.Or(happens, b.And(disturbed, last))
+			happens = b.Either(happens, b.Both(disturbed, last))
 		}
 		ends := m.ends(e, at)
 		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
@@ -72,14 +72,14 @@ func (m monitor) lostWakeup(victim *lane, at location) term.Term {
 		e := &m.events[i]
 		if e.lane != victim {
 			if armed != term.False {
-				disturbed = b.Or(disturbed, b.And(armed, m.intrudes(e, 1, at)))
+				disturbed = b.Either(disturbed, b.Both(armed, m.intrudes(e, 1, at)))
 			}
 			continue
 		}
 		ends := m.ends(e, at)
 		if e.is(unroll.Sleep) {
 			ends = e.active
-			happens = b.Or(happens, m.all(b.Bool(e.at(m.sites[2])), disturbed, e.active))
+			happens = b.Either(happens, m.all(b.Bool(e.at(m.sites[2])), disturbed, e.active))
 		}
 		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
 	}
@@ -95,13 +95,13 @@ func (m monitor) torn(victim *lane, at location) term.Term {
 	for i := range m.events {
 		switch e := &m.events[i]; {
 		case e.lane != victim:
-			disturbed = b.Or(disturbed, b.And(inside, m.intrudes(e, 1, at)))
+			disturbed = b.Either(disturbed, b.Both(inside, m.intrudes(e, 1, at)))
 		case !e.at(m.sites[0]) || e.instance != at.instance:
 		case e.step.Mark.Instr.After == 0:
-			happens = b.Or(happens, b.And(disturbed, e.active))
+			happens = b.Either(happens, b.Both(disturbed, e.active))
 			inside = m.unless(inside, e.active)
 		case e.step.Mark.Instr.Before == 0:
-			inside = b.Or(inside, b.And(e.active, m.spans(e, at)))
+			inside = b.Either(inside, b.Both(e.active, m.spans(e, at)))
 		}
 	}
 	return happens
@@ -122,29 +122,29 @@ func (m monitor) tornValue(victim *lane, at location) term.Term {
 		if e.lane != victim && e.at(m.sites[1]) {
 			intrudes := m.all(inside, e.active, m.spans(e, at))
 			if writes {
-				disturbed = b.Or(disturbed, m.all(intrudes, m.hits(e, at), below))
+				disturbed = b.Either(disturbed, m.all(intrudes, m.hits(e, at), below))
 				continue
 			}
 			isBelow := b.Apply(ir.ULt, 1, e.offset, tear)
-			disturbed = b.Or(disturbed, b.And(inside, m.hits(e, at)))
-			below = b.Or(below, m.all(intrudes, m.changes(e), isBelow))
-			above = b.Or(above, m.all(intrudes, m.changes(e), b.Not(isBelow)))
+			disturbed = b.Either(disturbed, b.Both(inside, m.hits(e, at)))
+			below = b.Either(below, m.all(intrudes, m.changes(e), isBelow))
+			above = b.Either(above, m.all(intrudes, m.changes(e), b.Not(isBelow)))
 		}
 		if e.lane != victim || !e.at(m.sites[0]) {
 			continue
 		}
 		instr := e.step.Mark.Instr
 		if instr.Before == 0 {
-			inside = b.Or(inside, b.And(e.active, m.spans(e, at)))
+			inside = b.Either(inside, b.Both(e.active, m.spans(e, at)))
 			below, above, disturbed = m.unless(below, e.active), m.unless(above, e.active), m.unless(disturbed, e.active)
 		}
 		if writes {
-			changed := b.And(e.active, m.changes(e))
-			below, above = b.Or(below, changed), b.Or(above, b.And(changed, disturbed))
+			changed := b.Both(e.active, m.changes(e))
+			below, above = b.Either(below, changed), b.Either(above, b.Both(changed, disturbed))
 		}
 		tear = b.Ite(e.active, b.Apply(ir.Add, width, e.offset, b.Const(width, uint64(e.size))), tear)
 		if instr.After == 0 {
-			happens = b.Or(happens, m.all(e.active, disturbed, below, above))
+			happens = b.Either(happens, m.all(e.active, disturbed, below, above))
 			inside = m.unless(inside, e.active)
 		}
 	}
@@ -164,7 +164,7 @@ func (m monitor) multiVariable(victim *lane, x location) term.Term {
 		intruders = append(intruders, pair.Intruder)
 		for _, y := range ys {
 			if x.instance.Object() != y.instance.Object() || x.instance == y.instance {
-				happens = m.b.Or(happens, m.splitPair(victim, pair.Intruder, x, y))
+				happens = m.b.Either(happens, m.splitPair(victim, pair.Intruder, x, y))
 			}
 		}
 	}
@@ -179,8 +179,8 @@ func (m monitor) splitPair(victim *lane, intruder *flow.Context, x, y location) 
 		e := &m.events[i]
 		if e.lane != victim {
 			if e.lane.Trace.Context == intruder && armed != term.False {
-				sawX = b.Or(sawX, b.And(armed, m.intrudes(e, 1, x)))
-				sawY = b.Or(sawY, b.And(armed, m.intrudes(e, 2, y)))
+				sawX = b.Either(sawX, b.Both(armed, m.intrudes(e, 1, x)))
+				sawY = b.Either(sawY, b.Both(armed, m.intrudes(e, 2, y)))
 			}
 			continue
 		}
@@ -188,19 +188,19 @@ func (m monitor) splitPair(victim *lane, intruder *flow.Context, x, y location) 
 			continue
 		}
 		if e.at(m.sites[3]) {
-			happens = b.Or(happens, m.all(sawX, sawY, m.hits(e, y), b.Not(m.spans(e, x))))
+			happens = b.Either(happens, m.all(sawX, sawY, m.hits(e, y), b.Not(m.spans(e, x))))
 		}
-		ends := b.Or(m.ends(e, x), m.ends(e, y))
+		ends := b.Either(m.ends(e, x), m.ends(e, y))
 		armed, sawX, sawY = m.unless(armed, ends), m.unless(sawX, ends), m.unless(sawY, ends)
 		if e.at(m.sites[0]) {
-			armed = b.Or(armed, m.unless(m.hits(e, x), m.spans(e, y)))
+			armed = b.Either(armed, m.unless(m.hits(e, x), m.spans(e, y)))
 		}
 	}
 	return happens
 }
 
 func (m monitor) dataRace(victim *lane, at location) term.Term {
-	return m.b.Or(m.inRegion(victim, at, m.sites[0], m.sites[1]), m.inRegion(victim, at, m.sites[1], m.sites[0]))
+	return m.b.Either(m.inRegion(victim, at, m.sites[0], m.sites[1]), m.inRegion(victim, at, m.sites[1], m.sites[0]))
 }
 
 // inRegion returns when another's access at theirs falls in a region of the victim's with an access at own.
@@ -211,12 +211,12 @@ func (m monitor) inRegion(victim *lane, at location, own, theirs ir.SiteID) term
 		e := &m.events[i]
 		if e.lane != victim {
 			if e.at(theirs) {
-				happens, intruded = b.Or(happens, b.And(done, m.hits(e, at))), b.Or(intruded, m.hits(e, at))
+				happens, intruded = b.Either(happens, b.Both(done, m.hits(e, at))), b.Either(intruded, m.hits(e, at))
 			}
 			continue
 		}
 		if e.at(own) && e.step.Section == 0 {
-			happens, done = b.Or(happens, b.And(intruded, m.hits(e, at))), b.Or(done, m.hits(e, at))
+			happens, done = b.Either(happens, b.Both(intruded, m.hits(e, at))), b.Either(done, m.hits(e, at))
 		}
 		synchronises := m.synchronises(e)
 		done, intruded = m.unless(done, synchronises), m.unless(intruded, synchronises)
@@ -235,8 +235,8 @@ func (m monitor) synchronises(e *event) term.Term {
 	controls := term.False
 	if e.is(unroll.Write) && e.instance.Object() == ir.Device {
 		m.eachDescribed(e.place, func(address uint64, when term.Term, _ int) {
-			controls = m.b.Or(controls, m.b.And(when, m.b.Bool(m.program.Controller.Controls(address))))
+			controls = m.b.Either(controls, m.b.Both(when, m.b.Bool(m.program.Controller.Controls(address))))
 		})
 	}
-	return m.b.And(e.active, controls)
+	return m.b.Both(e.active, controls)
 }

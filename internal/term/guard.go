@@ -179,3 +179,23 @@ func (b *Builder) opposite(x, y Term) bool {
 	e := &b.entries[max(x, y)]
 	return e.Op == Not && e.Args[0] == min(x, y)
 }
+
+// Both is And for booleans that are no path guards. It folds constants and little else, at a tenth of the cost.
+func (b *Builder) Both(x, y Term) Term {
+	switch {
+	case x == False || y == False:
+		return False
+	case x == True || x == y:
+		return y
+	case y == True:
+		return x
+	}
+	atomX, _ := b.atom(x)
+	if atomY, _ := b.atom(y); atomX == atomY {
+		return False
+	}
+	return b.intern(binary(ir.And, 1, x, y))
+}
+
+// Either is Or in the manner of Both.
+func (b *Builder) Either(x, y Term) Term { return b.Not(b.Both(b.Not(x), b.Not(y))) }
