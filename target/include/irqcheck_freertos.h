@@ -56,8 +56,7 @@ static inline struct task *start_task(void *code, void *argument, ubase priority
 #define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
 #define RESTORE(saved) (BYTE(LEVEL) = (saved))
 /* A handler that critical sections do not mask would corrupt the kernel, which asserts the same. */
-#define CHECK_LEVEL() __irq_assert(BYTE(ACTIVE_LEVEL) >= MASKED, \
-    "a handler that calls FreeRTOS is no more urgent than configMAX_SYSCALL_INTERRUPT_PRIORITY")
+#define CHECK_LEVEL() __irq_assert(BYTE(ACTIVE_LEVEL) >= MASKED, "NVIC priority >= configMAX_SYSCALL_INTERRUPT_PRIORITY")
 #else
 #define MASK_BYTE FLAG
 #define MASKED (FLAG_OPEN ^ FLAG_MASK)
