@@ -1,12 +1,15 @@
 package frontend
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/frontend/ctype"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/target"
 )
 
@@ -32,7 +35,7 @@ func (l *lowerer) assembly(n *cc.Asm) {
 		for _, step := range steps {
 			l.asmStep(step, operands, &n.Token)
 		}
-	} else {
+	} else if isAsmGoto(n) || !l.computation(template, operands, &n.Token) {
 		var values []value
 		for _, o := range operands {
 			if o.value.typ != nil {
@@ -53,6 +56,46 @@ func (l *lowerer) assembly(n *cc.Asm) {
 	if isAsmGoto(n) {
 		l.when(&n.Token, l.input(&n.Token, "asm goto", 1), func() { l.jumpAnywhere(&n.Token) })
 	}
+}
+
+// computation lowers assembly that only computes, like a function without a body, and reports
+// whether the template is such. It may read single bytes, and read or write a device's bits.
+func (l *lowerer) computation(template string, operands []*asmOperand, at *cc.Token) bool {
+	c, ok := l.target.Computes(template)
+	if !ok || slices.ContainsFunc(operands, func(o *asmOperand) bool { return o.isMemory() || o.isOutput() && o.place.typ.Kind == ctype.Pointer }) {
+		return false
+	}
+	places := make([]value, len(c.Names))
+	for i, name := range c.Names {
+		b := l.scope.lookup([]byte(name.Variable))
+		if b == nil || b.symbol == nil || !b.typ.IsInteger() || b.typ.Size() != 1 || b.symbol.threadLocal {
+			return false
+		}
+		places[i] = l.symbolPlace(b, at)
+		isPin := places[i].bit != 0 && places[i].op.Origin == ir.Device && l.target.Interrupts.IsPin(places[i].op.Bits)
+		if !isPin && (name.Written || c.Branches) {
+			return false
+		}
+	}
+	for i, name := range c.Names {
+		first := len(l.sites)
+		if name.Written {
+			l.scramble(places[i], "asm")
+		} else {
+			l.load(places[i])
+		}
+		for k := first; k < len(l.sites); k++ {
+			l.sites[k].Text, l.sites[k].quoted = name.Variable, false
+		}
+	}
+	// The instructions take time, which matters directly after one that enables interrupts.
+	l.input(at, "asm", 1)
+	pos := l.unit.position(at)
+	l.guesses = append(l.guesses, guess{fmt.Sprintf("the assembly at %s:%d", pos.File, pos.Line), l.block})
+	if c.Returns {
+		l.leave(l.void(), at)
+	}
+	return true
 }
 
 func isAsmGoto(n *cc.Asm) bool {

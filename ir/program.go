@@ -18,7 +18,8 @@ type Program struct {
 	Related [][2]ObjectID
 	// WakeTests maps the site of a Sleep to the loads that decide whether it is reached.
 	WakeTests map[SiteID][]SiteID
-	// Bodiless names, sorted, the functions that are called but defined nowhere.
+	// Bodiless names, sorted, the functions that are called but defined nowhere, and the
+	// assembly that is taken to give any value.
 	Bodiless []string
 }
 

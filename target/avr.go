@@ -25,6 +25,11 @@ func avr(mcu string) *Target {
 			"__iCliRetVal": "ATOMIC_BLOCK", "__iSeiParam": "ATOMIC_FORCEON", "__iRestore": "ATOMIC_RESTORESTATE",
 			"__iSeiRetVal": "NONATOMIC_BLOCK", "__iCliParam": "NONATOMIC_FORCEOFF",
 		},
+		Arithmetic: Arithmetic{
+			Reading: `nop|cp[ci]?|tst|clc|sec`, Branches: `br(ne|eq|cc|cs|sh|lo|mi|pl|ge|lt)`,
+			Writing:  `ldi|movw?|ad[dc]|adiw|subi?|sbci?|sbiw|inc|dec|andi?|ori?|eor|com|neg|clr|ser|ls[lr]|ro[lr]|asr|swap|f?mul(su?)?`,
+			Operands: `r\d\d?|__(tmp|zero)_reg__|%(?-i:[A-D])?(\d+|\[\w+\])|` + constant,
+		},
 		Core:   []Model{flagModel, {File: "avr.c", Replaces: true}},
 		Models: []Model{{File: "avr_bare.c"}, {File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
 		Advice: Advice{

@@ -77,8 +77,14 @@ func (n nvic) target(defines ...string) *Target {
 			"__ARM_ARCH_PROFILE=77", "__SOFTFP__=1", "__VFP_FP__=1"),
 		SystemInclude: []string{"/usr/lib/arm-none-eabi/include", "/usr/arm-none-eabi/include"},
 		Idioms:        cortexIdioms(),
-		Core:          []Model{flagModel, {File: "cortexm.c", Replaces: true}},
-		Models:        []Model{{File: "cortexm_nvic.c", Replaces: true}},
+		Arithmetic: Arithmetic{
+			Reading: `nop|cmp|cmn|tst|teq|\.syntax`, Branches: `(b(eq|ne|cs|cc|hs|lo|mi|pl|hi|ls|ge|lt|gt|le)|cbn?z)(\.[nw])?`,
+			Writing: `(mov[wt]?|mvn|ad[dc]|sub|sbc|rsb|mul|ml[as]|[su]div|and|or[rn]|eor|bic|ls[lr]|asr|ror|rrx|clz|rbit|rev(16|sh)?)s?(\.[nw])?` +
+				`|[su](sat(16)?|xta?[bh](16)?|bfx|m(ull|lal))|[su]?[qh]?(add|sub)(8|16)?|sm(la|ls|ua|us)l?dx?|smmla|pkh(bt|tb)|v(sqrt|abs)\.f32`,
+			Operands: `r(\d|1[0-2])|ls[lr]|asr|ror|unified|#?` + constant + `|` + asmOperand,
+		},
+		Core:   []Model{flagModel, {File: "cortexm.c", Replaces: true}},
+		Models: []Model{{File: "cortexm_nvic.c", Replaces: true}},
 		Interrupts: Interrupts{
 			Reserved: reserved32, Flag: ir.Bits{Address: reserved32, Mask: 1, Name: "PRIMASK"}, StatedBase: 256,
 			Identify: n.identify, Vector: n.vector, Declaration: "void NAME_IRQHandler(void)",

@@ -2,6 +2,7 @@ package target
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -125,6 +126,11 @@ const (
 
 // Address returns where a reserved byte lies.
 func (in *Interrupts) Address(p Pseudo) uint64 { return in.Reserved + uint64(p) }
+
+// IsPin reports whether an address is that of a port, all of whose bits hardware drives.
+func (in *Interrupts) IsPin(address uint64) bool {
+	return slices.ContainsFunc(in.Registers, func(r Register) bool { return r.Address == address && r.Driven == 0xFF && !r.Private })
+}
 
 // State describes a byte that belongs to the interrupt controller and is part of no race.
 func State(name string, address uint64, reset uint8) Register {

@@ -24,6 +24,11 @@ func mcs51(string) *Target {
 		BitOps: []BitOp{{From: 0x80, To: 0x100, Bytes: 1}},
 		Idioms: slices.Concat(idioms(nothing, "nop"), idioms(closeFlag, "clr ea", "clr _ea"),
 			idioms(openFlag, "setb ea", "setb _ea"), idioms("__model_return", "reti")),
+		Arithmetic: Arithmetic{
+			Reading: `nop|push`, Branches: `jn?[zcb]|cjne|djnz`, Prefix: "_", Return: "ret",
+			Writing:  `mov|addc?|subb|inc|dec|mul|div|da|anl|orl|xrl|clr|setb|cpl|r[lr]c?|swap|pop`,
+			Operands: `a|b|ab|c|acc(\.[0-7])?|a?r[0-7]|dp[lh]|dptr|#` + constant,
+		},
 		Helpers: map[string]string{"__critical_enter": "__critical", "__critical_leave": "__critical"},
 		Core:    []Model{flagModel, {File: "mcs51.c", Replaces: true}},
 		Interrupts: Interrupts{

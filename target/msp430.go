@@ -23,6 +23,11 @@ func msp430(mcu string) *Target {
 			idioms("__bis_SR_register", "bis IN sr", "bis.w IN sr", "bis IN r2"),
 			idioms("__bic_SR_register", "bic IN sr", "bic.w IN sr", "bic IN r2"),
 		),
+		Arithmetic: Arithmetic{
+			Reading: `nop|clrc|setc|(cmp|tst|bit)(\.[bw])?`, Branches: `j(ne|nz|eq|z|nc|c|lo|hs|n|ge|l)`,
+			Writing:  `(mov|addc?|subc?|and|xor|bis|bic|clr|incd?|decd?|inv|r[lr][ac]|swpb|sxt)(\.[bw])?`,
+			Operands: `r([3-9]|1[0-5])|#` + constant + `|` + asmOperand,
+		},
 		Core:       []Model{flagModel, {File: "msp430.c", Replaces: true}},
 		Interrupts: in,
 		Advice: Advice{

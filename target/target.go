@@ -30,6 +30,8 @@ type Target struct {
 	LinkedRegisters bool
 	// Idioms lists the instructions of inline assembly that have a model.
 	Idioms []Idiom
+	// Arithmetic describes those that need none.
+	Arithmetic Arithmetic
 	// Helpers gives, for a function that a macro or a keyword calls, what the user wrote.
 	Helpers map[string]string
 

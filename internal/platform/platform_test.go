@@ -257,3 +257,41 @@ func TestWhatIsNotCIsRemarkedOn(t *testing.T) {
 		assert.Contains(t, strings.Join(loaded.Model.Remarks, "\n"), "C++ and assembly are not checked")
 	}
 }
+
+func TestAssemblyThatOnlyComputes(t *testing.T) {
+	const sfrs = "__sbit __at(0x91) PIN; __sbit __at(0xA9) ET0; char byte; int word;"
+	for _, c := range []struct {
+		target, statement string
+		computes          bool
+	}{
+		{"mcs51", `asm("mov r7,#8\n1$: mov c,_PIN\nrrc a\nsetb _PIN\ndjnz r7,1$\nmov dpl,a")`, true},
+		{"mcs51", `asm("add a,_byte\nda a\nret")`, true},
+		{"mcs51", `asm("1$: add a,_byte\njnz 1$")`, false},
+		{"mcs51", `asm("inc _byte")`, false},
+		{"mcs51", `asm("mov a,_word")`, false},
+		{"mcs51", `asm("clr _ET0")`, false},
+		{"mcs51", `asm("mov ie,a")`, false},
+		{"mcs51", `asm("mov 0xA8,a")`, false},
+		{"mcs51", `asm("mov @r0,a")`, false},
+		{"mcs51", `asm("jz _main")`, false},
+		{"mcs51", `asm("push acc\npush acc\nret")`, false},
+		{"cortex-m3", `asm("1: subs %0, #1\n bne 1b" : "+r"(n))`, true},
+		{"cortex-m3", `asm("ssat %0, %1, %2" : "=r"(n) : "I"(8), "r"(n))`, true},
+		{"cortex-m3", `asm("add %0, #1" : "+r"(p))`, false},
+		{"cortex-m3", `asm("mov pc, %0" :: "r"(n))`, false},
+		{"cortex-m3", `asm("1: b 1b")`, false},
+		{"avr", `asm("mul %A0, %B0\n movw %0, r0\n clr __zero_reg__" : "+r"(n))`, true},
+		{"avr", `asm("out 0x05, %0" :: "r"(n))`, false},
+		{"msp430", `asm("rra.w %0" : "+r"(n))`, true},
+		{"msp430", `asm("inc %0" : "+m"(n))`, false},
+		{"msp430", `asm("clr r2")`, false},
+	} {
+		text := "void tick(void) {} int main(void) { int n = 1, *p = 0; " + c.statement + "; }"
+		if c.target == "mcs51" {
+			text = sfrs + text
+		}
+		p := load(t, config.Config{Target: c.target, ISR: []string{"tick"}}, text).Program
+		assert.Equal(t, !c.computes, slices.ContainsFunc(p.Instrs[1:], func(i *ir.Instr) bool { return i.Op == ir.Unsupported }), c.statement)
+		assert.Equal(t, c.computes, slices.Contains(p.Bodiless, "the assembly at main.c:1"), c.statement)
+	}
+}
