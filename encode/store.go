@@ -83,7 +83,7 @@ func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Init
 		return symbolic.Bytes(size, func(offset int64) memory.Value {
 			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))
 		})
-	case object.Storage == ir.Fixed || !object.Arbitrary && (!f.seq.Window || !symbolic.Varies(facts, object)):
+	case object.Storage == ir.Fixed || !object.Arbitrary && (!f.seq.Window || !symbolic.Varies(facts, object, f.seq.Tasks[0].Trace.AtEntry)):
 		return symbolic.AtReset(f.b, object)
 	default:
 		return symbolic.Cells(facts, object, size, func(span ir.Span, _ flow.Value) memory.Value {

@@ -24,7 +24,8 @@ func (p *Program) addTasks(s *slicer) {
 	for i := 0; i < len(p.Tasks) && !p.Window; i++ {
 		parent := p.Tasks[i]
 		for _, step := range parent.Steps {
-			if step.Kind == unroll.Spawn && len(p.Tasks) < MaxTasks {
+			p.Crowded = p.Crowded || step.Kind == unroll.Spawn && len(p.Tasks) == MaxTasks
+			if step.Kind == unroll.Spawn && !p.Crowded {
 				lane := s.parts[s.Code(step.Task)].lane()
 				lane.Parent, lane.Spawn = parent, step.Step
 				p.Tasks = append(p.Tasks, lane)

@@ -33,6 +33,8 @@ type Program struct {
 	Window bool
 	// Sampled is set if Options.Sample has left something out, so that finding nothing says nothing.
 	Sampled bool
+	// Crowded is set if the program can create more than MaxTasks tasks.
+	Crowded bool
 	// Codes holds what the lanes are slices of.
 	Codes []*Code
 	// Described holds the addresses of the known device bytes, in order.

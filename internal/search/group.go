@@ -96,9 +96,14 @@ func (c *suspect) needsReset(e effort) bool {
 }
 
 func (c *suspect) needsWindow() bool {
+	return c.isWindowed() && (c.Verdict == "" || c.provisional) && c.inWindows <= unfinished && !c.excused
+}
+
+// isWindowed reports whether a window can show the candidate.
+func (c *suspect) isWindowed() bool {
 	switch c.Key.Kind {
 	case race.AccessOrder, race.MultiVariable, race.Torn, race.LostWakeup, race.DataRace, race.Lock:
-		return (c.Verdict == "" || c.provisional) && c.Key.Sites[1] != 0 && c.inWindows <= unfinished && !c.excused
+		return c.Key.Sites[1] != 0
 	default:
 		return false // the others are defined from reset
 	}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -117,7 +118,7 @@ func (q *inquiry) isUnrolled(library *seqz.Library, c *suspect) bool {
 			continue
 		}
 		// An access that was unrolled and left no step is sure to be valid.
-		if c.Key.Kind == race.InvalidAccess && slices.ContainsFunc(codes, func(code *seqz.Code) bool { return code.Executes(site) }) {
+		if c.Key.Kind == race.InvalidAccess && !slices.ContainsFunc(codes, isExhausted) && slices.ContainsFunc(codes, func(code *seqz.Code) bool { return code.Executes(site) }) {
 			c.fromReset = covered
 		} else {
 			c.fromReset = q.blame(c, site, codes)
@@ -130,7 +131,13 @@ func (q *inquiry) isUnrolled(library *seqz.Library, c *suspect) bool {
 // coverage says what it is worth that no run shows a candidate.
 func (p *probe) coverage(c *suspect) coverage {
 	sites := c.Key.Sites[:]
-	if !slices.ContainsFunc(p.program.Codes, func(code *seqz.Code) bool { return len(code.Cuts) > 0 }) || c.Key.Kind == race.InvalidAccess {
+	switch {
+	case p.program.Crowded:
+		c.obstacle = fmt.Sprintf("the program creates more than %d tasks", seqz.MaxTasks)
+		return blocked
+	case slices.ContainsFunc(p.program.Codes, isExhausted):
+		return p.blame(c, sites[0], p.program.Codes)
+	case !slices.ContainsFunc(p.program.Codes, func(code *seqz.Code) bool { return len(code.Cuts) > 0 }) || c.Key.Kind == race.InvalidAccess:
 		return covered
 	}
 	site, known := p.unreached(sites)
@@ -139,8 +146,6 @@ func (p *probe) coverage(c *suspect) coverage {
 		return unfinished
 	case site != 0:
 		return p.blame(c, site, p.program.Codes)
-	case slices.ContainsFunc(p.program.Codes, isExhausted):
-		return p.blame(c, sites[0], p.program.Codes)
 	default:
 		return covered
 	}

@@ -36,6 +36,7 @@ var stages = [...]stage{
 	{"search with longer loops", (*inquiry).searchPatiently, false, true},
 	{"search with unstable registers", (*inquiry).searchUnstable, false, true},
 	{"wide windows", (*inquiry).searchWide, false, true},
+	{"windows for failures", (*inquiry).searchBeyondLoops, false, true},
 	{"narrow windows", (*inquiry).searchNarrow, false, true},
 	{"windows for harm", (*inquiry).searchHarm, true, true},
 }

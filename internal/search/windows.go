@@ -17,17 +17,30 @@ import (
 // windowArrivals bounds the arrivals within a window, whose start stands for any number of earlier ones.
 const windowArrivals = 2
 
-// quest is what windows are searched for: any execution, or one that does harm.
+// quest is a search of windows.
 type quest struct {
 	*inquiry
-	harm bool
+	purpose purpose
 }
 
+type purpose uint8
+
+const (
+	anyExecution purpose = iota
+	harmfulExecution
+	// noExecution is for what is reported only from reset: all that counts is that a window has none.
+	noExecution
+)
+
 func (q quest) isOpen(c *suspect) bool {
-	if q.harm {
+	switch q.purpose {
+	case harmfulExecution:
 		return c.Harmful == nil && !c.telling
+	case noExecution:
+		return c.inWindows == covered
+	default:
+		return c.Verdict == "" || c.provisional
 	}
-	return c.Verdict == "" || c.provisional
 }
 
 // byKey collects members under keys, in the order in which the keys first appear.
@@ -70,10 +83,21 @@ func (q *inquiry) searchWide() {
 	}
 }
 
+// searchBeyondLoops clears the failures that no execution from reset gets to, if they cannot happen in any turn of the main loop.
+func (q *inquiry) searchBeyondLoops() {
+	members := q.group.filter(func(c *suspect) bool {
+		fails := c.Key.Kind == race.Assertion || c.Key.Kind == race.InvalidAccess
+		return fails && c.Verdict == "" && c.fromReset >= blocked && c.fromReset != covered && c.inWindows <= unfinished && !q.NoWindows
+	})
+	none := quest{inquiry: q, purpose: noExecution}
+	none.inWide(members, forksOfLoop, widest)
+	none.inWide(members.filter(func(c *suspect) bool { return c.inWindows == truncated }), forksOfFunction, nearest)
+}
+
 // searchNarrow starts at the first access, and follows the shortest ways to the last.
 func (q *inquiry) searchNarrow() {
 	members := q.group.filter(func(c *suspect) bool {
-		return c.Verdict == "" && c.inWindows != covered && c.inWindows != untried && !c.excused
+		return c.Verdict == "" && c.isWindowed() && c.inWindows != covered && c.inWindows != untried && !c.excused
 	})
 	plain := quest{inquiry: q}
 	router := q.planner.Router()
@@ -95,7 +119,7 @@ func (q *inquiry) searchHarm() {
 	for _, c := range members {
 		c.weighed = !q.effort.isQuick()
 	}
-	harm := quest{inquiry: q, harm: true}
+	harm := quest{inquiry: q, purpose: harmfulExecution}
 	if !q.effort.isQuick() {
 		harm.inWide(members, forksOfLoop, widest)
 	}
@@ -226,6 +250,9 @@ func (q quest) present(members group, codes []*seqz.Code) group {
 	return members.filter(func(c *suspect) bool {
 		first, last := ownSites(c.Key)
 		has := func(site ir.SiteID) bool { return site == 0 || codes[0].Has(site, seqz.Spans(c.Candidate)...) }
+		if c.Key.Kind == race.InvalidAccess && !has(first) && codes[0].Executes(first) {
+			return false // it is sure to be valid
+		}
 		present := has(first) && has(last) || c.Key.Kind == race.DataRace && has(c.Key.Sites[1])
 		if !present {
 			group{c}.lower(q.blame(c, first, codes))
@@ -239,12 +266,16 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	if len(members) == 0 || q.ctx.Err() != nil {
 		return nil
 	}
-	options := seqz.Options{Bounds: q.Bounds, Values: q.harm, Start: codes, Alone: alone, Sample: alone}
+	options := seqz.Options{Bounds: q.Bounds, Values: q.purpose == harmfulExecution, Start: codes, Alone: alone, Sample: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
 	p := q.newProbe(q.library, members, options, encode.Options{})
-	if p != nil && q.harm {
+	switch {
+	case p == nil:
+	case q.purpose == harmfulExecution:
 		p.tellingOnly, p.found = true, recordHarm
+	case q.purpose == noExecution:
+		p.found = func(c *suspect, _ *sighting) { c.inWindows = blocked }
 	}
 	return p
 }

@@ -72,6 +72,12 @@ func Assumed(model *term.Evaluator, v memory.Value) witness.Value {
 }
 
 // Varies reports whether an object other than the device may start a window with other bytes than it has at reset.
-func Varies(facts *flow.Facts, object *ir.Object) bool {
-	return object.IsDynamic() || object.Arbitrary || facts.Writers(ir.Span{Object: object.ID, To: object.Size}).Len() > 0
+// If the window begins where the entry function does, only what handlers write can differ.
+func Varies(facts *flow.Facts, object *ir.Object, atEntry bool) bool {
+	for writer := range facts.Writers(ir.Span{Object: object.ID, To: object.Size}).All() {
+		if !atEntry || facts.Contexts[writer].Handler != nil {
+			return true
+		}
+	}
+	return object.IsDynamic() || object.Arbitrary
 }

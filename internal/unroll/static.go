@@ -36,7 +36,7 @@ func (u *unroller) static(object *ir.Object) *static {
 	all := ir.Span{Object: object.ID, To: object.Size}
 	writers := u.facts.Writers(all)
 	initial := symbolic.AtReset(u.b, object)
-	if object.Arbitrary || u.window && writers.Len() > 0 {
+	if object.Arbitrary || u.window && symbolic.Varies(u.facts, object, u.AtEntry) {
 		initial = symbolic.Cells(u.facts, object, object.Size, func(span ir.Span, values flow.Value) memory.Value {
 			value, _ := u.narrow(int(span.To-span.From)*8, values, Variable{Source: Initial, Span: span})
 			return value

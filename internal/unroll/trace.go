@@ -23,6 +23,8 @@ type Trace struct {
 	Variables map[term.Term]Variable
 	// Frames is the call stack that a window assumes, outermost first; nil from the start.
 	Frames []AssumedFrame
+	// AtEntry is set if that is the first instruction of the entry function, in a program without tasks.
+	AtEntry bool
 	// Births gives the Alloc of each instance, by serial number less one.
 	Births []Birth
 	// Exhausted is set if the budget ran out, so that the trace is only a beginning.

@@ -32,6 +32,7 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 	options.Lazy = true
 	u := r.begin(ctx, stack[0].Instance.Context, options)
 	u.window, u.alone = true, !u.Context.Many
+	u.AtEntry = stack[0].At == r.program.Entry.Blocks[0].Instrs[0] && r.program.Scheduler.Policy == ir.NoTasks
 	for _, call := range stack {
 		u.assume(u.push(call.At.Block.Func, call.Guide), call)
 	}

@@ -58,7 +58,7 @@ func (w *walk) content(origin symbolic.Origin) *memory.Object {
 	if content == nil {
 		object := w.program.Objects[origin.Object()]
 		size, initial := symbolic.AssumedSize(object), symbolic.AtReset(w.b, object)
-		if origin.Serial() == 0 && symbolic.Varies(w.facts, object) {
+		if origin.Serial() == 0 && symbolic.Varies(w.facts, object, false) {
 			initial = symbolic.Cells(w.facts, object, size, w.assumeCell)
 		}
 		content = memory.New(w.b, size, w.program.BigEndian, initial)
