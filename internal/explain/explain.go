@@ -24,21 +24,25 @@ import (
 
 // Explainer explains the candidates of one program. Several goroutines may use it.
 type Explainer struct {
-	program *ir.Program
-	facts   *flow.Facts
-	target  *target.Target
-	graph   *depend.Graph
-	idioms  *idiom.Recogniser
-	sites   func() []siteFacts // by ir.SiteID
-	causes  sync.Map           // *ir.Instr to []*ir.Instr
+	program  *ir.Program
+	facts    *flow.Facts
+	target   *target.Target
+	graph    *depend.Graph
+	replayer *interp.Replayer
+	idioms   *idiom.Recogniser
+	sites    func() []siteFacts // by ir.SiteID
+	causes   sync.Map           // *ir.Instr to []*ir.Instr
 }
 
 // New returns an explainer. It does no work until it is asked.
 func New(program *ir.Program, facts *flow.Facts, t *target.Target) *Explainer {
-	e := &Explainer{program: program, facts: facts, target: t, graph: depend.New(program)}
+	e := &Explainer{program: program, facts: facts, target: t, graph: depend.New(program), replayer: interp.NewReplayer(program)}
 	e.idioms, e.sites = idiom.New(facts, e.graph), sync.OnceValue(e.indexSites)
 	return e
 }
+
+// Replayer returns what the explainer replays with. It gets quicker with use, so a search should share it.
+func (e *Explainer) Replayer() *interp.Replayer { return e.replayer }
 
 // Idiom returns the rule by which the candidate would be a note, or "". It needs no execution.
 // An execution from reset can still overrule a rule that claims to keep the intruder away.
@@ -74,7 +78,7 @@ func (e *Explainer) Finding(ctx context.Context, c *flow.Candidate, verdict resu
 func (s *scene) describe(f *result.Finding) {
 	f.Execution, f.Variables, f.Accesses = s.execution, s.variables(), s.accesses()
 	f.Reason = cmp.Or(f.Reason, s.reason(f))
-	relevant := s.slice()
+	relevant := s.relevant
 	f.Trace = s.trace(relevant)
 	if f.Verdict == result.Possible {
 		f.Assumptions = s.assumptions(relevant)

@@ -19,21 +19,41 @@ type scene struct {
 	ctx       context.Context
 	candidate *flow.Candidate
 	execution *witness.Execution
+	focus     focus
 	run       *interp.Run
+	relevant  relevance
 	seen      *interp.Observation
 	marked    []int // the events that are the finding's accesses, in order
 }
 
+// replay keeps few events of a long execution, and again with more until none that matters is missing.
 func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (*scene, error) {
+	f := e.focusOn(c, execution)
+	for tries := 1; ; tries++ {
+		s, err := e.stage(ctx, c, execution, f)
+		if err != nil {
+			return nil, err
+		}
+		var missing focus
+		if s.relevant, missing = s.slice(); missing.isEmpty() {
+			return s, nil
+		}
+		if f = f.with(missing); tries == mostTries || len(f.spans)+len(f.instrs) > widestFocus {
+			f = focus{}
+		}
+	}
+}
+
+func (e *Explainer) stage(ctx context.Context, c *flow.Candidate, execution *witness.Execution, f focus) (*scene, error) {
 	options := interp.Options{Keys: []race.Key{c.Key}}
 	if c.Key.Kind == race.Deadlock {
 		options = interp.Options{Kinds: []race.Kind{race.Deadlock}}
 	}
-	run, err := interp.Replay(ctx, e.program, execution, options)
+	run, err := e.replayer.Replay(ctx, execution, f.restrict(options))
 	if run == nil || run.Find(c.Key) == nil {
 		return nil, cmp.Or(err, errors.New("it does not show this defect"))
 	}
-	s := &scene{Explainer: e, ctx: ctx, candidate: c, execution: execution, run: run, seen: run.Find(c.Key)}
+	s := &scene{Explainer: e, ctx: ctx, candidate: c, execution: execution, focus: f, run: run, seen: run.Find(c.Key)}
 	// Only a deadlock has other observations: the other waits in it.
 	for _, seen := range run.Observations {
 		s.marked = append(s.marked, seen.Events...)

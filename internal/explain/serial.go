@@ -81,6 +81,10 @@ func (s *scene) endsWith(start int, order []int, span ir.Span) (datum, bool) {
 	for i := range start {
 		altered.Turns = s.extend(altered.Turns, i)
 	}
+	// A sparse trace has left out the steps that lead up to the window.
+	if first := s.event(start); !s.focus.isEmpty() {
+		altered.Turns = append(altered.Turns, witness.Turn{Activation: first.Activation, Until: first.Instr.ID, Count: first.Count})
+	}
 	for _, i := range order {
 		altered.Turns = s.extend(altered.Turns, i)
 	}
@@ -88,9 +92,9 @@ func (s *scene) endsWith(start int, order []int, span ir.Span) (datum, bool) {
 		altered.Inputs = s.inputsButReadings(span)
 	}
 	// A kind that costs nothing to watch for stands in for none at all.
-	run, err := interp.Replay(s.ctx, s.program, &altered, interp.Options{
+	run, err := s.replayer.Replay(s.ctx, &altered, s.focus.restrict(interp.Options{
 		Kinds: []race.Kind{race.Unsupported}, Lenient: true, TurnLimit: s.run.Instructions + detour,
-	})
+	}))
 	if err != nil || !endsAt(run, s.event(s.end()-1)) {
 		return datum{}, false
 	}
@@ -115,7 +119,7 @@ func (s *scene) extend(turns []witness.Turn, i int) []witness.Turn {
 	switch {
 	case e.Kind == interp.Arrived:
 		return append(turns, witness.Turn{Activation: e.Activation, Arrives: s.execution.Turns[e.Turn].Arrives, Idle: true})
-	case e.Kind == interp.Blocked || e.Kind == interp.Executed && !e.Instr.Op.IsEvent():
+	case e.Kind == interp.Blocked || e.Kind == interp.Executed && (!e.Instr.Op.IsEvent() || e.Count == 0):
 		return turns
 	case len(turns) == 0 || turns[len(turns)-1].Activation != e.Activation:
 		turns = append(turns, witness.Turn{Activation: e.Activation})

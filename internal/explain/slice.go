@@ -27,11 +27,13 @@ type slicer struct {
 	*scene
 	wanted  map[execution]bool
 	readers map[interp.Location]int // the earliest read so far that waits for a write of each byte
+	missing focus
 }
 
-func (s *scene) slice() relevance {
+// slice also returns what a sparse trace lacks for the result to be right.
+func (s *scene) slice() (relevance, focus) {
 	r := relevance{events: make([]bool, s.end())}
-	sl := slicer{s, map[execution]bool{}, map[interp.Location]int{}}
+	sl := slicer{scene: s, wanted: map[execution]bool{}, readers: map[interp.Location]int{}}
 	for _, i := range s.marked {
 		if r.events[i] = true; isAccess(s.event(i)) {
 			for _, piece := range s.pieces(i) {
@@ -52,7 +54,7 @@ func (s *scene) slice() relevance {
 	}
 	slices.Sort(r.initial)
 	r.initial = slices.Compact(r.initial)
-	return r
+	return r, sl.missing
 }
 
 // markOverwrites adds the writes that make a read of another activation stale, even if they are lost.
@@ -108,10 +110,14 @@ func (s *slicer) feedsAssertion(instr *ir.Instr) bool {
 func (s *slicer) demand(i int) {
 	e := s.event(i)
 	s.wanted[execution{activation: e.Activation, callee: e.Instr.Block.Func}] = true
-	for _, cause := range s.causesOf(e.Instr) {
-		s.wanted[execution{activation: e.Activation, instr: cause}] = true
+	for _, instr := range append(slices.Clip(e.Calls), e.Instr) {
+		for _, cause := range s.causesOf(instr) {
+			s.wanted[execution{activation: e.Activation, instr: cause}] = true
+			s.missInstr(cause)
+		}
 	}
 	if e.Instr.Op == ir.Load && !e.Invalid {
+		s.missSpan(wholeSpan(e))
 		for offset := range int64(e.Size) {
 			s.readers[interp.Location{Instance: e.Instance, Offset: e.Offset + offset}] = i
 		}

@@ -47,7 +47,7 @@ func (c *chooser) choose(usual, free uint64) uint64 {
 	return candidates[c.choices[wheel]]
 }
 
-func (c *chooser) input(a *activation, instr *ir.Instr, usual, free uint64) uint64 {
+func (c *chooser) input(_ *machine, a *activation, instr *ir.Instr, usual, free uint64) uint64 {
 	if instr.Dst == 0 {
 		return usual
 	}

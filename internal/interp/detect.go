@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -10,9 +11,9 @@ import (
 // detector holds what to look for and what has been seen. Forks of a machine share it;
 // what depends on the execution so far is in the watch of each activation.
 type detector struct {
-	sites   []ir.Site
-	wanted  func(race.Key) bool
-	objects []bool // by ObjectID; nil for all
+	sites  []ir.Site
+	wanted func(race.Key) bool
+	spans  []ir.Span // nil for all
 
 	accessOrder, multiVariable, torn, order, dataRace bool
 
@@ -33,7 +34,7 @@ func setOf[T comparable](members []T) map[T]bool {
 	return set
 }
 
-func newDetector(p *ir.Program, options Options) *detector {
+func newDetector(p *ir.Program, options Options, related func() relation) *detector {
 	kinds, objects, keys := options.Kinds, options.Objects, setOf(options.Keys)
 	for _, key := range options.Keys {
 		if len(options.Kinds) == 0 && !slices.Contains(kinds, key.Kind) {
@@ -52,11 +53,13 @@ func newDetector(p *ir.Program, options Options) *detector {
 	if len(objects) == 0 {
 		objects = objectsOf(options.Keys)
 	}
-	if len(objects) > 0 {
-		d.objects = make([]bool, len(p.Objects))
-		for _, id := range objects {
-			d.objects[id] = true
+	if d.spans = options.Spans; d.spans == nil {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(objects))) {
+			d.spans = append(d.spans, ir.Span{Object: id, From: math.MinInt64, To: math.MaxInt64})
 		}
+	}
+	if d.multiVariable {
+		d.related = related()
 	}
 	d.index(p, wants)
 	return d
@@ -71,9 +74,6 @@ func objectsOf(keys []race.Key) []ir.ObjectID {
 }
 
 func (d *detector) index(p *ir.Program, wants func(race.Kind) bool) {
-	if d.multiVariable {
-		d.related = newRelation(p)
-	}
 	if wants(race.LostWakeup) {
 		for _, tests := range p.WakeTests {
 			for _, test := range tests {
@@ -90,7 +90,14 @@ func (d *detector) index(p *ir.Program, wants func(race.Kind) bool) {
 	}
 }
 
-func (d *detector) watches(object ir.ObjectID) bool { return d.objects == nil || d.objects[object] }
+func (d *detector) watches(span ir.Span) bool {
+	for _, watched := range d.spans {
+		if watched.Overlaps(span) {
+			return true
+		}
+	}
+	return d.spans == nil
+}
 
 func (d *detector) watchesBytes() bool {
 	return d.accessOrder || d.multiVariable || d.torn || d.dataRace || len(d.wakeTests) > 0
@@ -186,7 +193,16 @@ func (m *machine) noticeAlone(kind race.Kind, instr *ir.Instr, event int) {
 	m.notice(kind, 0, note{site: instr.Site, event: event})
 }
 
-// visible reports whether a valid access to an instance can be part of a wanted race.
-func (m *machine) visible(instr *ir.Instr, id instanceID) bool {
-	return instr.Site != 0 && !m.sites[instr.Site].Hidden && m.watches(m.name(id).Object)
+// visible reports whether a valid access can be part of a wanted race.
+func (m *machine) visible(instr *ir.Instr, at place) bool {
+	return instr.Site != 0 && !m.sites[instr.Site].Hidden && m.watches(m.whole(instr, at))
+}
+
+// whole returns the bytes of the access of which an instruction does a piece.
+func (m *machine) whole(instr *ir.Instr, at place) ir.Span {
+	return ir.Span{Object: m.name(at.instance).Object, From: at.offset - int64(instr.Before), To: at.offset + int64(instr.Size+instr.After)}
+}
+
+func (m *machine) watchesByte(at place) bool {
+	return m.watches(ir.Span{Object: m.name(at.instance).Object, From: at.offset, To: at.offset + 1})
 }

@@ -8,6 +8,16 @@ func (m *machine) deviceByte(at place) ir.DeviceByte {
 	return m.program.Controller.Bytes[uint64(at.offset)]
 }
 
+// controls reports whether a write can change control bits.
+func (m *machine) controls(at place, size int) bool {
+	for i := 0; at.instance == device && i < size; i++ {
+		if m.program.Controller.Controls(uint64(at.plus(i).offset)) {
+			return true
+		}
+	}
+	return false
+}
+
 // shown returns the byte that an access to at really reads or changes.
 func (m *machine) shown(at place) place {
 	if at.instance != device {
@@ -32,7 +42,7 @@ func (m *machine) loadDevice(a *activation, instr *ir.Instr, at place) value {
 		control |= uint64(b.Control) << shift
 		free |= uint64(b.Driven&^b.Control) << shift
 	}
-	bits := stored.bits&control | m.world.input(a, instr, stored.bits, free)&^control&ir.Mask(8*instr.Size)
+	bits := stored.bits&control | m.world.input(m, a, instr, stored.bits, free)&^control&ir.Mask(8*instr.Size)
 	if bits == stored.bits {
 		return stored
 	}
@@ -70,7 +80,7 @@ func (m *machine) force(writes []ir.Bits) {
 		at := devicePlace(w.Address)
 		c := m.cell(at)
 		c.bits, c.set = c.bits&^w.Mask|w.Value&w.Mask, true
-		*m.memory.edit(at) = c
+		m.put(at, c)
 		m.trace.protectionChanged()
 	}
 }

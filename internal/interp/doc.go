@@ -10,4 +10,9 @@
 // commutes with what others do, so it runs whenever the next step has to be known. An
 // activation whose private code fails an Assume or spins is stuck, which is an error
 // only if a turn asks it to go on.
+//
+// A [Replayer] serves the many executions of one large program, which mostly run the same code on
+// the same values. It notes what the machine reads and writes between two anchors, and when a later
+// replay finds those bytes and registers unchanged, it makes the writes without running the code.
+// Such stretches join into longer ones, so a replay costs about the logarithm of its length.
 package interp

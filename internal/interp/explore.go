@@ -78,7 +78,7 @@ func explore(ctx context.Context, program *ir.Program, bounds Bounds, identify f
 		bounds.Inputs = []uint64{0, 1, 2, 3}
 	}
 	e := &explorer{
-		program: program, bounds: bounds, detector: newDetector(program, Options{Kinds: bounds.Kinds}),
+		program: program, bounds: bounds, detector: newDetector(program, Options{Kinds: bounds.Kinds}, NewReplayer(program).related),
 		chooser: &chooser{values: bounds.Inputs}, identify: identify,
 		fewest: map[uint64]int{}, result: Exploration{Complete: true},
 	}
@@ -183,7 +183,7 @@ func (e *explorer) execution(path *move) *witness.Execution {
 	}
 	log := &witness.Execution{}
 	c := &chooser{values: e.bounds.Inputs, log: log}
-	blind := newDetector(e.program, Options{Kinds: []race.Kind{race.Unsupported}})
+	blind := newDetector(e.program, Options{Kinds: []race.Kind{race.Unsupported}}, nil)
 	m := &machine{program: e.program, detector: blind, world: c, counting: true}
 	for _, mv := range slices.Backward(moves) {
 		c.begin(mv.choices)

@@ -15,6 +15,12 @@ type machine struct {
 	trace *trace // nil unless events are kept
 	// counting is set if activations count their executions of each instruction.
 	counting bool
+	gates    func() gateValues
+	skipper  *skipper // nil unless stretches may be skipped
+	sparse   *sparse  // nil unless the trace is sparse
+	course   course
+	// remarkable is set if the instruction in hand does what [machine.remark] says.
+	remarkable bool
 
 	memory    table[cell]
 	instances []instance                      // those that are not Static, Code or the device
@@ -28,16 +34,16 @@ type machine struct {
 
 	earlyReads table[[]note] // of bytes that nothing has written
 
-	created, arrivals, switches, events int
-	instructions                        int64
-	assumptions                         []Assumption
+	created, arrivals, switches, events, steps int
+	instructions                               int64
+	assumptions                                []Assumption
 }
 
 // world makes the choices that the program leaves open.
 type world interface {
 	// input is the result of an Input, an invalid Load or a Load of the device, in which only
 	// the free bits are open without an assumption. The default is usual.
-	input(a *activation, instr *ir.Instr, usual, free uint64) uint64
+	input(m *machine, a *activation, instr *ir.Instr, usual, free uint64) uint64
 	// allocated may fill an instance that has just come to exist.
 	allocated(m *machine, id instanceID)
 	// uninitialised may fill bytes that are about to be read, some of which are still arbitrary.
@@ -76,8 +82,7 @@ type activation struct {
 	sections  int          // open atomic sections
 	mutexes   []place      // locked, for the trace
 
-	counts      map[*ir.Function][]int
-	allocations map[ir.ObjectID]int
+	counts counts
 
 	watch
 }
@@ -88,17 +93,9 @@ type frame struct {
 	index     int // of the next instruction, or of the Call that is under way
 	registers int // where its own begin in the activation's
 	locals    int
-	counts    []int // by InstrID less first; nil unless the machine is counting
-	first     ir.InstrID
 }
 
 func (f *frame) instr() *ir.Instr { return f.block.Instrs[f.index] }
-
-func (f *frame) count(instr *ir.Instr) {
-	if f.counts != nil {
-		f.counts[instr.ID-f.first]++
-	}
-}
 
 func (a *activation) top() *frame { return &a.frames[len(a.frames)-1] }
 
@@ -108,15 +105,6 @@ func (a *activation) next() *ir.Instr {
 		return nil
 	}
 	return a.top().instr()
-}
-
-// executions says how often the activation has executed instr, if the machine is counting.
-func (a *activation) executions(instr *ir.Instr) int {
-	f := instr.Block.Func
-	if counts := a.counts[f]; counts != nil {
-		return counts[instr.ID-f.Blocks[0].Instrs[0].ID]
-	}
-	return 0
 }
 
 func (a *activation) operand(o ir.Operand) value { return operand(a.registers[a.top().registers:], &o) }
@@ -141,22 +129,14 @@ func (m *machine) newActivation(number int, context *ir.Function) *activation {
 	m.created++
 	a := &activation{number: number, context: context}
 	if m.counting {
-		a.counts, a.allocations = map[*ir.Function][]int{}, map[ir.ObjectID]int{}
+		a.counts = newCounts(m.program)
 	}
 	return a
 }
 
 // push opens a frame at the start of f.
 func (a *activation) push(f *ir.Function) {
-	entry := f.Blocks[0]
-	opened := frame{block: entry, registers: len(a.registers), locals: len(a.locals), first: entry.Instrs[0].ID}
-	if a.counts != nil {
-		if opened.counts = a.counts[f]; opened.counts == nil {
-			opened.counts = make([]int, f.Blocks[len(f.Blocks)-1].Terminator().ID-opened.first+1)
-			a.counts[f] = opened.counts
-		}
-	}
-	a.frames = append(a.frames, opened)
+	a.frames = append(a.frames, frame{block: f.Blocks[0], registers: len(a.registers), locals: len(a.locals)})
 	a.registers = append(a.registers, make([]value, len(f.Regs))...)
 }
 

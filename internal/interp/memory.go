@@ -107,11 +107,15 @@ func (m *machine) allocate(a *activation, instr *ir.Instr) value {
 	o := m.program.Objects[instr.Object]
 	name := witness.Instance{Object: o.ID, Activation: a.number}
 	if m.counting {
-		a.allocations[o.ID]++
-		name.Count = a.allocations[o.ID]
+		name.Count = a.counts.allocate(o.ID)
+	}
+	if d := m.skipper.recorded(); d != nil {
+		d.allocations = append(d.allocations, counted[ir.ObjectID]{o.ID, 1})
 	}
 	id, mentioned := m.named[name]
-	if !mentioned {
+	if mentioned {
+		m.skipper.abandon()
+	} else {
 		id = m.newInstance(name)
 	}
 	in := m.dynamic(id)
@@ -136,6 +140,10 @@ func (m *machine) kill(id instanceID) {
 func (m *machine) resolve(address value) place {
 	if address.origin == 0 {
 		return place{0, int64(address.bits)}
+	}
+	// A stretch knows nothing of the instances that were there before it.
+	if i := int(address.origin) - len(m.program.Objects); i >= 0 && m.skipper.recorded() != nil && i < m.skipper.began.instances {
+		m.skipper.abandon()
 	}
 	offset := (address.bits - m.object(address.origin).Address) & ir.Mask(m.program.PointerBits)
 	return place{address.origin, int64(offset)}
@@ -166,9 +174,37 @@ func (m *machine) extent(address value) value {
 
 func startsArbitrary(o *ir.Object) bool { return o.Arbitrary || hasInstances(o) }
 
+// stored returns a byte as memory holds it: not set, if it has its initial value.
+func (m *machine) stored(at place) (c cell) {
+	if s := m.skipper; s != nil && m.dynamic(at.instance) == nil {
+		where := s.address(at)
+		if c = *s.memory.find(where); s.draft != nil {
+			s.draft.log = append(s.draft.log, access{entry{where, c}, false})
+		}
+	} else if found := m.memory.find(at); found != nil {
+		c = *found
+	}
+	return c
+}
+
+func (m *machine) put(at place, c cell) {
+	s := m.skipper
+	if s == nil || m.dynamic(at.instance) != nil {
+		*m.memory.edit(at) = c
+		return
+	}
+	where := s.address(at)
+	if *s.memory.find(where) != c {
+		*s.memory.edit(where) = c
+	}
+	if s.draft != nil {
+		s.draft.log = append(s.draft.log, access{entry{where, c}, true})
+	}
+}
+
 func (m *machine) cell(at place) cell {
-	if c := m.memory.find(at); c != nil && c.set {
-		return *c
+	if c := m.stored(at); c.set {
+		return c
 	}
 	if at.instance == device {
 		return cell{bits: m.deviceByte(at).Reset}
@@ -192,14 +228,14 @@ func (m *machine) read(at place, size int) value {
 // write puts v in accessible bytes, with no other effect.
 func (m *machine) write(at place, size int, v value) {
 	for i := range size {
-		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, true}
+		m.put(at.plus(i), cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, true})
 	}
 }
 
 // preset makes v what the bytes held from the start.
 func (m *machine) preset(at place, size int, v value) {
 	for i := range size {
-		*m.memory.edit(at.plus(i)) = cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, false}
+		m.put(at.plus(i), cell{v.origin, uint8(v.bits >> m.program.ByteShift(i, size)), true, false})
 	}
 }
 

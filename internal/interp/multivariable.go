@@ -10,7 +10,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// relation indexes Program.Related by linked lists, which are quick to build for each replay.
+// relation indexes Program.Related by linked lists.
 // Link 2i+1 is the first object of pair i and 2i+2 the second; zero ends a list.
 type relation struct {
 	pairs [][2]ir.ObjectID

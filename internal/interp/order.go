@@ -15,12 +15,12 @@ func needsInitialising(o *ir.Object) bool {
 }
 
 func (m *machine) noticeEarlyRead(a *activation, instr *ir.Instr, start place) {
-	if !m.order || instr.Op != ir.Load || !needsInitialising(m.object(start.instance)) || !m.visible(instr, start.instance) {
+	if !m.order || instr.Op != ir.Load || !needsInitialising(m.object(start.instance)) || !m.visible(instr, start) {
 		return
 	}
 	for i := range instr.Size {
 		at := start.plus(i)
-		if c := m.memory.find(at); c != nil && c.written {
+		if m.stored(at).written || !m.watchesByte(at) {
 			continue
 		}
 		n := m.note(a, instr, start)
@@ -47,7 +47,7 @@ func (m *machine) noticeFirstWrite(a *activation, instr *ir.Instr, start place, 
 		}
 		reads := *found
 		*m.earlyReads.edit(at) = nil
-		if m.cell(at).written || instr.Op != ir.Store || v.bits == 0 || !m.visible(instr, at.instance) || !a.initialises() {
+		if m.cell(at).written || instr.Op != ir.Store || v.bits == 0 || !m.visible(instr, start) || !a.initialises() {
 			continue
 		}
 		for _, read := range reads {
@@ -72,7 +72,7 @@ func (a *activation) initialises() bool {
 
 func (m *machine) noticeUseAfterFree(a *activation, instr *ir.Instr, at place) {
 	in := m.dynamic(at.instance)
-	if in == nil || in.freed.site == 0 || int(in.freed.activation) == a.number || !m.visible(instr, at.instance) {
+	if in == nil || in.freed.site == 0 || int(in.freed.activation) == a.number || !m.visible(instr, at) {
 		return
 	}
 	free, use := in.freed, m.note(a, instr, at)

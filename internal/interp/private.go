@@ -16,13 +16,19 @@ func (m *machine) advance(a *activation) {
 	for end := m.instructions + stride; a.status == computing && m.instructions < end && len(a.frames) <= maxDepth; {
 		f := a.top()
 		registers := a.registers[f.registers:]
-		instr := m.runPure(f, registers)
+		instr := m.runPure(a, f, registers)
+		if m.skipper != nil && a.sections == 0 {
+			if at := m.skipper.anchors.at[instr.ID]; at != nil && m.passAnchor(a, at) {
+				spin.saved = nil
+				continue
+			}
+		}
 		if instr.Op != ir.Jump && instr.Op != ir.Branch {
 			m.runPrivate(a, instr)
 			spin.saved = nil
 			continue
 		}
-		m.retire(f, instr)
+		m.retire(a, f, instr)
 		from := f.block
 		if f.block, f.index = from.Succs[0], 0; instr.Op == ir.Branch && operand(registers, &instr.Args[0]).bits == 0 {
 			f.block = from.Succs[1]
@@ -50,14 +56,13 @@ func (m *machine) lookAhead() {
 }
 
 // retire counts an instruction and moves past it.
-func (m *machine) retire(f *frame, instr *ir.Instr) {
-	m.instructions++
-	f.count(instr)
+func (m *machine) retire(a *activation, f *frame, instr *ir.Instr) {
+	m.count(a, instr)
 	f.index++
 }
 
 // runPure runs up to the first instruction that is not pure, and returns it.
-func (m *machine) runPure(f *frame, registers []value) *ir.Instr {
+func (m *machine) runPure(a *activation, f *frame, registers []value) *ir.Instr {
 	widths := f.block.Func.Regs
 	for {
 		instr := f.instr()
@@ -65,7 +70,7 @@ func (m *machine) runPure(f *frame, registers []value) *ir.Instr {
 			return instr
 		}
 		registers[instr.Dst] = compute(instr, widths[instr.Dst].Width, registers)
-		m.retire(f, instr)
+		m.retire(a, f, instr)
 	}
 }
 
@@ -100,8 +105,9 @@ func (m *machine) runPrivate(a *activation, instr *ir.Instr) {
 	f := a.top()
 	switch instr.Op {
 	case ir.Input:
-		m.retire(f, instr)
-		a.set(instr.Dst, value{bits: m.world.input(a, instr, 0, ir.Mask(64))})
+		m.retire(a, f, instr)
+		m.begin(a, instr)
+		a.set(instr.Dst, value{bits: m.world.input(m, a, instr, 0, ir.Mask(64))})
 		if e := m.record(a, Executed, instr); e != nil {
 			e.After = m.export(a.operand(ir.Operand{Reg: instr.Dst}))
 		}
@@ -127,11 +133,11 @@ func (m *machine) runPrivate(a *activation, instr *ir.Instr) {
 			a.status = poised
 			return
 		}
-		m.retire(f, instr)
+		m.retire(a, f, instr)
 		m.leave(a, result(a, instr))
 		return
 	}
-	m.retire(f, instr)
+	m.retire(a, f, instr)
 }
 
 // function returns the function at an address, or nil.
@@ -149,8 +155,8 @@ func (m *machine) call(a *activation, instr *ir.Instr) {
 		a.status = poised
 		return
 	}
-	m.instructions++
-	a.top().count(instr)
+	m.count(a, instr)
+	m.begin(a, instr)
 	if e := m.record(a, Executed, instr); e != nil {
 		e.Callee = callee
 	}

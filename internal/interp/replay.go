@@ -37,12 +37,23 @@ type replay struct {
 // Replay runs the turns of an execution, which ends after the last. If a turn is illegal
 // or cannot be finished the error is a *TurnError, and the Run holds what came before.
 func Replay(ctx context.Context, program *ir.Program, execution *witness.Execution, options Options) (*Run, error) {
-	options.Limit = cmp.Or(options.Limit, DefaultLimit)
-	options.TurnLimit = cmp.Or(options.TurnLimit, DefaultTurnLimit)
-	m := &machine{program: program, detector: newDetector(program, options), counting: true}
+	return NewReplayer(program).Replay(ctx, execution, options)
+}
+
+func (r *Replayer) newMachine(execution *witness.Execution, options Options) *machine {
+	m := &machine{program: r.program, detector: newDetector(r.program, options, r.related), counting: true, gates: r.gates}
 	if !options.NoTrace {
 		m.trace = &trace{}
 	}
+	if !options.NoTrace && options.Sparse {
+		m.sparse = newSparse(r.program, execution, options.Instrs)
+	}
+	return m
+}
+
+func (m *machine) replay(ctx context.Context, execution *witness.Execution, options Options) (*Run, error) {
+	options.Limit = cmp.Or(options.Limit, DefaultLimit)
+	options.TurnLimit = cmp.Or(options.TurnLimit, DefaultTurnLimit)
 	if err := m.start(execution); err != nil {
 		return nil, err
 	}
@@ -144,8 +155,24 @@ func (s stop) reached(a *activation) bool {
 
 func (s stop) passed(a *activation) bool { return s.until != nil && a.executions(s.until) >= s.count }
 
+// course is the turn that is under way, which may last up to a deadline in instructions.
+type course struct {
+	runner *activation
+	stop
+	deadline int64
+}
+
+func (m *machine) endCourse() {
+	m.remark()
+	m.course = course{}
+}
+
 func (r *replay) runUntil(a *activation, s stop) error {
 	began := r.instructions
+	if r.course = (course{a, s, r.options.Limit}); r.options.Lenient {
+		r.course.deadline = min(r.options.Limit, began+r.options.TurnLimit)
+	}
+	defer r.endCourse()
 	if !s.reached(a) && s.passed(a) {
 		return fmt.Errorf("has already passed %s", r.describe(s))
 	}

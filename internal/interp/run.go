@@ -10,8 +10,15 @@ import (
 
 // Options adjust a replay. The zero value records and detects everything.
 type Options struct {
-	// NoTrace leaves Run.Events empty. Events are numbered as if they were kept.
+	// NoTrace leaves Run.Events empty. Events are numbered as if they were kept, unless there are Spans.
 	NoTrace bool
+	// Spans, if not nil, replaces Objects: only these bytes are watched.
+	Spans []ir.Span
+	// Sparse keeps in the trace only the accesses to Spans, the executions of Instrs, listed inputs,
+	// faults, the ends of turns, and the changes of masks that are still in force at one of those.
+	// Such a change has no Count and no Protection; that of the others is as the event leaves it.
+	Sparse bool
+	Instrs []ir.InstrID
 	// Each of Kinds, Objects and Keys, unless it is empty, restricts what is observed.
 	// Objects does not restrict the keys that have no object.
 	Kinds   []race.Kind
@@ -93,6 +100,7 @@ type Event struct {
 	Instr      *ir.Instr
 	Count      int          // this is the activation's Count-th execution of Instr
 	Callee     *ir.Function // of a Call or Spawn
+	Calls      []*ir.Instr  // under way, outermost first; only in a sparse trace
 
 	// Location is where an access, Free, Wait, Lock or Unlock aims, valid or not.
 	Location
@@ -133,6 +141,10 @@ func (r *Run) Find(key race.Key) *Observation {
 // Load returns what 1 to 8 bytes hold at the end, and false unless they are in a live instance.
 func (r *Run) Load(at Location, size int) (witness.Value, bool) {
 	m := r.machine
+	if m.skipper != nil {
+		m.skipper.inUse.Lock() // for its numbering of pages
+		defer m.skipper.inUse.Unlock()
+	}
 	where := place{m.lookUp(at.Instance), at.Offset}
 	if !m.accessible(where, size, false) {
 		return witness.Value{}, false

@@ -13,6 +13,7 @@ import (
 // script is the world of a replay: it makes the choices that an Execution lists.
 type script struct {
 	inputs   map[witness.Input]uint64 // by Input without Bits
+	listed   map[ir.InstrID]bool      // the instructions of inputs
 	cells    map[instanceID][]preset
 	arrivals map[int]bool // the activations that are handlers
 	lastTask int
@@ -24,8 +25,12 @@ type preset struct {
 	value  value
 }
 
-func (s *script) input(a *activation, instr *ir.Instr, usual, _ uint64) uint64 {
+func (s *script) input(m *machine, a *activation, instr *ir.Instr, usual, _ uint64) uint64 {
+	if !s.listed[instr.ID] {
+		return usual
+	}
 	if bits, listed := s.inputs[witness.Input{Activation: a.number, Instr: instr.ID, Count: a.executions(instr)}]; listed {
+		m.remark()
 		return bits
 	}
 	return usual
@@ -51,11 +56,12 @@ func (s *script) taskNumber(*machine) int {
 func (m *machine) start(e *witness.Execution) error {
 	s := &script{
 		inputs: make(map[witness.Input]uint64, len(e.Inputs)), cells: map[instanceID][]preset{},
-		arrivals: map[int]bool{}, lastTask: max(len(e.Start)-1, 0),
+		listed: map[ir.InstrID]bool{}, arrivals: map[int]bool{}, lastTask: max(len(e.Start)-1, 0),
 	}
 	m.world, m.named = s, map[witness.Instance]instanceID{}
 	for _, in := range e.Inputs {
 		s.inputs[witness.Input{Activation: in.Activation, Instr: in.Instr, Count: in.Count}] = in.Bits
+		s.listed[in.Instr] = true
 	}
 	for _, turn := range e.Turns {
 		if turn.Arrives != nil {

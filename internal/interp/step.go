@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -19,20 +20,28 @@ type outcome struct {
 func (m *machine) step(a *activation) {
 	m.passControl(a)
 	instr := a.next()
-	m.retire(a.top(), instr)
+	m.retire(a, a.top(), instr)
+	m.begin(a, instr)
+	m.steps++
 	a.status, a.overdue = computing, false
 	if instr.Op == ir.Return || instr.Op == ir.Exit {
 		m.stepOut(a, instr)
 		return
 	}
-	protection := m.protection(a)
+	var protection *Protection
+	if m.sparse == nil {
+		protection = m.protection(a)
+	}
+	if !instr.Op.IsAccess() && instr.Op != ir.Assert && instr.Op != ir.AtomicBegin {
+		m.remark()
+	}
 	o := m.execute(a, instr)
 	if o.invalid {
 		m.noticeAlone(race.InvalidAccess, instr, m.events)
 	}
 	if e := m.record(a, Executed, instr); e != nil {
 		e.Location, e.Size, e.Invalid, e.Callee = m.location(o.at), instr.Size, o.invalid, o.callee
-		e.Before, e.After, e.Protection = m.export(o.before), m.export(o.after), protection
+		e.Before, e.After, e.Protection = m.export(o.before), m.export(o.after), cmp.Or(protection, e.Protection)
 	}
 	if a.sections > 0 {
 		m.atomic = a
@@ -48,6 +57,7 @@ func (m *machine) execute(a *activation, instr *ir.Instr) outcome {
 	case ir.Assert:
 		holds := a.operand(instr.Args[0])
 		if holds.bits == 0 {
+			m.remark()
 			m.noticeAlone(race.Assertion, instr, m.events)
 		}
 		return outcome{after: holds}
@@ -55,7 +65,7 @@ func (m *machine) execute(a *activation, instr *ir.Instr) outcome {
 		m.noticeSleep(a, instr)
 		return outcome{}
 	case ir.AtomicBegin, ir.Spawn, ir.Wait, ir.Lock, ir.Unlock:
-		a.endRegion()
+		m.synchronised(a)
 		return m.synchronise(a, instr)
 	case ir.Unsupported:
 		m.noticeAlone(race.Unsupported, instr, m.events)
@@ -94,28 +104,41 @@ func (m *machine) synchronise(a *activation, instr *ir.Instr) outcome {
 
 func (m *machine) access(a *activation, instr *ir.Instr) outcome {
 	o := outcome{at: m.resolve(a.operand(instr.Args[0]))}
+	o.invalid = !m.accessible(o.at, instr.Size, instr.Op != ir.Load)
+	selective := m.skipper != nil || m.sparse != nil
+	if selective {
+		m.weigh(instr, o)
+	}
 	switch {
-	case !m.accessible(o.at, instr.Size, instr.Op != ir.Load):
-		o.invalid = true
+	case o.invalid:
 		m.noticeUseAfterFree(a, instr, o.at)
 		if instr.Op == ir.Load {
 			all := ir.Mask(8 * instr.Size)
-			o.after = value{bits: m.world.input(a, instr, 0, all) & all}
+			o.after = value{bits: m.world.input(m, a, instr, 0, all) & all}
 			o.before = o.after
 		}
 	case instr.Op == ir.Load:
 		o.after = m.load(a, instr, o.at)
 		o.before = o.after
 		m.noticeAccess(a, instr, o.at, false)
-	case m.trace == nil:
+	case selective && !m.remarkable && m.controls(o.at, instr.Size):
+		if m.storeSeen(a, instr, &o); o.before.bits != o.after.bits {
+			m.noticeMask(instr, o)
+		}
+	case m.trace == nil || selective && !m.remarkable:
 		m.store(a, instr, o.at)
 	default:
-		o.before = m.read(o.at, instr.Size)
-		m.store(a, instr, o.at)
-		o.after = m.read(o.at, instr.Size)
+		m.storeSeen(a, instr, &o)
 	}
 	a.set(instr.Dst, o.after)
 	return o
+}
+
+// storeSeen stores, and notes the bytes before and after.
+func (m *machine) storeSeen(a *activation, instr *ir.Instr, o *outcome) {
+	o.before = m.read(o.at, instr.Size)
+	m.store(a, instr, o.at)
+	o.after = m.read(o.at, instr.Size)
 }
 
 func (m *machine) load(a *activation, instr *ir.Instr, at place) value {
@@ -134,13 +157,11 @@ func (m *machine) store(a *activation, instr *ir.Instr, at place) {
 	if instr.Op == ir.SetBits {
 		mask, v = v.bits, value{bits: a.operand(instr.Args[2]).bits}
 	}
-	synchronises := false
 	if at.instance == device {
 		for i := range instr.Size {
 			shift := m.program.ByteShift(i, instr.Size)
 			target, changed := m.storeDevice(at.plus(i), uint8(mask>>shift), value{v.bits >> shift, v.origin})
 			m.noticeGateWrite(a, instr, target, changed)
-			synchronises = synchronises || m.program.Controller.Controls(uint64(at.plus(i).offset))
 		}
 	} else {
 		m.noticeFirstWrite(a, instr, at, v)
@@ -150,7 +171,7 @@ func (m *machine) store(a *activation, instr *ir.Instr, at place) {
 		}
 		m.write(at, instr.Size, v)
 	}
-	m.noticeAccess(a, instr, at, synchronises)
+	m.noticeAccess(a, instr, at, m.controls(at, instr.Size))
 }
 
 func (m *machine) free(a *activation, instr *ir.Instr) outcome {

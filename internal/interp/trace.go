@@ -23,6 +23,12 @@ func (t *trace) protectionChanged() {
 
 // record numbers an event. If events are kept, it returns the event to be completed.
 func (m *machine) record(a *activation, kind EventKind, instr *ir.Instr) *Event {
+	if kind != Executed {
+		m.remark()
+	}
+	if m.sparse != nil && !m.remarkable {
+		return nil
+	}
 	m.events++
 	t := m.trace
 	if t == nil {
@@ -31,6 +37,9 @@ func (m *machine) record(a *activation, kind EventKind, instr *ir.Instr) *Event 
 	e := Event{Kind: kind, Turn: t.turn, Activation: a.number, Context: a.context, Instr: instr, Protection: m.protection(a)}
 	if instr != nil {
 		e.Count = a.executions(instr)
+	}
+	if m.sparse != nil {
+		e.Calls = a.calls()
 	}
 	t.events = append(t.events, e)
 	return &t.events[len(t.events)-1]
@@ -53,7 +62,11 @@ func (m *machine) protection(a *activation) *Protection {
 			}
 		}
 	}
-	for _, h := range m.program.Controller.Handlers {
+	handlers := m.program.Controller.Handlers
+	if m.sparse != nil {
+		handlers = m.sparse.shown
+	}
+	for _, h := range handlers {
 		addClosed(h.Gates)
 	}
 	addClosed(m.program.Scheduler.Gates)

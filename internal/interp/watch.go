@@ -50,6 +50,14 @@ func (w *watch) fork() watch {
 
 func (w *watch) endRegion() { w.region = table[regionByte]{} }
 
+// synchronised ends the region of an activation.
+func (m *machine) synchronised(a *activation) {
+	a.endRegion()
+	if d := m.skipper.recorded(); d != nil {
+		d.synchronises = true
+	}
+}
+
 // noticeDeath frees what can no longer be part of a defect.
 func (m *machine) noticeDeath(id instanceID, size int64) {
 	m.earlyReads.forget(id, size)
@@ -64,9 +72,9 @@ func (m *machine) noticeDeath(id instanceID, size int64) {
 // noticeAccess shows a valid access to every watch. One that synchronises lies in no region.
 func (m *machine) noticeAccess(a *activation, instr *ir.Instr, start place, synchronises bool) {
 	if synchronises {
-		a.endRegion()
+		m.synchronised(a)
 	}
-	if !m.watchesBytes() || !m.visible(instr, start.instance) {
+	if !m.watchesBytes() || !m.visible(instr, start) {
 		return
 	}
 	n := m.note(a, instr, start)
@@ -75,7 +83,7 @@ func (m *machine) noticeAccess(a *activation, instr *ir.Instr, start place, sync
 		n.time = watcher.clock
 		for i := range instr.Size {
 			switch at := start.plus(i); {
-			case at.instance == device && m.deviceByte(at).Private:
+			case at.instance == device && m.deviceByte(at).Private, !m.watchesByte(at):
 			case watcher == a:
 				m.noticeOwn(a, at, &n, !synchronises && a.sections == 0)
 			default:

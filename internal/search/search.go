@@ -7,6 +7,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
@@ -36,6 +38,8 @@ type Options struct {
 	Prove func(context.Context, *flow.Candidate) string
 	// Idiom, if not nil, reports whether a candidate is known to be harmless, and so needs no harm shown.
 	Idiom func(*flow.Candidate) bool
+	// Replayer, if not nil, is the one to replay executions with.
+	Replayer *interp.Replayer
 	// Progress, if not nil, is told how many candidates each pass has looked at.
 	Progress func(done, total int)
 
@@ -92,6 +96,7 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 
 func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {
 	s := &searcher{Options: options, facts: facts, unroller: unroll.New(facts), planner: window.New(facts)}
+	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
 	limits := s.limits(forksFromReset(facts))
 	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
 	limits.Patient = true

@@ -1,0 +1,122 @@
+package interp
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+const (
+	// mostVariants limits the stretches of one level that begin at one anchor.
+	mostVariants = 48
+	// A memo starts afresh once it holds this many cells for each instruction of the program.
+	cellsPerInstruction = 600
+)
+
+// Replayer replays many executions of one program. Where they run the same code on the same
+// values, far from what is being watched, it applies the effect that it has seen that code have.
+// Results are those of [Replay], whatever came before. It is safe for concurrent use.
+type Replayer struct {
+	program *ir.Program
+	anchors func() *anchoring
+	gates   func() gateValues
+	related func() relation
+
+	mutex sync.Mutex
+	idle  []*memo
+}
+
+// NewReplayer returns a replayer. It does no work until it is asked.
+func NewReplayer(program *ir.Program) *Replayer { return newReplayer(program, shortestStretch) }
+
+func newReplayer(program *ir.Program, spacing int) *Replayer {
+	return &Replayer{
+		program: program,
+		anchors: sync.OnceValue(func() *anchoring { return placeAnchors(program, spacing) }),
+		gates:   sync.OnceValue(func() gateValues { return gateValuesOf(program) }),
+		related: sync.OnceValue(func() relation { return newRelation(program) }),
+	}
+}
+
+// Skips reports whether replays of an execution can pass over code, given [Options.Spans].
+func (r *Replayer) Skips(execution *witness.Execution) bool {
+	return r.program.Scheduler.Policy == ir.NoTasks && len(execution.Start) == 0 && r.anchors().count > 0
+}
+
+// Replay is like the function of that name.
+func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, options Options) (*Run, error) {
+	m := r.newMachine(execution, options)
+	if options.Spans != nil && (options.NoTrace || options.Sparse) && len(m.gateBits) == 0 && r.Skips(execution) {
+		lent := r.borrow()
+		defer r.giveBack(lent)
+		lent.inUse.Lock()
+		defer lent.inUse.Unlock()
+		m.skipper = &skipper{memo: lent, inputs: execution.Inputs}
+	}
+	return m.replay(ctx, execution, options)
+}
+
+func (r *Replayer) borrow() *memo {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if last := len(r.idle) - 1; last >= 0 {
+		lent := r.idle[last]
+		r.idle = r.idle[:last]
+		return lent
+	}
+	return &memo{anchors: r.anchors(), pages: map[pageKey]address{}, stations: make([]station, r.anchors().count)}
+}
+
+func (r *Replayer) giveBack(lent *memo) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if lent.size < cellsPerInstruction*len(r.program.Instrs) {
+		r.idle = append(r.idle, lent)
+	}
+}
+
+// memo holds the stretches that some replays have run. One replay uses it at a time.
+type memo struct {
+	anchors  *anchoring
+	inUse    sync.Mutex
+	pages    map[pageKey]address
+	stations []station // by anchor
+	size     int
+
+	recording, joining draft
+}
+
+// station holds the stretches that begin at one anchor, the last used first.
+type station struct {
+	variants     [levels][]*stretch
+	hits, misses int
+}
+
+// isHopeless reports whether the values at the anchor seem never to come again.
+func (s *station) isHopeless() bool { return s.misses > 2*mostVariants+s.hits }
+
+func (m *memo) add(s *stretch, level int) {
+	variants := &m.stations[s.from.index].variants[level]
+	if len(*variants) > 0 {
+		s.share((*variants)[0])
+	}
+	*variants = slices.Insert((*variants)[:min(len(*variants), mostVariants-1)], 0, s)
+	m.size += s.size()
+}
+
+// join makes one stretch of some that follow each other.
+func (m *memo) join(parts []*stretch, level int) *stretch {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	m.joining.restart(parts[0].from, parts[0].in)
+	for _, part := range parts {
+		m.joining.append(part)
+	}
+	whole := m.joining.finish()
+	m.add(whole, level)
+	return whole
+}

@@ -1,0 +1,161 @@
+package interp
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// stretch is what the machine did when it once ran an activation from one anchor to another of
+// the same call, undisturbed and with the usual inputs. It would do the same again whenever the
+// live registers and the bytes that it read are the same.
+type stretch struct {
+	from, to *anchor
+	in, out  []value // the live registers
+	patches  []patch
+	masks    []maskWrite
+	// touched holds the bytes of its accesses, sorted and apart.
+	touched      []ir.Span
+	executions   tally[ir.InstrID]
+	allocations  tally[ir.ObjectID]
+	instructions int64
+	synchronises bool
+}
+
+// tally counts by key. It is sorted once it is settled.
+type tally[K ~int32] []counted[K]
+
+type counted[K ~int32] struct {
+	key   K
+	count int32
+}
+
+func (t tally[K]) of(key K) int {
+	if len(t) == 0 || key < t[0].key || key > t[len(t)-1].key {
+		return 0
+	}
+	if i := sort.Search(len(t), func(i int) bool { return t[i].key >= key }); t[i].key == key {
+		return int(t[i].count)
+	}
+	return 0
+}
+
+func (t tally[K]) settled() (sums tally[K]) {
+	slices.SortFunc(t, func(a, b counted[K]) int { return int(a.key - b.key) })
+	for _, c := range t {
+		if last := len(sums) - 1; last >= 0 && sums[last].key == c.key {
+			sums[last].count += c.count
+		} else {
+			sums = append(sums, c)
+		}
+	}
+	return sums
+}
+
+func (s *stretch) touches(span ir.Span) bool {
+	i := sort.Search(len(s.touched), func(i int) bool {
+		t := &s.touched[i]
+		return t.Object > span.Object || t.Object == span.Object && t.To > span.From
+	})
+	return i < len(s.touched) && s.touched[i].Overlaps(span)
+}
+
+func merged(spans []ir.Span) (apart []ir.Span) {
+	slices.SortFunc(spans, func(a, b ir.Span) int { return cmp.Or(int(a.Object-b.Object), cmp.Compare(a.From, b.From)) })
+	for _, span := range spans {
+		if last := len(apart) - 1; last >= 0 && apart[last].Object == span.Object && apart[last].To >= span.From {
+			apart[last] = apart[last].Hull(span)
+		} else {
+			apart = append(apart, span)
+		}
+	}
+	return apart
+}
+
+// draft is a stretch in the making, with its lists in the order of events.
+type draft struct {
+	stretch
+	log []access
+}
+
+// access is a read or a write of one byte.
+type access struct {
+	entry
+	writes bool
+}
+
+// restart empties the draft, and keeps its buffers.
+func (d *draft) restart(from *anchor, in []value) {
+	d.log = d.log[:0]
+	d.stretch = stretch{from: from, in: in, touched: d.touched[:0], executions: d.executions[:0], allocations: d.allocations[:0]}
+}
+
+// append adds what follows.
+func (d *draft) append(s *stretch) {
+	for _, p := range s.patches {
+		for _, e := range p.reads {
+			d.log = append(d.log, access{e, false})
+		}
+		for _, e := range p.writes {
+			d.log = append(d.log, access{e, true})
+		}
+	}
+	for _, w := range s.masks {
+		d.masks = pushMask(d.masks, w)
+	}
+	d.to, d.out = s.to, s.out
+	d.touched = append(d.touched, s.touched...)
+	d.executions, d.allocations = append(d.executions, s.executions...), append(d.allocations, s.allocations...)
+	d.instructions += s.instructions
+	d.synchronises = d.synchronises || s.synchronises
+}
+
+// finish keeps, for each byte, a read that comes first and the write that comes last.
+func (d *draft) finish() *stretch {
+	s := d.stretch
+	s.touched, s.executions, s.allocations = merged(s.touched), s.executions.settled(), s.allocations.settled()
+	order := make([]uint64, len(d.log))
+	for i, a := range d.log {
+		order[i] = uint64(a.at)<<32 | uint64(i)
+	}
+	slices.Sort(order)
+	previous := address(-1)
+	for _, key := range order {
+		a := d.log[uint32(key)]
+		if number := int(a.at / sheetSize); len(s.patches) == 0 || s.patches[len(s.patches)-1].sheet != number {
+			s.patches = append(s.patches, patch{sheet: number})
+		}
+		switch p := &s.patches[len(s.patches)-1]; {
+		case !a.writes && a.at != previous:
+			p.reads = append(p.reads, a.entry)
+		case !a.writes:
+		case len(p.writes) > 0 && p.writes[len(p.writes)-1].at == a.at:
+			p.writes[len(p.writes)-1] = a.entry
+		default:
+			p.writes = append(p.writes, a.entry)
+		}
+		previous = a.at
+	}
+	return &s
+}
+
+// share saves memory where another stretch has taken the same path.
+func (s *stretch) share(other *stretch) {
+	if slices.Equal(s.executions, other.executions) {
+		s.executions = other.executions
+	}
+	if slices.Equal(s.touched, other.touched) {
+		s.touched = other.touched
+	}
+}
+
+// size is about how many cells' worth of memory the stretch takes.
+func (s *stretch) size() int {
+	size := len(s.executions) + 3*len(s.touched)
+	for _, p := range s.patches {
+		size += 2 * (len(p.reads) + len(p.writes))
+	}
+	return size
+}
