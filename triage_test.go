@@ -121,7 +121,7 @@ func TestTriageOfRealCheckers(t *testing.T) {
 // BenchmarkTriage answers 1,000 warnings, beside a check of the same program.
 func BenchmarkTriage(b *testing.B) {
 	b.Chdir(b.TempDir())
-	program, planted := generate.Firmware(100, 1)
+	program, planted := generate.Firmware(100, 1, generate.Style{})
 	table := "variable,first place,second place\n"
 	for i := range 1000 {
 		p := planted[i%len(planted)]

@@ -20,6 +20,8 @@ type Library struct {
 	aliases map[uint64][]uint64
 	// described holds the addresses of the known device bytes, in order.
 	described []uint64
+	// opening holds, by address, the gates and the values that open them.
+	opening map[uint64]flow.Settled
 	// widest is the most bytes that the other pieces of an access reach beyond one.
 	widest int64
 }
@@ -27,6 +29,7 @@ type Library struct {
 // NewLibrary returns the library of traces made with options.
 func NewLibrary(ctx context.Context, facts *flow.Facts, unroller *unroll.Unroller, options unroll.Options) *Library {
 	l := &Library{facts: facts, aliases: map[uint64][]uint64{}, described: facts.Program.Controller.Addresses()}
+	l.opening = openingOf(&facts.Program.Controller)
 	for _, c := range facts.Contexts {
 		l.codes = append(l.codes, sync.OnceValue(func() *Code { return Index(unroller.Activation(ctx, c, options)) }))
 	}
@@ -54,6 +57,9 @@ type Code struct {
 	sites    map[ir.SiteID][]int // but for accesses that are sure to be valid
 	kinds    map[unroll.Kind][]int
 	sections map[int][]int // the steps that open and close each
+
+	bracketed sync.Once
+	brackets  brackets
 }
 
 // narrowSpan is the most bytes that a step may span and still be found by binary search.
@@ -113,8 +119,11 @@ func (c *Code) place(i int, step *unroll.Step) {
 
 // on yields the steps that can touch a span, but for births and deaths.
 func (c *Code) on(span ir.Span) iter.Seq2[int, *unroll.Step] {
+	return c.among(c.objects[span.Object], span)
+}
+
+func (c *Code) among(p *placed, span ir.Span) iter.Seq2[int, *unroll.Step] {
 	return func(yield func(int, *unroll.Step) bool) {
-		p := c.objects[span.Object]
 		if p == nil {
 			return
 		}

@@ -3,6 +3,7 @@ package seqz
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -16,7 +17,11 @@ func (s *slicer) need(span ir.Span, bits uint8) {
 	for writer := range s.facts.Writers(span).All() {
 		c := s.facts.Contexts[writer]
 		for _, code := range s.codes(c) {
-			for i, step := range code.on(span) {
+			steps := code.objects[span.Object]
+			if span.Object == ir.Device {
+				steps = s.bracketsOf(code).loose
+			}
+			for i, step := range code.among(steps, span) {
 				if step.Changes() && s.writesBits(code, step, span.From, bits) {
 					s.keep(code, i, Step{Valued: true})
 				}
@@ -28,12 +33,27 @@ func (s *slicer) need(span ir.Span, bits uint8) {
 	}
 	if span.Object == ir.Device {
 		s.needAliases(span, bits)
+		s.unneeded = slices.DeleteFunc(s.unneeded, s.keepIfNeeded)
+	}
+}
+
+// needRead keeps what decides the value that a context reads.
+func (s *slicer) needRead(reader *flow.Context, span ir.Span) {
+	if s.need(span, allBits); span.Object != ir.Device {
+		return
+	}
+	for _, address := range ir.Within(s.described, uint64(span.From), uint64(span.To)) {
+		if known := s.program.Controller.Bytes[address]; known.Effect != ir.Plain {
+			address = known.Target
+		}
+		s.expose(reader, address)
 	}
 }
 
 // needAliases follows the registers that set, clear or show the bits of another.
 func (s *slicer) needAliases(span ir.Span, bits uint8) {
 	for _, address := range ir.Within(s.described, uint64(span.From), uint64(span.To)) {
+		s.controls[address] |= bits
 		for _, alias := range s.aliases[address] {
 			s.need(deviceByte(alias), bits)
 		}
@@ -86,7 +106,7 @@ func (s *slicer) needFormula(formula *ir.Formula) {
 		return
 	}
 	if formula.Op == ir.Load {
-		s.need(deviceByte(formula.Address), allBits)
+		s.needRead(nil, deviceByte(formula.Address))
 	}
 	for _, arg := range formula.Args {
 		s.needFormula(arg)

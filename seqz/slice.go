@@ -25,6 +25,12 @@ type slicer struct {
 	work    []func()
 	size    int
 	sampled bool
+
+	controls map[uint64]uint8 // the needed bits of each described device byte
+	entered  map[*bracket]bool
+	unneeded []enclosure // entered, but on gates that are not needed so far
+	exposed  map[exposure]bool
+
 	// everyPoint is set if where an activation stops matters beyond what it reads and writes.
 	everyPoint bool
 }
@@ -50,6 +56,7 @@ func slice(library *Library, options Options) *slicer {
 	s := &slicer{
 		Library: library, Options: options, program: library.facts.Program, everyPoint: options.AllPoints,
 		parts: map[*Code]*part{}, needed: map[need]bool{},
+		controls: map[uint64]uint8{}, entered: map[*bracket]bool{}, exposed: map[exposure]bool{},
 	}
 	if options.Alone {
 		s.cast = castOf(options.Candidates)
@@ -184,7 +191,10 @@ func (s *slicer) keep(code *Code, i int, as Step) {
 	p.kept[i] = step
 	if !had {
 		s.size++
-		s.work = append(s.work, func() { s.followControl(p, step.Step) })
+		s.work = append(s.work, func() {
+			s.followControl(p, step.Step)
+			s.enter(code, i)
+		})
 	}
 	if step.Valued && !old.Valued {
 		s.work = append(s.work, func() { s.followData(p, step.Step) })
@@ -217,7 +227,7 @@ func (s *slicer) followControl(p *part, step *unroll.Step) {
 func (s *slicer) followData(p *part, step *unroll.Step) {
 	s.visit(p, step.Value.Bits, step.Value.Origin, step.Input)
 	if step.Object != nil && step.Kind != unroll.Write && step.Kind != unroll.Born && step.Kind != unroll.Free {
-		s.need(step.Span, allBits)
+		s.needRead(p.Context, step.Span)
 	}
 }
 

@@ -31,7 +31,10 @@ func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *wi
 	f := e.focusOn(c, execution)
 	for tries := 1; ; tries++ {
 		s, err := e.stage(ctx, c, execution, f)
-		if err != nil {
+		if err != nil && !f.isEmpty() {
+			f = focus{}
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		var missing focus

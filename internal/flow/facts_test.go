@@ -79,7 +79,7 @@ func TestCancellation(t *testing.T) {
 func BenchmarkModules(b *testing.B) {
 	for _, modules := range []int{100, 1000, 10_000} {
 		b.Run(fmt.Sprint(modules), func(b *testing.B) {
-			p, _ := generate.Firmware(modules, 1)
+			p, _ := generate.Firmware(modules, 1, generate.Style{})
 			loaded, err := platform.LoadText(b.Context(), p.Config, "firmware.c", p.Text)
 			require.NoError(b, err)
 			for b.Loop() {

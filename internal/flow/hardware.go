@@ -230,3 +230,11 @@ func (h *hardware) visit(handler *ir.Handler, body control) control {
 	}
 	return effect
 }
+
+// outcomesAt returns what a set of states allows of the byte at an address.
+func (h *hardware) outcomesAt(states control, address uint64) outcomes {
+	if i, ok := h.index[address]; ok {
+		return states.at(i)
+	}
+	return unknown
+}

@@ -74,11 +74,7 @@ func (in *Instance) Before(instr *ir.Instr) State {
 			state.regs[earlier.Dst] = in.recompute(earlier, state.regs)
 		}
 	}
-	if next == segment.to {
-		state.control = n.control
-	} else if in.steps[next].reached {
-		state.control = in.steps[next].control
-	}
+	state.control, _ = in.controlBefore(instr)
 	return state
 }
 

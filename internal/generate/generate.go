@@ -14,9 +14,10 @@ import (
 	"github.com/irqcheck/irqcheck/internal/config"
 )
 
-// Program is one C file, and how to check it.
+// Program is a C file, and how to check it.
 type Program struct {
 	Text   string
+	Units  []string // further files
 	Config config.Config
 }
 
@@ -51,7 +52,7 @@ func Small(profile Profile, seed uint64) Program {
 		g.someOf(1, g.arrays, g.records, g.heap, g.lateStart, g.flags, g.pointers)
 		pick(g, g.freeRTOS, g.freeRTOS, g.spaceOS, g.pthreads, g.pthreads)()
 	}
-	return Program{g.text.String(), g.config}
+	return Program{Text: g.text.String(), Config: g.config}
 }
 
 // generator writes one statement to a line. Each program has only a few features, which add

@@ -59,7 +59,7 @@ func TestShrink(t *testing.T) {
 }
 
 func TestFirmwareHasThePlantedRaces(t *testing.T) {
-	g, planted := Firmware(12, 1)
+	g, planted := Firmware(12, 1, Style{})
 	loaded, err := platform.LoadText(t.Context(), g.Config, "test.c", g.Text)
 	require.NoError(t, err)
 	p := loaded.Program

@@ -37,7 +37,7 @@ func withoutLine(p Program, i int) []Program {
 		end++
 	}
 	join := func(kept []string) Program {
-		return Program{strings.Join(slices.Concat(lines[:i], kept, lines[end+1:]), ""), p.Config}
+		return Program{Text: strings.Join(slices.Concat(lines[:i], kept, lines[end+1:]), ""), Config: p.Config}
 	}
 	if end > i+1 {
 		return []Program{join(nil), join(lines[i+1 : end])}

@@ -44,7 +44,7 @@ func BenchmarkArray(b *testing.B) {
 }
 
 func BenchmarkStart(b *testing.B) {
-	g, planted := generate.Firmware(5000, 1)
+	g, planted := generate.Firmware(5000, 1, generate.Style{})
 	p := load(b, g.Config, g.Text)
 	benchmarkReplay(b, p, schedule(before(0, instrAt(b, p, ir.SetBits, planted[0].Lines[2]+1))), Options{})
 }

@@ -67,7 +67,7 @@ func (r *Replayer) borrow() *memo {
 		r.idle = r.idle[:last]
 		return lent
 	}
-	return &memo{anchors: r.anchors(), pages: map[pageKey]address{}, stations: make([]station, r.anchors().count)}
+	return &memo{anchors: r.anchors(), pages: map[pageKey]address{}, sheets: map[uint64]*sheet{}, stations: make([]station, r.anchors().count)}
 }
 
 func (r *Replayer) giveBack(lent *memo) {
@@ -83,7 +83,8 @@ type memo struct {
 	anchors  *anchoring
 	inUse    sync.Mutex
 	pages    map[pageKey]address
-	stations []station // by anchor
+	stations []station         // by anchor
+	sheets   map[uint64]*sheet // shared ones, by hash
 	size     int
 
 	recording, joining draft

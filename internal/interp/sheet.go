@@ -1,7 +1,5 @@
 package interp
 
-import "slices"
-
 const (
 	sheetSize = 64 * pageSize
 	// A patch with fewer than manyCells is quicker to apply than to remember.
@@ -81,38 +79,61 @@ func (p *patch) remembers(from *sheet) bool {
 	return from.shared && len(p.reads)+len(p.writes) >= manyCells && len(p.outcomes) < mostOutcomes
 }
 
+func (s *sheet) holds(entries []entry) bool {
+	for i := range entries {
+		if s.cells[uint32(entries[i].at)%sheetSize] != entries[i].cell {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *patch) fits(memory sheets) bool {
 	from := memory.at(p.sheet)
 	if to, known := p.recall(from); known {
 		return to != nil
 	}
-	fits := !slices.ContainsFunc(p.reads, func(e entry) bool { return from.cells[e.at%sheetSize] != e.cell })
+	fits := from.holds(p.reads)
 	if !fits && p.remembers(from) {
 		p.outcomes = append(p.outcomes, transition{from, nil})
 	}
 	return fits
 }
 
-// apply makes the writes of a patch that fits, and returns how many cells it has kept for next time.
-func (p *patch) apply(memory *sheets) (kept int) {
+// apply makes the writes of a patch that fits.
+func (p *patch) apply(memory *sheets, m *memo) {
 	from := memory.at(p.sheet)
 	to, known := p.recall(from)
 	if known {
 		memory.put(p.sheet, to)
-		return 0
+		return
 	}
-	if to = from; slices.ContainsFunc(p.writes, func(e entry) bool { return from.cells[e.at%sheetSize] != e.cell }) {
+	if to = from; !from.holds(p.writes) {
 		to = memory.own(p.sheet)
 		for _, e := range p.writes {
 			to.cells[e.at%sheetSize] = e.cell
 		}
 	}
-	if !p.remembers(from) {
-		return 0
+	if p.remembers(from) {
+		to = m.share(to)
+		memory.put(p.sheet, to)
+		p.outcomes = append(p.outcomes, transition{from, to})
 	}
-	if p.outcomes = append(p.outcomes, transition{from, to}); to == from {
-		return 0
+}
+
+// share returns the one shared sheet with some content, by whatever stretches that came about.
+func (m *memo) share(content *sheet) *sheet {
+	if content.shared {
+		return content
 	}
-	to.shared = true
-	return sheetSize
+	var hash uint64
+	for _, c := range &content.cells {
+		hash = (hash ^ uint64(c.origin)<<9 ^ uint64(c.bits)<<1 ^ truth(c.set).bits) * 0x100000001b3
+	}
+	if twin := m.sheets[hash]; twin != nil && twin.cells == content.cells {
+		return twin
+	}
+	content.shared, m.sheets[hash] = true, content
+	m.size += sheetSize
+	return content
 }

@@ -84,7 +84,8 @@ func (m *machine) passAnchor(a *activation, at *anchor) bool {
 	here := &s.stations[at.index]
 	for level := at.level; level >= 0; level-- {
 		variants := here.variants[level]
-		if i := slices.IndexFunc(variants, func(v *stretch) bool { return m.fits(a, v) }); i >= 0 && m.maySkip(a, variants[i]) {
+		fits := func(v *stretch) bool { return !slices.ContainsFunc(m.spans, v.touches) && m.fits(a, v) }
+		if i := slices.IndexFunc(variants, fits); i >= 0 && m.maySkip(a, variants[i]) {
 			known := variants[i]
 			copy(variants[1:], variants[:i])
 			variants[0] = known
@@ -181,6 +182,12 @@ func (m *machine) fits(a *activation, s *stretch) bool {
 			return false
 		}
 	}
+	// What is known already comes first, since most variants fail by that.
+	for i := range s.patches {
+		if to, known := s.patches[i].recall(m.skipper.memory.at(s.patches[i].sheet)); known && to == nil {
+			return false
+		}
+	}
 	for i := range s.patches {
 		if !s.patches[i].fits(m.skipper.memory) {
 			return false
@@ -189,11 +196,10 @@ func (m *machine) fits(a *activation, s *stretch) bool {
 	return true
 }
 
-// maySkip reports whether a stretch holds nothing that this replay watches, chooses or stops at.
+// maySkip reports whether a stretch holds no instruction that this replay traces, chooses for or stops at.
 func (m *machine) maySkip(a *activation, s *stretch) bool {
 	c := &m.course
-	if m.instructions+s.instructions > c.deadline || slices.ContainsFunc(m.spans, s.touches) ||
-		c.until != nil && a.executions(c.until)+s.executions.of(c.until.ID) >= c.count {
+	if m.instructions+s.instructions > c.deadline || c.until != nil && a.executions(c.until)+s.executions.of(c.until.ID) >= c.count {
 		return false
 	}
 	for _, in := range m.skipper.inputs {
@@ -213,7 +219,7 @@ func (m *machine) maySkip(a *activation, s *stretch) bool {
 
 func (m *machine) skip(a *activation, s *stretch) {
 	for i := range s.patches {
-		m.skipper.size += s.patches[i].apply(&m.skipper.memory)
+		s.patches[i].apply(&m.skipper.memory, m.skipper.memo)
 	}
 	f := a.top()
 	f.block = s.to.instr.Block
@@ -227,6 +233,7 @@ func (m *machine) skip(a *activation, s *stretch) {
 	for _, w := range s.masks {
 		m.sparse.push(w)
 	}
+	m.trace.protectionChanged()
 	a.counts.skipped = append(a.counts.skipped, s)
 	m.instructions += s.instructions
 }

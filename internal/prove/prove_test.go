@@ -196,6 +196,6 @@ func BenchmarkSmall(b *testing.B) {
 }
 
 func BenchmarkFirmware(b *testing.B) {
-	source, _ := generate.Firmware(2_000, 1)
+	source, _ := generate.Firmware(2_000, 1, generate.Style{})
 	benchmark(b, source)
 }

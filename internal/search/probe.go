@@ -221,7 +221,7 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 // harvest replays a run that was found for one candidate, and takes every open one that it shows.
 func (p *probe) harvest(run *encode.Run, asked *suspect) {
 	execution := run.Execution()
-	replay, err := interp.Replay(p.ctx, p.facts.Program, execution, p.open.replayOptions())
+	replay, err := p.replay(execution, p.open)
 	if err == nil && asked.seenIn(replay) == nil {
 		err = errors.New("it does not show the defect")
 	}
@@ -248,6 +248,22 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		p.dull[c] = cmp.Or(p.dull[c], s)
 		return false
 	})
+}
+
+// replay looks for some candidates in an execution. In a long one it watches only their memory, and so can skip the rest.
+func (q *inquiry) replay(execution *witness.Execution, members group) (*interp.Run, error) {
+	options := members.replayOptions()
+	if q.Replayer.Skips(execution) {
+		options.Spans = []ir.Span{}
+		for _, c := range members {
+			for _, span := range seqz.Spans(c.Candidate) {
+				if !slices.Contains(options.Spans, span) {
+					options.Spans = append(options.Spans, span)
+				}
+			}
+		}
+	}
+	return q.Replayer.Replay(q.ctx, execution, options)
 }
 
 // replayOptions makes the interpreter look for a group's defects and few others.

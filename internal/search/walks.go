@@ -2,7 +2,6 @@ package search
 
 import (
 	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/walk"
@@ -58,7 +57,7 @@ func (c *suspect) plan(paths []path) walk.Plan {
 
 // credit replays a proposed execution, and settles each of members that it shows.
 func (q *inquiry) credit(execution *witness.Execution, members group) {
-	replay, err := interp.Replay(q.ctx, q.facts.Program, execution, members.replayOptions())
+	replay, err := q.replay(execution, members)
 	if err != nil {
 		return
 	}

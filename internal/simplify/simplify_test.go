@@ -175,7 +175,7 @@ func TestPassesChangeNoDefect(t *testing.T) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	source, _ := generate.Firmware(1000, 1)
+	source, _ := generate.Firmware(1000, 1, generate.Style{})
 	for b.Loop() {
 		_, err := platform.LoadText(b.Context(), source.Config, "a.c", source.Text)
 		require.NoError(b, err)
