@@ -83,8 +83,11 @@ func (n nvic) target(defines ...string) *Target {
 				`|[su](sat(16)?|xta?[bh](16)?|bfx|m(ull|lal))|[su]?[qh]?(add|sub)(8|16)?|sm(la|ls|ua|us)l?dx?|smmla|pkh(bt|tb)|v(sqrt|abs)\.f32`,
 			Operands: `r(\d|1[0-2])|ls[lr]|asr|ror|unified|#?` + constant + `|` + asmOperand,
 		},
-		Core:   []Model{flagModel, {File: "cortexm.c", Replaces: true}},
-		Models: []Model{{File: "cortexm_nvic.c", Replaces: true}},
+		Core: []Model{flagModel, {File: "cortexm.c", Replaces: true}},
+		Models: []Model{
+			{File: "cortexm_nvic.c", Replaces: true},
+			{File: "cortexm_stdperiph.c", Replaces: true, Sign: "NVIC_IRQChannelPreemptionPriority"},
+		},
 		Interrupts: Interrupts{
 			Reserved: reserved32, Flag: ir.Bits{Address: reserved32, Mask: 1, Name: "PRIMASK"}, StatedBase: 256,
 			Identify: n.identify, Vector: n.vector, Declaration: "void NAME_IRQHandler(void)",

@@ -18,6 +18,8 @@ type Model struct {
 	File string
 	// Replaces says that its functions take the place of the program's own of the same name.
 	Replaces bool
+	// Sign, if not empty, is a name without which the program means other functions by these names.
+	Sign string
 }
 
 // Setting is a macro of the program that a model or a table depends on.

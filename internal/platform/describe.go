@@ -163,7 +163,7 @@ func (l *loader) gateWrites() func(ir.Bits) bool {
 	anywhere := false
 	for _, instr := range l.program.Instrs[1:] {
 		anywhere = anywhere || l.program.Sites[instr.Site].Action == ir.Unmasks && instr.Args[0].Reg != 0
-		for _, w := range l.deviceWrites(instr) {
+		for _, w := range slices.Concat(l.deviceWrites(instr), l.indexedWrites(instr)) {
 			if b := l.program.Controller.Bytes[w.address]; b.Effect == ir.OnesSet {
 				w = deviceWrite{address: b.Target, ones: w.ones}
 			}
@@ -172,4 +172,18 @@ func (l *loader) gateWrites() func(ir.Bits) bool {
 		}
 	}
 	return func(gate ir.Bits) bool { return anywhere || writes[gate.Address].mayOpen(gate) }
+}
+
+// indexedWrites returns what may follow if an instruction computes an address within a row of
+// registers that set enable bits, as in ISER[line / 32].
+func (l *loader) indexedWrites(instr *ir.Instr) (writes []deviceWrite) {
+	const row = 32 // bytes
+	for _, arg := range instr.Args {
+		for i := uint64(0); i < row && instr.Op == ir.Add && arg.Origin == ir.Device; i++ {
+			if l.program.Controller.Bytes[arg.Bits+i].Effect == ir.OnesSet {
+				writes = append(writes, deviceWrite{address: arg.Bits + i, ones: 0xFF})
+			}
+		}
+	}
+	return writes
 }

@@ -1,6 +1,7 @@
 package platform_test
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -19,7 +20,7 @@ func TestEachModelStandsAlone(t *testing.T) {
 		for _, m := range models {
 			_, names := m.Excerpt(func(string) bool { return true })
 			for _, name := range names {
-				p := load(t, c, "void tick(void) {} void "+name+"(); void (*volatile f)() = "+name+"; int main(void) { f(); }").Program
+				p := load(t, c, "int "+cmp.Or(m.Sign, "unused")+"; void tick(void) {} void "+name+"(); void (*volatile f)() = "+name+"; int main(void) { f(); }").Program
 				assert.Empty(t, p.Bodiless, name)
 				if slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool { return instr.Op == ir.Unsupported }) {
 					refusing = append(refusing, name)

@@ -46,6 +46,9 @@ func (l *loader) neededModels() (files []source.File, macros []string) {
 			hasAssembly && slices.ContainsFunc(l.target.Idioms, func(idiom target.Idiom) bool { return idiom.Call == name })
 	}
 	for i, m := range offered {
+		if m.Sign != "" && !l.mentions(m.Sign) {
+			continue
+		}
 		text, names := m.Excerpt(wanted)
 		if len(names) == 0 && i >= len(l.target.Core) {
 			continue

@@ -295,3 +295,9 @@ func TestAssemblyThatOnlyComputes(t *testing.T) {
 		assert.Equal(t, c.computes, slices.Contains(p.Bodiless, "the assembly at main.c:1"), c.statement)
 	}
 }
+
+func TestAComputedEnableCounts(t *testing.T) {
+	const text = `enum { CAN_IRQn = 40 }; volatile int line; void CAN_IRQHandler(void) {}
+		int main(void) { ((volatile unsigned *)0xE000E100)[line / 32] = 1 << line % 32; }`
+	assert.Empty(t, load(t, config.Config{Target: "cortex-m3"}, text).Model.Remarks)
+}

@@ -39,9 +39,10 @@ type census struct {
 func (u *unit) limitEffort() error {
 	c := census{group: group{declares: true, always: true}}
 	for i, t := range u.tokens {
-		if t.Kind == lex.Punctuator {
+		switch t.Kind {
+		case lex.Punctuator:
 			c.punctuator(u.tokens, i)
-		} else if t.Kind == lex.Word {
+		case lex.Word:
 			c.word(t.Symbol, u.text(i-1))
 		}
 		switch {
