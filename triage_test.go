@@ -22,7 +22,7 @@ func triage(t testing.TB, c irqcheck.Config, path string) *irqcheck.Report {
 	require.NoError(t, err)
 	r, err := irqcheck.Triage(t.Context(), c, warnings)
 	require.NoError(t, err)
-	require.Len(t, warnings.List, len(r.Findings)+len(r.Skipped), "no warning is dropped")
+	require.Equal(t, warnings.Len(), len(r.Findings)+len(r.Skipped), "no warning is dropped")
 	return r
 }
 

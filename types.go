@@ -9,12 +9,38 @@ import (
 type (
 	// Config describes a program and the search. Every zero field takes its default.
 	Config = config.Config
+	// Register states facts about a device register, in a Config.
+	Register = config.Register
+	// Suspicion is a variable, up to three places of the form FILE:LINE[:read|write], or both.
+	Suspicion = config.Suspicion
+
 	// Report is the outcome of one run.
 	Report = result.Report
+	// Model states what was checked.
+	Model = result.Model
+	// Context is the entry function, a task or a handler.
+	Context = result.Context
+	// Bounds limit the search for executions. Refutations do not depend on them.
+	Bounds = result.Bounds
+	// Counts says how many candidates got each verdict.
+	Counts = result.Counts
+	// Use is how one context accesses one variable.
+	Use = result.Use
+	// Stage is the cost of one stage of a run.
+	Stage = result.Stage
+
 	// Finding is one defect, or one suspicion of it.
 	Finding = result.Finding
 	// Access is one of the operations that make up a finding.
 	Access = result.Access
+	// Step is one line of a finding's interleaving.
+	Step = result.Step
+	// Place is a place in the source.
+	Place = result.Place
+	// Link points to a warning of another tool.
+	Link = result.Link
+	// Remark is a labelled sentence about a finding.
+	Remark = result.Remark
 	// Kind is a class of defect.
 	Kind = race.Kind
 	// Verdict says what is known about a finding.

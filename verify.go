@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/question"
 )
-
-// Suspicion is a variable, up to three places of the form FILE:LINE[:read|write], or both.
-type Suspicion = config.Suspicion
 
 // Verify answers one suspicion with a finding for each candidate that matches it, and always
 // with at least one. A suspicion that does not fit the sources is unknown, never refuted.

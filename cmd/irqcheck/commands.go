@@ -81,7 +81,7 @@ func (c *triageCommand) Run(ctx context.Context, parsed *kong.Context) error {
 		return err
 	}
 	s.All = true
-	j := job{Settings: s, triagedSARIF: warnings.SARIF}
+	j := job{Settings: s, triagedSARIF: warnings.SARIF()}
 	return j.run(func(c irqcheck.Config) (*irqcheck.Report, error) { return irqcheck.Triage(ctx, c, warnings) })
 }
 
