@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/internal/testenv"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -42,7 +49,13 @@ static uint32_t crc32_context;
 static void transparent_crc(uint64_t value, char *name, int verbose) { crc32_context = (crc32_context ^ value ^ value >> 32) * 16777619u + 1; }
 #define crc32_gentab()
 #define platform_main_begin()
+#ifdef CHECKSUM
+#define platform_main_end(sum, verbose) __irq_assert(crc32_context != CHECKSUM, "the checksum")
+void __irq_assert(int, const char *);
+void tick(void) {}
+#else
 #define platform_main_end(sum, verbose) printf("%u", crc32_context)
+#endif
 `
 
 const csmithInclude = "/usr/include/csmith"
@@ -62,7 +75,13 @@ func TestCsmithChecksumsAgreeWithGCC(t *testing.T) {
 		mustRun(t, "gcc", "-m32", "-w", "-fwrapv", "-I", csmithInclude, "-o", "random", "random.c", "-lm")
 		if want, ends := nativeChecksum(t, filepath.Join(dir, "random")); ends {
 			compared++
-			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { require.Equal(t, want, interpretedChecksum(t)) })
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				got, instructions := interpretedChecksum(t)
+				require.Equal(t, want, got)
+				if instructions < 20_000 {
+					requireSolverGetsTo(t, want)
+				}
+			})
 		}
 	}
 }
@@ -79,7 +98,34 @@ func nativeChecksum(t *testing.T, binary string) (string, bool) {
 	return strings.TrimSpace(string(text)), true
 }
 
-func interpretedChecksum(t *testing.T) string {
+// requireSolverGetsTo checks that the sequential program, with all its memory left to the encoder, computes a checksum.
+func requireSolverGetsTo(t *testing.T, checksum string) {
+	c := config.Config{
+		Files: []string{"random.c"}, Include: []string{csmithInclude}, ISR: []string{"tick"},
+		Define: []string{"volatile=", "CHECKSUM=" + checksum + "u"},
+	}
+	loaded, err := platform.Load(t.Context(), c)
+	require.NoError(t, err)
+	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	require.NoError(t, err)
+	asserted := slices.DeleteFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Key.Kind != race.Assertion })
+	require.Len(t, asserted, 1)
+	for _, unfolded := range []bool{false, true} {
+		bounds := result.Bounds{Arrivals: 1, Nesting: 1, Unwind: 64}
+		if unfolded {
+			bounds.Unwind = 3
+		}
+		outcomes, _, err := search.Decide(t.Context(), facts, asserted, search.Options{Bounds: bounds, NoFolding: unfolded, NoWindows: true})
+		require.NoError(t, err)
+		require.NotContains(t, outcomes[0].Reason, "internal error")
+		// Unfolded, a loop over a global counter is beyond the bounds, which must not pass for an answer.
+		if !unfolded || outcomes[0].Verdict != result.Unknown {
+			require.Equal(t, result.Confirmed, outcomes[0].Verdict, outcomes[0].Reason)
+		}
+	}
+}
+
+func interpretedChecksum(t *testing.T) (string, int64) {
 	program := lower(t, "generic", []source.File{{Path: "random.c", Include: []string{csmithInclude}}})
 	for _, o := range program.Objects[1:] {
 		o.Arbitrary = false // Nothing outside sets a const volatile variable here.
@@ -92,5 +138,5 @@ func interpretedChecksum(t *testing.T) string {
 	require.Empty(t, run.Observations)
 	sum, ok := run.Load(interp.Location{Instance: witness.Instance{Object: objectNamed(t, program, "crc32_context").ID}}, 4)
 	require.True(t, ok)
-	return strconv.FormatUint(sum.Bits, 10)
+	return strconv.FormatUint(sum.Bits, 10), run.Instructions
 }

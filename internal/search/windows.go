@@ -87,8 +87,11 @@ func (q *inquiry) searchWide() {
 func (q *inquiry) searchBeyondLoops() {
 	members := q.group.filter(func(c *suspect) bool {
 		fails := c.Key.Kind == race.Assertion || c.Key.Kind == race.InvalidAccess
-		return fails && c.Verdict == "" && c.fromReset >= blocked && c.fromReset != covered && c.inWindows <= unfinished && !q.NoWindows
+		return fails && c.Verdict == "" && c.fromReset >= blocked && c.fromReset != covered && c.inWindows <= unfinished
 	})
+	if q.NoWindows || q.facts.Program.Scheduler.Policy != ir.NoTasks {
+		return // a window lacks the other tasks
+	}
 	none := quest{inquiry: q, purpose: noExecution}
 	none.inWide(members, forksOfLoop, widest)
 	none.inWide(members.filter(func(c *suspect) bool { return c.inWindows == truncated }), forksOfFunction, nearest)

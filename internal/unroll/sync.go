@@ -77,7 +77,7 @@ func (u *unroller) spawn(f *frame, instr *ir.Instr, mark Mark) {
 	spawned := term.False
 	for _, callee := range callees {
 		for _, record := range records {
-			if task := u.tasks[callee.fn]; task != nil && u.Context.Handler == nil {
+			if task := u.tasks[callee.fn]; task != nil && u.Context.Handler == nil && !u.window {
 				when := u.b.And(callee.when, record.when)
 				u.emit(when, Step{Kind: Spawn, Mark: mark, Place: record.Place, Value: argument, Task: task})
 				spawned = u.b.Or(spawned, when)
