@@ -96,7 +96,7 @@ func TestWindowsNeverCoverARaceThatHappens(t *testing.T) {
 }
 
 func TestShardsPartitionTheCandidatesAndKeepTheirOutcomes(t *testing.T) {
-	program, _ := generate.Firmware(12, 1)
+	program, _ := generate.Firmware(12, 1, generate.Style{})
 	facts := analyse(t, program)
 	whole, _, err := Decide(t.Context(), facts, facts.Candidates, Options{Bounds: usualBounds})
 	require.NoError(t, err)
@@ -115,7 +115,7 @@ func TestShardsPartitionTheCandidatesAndKeepTheirOutcomes(t *testing.T) {
 }
 
 func TestWhatIsNotDecidedInTimeIsUnknown(t *testing.T) {
-	program, _ := generate.Firmware(3, 1)
+	program, _ := generate.Firmware(3, 1, generate.Style{})
 	facts := analyse(t, program)
 	ctx, cancel := context.WithCancelCause(t.Context())
 	cancel(errors.New("time is up"))
