@@ -1,6 +1,9 @@
 package frontend
 
 import (
+	"cmp"
+	"slices"
+
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -32,7 +35,41 @@ func (l *lowerer) switchStatement(n *cc.SelectionStatement) {
 	l.jump(done)
 
 	l.block = tests
-	for _, c := range s.cases {
+	l.searchCases(s, s.cases, cmp.Or(s.otherwise, done))
+	l.enter(done)
+}
+
+// longestChain is how many cases are tested one after another.
+const longestChain = 32
+
+// searchCases halves a long list of cases first, so that no case lies behind a test of every other.
+func (l *lowerer) searchCases(s *switchCases, cases []switchCase, otherwise *ir.Block) {
+	if len(cases) <= longestChain {
+		l.testCases(s, cases, otherwise)
+		return
+	}
+	less := instructionsFor(lessOrEqual).of(s.subject.typ)
+	atMost := func(a, b ir.Operand) bool { return ir.Eval(less, int(a.Width), 1, a.Bits, b.Bits) != 0 }
+	slices.SortStableFunc(cases, func(a, b switchCase) int {
+		switch {
+		case a.low == b.low:
+			return 0
+		case atMost(a.low, b.low):
+			return -1
+		default:
+			return 1
+		}
+	})
+	middle, lower, upper := len(cases)/2, &ir.Block{}, &ir.Block{}
+	l.branch(cases[middle].token, l.compare(less, cases[middle].low, s.subject.op), upper, lower)
+	l.block = lower
+	l.searchCases(s, cases[:middle], otherwise)
+	l.block = upper
+	l.searchCases(s, cases[middle:], otherwise)
+}
+
+func (l *lowerer) testCases(s *switchCases, cases []switchCase, otherwise *ir.Block) {
+	for _, c := range cases {
 		next := &ir.Block{}
 		if c.low == c.high {
 			l.branch(c.token, l.compare(ir.Eq, s.subject.op, c.low), c.block, next)
@@ -44,10 +81,7 @@ func (l *lowerer) switchStatement(n *cc.SelectionStatement) {
 		}
 		l.block = next
 	}
-	if s.otherwise != nil {
-		l.jump(s.otherwise)
-	}
-	l.enter(done)
+	l.jump(otherwise)
 }
 
 // caseLabel places: case 1:, case 1 ... 3:, or default:

@@ -184,7 +184,7 @@ func (s *slicer) expose(reader *flow.Context, address uint64) {
 	s.exposed[exposure{reader, address}] = true
 	for writer := range s.facts.Writers(deviceByte(address)).All() {
 		c := s.facts.Contexts[writer]
-		if c == reader && !s.interrupts(c, c) {
+		if c == reader && !s.facts.RunsWithin(c, c) {
 			continue
 		}
 		for _, code := range s.codes(c) {

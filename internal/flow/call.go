@@ -90,6 +90,8 @@ func (r *run) end(op ir.Op, result value.Value) {
 		for _, g := range in.arrivesIn {
 			r.invalidate(g)
 		}
-		in.arrivesIn = nil
+		if in.arrivesIn = nil; in.isRoot && r.crowd != nil {
+			r.crowd.stale = true
+		}
 	}
 }

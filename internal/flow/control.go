@@ -33,23 +33,49 @@ func (c control) with(i int, o outcomes) control {
 	return c[:3*i] + control([]byte{o.kept, o.zero, o.one}) + c[3*i+3:]
 }
 
-func (c control) combine(d control, f func(a, b outcomes) outcomes) control {
-	return newControl(len(c)/3, func(i int) outcomes { return f(c.at(i), d.at(i)) })
+// revise applies f byte by byte. It passes over the runs in which d is like idle, where f must give
+// its first argument, and copies c only if something changes.
+func (c control) revise(d, idle control, f func(a, b outcomes) outcomes) control {
+	var revised []byte
+	for from := 0; from < len(c); from += len(idleRun) {
+		to := min(from+len(idleRun), len(c))
+		if like := idle[from%len(idle):]; d[from:to] == like[:to-from] {
+			continue
+		}
+		for i := from / 3; i < to/3; i++ {
+			o := f(c.at(i), d.at(i))
+			if o == c.at(i) {
+				continue
+			}
+			if revised == nil {
+				revised = []byte(c)
+			}
+			revised[3*i], revised[3*i+1], revised[3*i+2] = o.kept, o.zero, o.one
+		}
+	}
+	if revised == nil {
+		return c
+	}
+	return control(revised)
 }
+
+// idleRun is the effect of doing nothing to 16 bytes.
+const idleRun control = "\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00" +
+	"\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00"
 
 func (c control) join(d control) control {
 	if c == d {
 		return c
 	}
-	return c.combine(d, outcomes.join)
+	return c.revise(d, c, outcomes.join)
 }
 
 // then returns c followed by an effect.
-func (c control) then(effect control) control { return c.combine(effect, outcomes.then) }
+func (c control) then(effect control) control { return c.revise(effect, idleRun, outcomes.then) }
 
 // within drops the values that no state of the given set has.
 func (c control) within(states control) control {
-	return c.combine(states, func(a, b outcomes) outcomes {
+	return c.revise(states, c, func(a, b outcomes) outcomes {
 		return outcomes{a.kept, a.zero & b.zero, a.one & b.one}
 	})
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -31,6 +31,7 @@ type Facts struct {
 	spans   [][]ir.Span                  // by InstrID
 	usage   []usage                      // by ObjectID
 	escapes []bool                       // by ObjectID
+	masked  sync.Map                     // control → the names of handlers
 	trust
 	exposures
 
@@ -59,6 +60,11 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 
 // Preempts reports whether the handler inner can arrive while outer is the running context.
 func (f *Facts) Preempts(inner, outer *Context) bool { return outer.preemptedBy.has(inner.ID) }
+
+// RunsWithin reports whether the handler inner can run while the handler outer is active, if need be inside another.
+func (f *Facts) RunsWithin(inner, outer *Context) bool {
+	return slices.ContainsFunc(outer.Roots, func(root *Instance) bool { return root.handlers.has(inner.ID) })
+}
 
 // Targets returns the bytes that the whole of an access may validly touch in any context, or
 // those that a Wait, Lock, Unlock, Free, Extent or Spawn names. They are sorted, with one span

@@ -8,6 +8,7 @@ type gap struct {
 	effect   control     // of any number of arrivals and turns of other tasks
 	after    control     // the states that it leads to
 	arrivals []*Instance // roots of the handlers that may arrive, other than inside each other
+	admitted bitset      // in place of arrivals: members of the crowd
 	switches bool        // another task may run
 	stale    bool
 	readers  watchers
@@ -86,6 +87,9 @@ func (a *analysis) refreshGap(g *gap) {
 
 // admitHandlers extends an effect by any number of arrivals, and notes those in the gap.
 func (a *analysis) admitHandlers(g *gap, effect control) control {
+	if a.crowd != nil {
+		return a.admitCrowd(g, effect)
+	}
 	h, noted := a.hardware, len(g.arrivals)
 	for {
 		before, states := effect, g.states.then(effect)

@@ -66,7 +66,7 @@ func (r *run) forget(id ir.ObjectID, p footprint) {
 
 // crossGap notes that the gap before an event has passed.
 func (r *run) crossGap() {
-	if r.gap != nil && (r.gap.switches || len(r.gap.arrivals) > 0) {
+	if r.gap != nil && (r.gap.switches || len(r.gap.arrivals) > 0 || r.gap.admitted != "") {
 		for i := range r.recent {
 			r.recent[i].exposed = true
 		}

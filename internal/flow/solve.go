@@ -31,6 +31,7 @@ type analysis struct {
 	handlers  []*Context // by Controller.Handlers
 	gaps      map[gapKey]*gap
 	staleGaps []*gap
+	crowd     *crowd // nil unless there are very many handlers
 	tasking
 	reached
 
@@ -75,6 +76,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 			a.callSites[callee] = append(a.callSites[callee], instr)
 		}
 	}
+	a.gatherCrowd()
 	a.findBirths()
 	a.startTasking()
 	return a
@@ -99,6 +101,8 @@ func (a *analysis) solve(ctx context.Context) error {
 			} else {
 				in.stacked, a.stack = false, a.stack[:len(a.stack)-1]
 			}
+		case a.crowd != nil && a.crowd.stale:
+			a.refreshCrowd()
 		case len(a.changed) > 0:
 			a.refreshViews()
 		default:

@@ -30,10 +30,11 @@ const (
 
 // reached is the part of the fixed point that is left when superseded instances are dropped.
 type reached struct {
-	visit   int
-	live    []*Instance // callees first
-	liveGap []*gap
-	spawns  map[*Context][]CallEdge
+	visit     int
+	live      []*Instance // callees first
+	liveGap   []*gap
+	collected bitset // members of the crowd
+	spawns    map[*Context][]CallEdge
 }
 
 // collect finds the instances and gaps that the entry leads to.
@@ -79,6 +80,7 @@ func (a *analysis) collectGap(g *gap) {
 		for _, root := range g.arrivals {
 			a.collectInstance(root)
 		}
+		a.collectCrowd(g)
 	}
 }
 
@@ -189,6 +191,9 @@ func inEndlessLoop(b *ir.Block) bool {
 
 // findNesting finds the handlers that may run in each gap, directly or inside one another.
 func (f *Facts) findNesting() {
+	if f.crowd != nil {
+		f.nestCrowd()
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, g := range slices.Backward(f.liveGap) {

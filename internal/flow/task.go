@@ -153,9 +153,10 @@ func (a *analysis) invalidateTaskGaps() {
 }
 
 // noteTaskWrite lets the other tasks see a write to a control byte. None sees those of start-up.
+// A crowd needs those of its members, too.
 func (r *run) noteTaskWrite(i int, effect outcomes) {
 	c := r.in.Context
-	if c.Handler != nil || c == r.entry && !r.machine.may.has(begun) {
+	if c.Handler != nil && r.crowd == nil || c == r.entry && !r.machine.may.has(begun) {
 		return
 	}
 	if writes := c.writes.with(i, c.writes.at(i).join(effect)); writes != c.writes {

@@ -67,12 +67,8 @@ func (f *Facts) accessAt(site ir.SiteID) (a Access, m ending) {
 }
 
 func (f *Facts) protection(m machine) string {
-	var words, masked []string
-	for _, c := range f.Contexts {
-		if c.Handler != nil && !f.hardware.admits(m.control, c.Handler, nil) {
-			masked = append(masked, c.Func.Name)
-		}
-	}
+	var words []string
+	masked := f.maskedIn(m.control)
 	switch {
 	case m.atomic > 0:
 		words = append(words, "indivisible")
@@ -88,6 +84,24 @@ func (f *Facts) protection(m machine) string {
 		words = append(words, "holds "+f.mutexName(f.tokens[i]))
 	}
 	return strings.Join(words, "; ")
+}
+
+// maskedIn names the handlers that cannot arrive in a task.
+func (f *Facts) maskedIn(states control) (masked []string) {
+	if known, ok := f.masked.Load(states); ok {
+		return known.([]string)
+	}
+	admits := func(i int) bool { return f.hardware.admits(states, f.handlers[i].Handler, nil) }
+	if f.crowd != nil {
+		admits = f.admittedIn(states, nil).has
+	}
+	for i, c := range f.handlers {
+		if !admits(i) && c.ID < len(f.Contexts) && f.Contexts[c.ID] == c {
+			masked = append(masked, c.Func.Name)
+		}
+	}
+	f.masked.Store(states, masked)
+	return masked
 }
 
 // WhyNot says why a race.AccessOrder, race.Torn or race.DataRace happens in no execution, or

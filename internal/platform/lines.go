@@ -3,6 +3,7 @@ package platform
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -88,6 +89,9 @@ func lineKey(line int, known bool) int64 {
 // switchLines returns C statements that enable or disable line n, or all lines if n is -1.
 // They have no branch, so a constant n folds to one instruction.
 func (b *lineBits) switchLines(enable bool) string {
+	if len(b.keys) > 64 && !slices.ContainsFunc(b.keys, func(key int64) bool { return key <= tick }) {
+		return b.switchManyLines(enable)
+	}
 	known := []string{"0"}
 	for _, key := range b.keys {
 		if key > tick {
@@ -118,4 +122,29 @@ func (b *lineBits) switchLines(enable bool) string {
 		return "__irq_atomic_begin();\n" + text.String() + "__irq_atomic_end();\n"
 	}
 	return text.String()
+}
+
+// switchManyLines works out the bit of line n, with one term for each run of consecutive lines,
+// so that the code at each call does not grow with their number.
+func (b *lineBits) switchManyLines(enable bool) string {
+	operation, value := "__irq_mask", 0
+	if enable {
+		operation, value = "__irq_unmask", -1
+	}
+	var all strings.Builder
+	for first := 0; first < len(b.keys); first += 64 {
+		fmt.Fprintf(&all, "%s((void *)%#xu, %d, %#xu, %d);\n", operation, b.base+uint64(first/8), b.wordSize(first), ir.Mask(min(len(b.keys)-first, 64)), value)
+	}
+	var terms []string
+	for first, end := 0, 1; first < len(b.keys); first, end = end, end+1 {
+		for end < len(b.keys) && b.keys[end] == b.keys[end-1]+1 {
+			end++
+		}
+		offset := fmt.Sprintf("(n - (%d) + 0u)", b.keys[first])
+		terms = append(terms, fmt.Sprintf("(-(unsigned)(%s < %du) & (%[1]s + %[3]du))", offset, end-first, first+1))
+	}
+	return fmt.Sprintf(`if (n == -1) { __irq_atomic_begin(); %s __irq_atomic_end(); return; }
+unsigned bit = %s;
+if (bit--) %s((void *)(%#xu + bit / 8), 1, 1u << bit %% 8, %d);
+`, &all, strings.Join(terms, " | "), operation, b.base, value)
 }

@@ -35,6 +35,8 @@ type probe struct {
 	tellingOnly bool
 	// valued is set if the formula can tell whether a race changes a value.
 	valued bool
+	// hoping is set if the program has runs that are no executions.
+	hoping bool
 }
 
 // sighting is a replayed execution that shows a candidate.
@@ -221,13 +223,15 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 // harvest replays a run that was found for one candidate, and takes every open one that it shows.
 func (p *probe) harvest(run *encode.Run, asked *suspect) {
 	execution := run.Execution()
-	replay, err := p.replay(execution, p.open)
+	replay, err := p.replay(execution, p.open, p.replayLimit())
 	if err == nil && asked.seenIn(replay) == nil {
 		err = errors.New("it does not show the defect")
 	}
 	if err != nil {
 		p.failed[asked] = true
-		if p.ctx.Err() == nil && !p.program.Sampled {
+		if p.hoping {
+			p.misses++
+		} else if p.ctx.Err() == nil && !p.program.Sampled {
 			asked.fault = "an execution that the solver found does not replay: " + err.Error()
 		}
 		return
@@ -251,8 +255,9 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 }
 
 // replay looks for some candidates in an execution. In a long one it watches only their memory, and so can skip the rest.
-func (q *inquiry) replay(execution *witness.Execution, members group) (*interp.Run, error) {
+func (q *inquiry) replay(execution *witness.Execution, members group, limit int64) (*interp.Run, error) {
 	options := members.replayOptions()
+	options.Limit = limit
 	if q.Replayer.Skips(execution) {
 		options.Spans = []ir.Span{}
 		for _, c := range members {

@@ -67,9 +67,11 @@ type searcher struct {
 	planner  *window.Planner
 	// library has the code of each context; patient, with loops followed further.
 	library, patient *seqz.Library
-	windows          sync.Map // window.Point → func() *seqz.Code
-	meter            meter
-	sprawling        bool
+	// hopeful, if not nil, has code in which loops that are out of turns just end.
+	hopeful   *seqz.Library
+	windows   sync.Map // window.Point → func() *seqz.Code
+	meter     meter
+	sprawling bool
 }
 
 // Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
@@ -82,7 +84,11 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 	cases := suspects(candidates)
 	groups := groupsOf(cases)
 	if len(groups) > 0 {
-		s.sprawling = s.sprawls()
+		if s.sprawling = s.sprawls(); s.needsHope() {
+			limits := s.limits(forksFromReset(facts))
+			limits.Hopeful = true
+			s.hopeful = seqz.NewLibrary(ctx, facts, s.unroller, limits)
+		}
 		for _, effort := range s.efforts() {
 			s.pass(ctx, groups, effort)
 		}

@@ -29,6 +29,7 @@ type stage struct {
 
 // stages is the way of every candidate.
 var stages = [...]stage{
+	{"search past loops", (*inquiry).searchHopefully, false, true},
 	{"shallow search from reset", (*inquiry).searchShallow, false, true},
 	{"proof", (*inquiry).prove, true, true},
 	{"walks", (*inquiry).searchOnFoot, true, false},

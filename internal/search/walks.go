@@ -2,6 +2,7 @@ package search
 
 import (
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/walk"
@@ -57,7 +58,7 @@ func (c *suspect) plan(paths []path) walk.Plan {
 
 // credit replays a proposed execution, and settles each of members that it shows.
 func (q *inquiry) credit(execution *witness.Execution, members group) {
-	replay, err := q.replay(execution, members)
+	replay, err := q.replay(execution, members, interp.DefaultLimit)
 	if err != nil {
 		return
 	}

@@ -20,6 +20,12 @@ type frame struct {
 	locals  []*instance
 	guide   Guide
 
+	// pending counts the blocks at which paths wait. When none did last, the present ones had
+	// the guard together, and lost was the unroller's.
+	pending  int
+	together term.Term
+	lost     int
+
 	entered    term.Term
 	returned   term.Term
 	result     memory.Value
@@ -62,6 +68,7 @@ func (u *unroller) call(fn *ir.Function, args []memory.Value, guide Guide) memor
 	for i, param := range fn.Params[:min(len(args), len(fn.Params))] {
 		f.regs[param] = u.resize(args[i], fn.Regs[param].Width)
 	}
+	f.together, f.lost = u.guard, lost
 	u.runFrom(f, fn.Blocks[0], 0)
 	u.drain(f)
 	// Saying so outright keeps the callee's branches out of every later guard.
@@ -111,6 +118,13 @@ func (u *unroller) runBlocks(f *frame, first, last int, loop *ir.Loop) {
 func (u *unroller) resume(f *frame, block *ir.Block) {
 	w := &f.waiting[block.Index]
 	u.guard, u.section, w.guard = w.guard, w.section, 0
+	// Paths that have all met again have the guard that they parted with, however many ways they went.
+	if f.pending--; f.pending == 0 {
+		if f.together != 0 && f.lost == u.lost {
+			u.guard = f.together
+		}
+		f.together, f.lost = u.guard, u.lost
+	}
 	for i, reg := range f.live[block.Index] {
 		f.regs[reg] = w.values[i]
 	}
@@ -142,6 +156,7 @@ func (u *unroller) send(f *frame, when term.Term, to *ir.Block) {
 	}
 	w, live := &f.waiting[to.Index], f.live[to.Index]
 	if w.guard == 0 {
+		f.pending++
 		w.guard, w.section, w.values = guard, u.section, w.values[:0]
 		for _, reg := range live {
 			w.values = append(w.values, u.register(f, reg))
@@ -182,6 +197,7 @@ func (u *unroller) branch(f *frame, instr *ir.Instr) {
 
 // leave executes a Return or an Exit.
 func (u *unroller) leave(f *frame, instr *ir.Instr) {
+	f.together = 0
 	var result memory.Value
 	if len(instr.Args) > 0 {
 		result = u.operand(f, instr.Args[0])

@@ -47,11 +47,35 @@ func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 		allowed := u.turnsAllowed(t)
 		if unknown > allowed || searching > max(allowed, countedTurns) {
 			u.resume(f, header)
-			u.cut(term.True, header.Terminator())
+			if exit := u.hopedExit(f, loop); exit != nil {
+				u.send(f, term.True, exit)
+			} else {
+				u.cut(term.True, header.Terminator())
+			}
 			break
 		}
 	}
 	f.turns = f.turns[:len(f.turns)-1]
+}
+
+// hopedExit returns where a loop is taken to end, or nil. One that only waits may never end unaided.
+func (u *unroller) hopedExit(f *frame, loop *ir.Loop) (exit *ir.Block) {
+	if !u.options.Hopeful || loop.Endless {
+		return nil
+	}
+	works := false
+	for _, block := range f.fn.Blocks[loop.First : loop.Last+1] {
+		for _, instr := range block.Instrs {
+			works = works || instr.Op == ir.Store || instr.Op == ir.Call || f.live.Has(f.fn.Blocks[loop.First], instr.Dst)
+		}
+		if i := slices.IndexFunc(block.Succs, func(to *ir.Block) bool { return to.Index > loop.Last }); i >= 0 && exit == nil {
+			exit = block.Succs[i]
+		}
+	}
+	if !works {
+		return nil
+	}
+	return exit
 }
 
 // turnsAllowed returns how often a loop may go round for no known reason.

@@ -117,19 +117,9 @@ func (u *unroller) revise(s *static, p pointee, guard term.Term, value memory.Va
 
 // undisturbed reports whether nothing that writes span can run during this activation.
 func (u *unroller) undisturbed(span ir.Span) bool {
-	if u.Context.Handler != nil && u.preemptors == nil {
-		u.preemptors = map[int]bool{}
-		for work := []*flow.Context{u.Context}; len(work) > 0; work = work[1:] {
-			for _, inner := range u.facts.Contexts {
-				if inner.Handler != nil && !u.preemptors[inner.ID] && u.facts.Preempts(inner, work[0]) {
-					u.preemptors[inner.ID] = true
-					work = append(work, inner)
-				}
-			}
-		}
-	}
 	for writer := range u.facts.Writers(span).All() {
-		if u.preemptors[writer] || u.Context.Handler == nil && (writer != u.Context.ID || u.Context.Many) {
+		if u.Context.Handler != nil && u.facts.RunsWithin(u.facts.Contexts[writer], u.Context) ||
+			u.Context.Handler == nil && (writer != u.Context.ID || u.Context.Many) {
 			return false
 		}
 	}

@@ -17,6 +17,9 @@ type Options struct {
 	Unwind int
 	// Patient lets a loop that compares against a small constant take that many turns.
 	Patient bool
+	// Hopeful lets the paths on which a loop is out of turns leave it, so that no later guard depends
+	// on the loop. The trace then has paths that the program does not.
+	Hopeful bool
 	// Instructions, Forks and Terms limit the work: instructions executed, branches taken both ways, and terms made.
 	Instructions, Forks, Terms int
 	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
@@ -91,7 +94,6 @@ type unroller struct {
 	instances  []*instance
 	private    map[ir.ObjectID][]*instance
 	statics    map[ir.ObjectID]*static
-	preemptors map[int]bool
 	sections   int
 }
 
