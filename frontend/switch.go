@@ -35,12 +35,24 @@ func (l *lowerer) switchStatement(n *cc.SelectionStatement) {
 	l.jump(done)
 
 	l.block = tests
-	l.searchCases(s, s.cases, cmp.Or(s.otherwise, done))
+	l.searchCases(s, s.inOrder(), cmp.Or(s.otherwise, done))
 	l.enter(done)
 }
 
 // longestChain is how many cases are tested one after another.
 const longestChain = 32
+
+// inOrder sorts a long list of cases, and drops the ranges that are empty.
+func (s *switchCases) inOrder() []switchCase {
+	if len(s.cases) <= longestChain {
+		return s.cases
+	}
+	op := instructionsFor(lessOrEqual).of(s.subject.typ)
+	atMost := func(a, b ir.Operand) int { return int(ir.Eval(op, int(a.Width), 1, a.Bits, b.Bits)) }
+	cases := slices.DeleteFunc(s.cases, func(c switchCase) bool { return atMost(c.low, c.high) == 0 })
+	slices.SortStableFunc(cases, func(a, b switchCase) int { return atMost(b.low, a.low) - atMost(a.low, b.low) })
+	return cases
+}
 
 // searchCases halves a long list of cases first, so that no case lies behind a test of every other.
 func (l *lowerer) searchCases(s *switchCases, cases []switchCase, otherwise *ir.Block) {
@@ -48,20 +60,8 @@ func (l *lowerer) searchCases(s *switchCases, cases []switchCase, otherwise *ir.
 		l.testCases(s, cases, otherwise)
 		return
 	}
-	less := instructionsFor(lessOrEqual).of(s.subject.typ)
-	atMost := func(a, b ir.Operand) bool { return ir.Eval(less, int(a.Width), 1, a.Bits, b.Bits) != 0 }
-	slices.SortStableFunc(cases, func(a, b switchCase) int {
-		switch {
-		case a.low == b.low:
-			return 0
-		case atMost(a.low, b.low):
-			return -1
-		default:
-			return 1
-		}
-	})
 	middle, lower, upper := len(cases)/2, &ir.Block{}, &ir.Block{}
-	l.branch(cases[middle].token, l.compare(less, cases[middle].low, s.subject.op), upper, lower)
+	l.branch(cases[middle].token, l.compare(instructionsFor(lessOrEqual).of(s.subject.typ), cases[middle].low, s.subject.op), upper, lower)
 	l.block = lower
 	l.searchCases(s, cases[:middle], otherwise)
 	l.block = upper
