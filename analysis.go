@@ -32,11 +32,6 @@ type analysis struct {
 	recorder  func() (*witness.Recorder, error)
 }
 
-func withTimeout(ctx context.Context, c Config) (context.Context, context.CancelFunc) {
-	timeout := c.WithDefaults().Timeout
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the time limit of %v was reached; try a larger --timeout", timeout))
-}
-
 // analyse runs the stages that every command needs.
 func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, error) {
 	if err := c.Validate(); err != nil {

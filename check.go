@@ -11,7 +11,7 @@ import (
 
 // Check looks for every defect of a program. The report holds all candidates, the refuted and the harmless too.
 func Check(ctx context.Context, c Config) (*Report, error) {
-	ctx, cancel := withTimeout(ctx, c)
+	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
 	a, err := analyse(ctx, c, flow.Options{})
 	if err != nil {
@@ -32,7 +32,7 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 // Sequentialize writes the sequential program that Check decides as C, with an assertion for
 // each candidate that the static analysis leaves open.
 func Sequentialize(ctx context.Context, c Config, w io.Writer) error {
-	ctx, cancel := withTimeout(ctx, c)
+	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
 	a, err := analyse(ctx, c, flow.Options{})
 	if err != nil {

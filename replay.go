@@ -43,7 +43,7 @@ func Replay(ctx context.Context, path string) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := withTimeout(ctx, file.Config)
+	ctx, cancel := withLimits(ctx, file.Config)
 	defer cancel()
 	a, err := analyse(ctx, file.Config, flow.Options{DataRaces: file.Kind == DataRace})
 	if err != nil {

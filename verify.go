@@ -27,7 +27,7 @@ func ask(ctx context.Context, c Config, questions []question.Question) (*analysi
 	if c.Shard != "" {
 		return nil, nil, errors.New("only check can be split into shards")
 	}
-	ctx, cancel := withTimeout(ctx, c)
+	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
 	a, err := analyse(ctx, c, flow.Options{DataRaces: true})
 	if err != nil {

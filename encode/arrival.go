@@ -26,6 +26,8 @@ func (f *Formula) arrive() {
 	f.arrivals = f.count(f.arrivals, some, f.seq.Bounds.Arrivals)
 	if len(f.tasks) == 1 {
 		f.eventful = b.And(f.eventful, some)
+	} else {
+		f.eventful = b.And(f.eventful, more(f.arrivals, f.round-f.seq.Bounds.Switches-1))
 	}
 }
 

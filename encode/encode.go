@@ -35,10 +35,9 @@ type Formula struct {
 	device          device
 
 	round, maxTerms int
-	overflowed      bool
 	// legal must hold in a run; it is true but for what is cheaper to exclude than to construct.
 	legal term.Term
-	// eventful holds if no round is wasted. One in which nothing arrives only repeats what fewer can do.
+	// eventful holds if no round is wasted. One in which nothing arrives is only for a switch.
 	eventful term.Term
 	// frozen holds once a lane is stuck in an atomic section, so that no other may run.
 	frozen term.Term
@@ -150,7 +149,7 @@ func (f *Formula) AddRound() bool {
 func (f *Formula) Round() int { return f.round }
 
 // Overflowed reports whether the formula has outgrown Options.MaxTerms, and so is of no use.
-func (f *Formula) Overflowed() bool { return f.overflowed }
+func (f *Formula) Overflowed() bool { return f.b.Abandoned }
 
 // Terms returns the size of the formula in terms.
 func (f *Formula) Terms() int { return f.b.Len() }

@@ -80,7 +80,7 @@ func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Init
 	object, facts := f.program.Objects[origin.Object()], f.seq.Facts
 	switch {
 	case origin.Serial() > 0:
-		return symbolic.Bytes(size, func(offset int64) memory.Value {
+		return symbolic.Bytes(symbolic.Unset(size), func(offset int64) memory.Value {
 			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))
 		})
 	case object.Storage == ir.Fixed || !object.Arbitrary && (!f.seq.Window || !symbolic.Varies(facts, object, f.seq.Tasks[0].Trace.AtEntry)):

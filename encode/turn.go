@@ -32,8 +32,8 @@ func (f *Formula) run(l *lane, running term.Term, steps int) term.Term {
 	blocked := l.blocked[:0:0]
 	for i := range steps {
 		step := &l.Steps[i]
-		f.overflowed = f.overflowed || f.b.Len() > f.maxTerms
-		if l.passed[i] == term.True || f.overflowed {
+		f.b.Abandoned = f.b.Abandoned || f.b.Len() > f.maxTerms
+		if l.passed[i] == term.True || f.b.Abandoned {
 			continue
 		}
 		r.take(i, step)

@@ -166,7 +166,7 @@ func markEndless(f *Function) {
 	}
 }
 
-// leadsOn reports whether the loop has an exit other than straight into a Halt or an Exit.
+// leadsOn reports whether the loop has an exit other than straight into a Halt.
 func leadsOn(f *Function, loop *Loop) bool {
 	for _, b := range f.Blocks[loop.First : loop.Last+1] {
 		for _, succ := range b.Succs {
@@ -178,10 +178,10 @@ func leadsOn(f *Function, loop *Loop) bool {
 	return false
 }
 
-// stops reports whether b ends in a Halt or an Exit, or jumps on to one. Joining blocks does not change that.
+// stops reports whether b ends in a Halt, or jumps on to one. Joining blocks does not change that.
 func stops(b *Block) bool {
 	for b.Terminator().Op == Jump && b.Succs[0].Index > b.Index {
 		b = b.Succs[0]
 	}
-	return b.Terminator().Op == Halt || b.Terminator().Op == Exit
+	return b.Terminator().Op == Halt
 }

@@ -61,7 +61,7 @@ type Loop struct {
 	First, Last int
 	Parent      *Loop
 	Pos         Pos
-	// Endless is set if it is left only to halt or exit, if at all: a main loop.
+	// Endless is set if it is left only to halt, if at all: a main loop.
 	Endless bool
 }
 

@@ -38,6 +38,7 @@ type Config struct {
 	Unwind   int           `toml:"unwind" group:"Search" placeholder:"N" help:"Turns of a loop whose exit depends on inputs or the schedule (default ${unwind})."`
 	Switches int           `toml:"switches" group:"Search" placeholder:"N" help:"Changes of the running task (default ${switches})."`
 	Timeout  time.Duration `toml:"-" group:"Search" placeholder:"TIME" help:"Report what is still open after this long as unknown (default ${timeout})."`
+	Memory   int           `toml:"memory" group:"Search" placeholder:"MB" help:"Report what is still open as unknown once this much memory is in use (default ${memory})."`
 	Jobs     int           `toml:"jobs" group:"Search" short:"j" placeholder:"N" help:"Workers (default: one for each core)."`
 	Solver   string        `toml:"solver" group:"Search" placeholder:"COMMAND" help:"A DIMACS solver to run instead of the built-in one."`
 	Shard    string        `toml:"shard" group:"Search" placeholder:"I/N" help:"Decide only part I of N; join the parts with merge."`

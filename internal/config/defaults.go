@@ -32,6 +32,7 @@ func (c *Config) counts() []count {
 		{"nesting", &c.Nesting, 3, 16},
 		{"unwind", &c.Unwind, 3, 10000},
 		{"switches", &c.Switches, 3, 64},
+		{"memory", &c.Memory, 4096, 1 << 30},
 		{"jobs", &c.Jobs, runtime.GOMAXPROCS(0), 4096},
 	}
 }

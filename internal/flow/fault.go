@@ -54,7 +54,9 @@ func (f *Facts) mayBeInvalid(instr *ir.Instr, s *step) bool {
 		return false
 	}
 	for _, part := range s.address.Parts {
-		if _, _, all := f.locate(part, int64(instr.Size)); !all || f.mayDangle(part) || instr.Op != ir.Load && f.objects[part.Object].ReadOnly {
+		// A model answers for staying inside the blocks that it allocates; the program, for the handle.
+		trusted := f.Program.Sites[instr.Site].Hidden && f.objects[part.Object].Storage == ir.Heap
+		if _, some, all := f.locate(part, int64(instr.Size)); !all && (!some || !trusted) || f.mayDangle(part) || instr.Op != ir.Load && f.objects[part.Object].ReadOnly {
 			return true
 		}
 	}

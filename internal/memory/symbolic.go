@@ -17,6 +17,9 @@ const (
 	maxPlacesWithoutLog = 32 // for a load, which then has no such stores to compare with
 )
 
+// maxReachable is how many initial cells one load may choose from. Beyond it, the builder is abandoned.
+const maxReachable = 1 << 15
+
 // write is a store whose offset has too many values.
 type write struct {
 	guard, offset term.Term
@@ -151,6 +154,10 @@ func (o *Object) loadAnywhere(guard, offset term.Term, size int) Value {
 // Every other byte that it may touch started as zero, and only the log has changed it.
 func (o *Object) reachable(offset term.Term, size int) []*cell {
 	first, last, stride := o.span(offset, size)
+	if (min(last, o.initial.Zero())-first)/stride > maxReachable {
+		o.b.Abandoned = true
+		return nil
+	}
 	for start, zero := first, o.initial.Zero(); start <= last && start < zero; start += stride {
 		for at, end := start, start+int64(size); at < end; {
 			at = o.fetch(at, int(end-at)).end()

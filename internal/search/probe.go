@@ -231,7 +231,8 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 		p.failed[asked] = true
 		if p.hoping {
 			p.misses++
-		} else if p.ctx.Err() == nil && !p.program.Sampled {
+		} else if p.ctx.Err() == nil && !p.program.Sampled && !p.program.Window {
+			// That is a fault: only a sample, or an assumed state, need not hang together.
 			asked.fault = "an execution that the solver found does not replay: " + err.Error()
 		}
 		return

@@ -62,11 +62,11 @@ func (b *byKey[K]) add(key K, c *suspect) {
 	}
 }
 
-// wantsWindow reports whether windows should be tried. Between tasks they assume too much to be
-// worth it once the search from reset has covered the bounds.
+// wantsWindow reports whether windows should be tried. Between tasks they assume too much, such as
+// the state of every semaphore, so there they are only for what a search from reset cannot get to.
 func (q *inquiry) wantsWindow(c *suspect) bool {
 	interrupted := slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Intruder != nil && p.Intruder.Handler != nil })
-	c.excused = c.excused || q.NoWindows || c.fromReset == covered && !interrupted
+	c.excused = q.NoWindows || !interrupted && !q.sprawling && c.fromReset != blocked && c.fromReset != truncated
 	return c.needsWindow()
 }
 

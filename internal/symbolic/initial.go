@@ -27,10 +27,26 @@ func Bytes(size int64, value func(offset int64) memory.Value) memory.Initial {
 
 // Cells returns the content in which each cell of the static analysis comes from a function.
 func Cells(facts *flow.Facts, object *ir.Object, size int64, value func(ir.Span, flow.Value) memory.Value) memory.Initial {
+	if object.Storage == ir.Heap {
+		// The last cell may reach further, and must be asked for as a whole.
+		span, _ := facts.Content(object.ID, Unset(size)-1)
+		size = span.To
+	}
 	return content{zero: size, at: func(offset int64) memory.Cell {
 		span, values := facts.Content(object.ID, offset)
 		return memory.Cell{Offset: span.From, Size: int(span.To - span.From), Value: value(span, values)}
 	}}
+}
+
+// unsized is how many bytes start with any value in a heap block that may be of any size. The rest start as zero.
+const unsized = 256
+
+// Unset returns how many bytes of an instance that can be so large start with any value.
+func Unset(capacity int64) int64 {
+	if capacity > 1<<20 {
+		return unsized
+	}
+	return capacity
 }
 
 // AtReset returns what a Static object that is not Arbitrary holds at reset.

@@ -43,6 +43,9 @@ type Builder struct {
 	slots   []slot   // open addressing over entries; the length is a power of two
 	values  []uint64 // the members of every caseSet
 	pushed  map[Node]Term
+	// Abandoned is set by a user that has given up on a term that would be too large, and made a wrong one.
+	Abandoned bool
+
 	nesting int // of rewrites that may cause others
 	spent   int // how many of those the outermost one has caused
 }

@@ -18,7 +18,10 @@ func (u *unroller) execute(f *frame, instr *ir.Instr) {
 	case ir.Free:
 		u.free(f, instr)
 	case ir.Load:
-		u.load(f, instr)
+		if u.load(f, instr); u.b.Abandoned {
+			u.Exhausted = true
+			u.cut(term.True, instr)
+		}
 	case ir.Store, ir.SetBits:
 		u.store(f, instr)
 	case ir.Call:

@@ -47,7 +47,7 @@ func (u *unroller) alloc(f *frame, instr *ir.Instr) {
 		u.emit(term.True, Step{Kind: Born, Mark: mark, Place: u.whole(made), Value: u.plain(made.size)})
 	} else {
 		size := symbolic.Capacity(b, made.size)
-		made.content = memory.New(b, size, u.program.BigEndian, symbolic.Bytes(size, func(offset int64) memory.Value {
+		made.content = memory.New(b, size, u.program.BigEndian, symbolic.Bytes(symbolic.Unset(size), func(offset int64) memory.Value {
 			span := ir.Span{Object: object.ID, From: offset, To: offset + 1}
 			return u.plain(u.variable(8, Variable{Source: Garbage, Index: serial, Span: span}))
 		}))

@@ -19,6 +19,8 @@ type turn struct {
 	loop *ir.Loop
 	// undecided is set once some paths have left while others stayed.
 	undecided bool
+	// tested is set if the turn has had a chance to leave.
+	tested bool
 	// counters is a hash of what the decided tests looked at. It changes while a loop counts.
 	counters uint64
 	// limit is the largest small constant that an undecided test has compared with.
@@ -32,7 +34,7 @@ func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 	header := f.fn.Blocks[loop.First]
 	var previous uint64
 	for unknown, searching := 0, 0; ; {
-		t.undecided, t.counters = false, 0
+		t.undecided, t.tested, t.counters = false, false, 0
 		u.runBlocks(f, loop.First, loop.Last, loop)
 		if f.waiting[loop.First].guard == 0 {
 			break
@@ -81,7 +83,7 @@ func (u *unroller) hopedExit(f *frame, loop *ir.Loop) (exit *ir.Block) {
 // turnsAllowed returns how often a loop may go round for no known reason.
 func (u *unroller) turnsAllowed(t *turn) int {
 	switch {
-	case t.loop.Endless:
+	case !t.tested:
 		return u.options.Unwind - 1 // it needs no further test after its last turn
 	case u.options.Patient:
 		return max(u.options.Unwind, t.limit+1)
@@ -96,9 +98,9 @@ func (u *unroller) noteExits(f *frame, block *ir.Block, decided bool) {
 		if t.loop.Contains(block.Succs[0]) && t.loop.Contains(block.Succs[1]) {
 			return
 		}
-		t.undecided = t.undecided || !decided
+		t.undecided, t.tested = t.undecided || !decided, true
 		u.eachTested(f, block, func(constant uint64) {
-			if decided && !t.loop.Endless {
+			if decided {
 				t.counters = (t.counters ^ constant + 1) * 0x9e3779b97f4a7c15
 			} else if constant <= patientTurns {
 				t.limit = max(t.limit, int(constant))

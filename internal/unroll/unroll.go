@@ -178,7 +178,7 @@ func (u *unroller) spend(instructions int) bool {
 	const between = 1 << 10 // instructions between looks at the clock
 	before := u.options.Instructions
 	u.options.Instructions -= instructions
-	if u.options.Instructions < 0 || u.options.Forks < 0 || u.b.Len() > u.options.Terms ||
+	if u.options.Instructions < 0 || u.options.Forks < 0 || u.b.Len() > u.options.Terms || u.b.Abandoned ||
 		before/between != u.options.Instructions/between && u.ctx.Err() != nil {
 		u.Exhausted = true
 	}
