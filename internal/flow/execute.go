@@ -68,6 +68,7 @@ func (r *run) execute(p place) {
 	for i, reg := range r.segment.live {
 		r.regs[reg] = n.regs[i].Value
 	}
+	r.work += len(r.segment.instrs) + len(r.segment.live)
 	r.settle(false)
 	if r.stack[len(r.stack)-1] != in {
 		// Handlers are waiting to be analysed, and going on without their effects would be in vain.

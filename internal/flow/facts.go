@@ -49,7 +49,6 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 		if err := f.solve(ctx); err != nil {
 			return nil, err
 		}
-		f.collect()
 	}
 	f.survey()
 	if err := f.enumerate(ctx); err != nil {

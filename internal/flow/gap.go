@@ -11,6 +11,7 @@ type gap struct {
 	admitted bitset      // in place of arrivals: members of the crowd
 	switches bool        // another task may run
 	stale    bool
+	dormant  bool // no live instance has it at present, so it may stay stale
 	readers  watchers
 
 	handlers bitset // that may run in it, nested or not; set by the survey
@@ -43,12 +44,13 @@ func (r *run) settle(blocking bool) {
 	g := r.gaps[key]
 	if g == nil {
 		g = &gap{gapKey: key}
-		r.gaps[key] = g
+		r.gaps[key], r.everyGap = g, append(r.everyGap, g)
 		if key.mode != alone {
 			r.taskGaps = append(r.taskGaps, g)
 		}
 		r.refreshGap(g)
 	}
+	r.reviveGap(g)
 	r.gap = g
 	g.readers.add(r.place)
 	if g.effect != r.hardware.identity {
@@ -93,6 +95,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 	h, noted := a.hardware, len(g.arrivals)
 	for {
 		before, states := effect, g.states.then(effect)
+		a.work += 4 * len(a.handlers)
 		g.arrivals = g.arrivals[:noted]
 		for _, c := range a.handlers {
 			if !h.admits(states, c.Handler, g.context.Handler) {

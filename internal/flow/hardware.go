@@ -19,19 +19,20 @@ type hardware struct {
 	identity control
 	anything control
 	program  *ir.Program
+	levels   map[*ir.Formula]*level
 }
 
 func newHardware(p *ir.Program) *hardware {
-	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, program: p}
+	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, program: p, levels: map[*ir.Formula]*level{}}
 	h.trackGates(p.Scheduler.Gates)
-	h.trackFormula(h.Threshold, 0xff)
+	h.trackLevel(h.Threshold, 0xff)
 	for _, gate := range p.Scheduler.Gates {
 		h.major[h.index[gate.Address]] |= gate.Mask
 	}
 	gated := map[uint64]uint8{}
 	for _, handler := range h.Handlers {
 		h.trackGates(handler.Gates)
-		h.trackFormula(handler.Priority, 0)
+		h.trackLevel(handler.Priority, 0)
 		for _, gate := range handler.Gates {
 			h.major[h.index[gate.Address]] |= gated[gate.Address] & gate.Mask
 			gated[gate.Address] |= gate.Mask
@@ -63,19 +64,6 @@ func (h *hardware) track(address uint64) int {
 func (h *hardware) trackGates(gates []ir.Bits) {
 	for _, gate := range gates {
 		h.track(gate.Address)
-	}
-}
-
-func (h *hardware) trackFormula(f *ir.Formula, major uint8) {
-	if f == nil {
-		return
-	}
-	if f.Op == ir.Load {
-		i := h.track(f.Address)
-		h.major[i] |= major
-	}
-	for _, arg := range f.Args {
-		h.trackFormula(arg, major)
 	}
 }
 
@@ -172,44 +160,6 @@ func (h *hardware) closedGate(states control, gates []ir.Bits) *ir.Bits {
 		}
 	}
 	return nil
-}
-
-// outranks reports whether the first formula may exceed the second.
-func (h *hardware) outranks(states control, f, g *ir.Formula) bool {
-	_, most := h.evaluate(states, f).Bounds()
-	least, _ := h.evaluate(states, g).Bounds()
-	return most > least
-}
-
-// admits reports whether handler may arrive while running, which is nil for a task, is the running context.
-func (h *hardware) admits(states control, handler, running *ir.Handler) bool {
-	if h.closedGate(states, handler.Gates) != nil || !h.outranks(states, handler.Priority, h.Threshold) {
-		return false
-	}
-	return running == nil || handler.Reentrant || handler != running && h.outranks(states, handler.Priority, running.Priority)
-}
-
-func (h *hardware) evaluate(states control, f *ir.Formula) value.Number {
-	const width = 16
-	switch {
-	case f == nil:
-		return value.Exactly(width, 0)
-	case f.Op == 0:
-		return value.Exactly(width, uint64(f.Value))
-	case f.Op == ir.Load:
-		return states.at(h.index[f.Address]).number(0xff).Resize(width)
-	}
-	x, last := h.evaluate(states, f.Args[0]), h.evaluate(states, f.Args[len(f.Args)-1])
-	switch {
-	case f.Op != ir.Select:
-		return value.Compute(f.Op, width, x, last).Resize(width)
-	case x.Is(0):
-		return last
-	case x.Has(0):
-		return last.Join(h.evaluate(states, f.Args[1]))
-	default:
-		return h.evaluate(states, f.Args[1])
-	}
 }
 
 // coarsen forgets all but the major bits of a set of states.

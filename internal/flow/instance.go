@@ -28,6 +28,7 @@ type Instance struct {
 	dirty   []uint64 // a bit for each segment to run again
 	lowest  int      // no earlier word of dirty has a bit set
 	stacked bool
+	dormant bool // nothing leads to it at present, so its dirty segments can wait
 
 	survey
 }
@@ -203,13 +204,14 @@ func (a *analysis) newInstance(f family) *Instance {
 		Func: f.fn, Context: f.context, facts: a, layout: l, isRoot: f.isRoot,
 		nodes: make([]node, len(l.segments)), steps: make([]step, len(l.steps)), dirty: make([]uint64, len(l.segments)/64+1),
 	}
-	a.everyInstance = append(a.everyInstance, in)
+	a.everyInstance, a.size = append(a.everyInstance, in), a.size+l.size
 	return in
 }
 
 // enter adds one more way to call an instance.
 func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 	const patience = 8
+	a.revive(in)
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
 	n := &in.nodes[0]

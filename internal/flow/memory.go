@@ -30,6 +30,7 @@ type object struct {
 type write struct {
 	writeKey
 	value.Growing
+	bytes []value.Value // the same, one byte at a time
 }
 
 type writeKey struct {
@@ -84,8 +85,12 @@ func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) {
 		a.writes[key] = w
 		o.add(w)
 	}
-	if !w.Include(v.Loosen(anyObject)) {
+	if !w.Include(v.Loosen(anyObject)) && w.bytes != nil {
 		return
+	}
+	w.bytes = w.bytes[:0]
+	for i := range int(w.size) {
+		w.bytes = append(w.bytes, a.byteOf(w.Value, i, int(w.size)))
 	}
 	if len(thresholds) > 0 {
 		o.thresholds = thresholds
@@ -143,6 +148,7 @@ func (a *analysis) refreshViews() {
 	for _, o := range a.changed {
 		o.changed = false
 		for _, v := range o.views {
+			a.work += 4
 			if v.Add(a.look(v), patience, o.thresholds) {
 				a.wake(&v.readers)
 			}
@@ -178,15 +184,15 @@ func (a *analysis) content(o *object, p footprint, initial value.Value, sees fun
 		return whole
 	}
 	return a.assemble(int(p.size), func(i int) value.Value {
-		b := a.byteOf(whole, i, int(p.size))
+		b := value.Growing{Value: a.byteOf(whole, i, int(p.size))}
 		for _, w := range partial {
 			for j := range w.size {
 				if p.byteOf(int64(i)).overlap(w.byteOf(j)) != apart {
-					b = b.Join(a.byteOf(w.Value, int(j), int(w.size)))
+					b.Include(w.bytes[j])
 				}
 			}
 		}
-		return b
+		return b.Value
 	})
 }
 

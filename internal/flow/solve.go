@@ -30,10 +30,12 @@ type analysis struct {
 	entry     *Context
 	handlers  []*Context // by Controller.Handlers
 	gaps      map[gapKey]*gap
+	everyGap  []*gap
 	staleGaps []*gap
 	crowd     *crowd // nil unless there are very many handlers
 	tasking
 	reached
+	effort
 
 	stack []*Instance // those with dirty segments
 	run   run
@@ -60,7 +62,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
-		budget: 20_000 + 6*len(p.Instrs),
+		budget: 20_000 + 6*len(p.Instrs), effort: newEffort(p),
 	}
 	a.entry = a.newContext(p.Entry, nil)
 	for _, handler := range p.Controller.Handlers {
@@ -90,10 +92,14 @@ func (a *analysis) solve(ctx context.Context) error {
 			return ctx.Err()
 		}
 		switch {
+		case a.work > a.nextSweep:
+			a.sweep()
 		case len(a.staleGaps) > 0:
 			g := a.staleGaps[len(a.staleGaps)-1]
 			a.staleGaps = a.staleGaps[:len(a.staleGaps)-1]
-			a.refreshGap(g)
+			if !g.dormant {
+				a.refreshGap(g)
+			}
 		case len(a.stack) > 0:
 			in := a.stack[len(a.stack)-1]
 			if segment, ok := in.takeDirty(); ok {
@@ -105,7 +111,7 @@ func (a *analysis) solve(ctx context.Context) error {
 			a.refreshCrowd()
 		case len(a.changed) > 0:
 			a.refreshViews()
-		default:
+		case !a.sweep():
 			return nil
 		}
 	}
@@ -115,7 +121,11 @@ func (a *analysis) schedule(p place) {
 	in, word := p.instance, int(p.segment/64)
 	in.dirty[word] |= 1 << (p.segment % 64)
 	in.lowest = min(in.lowest, word)
-	if !in.stacked {
+	a.push(in)
+}
+
+func (a *analysis) push(in *Instance) {
+	if !in.stacked && !in.dormant {
 		in.stacked, a.stack = true, append(a.stack, in)
 	}
 }
@@ -128,7 +138,7 @@ func (a *analysis) wake(w *watchers) {
 }
 
 func (in *Instance) takeDirty() (int32, bool) {
-	for ; in.lowest < len(in.dirty); in.lowest++ {
+	for ; !in.dormant && in.lowest < len(in.dirty); in.lowest++ {
 		if word := in.dirty[in.lowest]; word != 0 {
 			in.dirty[in.lowest] &= word - 1
 			return int32(in.lowest*64 + bits.TrailingZeros64(word)), true

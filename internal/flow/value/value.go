@@ -61,6 +61,9 @@ func (v Value) Map(f func(Number) Number) Value {
 	if !v.Plain.Empty() {
 		result.Plain = f(v.Plain)
 	}
+	if len(v.Parts) > 1 {
+		result.Parts = make([]Part, 0, len(v.Parts))
+	}
 	for _, part := range v.Parts {
 		if part.Bits = f(part.Bits); !part.Bits.Empty() {
 			result.Parts = append(result.Parts, part)
