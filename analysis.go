@@ -66,6 +66,9 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	}
 	a.explainer = explain.New(a.loaded.Program, a.facts, a.loaded.Target)
 	a.nameTasks()
+	if assumption := a.facts.Assumption(); assumption != "" {
+		a.loaded.Model.Remarks = append(slices.Clip(a.loaded.Model.Remarks), assumption)
+	}
 	return a, nil
 }
 

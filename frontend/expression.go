@@ -133,6 +133,9 @@ func (l *lowerer) index(n *cc.PostfixExpression) value {
 	base := l.rvalue(n.PostfixExpression)
 	place := l.dereference(l.binary('+', base, l.rvalue(n.ExpressionList), &n.Token), n)
 	place.packed = base.packed
+	if base.whole != nil && place.op != base.op {
+		l.moveLimit(place, -1)
+	}
 	if isZero(base.op) && place.typ.Has(ctype.Volatile) {
 		// Headers for the 8051 name all of memory as a volatile array at address zero.
 		place.op = l.toPointer(place.op)
@@ -222,6 +225,8 @@ func (l *lowerer) addressOf(place value, at cc.Node) value {
 	case *cc.PostfixExpression:
 		if n.Case != cc.PostfixExpressionIndex {
 			pointer.whole = place.typ
+		} else if !place.typ.IsRecord() {
+			l.moveLimit(place, 1) // it may mark the end of a buffer
 		}
 	default:
 		pointer.whole = place.typ

@@ -126,7 +126,22 @@ func (l *lowerer) advance(op ir.Op, pointer, count value, at cc.Node) value {
 	if size.Reg == 0 && size.Bits > 0 && pointer.op.Origin != ir.Device {
 		index = l.saturate(count, ir.Mask(width)/size.Bits)
 	}
-	return value{typ: pointer.typ, op: l.compute(op, pointer.op, l.compute(ir.Mul, l.resize(index, width, count.typ.Signed), size))}
+	bytes := l.compute(ir.Mul, l.resize(index, width, count.typ.Signed), size)
+	sum := l.compute(op, pointer.op, bytes)
+	// An array of one element may be the old way to write a flexible member.
+	if array := pointer.whole; op == ir.Add && bytes.Reg != 0 && array != nil && array.Kind == ctype.Array && array.Len > 1 && array.Elem.Kind == pointer.typ.Elem.Kind {
+		if add := l.producer(sum); add != nil && size.Reg == 0 && int64(size.Bits) == array.Elem.Size() {
+			add.Limit = array.Size()
+		}
+	}
+	return value{typ: pointer.typ, op: sum}
+}
+
+// moveLimit changes by some elements how far the indexing that has just given an address may go.
+func (l *lowerer) moveLimit(place value, elements int64) {
+	if add := l.producer(place.op); add != nil && add.Limit != 0 {
+		add.Limit += elements * place.typ.Size()
+	}
 }
 
 // saturate replaces an index whose offset would wrap round the address space, and so perhaps land

@@ -83,6 +83,9 @@ type Instr struct {
 	// once is a run of pieces in one block, by rising address; Before and After count the
 	// bytes of the whole access that lie below and above this piece.
 	Size, Before, After int
+	// Limit, if not zero, is on an Add that indexes the array at Args[0]: the largest Args[1] that C
+	// allows. It does not change what the instruction does.
+	Limit int64
 }
 
 // Operand is a register, or a constant if Reg is zero.

@@ -15,8 +15,29 @@ func (r *run) reach(part value.Part, size int) (p footprint, some, all bool) {
 	return r.locate(part, int64(size))
 }
 
+func (r *run) loadStep(instr *ir.Instr, s *step) value.Value {
+	if !r.disciplined {
+		return r.load(s.address, instr.Size)
+	}
+	isPointer := r.isPointer(instr)
+	v, valid := r.loadValid(s.address, instr.Size, isPointer)
+	// An unbounded address may well be that of memory that the program does not declare.
+	if unbounded := s.address.Plain.Span >= ir.Mask(r.program.PointerBits)/2; s.garbage || !valid && !isPointer && unbounded {
+		return v.Join(value.Of(value.Any(8 * instr.Size)))
+	}
+	return v
+}
+
 func (r *run) load(address value.Value, size int) value.Value {
-	anything := value.Of(value.Any(8 * size))
+	v, valid := r.loadValid(address, size, false)
+	if !valid {
+		return v.Join(value.Of(value.Any(8 * size)))
+	}
+	return v
+}
+
+// loadValid returns what a load gives if it is valid, and whether it always is.
+func (r *run) loadValid(address value.Value, size int, intact bool) (value.Value, bool) {
 	values := make([]value.Value, 0, 4)
 	valid := address.Plain.Empty()
 	for _, part := range address.Parts {
@@ -25,16 +46,16 @@ func (r *run) load(address value.Value, size int) value.Value {
 		if !some {
 			continue
 		}
-		v := r.read(part.Object, p)
+		v := r.read(part.Object, p, intact)
+		if !intact && r.isOverrun(r.objects[part.Object], p, all) {
+			v = value.Of(v.Bits())
+		}
 		if part.Object == ir.Device {
 			v = r.loadDevice(p, v)
 		}
 		values = append(values, v)
 	}
-	if !valid {
-		values = append(values, anything)
-	}
-	return value.JoinAll(values)
+	return value.JoinAll(values), valid
 }
 
 // mayDangle reports whether the pointer may have outlived its instance.
@@ -71,6 +92,7 @@ func (r *run) store(instr *ir.Instr, s *step) {
 		s.mask = r.known(instr.Args[1])
 		data = r.blend(instr, s.address, data)
 	}
+	r.noteStray(instr, s.address)
 	r.hardware.writes(s.address, instr.Size, s.mask, s.data, r.changeControl)
 	if hidden := r.births[instr]; hidden != 0 {
 		for i := range instr.Size {
@@ -106,7 +128,11 @@ func (a *analysis) offsetBy(address value.Value, offset int) value.Value {
 func (r *run) write(address value.Value, size int, data value.Value, byKernel bool) {
 	for _, part := range address.Parts {
 		o := r.objects[part.Object]
-		p, some, _ := r.reach(part, size)
+		p, some, all := r.reach(part, size)
+		data := data
+		if size < r.program.PointerBits/8 && r.isOverrun(o, p, all) {
+			data = value.Of(data.Bits())
+		}
 		if !some || o.ReadOnly || part.Object == ir.Device && len(data.Parts) == 0 {
 			continue
 		}

@@ -33,6 +33,9 @@ func (l *lister) listAccessOrder(at *location) {
 			continue
 		}
 		for _, s := range l.trace(marksOf(victim.accesses), everyPair).successions {
+			if !l.spend(keyOf(race.AccessOrder, at.span.Object), len(intruders)) {
+				return
+			}
 			for _, b := range intruders {
 				if race.Unserialisable(s.first.Writes(), b.Writes(), s.second.Writes()) && conflict(s.first, b) && conflict(s.second, b) {
 					l.intrusion(keyOf(race.AccessOrder, at.span.Object, s.first.site, b.site, s.second.site), at.span, ir.Span{}, s, b)
@@ -102,12 +105,9 @@ func (l *lister) listMultiVariable(ctx context.Context, locations [][]*location)
 // listPairsWith pairs a location with others, all of one object.
 func (l *lister) listPairsWith(x *location, others []*location) {
 	for _, y := range others {
-		t := l.tallyOf(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object})
-		if t.abandoned {
+		if !l.within(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object}, x, func() { l.listPairOfLocations(x, y) }) {
 			return
 		}
-		t.locationPairs++
-		l.listPairOfLocations(x, y)
 	}
 }
 
@@ -124,6 +124,7 @@ func (l *lister) listPairOfLocations(x, y *location) {
 		return
 	}
 	for _, onX := range x.parties {
+		l.tracer.steps += len(onX.accesses)
 		onY := y.partyOf(onX.context)
 		if onY == nil {
 			continue
@@ -183,6 +184,9 @@ func (l *lister) listAcross(s *succession, x, y side) {
 	for _, b1 := range x.intruders {
 		if !conflict(s.first, b1) || !worthwhile(b1) {
 			continue
+		}
+		if !l.spend(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object}, len(y.intruders)) {
+			return
 		}
 		for _, b2 := range y.intruders {
 			if b1.context.Func == b2.context.Func && conflict(s.second, b2) {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -38,7 +39,7 @@ func Bundled(candidates []*Candidate, class func(*Candidate) bool) []*Candidate 
 	}
 	sizes := map[family]int{}
 	for _, c := range candidates {
-		if c.Key.Kind == race.MultiVariable && c.Refuted == "" && c.Incomplete == "" {
+		if c.Key.Kind == race.MultiVariable && c.Refuted == "" {
 			sizes[familyOf(c)]++
 		}
 	}
@@ -46,7 +47,7 @@ func Bundled(candidates []*Candidate, class func(*Candidate) bool) []*Candidate 
 	bundles := map[family]*Candidate{}
 	for _, c := range candidates {
 		f := familyOf(c)
-		if sizes[f] <= largestUnbundled || c.Refuted != "" || c.Incomplete != "" {
+		if sizes[f] <= largestUnbundled || c.Refuted != "" {
 			kept = append(kept, c)
 			continue
 		}
@@ -67,7 +68,7 @@ func (c *Candidate) absorb(member *Candidate) {
 	b.sites[1][member.Key.Sites[1]], b.sites[2][member.Key.Sites[2]] = true, true
 	c.Span, c.Other = c.Span.Hull(member.Span), c.Other.Hull(member.Other)
 	c.Pairs, c.Scopes = union(c.Pairs, member.Pairs), union(c.Scopes, member.Scopes)
-	c.MoreScopes = c.MoreScopes || member.MoreScopes
+	c.MoreScopes, c.Incomplete = c.MoreScopes || member.MoreScopes, cmp.Or(c.Incomplete, member.Incomplete)
 }
 
 func union[T comparable](set, more []T) []T {

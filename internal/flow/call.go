@@ -83,7 +83,7 @@ func (r *run) end(op ir.Op, result value.Value) {
 		changed = in.exited.add(r.machine)
 	} else {
 		changed = in.returned.add(r.machine)
-		changed = in.result.Add(result, patience, in.layout.thresholds) || changed
+		changed = r.grow(&in.result, result, patience, in.layout.thresholds) || changed
 	}
 	if changed {
 		r.wake(&in.waiting)

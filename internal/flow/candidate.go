@@ -22,7 +22,7 @@ type Candidate struct {
 	// Refuted, if not empty, says in the user's terms why it happens in no execution.
 	Refuted string
 	// Incomplete, if not empty, says that further candidates of this kind and object are left out
-	// for their number. This one stands for them: unless it is confirmed, its verdict is unknown.
+	// for their number. Each that is listed stands for them: unless it is confirmed, its verdict is unknown.
 	Incomplete string
 	// Bundle is set on a candidate that [Bundled] has made. Its Key is that of the first member.
 	Bundle *Bundle
@@ -77,12 +77,12 @@ func (f *Facts) enumerate(ctx context.Context) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			l.listAccessOrder(at)
-			l.listTorn(at)
-			l.listEarlyReads(at)
+			l.within(keyOf(race.AccessOrder, o.ID), at, func() { l.listAccessOrder(at) })
+			l.within(keyOf(race.Torn, o.ID), at, func() { l.listTorn(at) })
+			l.within(keyOf(race.Order, o.ID), at, func() { l.listEarlyReads(at) })
 			l.listLostWakeups(at, sleeps)
 			if f.options.DataRaces || f.Program.Scheduler.Policy == ir.FreeThreads {
-				l.listDataRaces(at)
+				l.within(keyOf(race.DataRace, o.ID), at, func() { l.listDataRaces(at) })
 			}
 		}
 		l.listUsesAfterFree(o)
@@ -123,6 +123,7 @@ func (l *lister) rivals(victim, intruder *Context) bool {
 // intrusion records that the intruders, all of one function, may or may not act within a succession.
 func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, intruders ...*use) {
 	victim := s.first.context
+	l.tracer.steps += 4
 	barred := func(e exposure) int {
 		return slices.IndexFunc(intruders, func(u *use) bool { return !l.admits(e, victim, u, key.Kind) })
 	}
@@ -133,9 +134,7 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 	case d == nil && !l.hasRoomFor(key, open), d != nil && d.open && !open:
 		return
 	case d == nil || d.open != open:
-		if d = l.draft(key, open); open && key.Object != 0 && !l.thorough {
-			l.abandonIfFull(d)
-		}
+		d = l.draft(key, open)
 	}
 	d.Span, d.Other = d.Span.Hull(span), d.Other.Hull(other)
 	for _, u := range intruders {
@@ -163,6 +162,11 @@ func (l *lister) draft(key race.Key, open bool) *draft {
 		}
 	case open && !d.open:
 		*d = draft{Candidate: Candidate{Key: key}, open: true}
+	default:
+		return d
+	}
+	if open {
+		l.tallyOf(key).candidates++
 	}
 	return d
 }
@@ -197,11 +201,8 @@ func (c *Candidate) addScope(scope Scope) {
 func (l *lister) finish() []*Candidate {
 	candidates := make([]*Candidate, 0, len(l.order))
 	for _, d := range l.order {
-		if d.Key.Kind == race.MultiVariable && l.tallyOf(d.Key).abandoned {
-			// Some pairs of locations were never looked at, so nothing is proved of this key.
-			if d.MoreScopes = true; !d.open {
-				continue
-			}
+		if !l.ownUp(d) {
+			continue
 		}
 		if len(d.misses) > 0 {
 			d.Refuted = l.excuse(d)

@@ -198,5 +198,5 @@ func TestTooManyCandidatesAreOwnedUp(t *testing.T) {
 	facts := analyze(t, oneHandler, "int x; void isr(void) {"+strings.Repeat("x = 1;", 230)+"} int main(void) { int sum = 0;"+strings.Repeat("sum += x;", 230)+"}")
 	last := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Incomplete != "" })
 	require.NotEqual(t, -1, last)
-	require.Equal(t, "x has too many access-order candidates, and only the first 50000 were checked", facts.Candidates[last].Incomplete)
+	require.Equal(t, "x has too many access-order candidates, and only the first 200 were checked", facts.Candidates[last].Incomplete)
 }

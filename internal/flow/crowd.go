@@ -59,18 +59,17 @@ func (a *analysis) gatherCrowd() {
 // admittedIn returns the members that hardware.admits would, at a few instructions for each.
 func (a *analysis) admittedIn(states control, running *ir.Handler) bitset {
 	h := a.hardware
-	threshold, _ := h.evaluate(states, h.Threshold).Bounds()
+	threshold := h.boundsOf(states, h.Threshold).least
 	level := threshold
 	if running != nil {
-		least, _ := h.evaluate(states, running.Priority).Bounds()
-		level = max(level, least)
+		level = max(level, h.boundsOf(states, running.Priority).least)
 	}
 	set := make([]byte, len(a.crowd.members)/8+1)
 	for i := range a.crowd.members {
 		m := &a.crowd.members[i]
 		priority := m.priority
 		if priority == 0 {
-			_, priority = h.evaluate(states, m.Handler.Priority).Bounds()
+			priority = h.boundsOf(states, m.Handler.Priority).most
 		}
 		if (priority > level && m.Handler != running || priority > threshold && m.Handler.Reentrant) && m.mayBeOpen(states) {
 			set[i/8] |= 1 << (i % 8)
@@ -147,7 +146,9 @@ func (a *analysis) collectCrowd(g *gap) {
 	fresh := g.admitted.minus(a.collected)
 	a.collected = a.collected.union(fresh)
 	for i := range fresh.all() {
-		a.collectInstance(a.crowd.members[i].root)
+		if root := a.crowd.members[i].root; root != nil {
+			a.collectInstance(root)
+		}
 	}
 }
 

@@ -1,15 +1,50 @@
 package flow
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // effort keeps the work of the fixed point in proportion to the program.
 type effort struct {
 	work      int // in instructions executed, or the like
 	size      int // instructions in all instances
 	nextSweep int // the work at which it is due
+	allowance int // the work after which haste grows
+	// coarse is set if there are too many handlers and control bytes to analyse each handler for
+	// each state that start-up code passes through. Only the major bits then tell its instances apart.
+	coarse bool
 }
 
-func newEffort(p *ir.Program) effort { return effort{nextSweep: 20_000} }
+func newEffort(p *ir.Program, h *hardware) effort {
+	return effort{
+		nextSweep: 20_000, allowance: 1_000_000 + 100*len(p.Instrs),
+		coarse: len(h.tracked) > 12 && len(h.Handlers)*len(p.Instrs) > 50_000,
+	}
+}
+
+// haste is how much precision is given up for the sake of coming to an end.
+type haste int
+
+const (
+	leisurely haste = iota
+	hurried         // values widen at once, and new instances differ only in the major bits
+	headlong        // a value that grows becomes any value, and a function gets one more instance at most
+)
+
+func (e *effort) haste() haste { return min(haste(e.work/e.allowance), headlong) }
+
+// grow adds to a value on a cycle, widening it after patience changes or as haste demands.
+func (e *effort) grow(g *value.Growing, v value.Value, patience int, thresholds []uint64) bool {
+	switch e.haste() {
+	case leisurely:
+		return g.Add(v, patience, thresholds)
+	case hurried:
+		return g.Add(v, 0, nil)
+	default:
+		return g.Add(v, value.NoPatience, nil)
+	}
+}
 
 // sweep lets the instances and gaps rest that others have superseded, and reports whether any
 // that were resting are needed again.

@@ -12,6 +12,7 @@ type frame struct {
 	origins []*ir.Object
 	fn      *ir.Function
 	regs    []value.Value
+	indexed bool // indices are taken to stay within their arrays
 }
 
 func (f *frame) operand(arg ir.Operand) value.Value {
@@ -33,6 +34,9 @@ func (f *frame) compute(instr *ir.Instr) value.Value {
 		return value.Of(value.Any(width))
 	}
 	x, last := f.operand(instr.Args[0]), f.operand(instr.Args[len(instr.Args)-1])
+	if f.indexed && instr.Limit != 0 {
+		last = withinArray(instr, last)
+	}
 	if instr.Op != ir.Select {
 		return value.Apply(instr.Op, width, x, last)
 	}
@@ -130,6 +134,9 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 	if len(instr.Args) > 0 {
 		s.address = r.operand(instr.Args[0])
 	}
+	if instr.Op.IsAccess() {
+		s.address = r.tame(s.address)
+	}
 	passes := r.perform(instr, s)
 	if r.synchronises(instr, s) {
 		r.machine.may = r.machine.may.minus(only(starting))
@@ -143,7 +150,7 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 func (r *run) perform(instr *ir.Instr, s *step) bool {
 	switch instr.Op {
 	case ir.Load:
-		s.result = r.load(s.address, instr.Size).Resize(r.widthOf(instr.Dst))
+		s.result = r.loadStep(instr, s).Resize(r.widthOf(instr.Dst))
 	case ir.Store, ir.SetBits:
 		r.store(instr, s)
 	case ir.Alloc:
@@ -219,7 +226,7 @@ func (r *run) leave(edge int, m machine) {
 		if to > r.place.segment {
 			changed = n.regs[i].Include(r.regs[reg]) || changed
 		} else {
-			changed = n.regs[i].Add(r.regs[reg], patience, r.in.layout.thresholds) || changed
+			changed = r.grow(&n.regs[i], r.regs[reg], patience, r.in.layout.thresholds) || changed
 		}
 	}
 	if changed {

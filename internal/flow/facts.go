@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -44,12 +45,18 @@ type Facts struct {
 
 // Analyze interprets the program abstractly and lists its candidates. It fails only if ctx ends.
 func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts, error) {
-	f := &Facts{Program: program, analysis: newAnalysis(program, options), listings: map[race.Key]listing{}}
-	for again := true; again; again = f.unsettle() {
-		if err := f.solve(ctx); err != nil {
-			return nil, err
-		}
+	a := newAnalysis(program, options)
+	err := a.converge(ctx)
+	if errors.Is(err, errStray) {
+		stray := a.stray
+		a = newAnalysis(program, options)
+		a.discipline, a.run.indexed = discipline{true, stray}, true
+		err = a.converge(ctx)
 	}
+	if err != nil {
+		return nil, err
+	}
+	f := &Facts{Program: program, analysis: a, listings: map[race.Key]listing{}}
 	f.survey()
 	if err := f.enumerate(ctx); err != nil {
 		return nil, err

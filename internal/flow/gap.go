@@ -95,7 +95,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 	h, noted := a.hardware, len(g.arrivals)
 	for {
 		before, states := effect, g.states.then(effect)
-		a.work += 4 * len(a.handlers)
+		a.work += len(a.handlers)
 		g.arrivals = g.arrivals[:noted]
 		for _, c := range a.handlers {
 			if !h.admits(states, c.Handler, g.context.Handler) {

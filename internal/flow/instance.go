@@ -61,6 +61,7 @@ type step struct {
 	patience   uint8 // of Wait and Lock: a bit for each that it may have
 	shared     known // of Lock
 	reached    bool
+	garbage    bool     // of a Load: it found nothing valid, and so gives any value
 	exposure   exposure // of the gap, set by the survey
 }
 
@@ -132,6 +133,9 @@ type quotaKey struct {
 func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instance {
 	key := instanceKey{family: f, arguments: constantsIn(args), machine: m}
 	key.machine.effect = ""
+	if f.context.Handler != nil && a.coarse {
+		key.machine.control = a.hardware.coarsen(m.control)
+	}
 	if key.arguments == "" {
 		key.detail = sameControl
 	}
@@ -159,8 +163,10 @@ func (a *analysis) afford(key quotaKey) bool {
 	const few = 8
 	size, quota := a.layoutOf(key.fn).size, few
 	switch {
+	case a.haste() == headlong:
+		return false
 	case key.detail == sameMajorBits:
-	case a.budget < size:
+	case a.budget < size || a.haste() == hurried:
 		return false
 	case key.detail == sameArguments:
 		quota += 4 * len(a.callSites[key.fn])
@@ -224,7 +230,7 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 				v = args[j].Resize(width)
 			}
 		}
-		changed = n.regs[i].Add(v, patience, in.layout.thresholds) || changed
+		changed = a.grow(&n.regs[i], v, patience, in.layout.thresholds) || changed
 	}
 	if changed {
 		a.schedule(place{in, 0})

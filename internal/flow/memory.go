@@ -52,6 +52,7 @@ type viewKey struct {
 	object ir.ObjectID
 	footprint
 	overwritten bool // the initial value is known to be gone
+	intact      bool // it is of a pointer that is taken to be safe from overruns
 	// If reader is not nil, it has stored own, and sees no other stores but those that can interrupt it.
 	reader *Context
 	own    constant
@@ -148,8 +149,7 @@ func (a *analysis) refreshViews() {
 	for _, o := range a.changed {
 		o.changed = false
 		for _, v := range o.views {
-			a.work += 4
-			if v.Add(a.look(v), patience, o.thresholds) {
+			if a.grow(&v.Growing, a.look(v), patience, o.thresholds) {
 				a.wake(&v.readers)
 			}
 		}
@@ -158,7 +158,12 @@ func (a *analysis) refreshViews() {
 }
 
 func (a *analysis) look(v *view) value.Value {
-	return a.content(a.objects[v.object], v.footprint, v.initial, func(w *write) bool {
+	o := a.objects[v.object]
+	a.work += 4 + len(o.ranged)
+	return a.content(o, v.footprint, v.initial, func(w *write) bool {
+		if v.intact && !w.makesPointers() {
+			return false
+		}
 		return v.reader == nil || w.byKernel || a.mayInterrupt(w.context, v.reader)
 	})
 }

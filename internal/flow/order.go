@@ -22,16 +22,19 @@ func (l *lister) listEarlyReads(at *location) {
 		if len(writes) == 0 {
 			continue
 		}
-		first := l.traceWrites(writer).opening
+		first := map[*use]exposure{}
+		for _, r := range l.traceWrites(writer).opening {
+			first[r.use] = r.exposure
+		}
+		writes = slices.DeleteFunc(writes, func(a *access) bool { _, ok := first[a.use]; return !ok })
 		for _, reader := range at.parties {
-			if reader == writer && !writer.context.Many {
+			if reader == writer && !writer.context.Many || len(writes) == 0 {
 				continue
 			}
-			for _, read := range l.earlyUses(reader) {
+			for _, read := range l.earlyReads(reader) {
+				l.tracer.steps += len(writes)
 				for _, write := range writes {
-					if i := slices.IndexFunc(first, func(r reach) bool { return r.use == write.use }); i >= 0 && !read.Writes() {
-						l.listEarlyRead(at, read.use, write, first[i].exposure)
-					}
+					l.listEarlyRead(at, read.use, write, first[write.use])
 				}
 			}
 		}
@@ -60,14 +63,12 @@ func (a *access) mayInitialise() bool {
 	return false
 }
 
-// earlyUses returns the uses after which the location may still be unwritten when a task next runs.
-func (l *lister) earlyUses(p *party) []reach {
+// earlyReads returns the reads after which the location may still be unwritten when a task next runs.
+func (l *lister) earlyReads(p *party) []reach {
 	t := l.traceWrites(p)
-	if p.context.Handler == nil || slices.ContainsFunc(p.context.Roots, func(root *Instance) bool { return root.exited.reached }) {
-		return t.opening
-	}
+	mayEnd := p.context.Handler == nil || slices.ContainsFunc(p.context.Roots, func(root *Instance) bool { return root.exited.reached })
 	return slices.DeleteFunc(t.opening, func(first reach) bool {
-		return !slices.ContainsFunc(t.closing, func(last reach) bool { return last.use == first.use })
+		return first.Writes() || !mayEnd && !slices.ContainsFunc(t.closing, func(last reach) bool { return last.use == first.use })
 	})
 }
 
@@ -77,7 +78,7 @@ func (l *lister) traceWrites(p *party) *trace {
 	for i, m := range marks {
 		marks[i].ends = m.ends && m.Writes()
 	}
-	return l.trace(marks, func(_, _ *use) bool { return false })
+	return l.trace(marks, nil)
 }
 
 func (l *lister) listUsesAfterFree(o *object) {

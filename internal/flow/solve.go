@@ -36,6 +36,7 @@ type analysis struct {
 	tasking
 	reached
 	effort
+	discipline
 
 	stack []*Instance // those with dirty segments
 	run   run
@@ -62,8 +63,9 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
-		budget: 20_000 + 6*len(p.Instrs), effort: newEffort(p),
+		budget: 20_000 + 6*len(p.Instrs),
 	}
+	a.effort = newEffort(p, a.hardware)
 	a.entry = a.newContext(p.Entry, nil)
 	for _, handler := range p.Controller.Handlers {
 		a.handlers = append(a.handlers, a.newContext(handler.Func, handler))
@@ -84,6 +86,16 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 	return a
 }
 
+// converge finds a fixed point that relies on nothing false.
+func (a *analysis) converge(ctx context.Context) error {
+	for again := true; again; again = a.unsettle() {
+		if err := a.solve(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // solve runs segments until nothing changes. A callee settles before its caller goes on,
 // and stores become visible in rounds, so that few segments run more than a few times.
 func (a *analysis) solve(ctx context.Context) error {
@@ -92,6 +104,8 @@ func (a *analysis) solve(ctx context.Context) error {
 			return ctx.Err()
 		}
 		switch {
+		case a.stray != 0 && !a.disciplined:
+			return errStray
 		case a.work > a.nextSweep:
 			a.sweep()
 		case len(a.staleGaps) > 0:
@@ -111,7 +125,7 @@ func (a *analysis) solve(ctx context.Context) error {
 			a.refreshCrowd()
 		case len(a.changed) > 0:
 			a.refreshViews()
-		case !a.sweep():
+		case !a.sweep() && !(a.disciplined && a.findGarbage()):
 			return nil
 		}
 	}

@@ -189,40 +189,6 @@ func inEndlessLoop(b *ir.Block) bool {
 	return false
 }
 
-// findNesting finds the handlers that may run in each gap, directly or inside one another.
-func (f *Facts) findNesting() {
-	if f.crowd != nil {
-		f.nestCrowd()
-	}
-	for changed := true; changed; {
-		changed = false
-		for _, g := range slices.Backward(f.liveGap) {
-			for _, root := range g.arrivals {
-				g.handlers = g.handlers.union(root.handlers).with(root.Context.ID)
-				g.context.preemptedBy = g.context.preemptedBy.with(root.Context.ID)
-			}
-		}
-		for _, in := range f.live {
-			if in.Context.Handler == nil {
-				continue
-			}
-			before := in.handlers
-			in.eachGap(func(g *gap) { in.handlers = in.handlers.union(g.handlers) })
-			for i := range in.nodes {
-				for _, callee := range in.nodes[i].callees {
-					in.handlers = in.handlers.union(callee.handlers)
-				}
-			}
-			changed = changed || in.handlers != before
-		}
-	}
-	for _, c := range f.Contexts {
-		for _, root := range c.Roots {
-			c.Many = c.Many || c.Handler != nil && c.Handler.Reentrant && root.handlers.has(c.ID)
-		}
-	}
-}
-
 // findEscapes marks the objects to which a pointer may lie where another activation can find it.
 func (f *Facts) findEscapes() {
 	f.escapes = make([]bool, len(f.objects))

@@ -153,15 +153,17 @@ func (a *analysis) invalidateTaskGaps() {
 }
 
 // noteTaskWrite lets the other tasks see a write to a control byte. None sees those of start-up.
-// A crowd needs those of its members, too.
+// Those of handlers bear on nesting.
 func (r *run) noteTaskWrite(i int, effect outcomes) {
 	c := r.in.Context
-	if c.Handler != nil && r.crowd == nil || c == r.entry && !r.machine.may.has(begun) {
+	if c == r.entry && !r.machine.may.has(begun) {
 		return
 	}
 	if writes := c.writes.with(i, c.writes.at(i).join(effect)); writes != c.writes {
 		c.writes = writes
-		r.invalidateTaskGaps()
+		if c.Handler == nil {
+			r.invalidateTaskGaps()
+		}
 	}
 }
 

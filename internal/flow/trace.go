@@ -70,11 +70,12 @@ func marksOf(accesses []*access) []mark {
 	return marks
 }
 
-// trace finds the wanted successions. It visits only the instances that lead to a mark, callees first.
+// trace finds the wanted successions, if any. It visits only the instances that lead to a mark, callees first.
 func (f *Facts) trace(marks []mark, wanted func(first, second *use) bool) *trace {
 	result := &trace{byUses: map[[2]*use]*succession{}, wanted: wanted}
 	instances := f.placeStops(marks)
-	for again := true; again; {
+	f.tracer.steps += 8 * (len(marks) + len(instances))
+	for again := true; again && !f.tracer.isSpent(); {
 		again = false
 		for _, in := range instances {
 			again = f.summarise(in, result) && in.isRecursive() || again
@@ -135,6 +136,7 @@ func (f *Facts) mergeStops(stops []stop) []stop {
 
 // addReaches adds more to a list, each with an extra exposure.
 func (f *Facts) addReaches(list, more []reach, extra exposure) []reach {
+	f.tracer.steps += len(more)
 	for _, r := range more {
 		r.exposure = f.join(r.exposure, extra)
 		i, found := slices.BinarySearchFunc(list, r, func(a, b reach) int {
@@ -187,7 +189,9 @@ func (f *Facts) summarise(in *Instance, result *trace) bool {
 		in.first = f.addReaches(in.first, in.stops[i].first, t.hits[i].exposure)
 	}
 	for _, s := range sourcesOf(in) {
-		f.follow(in, s, result)
+		if !t.isSpent() {
+			f.follow(in, s, result)
+		}
 	}
 	now := in.summary
 	return now.passes != before.passes || now.through != before.through || !slices.Equal(now.first, before.first) || !slices.Equal(now.last, before.last)
@@ -231,8 +235,12 @@ func (f *Facts) follow(in *Instance, from source, result *trace) {
 		in.last = f.addReaches(in.last, from.uses, t.exit.exposure)
 	}
 	for _, i := range t.hit {
+		if result.wanted == nil || t.isSpent() {
+			return
+		}
 		way := t.hits[i]
 		scope := Scope{in, in.layout.steps[in.stops[way.source].step], in.layout.steps[in.stops[i].step]}
+		t.steps += len(from.uses) * len(in.stops[i].first)
 		for _, first := range from.uses {
 			for _, second := range in.stops[i].first {
 				if result.wanted(first.use, second.use) {

@@ -23,6 +23,8 @@ type tracer struct {
 	hits  []trail // by stop
 	hit   []int32 // the stops that were reached
 	exit  trail
+	steps int // a measure of all the work of the enumeration
+	limit int // if not zero, the steps after which traces leave out successions
 	round int // of Facts.trace
 }
 
@@ -32,6 +34,8 @@ func (t *tracer) begin(f *Facts, in *Instance) {
 	t.seen = append(t.seen, make([]trail, max(len(in.nodes)-len(t.seen), 0))...)
 	t.hits = append(t.hits, make([]trail, max(len(in.stops)-len(t.hits), 0))...)
 }
+
+func (t *tracer) isSpent() bool { return t.limit != 0 && t.steps > t.limit }
 
 func (t *tracer) returns() bool { return t.exit.epoch == t.epoch }
 
@@ -81,6 +85,7 @@ func (t *tracer) spread() {
 
 // walk goes from just before a step to the end of its segment, unless a stop ends the way.
 func (t *tracer) walk(segment, step int32, way trail) {
+	t.steps++
 	f, in, s := t.facts, t.in, &t.in.layout.segments[segment]
 	for i := in.firstStop(step); i < len(in.stops) && in.stops[i].segment == segment; i++ {
 		stop := &in.stops[i]

@@ -123,6 +123,8 @@ type Growing struct {
 const (
 	thresholdTries = 5
 	limitTries     = 12
+	// NoPatience makes Add go straight to the set of all words.
+	NoPatience = -thresholdTries - limitTries - 1
 )
 
 // Add joins v in, and reports whether that changed anything. After patience changes it

@@ -1,0 +1,93 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// One pointer that may be anything overwrites every mask and every other pointer that it meets.
+// In a large program that leaves nothing to prove, and more candidates than any search can
+// decide. The analysis then starts again, assuming that the program keeps to the rules of C.
+
+// discipline is the state of that assumption.
+type discipline struct {
+	disciplined bool
+	stray       ir.SiteID // the first write that seemed to go anywhere
+}
+
+// smallProgram is how many instructions are analysed without the assumption, whatever comes of it.
+const smallProgram = 3000
+
+var errStray = errors.New("a pointer may be anything")
+
+// Assumption says what the facts take for granted about pointers. It is empty if nothing.
+func (f *Facts) Assumption() string {
+	if !f.disciplined {
+		return ""
+	}
+	site := &f.Program.Sites[f.stray]
+	return fmt.Sprintf("the address of %s at %s:%d could not be bounded, so the whole check assumes that indices stay within their arrays, "+
+		"that no overrun or invalid read makes a pointer, and that an unbounded address touches no register", site.Text, site.Pos.File, site.Pos.Line)
+}
+
+// isUnbounded reports whether a pointer may be at far more device addresses than any table of registers has.
+func isUnbounded(part value.Part) bool {
+	lo, hi := part.Bits.Bounds()
+	return part.Object == ir.Device && hi-lo >= ir.Mask(part.Bits.Width)/2
+}
+
+// noteStray looks at a write that may change control bits.
+func (r *run) noteStray(instr *ir.Instr, address value.Value) {
+	if r.stray == 0 && len(r.program.Instrs) > smallProgram && len(address.Parts) > 0 && isUnbounded(address.Parts[0]) {
+		r.stray = instr.Site
+	}
+}
+
+// tame leaves of an address what the assumption allows. What is unbounded becomes invalid.
+func (a *analysis) tame(address value.Value) value.Value {
+	if a.disciplined && len(address.Parts) > 0 && isUnbounded(address.Parts[0]) {
+		return value.Value{Plain: address.Plain.Join(address.Parts[0].Bits), Parts: address.Parts[1:]}
+	}
+	return address
+}
+
+// withinArray leaves of the offset that an Add applies what C allows, unless that is nothing.
+func withinArray(instr *ir.Instr, offset value.Value) value.Value {
+	if allowed := offset.Plain.Within(0, uint64(instr.Limit)); !allowed.Empty() {
+		return value.Of(allowed)
+	}
+	return offset
+}
+
+// isOverrun reports whether an access that may leave its object is taken to carry no pointer. That
+// spares small objects and the heap, through which queues copy items of any size.
+func (a *analysis) isOverrun(o *object, p footprint, bounded bool) bool {
+	if !a.disciplined || p.exact() {
+		return false
+	}
+	return o.Storage == ir.Fixed || !bounded && o.Storage == ir.Static && o.Size > int64(a.program.PointerBits/8)
+}
+
+// makesPointers reports whether a load of a pointer is to see a write.
+func (w *write) makesPointers() bool { return w.exact() || len(w.Parts) > 0 || w.Plain.Is(0) }
+
+func (r *run) isPointer(instr *ir.Instr) bool {
+	shape := r.program.Sites[instr.Site].Shape
+	return shape != nil && shape.Kind == ir.Pointer
+}
+
+// findGarbage lets the loads go on that have found nothing valid to read, and reports whether there are any.
+func (a *analysis) findGarbage() (found bool) {
+	for _, in := range a.live {
+		for instr, s := range in.reachedSteps {
+			if instr.Op == ir.Load && s.result.Empty() && !s.garbage {
+				s.garbage, found = true, true
+				a.schedule(place{in, in.layout.segmentOf(instr)})
+			}
+		}
+	}
+	return found
+}
