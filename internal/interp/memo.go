@@ -54,7 +54,7 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 		defer r.giveBack(lent)
 		lent.inUse.Lock()
 		defer lent.inUse.Unlock()
-		m.skipper = &skipper{memo: lent, inputs: execution.Inputs}
+		m.skipper = &skipper{memo: lent, memory: make(sheets, len(lent.pages)*pageSize/sheetSize+1), inputs: execution.Inputs}
 	}
 	return m.replay(ctx, execution, options)
 }

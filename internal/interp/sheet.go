@@ -1,9 +1,11 @@
 package interp
 
+import "slices"
+
 const (
-	sheetSize = 64 * pageSize
+	sheetSize = 32 * pageSize
 	// A patch with fewer than manyCells is quicker to apply than to remember.
-	manyCells = 64
+	manyCells = 24
 	// mostOutcomes limits the sheets that one patch remembers.
 	mostOutcomes = 24
 )
@@ -58,22 +60,12 @@ type entry struct {
 
 // patch is what a stretch needs to find in one sheet, and what it leaves there.
 type patch struct {
-	sheet         int
 	reads, writes []entry
 	outcomes      []transition
 }
 
 // transition is what a patch makes of a shared sheet; nil if it does not fit.
 type transition struct{ from, to *sheet }
-
-func (p *patch) recall(from *sheet) (*sheet, bool) {
-	for _, known := range p.outcomes {
-		if known.from == from {
-			return known.to, true
-		}
-	}
-	return nil, false
-}
 
 func (p *patch) remembers(from *sheet) bool {
 	return from.shared && len(p.reads)+len(p.writes) >= manyCells && len(p.outcomes) < mostOutcomes
@@ -88,36 +80,61 @@ func (s *sheet) holds(entries []entry) bool {
 	return true
 }
 
-func (p *patch) fits(memory sheets) bool {
-	from := memory.at(p.sheet)
-	if to, known := p.recall(from); known {
-		return to != nil
+// visit is a stretch's patch of one sheet. It is small, and holds the outcome that was last
+// needed, so that a stretch is mostly checked and applied without a look at its patches.
+type visit struct {
+	sheet int
+	last  transition
+	*patch
+}
+
+// failsAgain reports whether the patch is known not to fit.
+func (v *visit) failsAgain(memory sheets) bool {
+	return v.last.to == nil && v.last.from == memory.at(v.sheet)
+}
+
+func (v *visit) recall(from *sheet) bool {
+	if v.last.from == from {
+		return true
 	}
-	fits := from.holds(p.reads)
-	if !fits && p.remembers(from) {
-		p.outcomes = append(p.outcomes, transition{from, nil})
+	i := slices.IndexFunc(v.outcomes, func(t transition) bool { return t.from == from })
+	if i >= 0 {
+		v.last = v.outcomes[i]
+	}
+	return i >= 0
+}
+
+func (v *visit) fits(memory sheets) bool {
+	from := memory.at(v.sheet)
+	if v.recall(from) {
+		return v.last.to != nil
+	}
+	fits := from.holds(v.reads)
+	if !fits && v.remembers(from) {
+		v.last = transition{from, nil}
+		v.outcomes = append(v.outcomes, v.last)
 	}
 	return fits
 }
 
 // apply makes the writes of a patch that fits.
-func (p *patch) apply(memory *sheets, m *memo) {
-	from := memory.at(p.sheet)
-	to, known := p.recall(from)
-	if known {
-		memory.put(p.sheet, to)
+func (v *visit) apply(memory *sheets, m *memo) {
+	from := memory.at(v.sheet)
+	if v.recall(from) {
+		memory.put(v.sheet, v.last.to)
 		return
 	}
-	if to = from; !from.holds(p.writes) {
-		to = memory.own(p.sheet)
-		for _, e := range p.writes {
+	to := from
+	if !from.holds(v.writes) {
+		to = memory.own(v.sheet)
+		for _, e := range v.writes {
 			to.cells[e.at%sheetSize] = e.cell
 		}
 	}
-	if p.remembers(from) {
-		to = m.share(to)
-		memory.put(p.sheet, to)
-		p.outcomes = append(p.outcomes, transition{from, to})
+	if v.remembers(from) {
+		v.last = transition{from, m.share(to)}
+		memory.put(v.sheet, v.last.to)
+		v.outcomes = append(v.outcomes, v.last)
 	}
 }
 

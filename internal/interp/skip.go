@@ -84,8 +84,7 @@ func (m *machine) passAnchor(a *activation, at *anchor) bool {
 	here := &s.stations[at.index]
 	for level := at.level; level >= 0; level-- {
 		variants := here.variants[level]
-		fits := func(v *stretch) bool { return !slices.ContainsFunc(m.spans, v.touches) && m.fits(a, v) }
-		if i := slices.IndexFunc(variants, fits); i >= 0 && m.maySkip(a, variants[i]) {
+		if i := m.fitting(a, variants); i >= 0 && m.maySkip(a, variants[i]) {
 			known := variants[i]
 			copy(variants[1:], variants[:i])
 			variants[0] = known
@@ -174,6 +173,18 @@ func (s *skipper) closeChains(at *anchor) {
 	}
 }
 
+// fitting returns the index of the variant that fits and touches nothing watched, or -1.
+func (m *machine) fitting(a *activation, variants []*stretch) int {
+	var judged *stretch
+	watched := false
+	return slices.IndexFunc(variants, func(v *stretch) bool {
+		if judged == nil || len(v.touched) == 0 || len(judged.touched) == 0 || &v.touched[0] != &judged.touched[0] {
+			judged, watched = v, slices.ContainsFunc(m.spans, v.touches)
+		}
+		return !watched && m.fits(a, v)
+	})
+}
+
 // fits reports whether the activation would now do what a stretch did, given the usual inputs.
 func (m *machine) fits(a *activation, s *stretch) bool {
 	registers := a.registers[a.top().registers:]
@@ -184,7 +195,7 @@ func (m *machine) fits(a *activation, s *stretch) bool {
 	}
 	// What is known already comes first, since most variants fail by that.
 	for i := range s.patches {
-		if to, known := s.patches[i].recall(m.skipper.memory.at(s.patches[i].sheet)); known && to == nil {
+		if s.patches[i].failsAgain(m.skipper.memory) {
 			return false
 		}
 	}

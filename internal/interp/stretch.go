@@ -14,7 +14,7 @@ import (
 type stretch struct {
 	from, to *anchor
 	in, out  []value // the live registers
-	patches  []patch
+	patches  []visit
 	masks    []maskWrite
 	// touched holds the bytes of its accesses, sorted and apart.
 	touched      []ir.Span
@@ -125,7 +125,7 @@ func (d *draft) finish() *stretch {
 	for _, key := range order {
 		a := d.log[uint32(key)]
 		if number := int(a.at / sheetSize); len(s.patches) == 0 || s.patches[len(s.patches)-1].sheet != number {
-			s.patches = append(s.patches, patch{sheet: number})
+			s.patches = append(s.patches, visit{sheet: number, patch: &patch{}})
 		}
 		switch p := &s.patches[len(s.patches)-1]; {
 		case !a.writes && a.at != previous:

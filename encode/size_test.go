@@ -1,0 +1,101 @@
+package encode_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/seqz"
+	"github.com/irqcheck/irqcheck/solver"
+)
+
+// contended returns a program in which every handler changes the counter that main checks, so that
+// slicing can drop none. If mutual, each lets all others in; else they have rising priorities.
+func contended(t testing.TB, handlers int, mutual bool) *flow.Facts {
+	var c config.Config
+	var text strings.Builder
+	text.WriteString("void assert(int); volatile unsigned char n;\n")
+	for i := 1; i <= handlers; i++ {
+		if mutual {
+			c.Target, c.MCU = "avr", "atmega32" // a part without enable bits in the model
+			fmt.Fprintf(&text, "__attribute__((interrupt)) void __vector_%d(void) { n += %[1]d; }\n", i)
+		} else {
+			c.ISR = append(c.ISR, fmt.Sprintf("isr%d:%[1]d:%[1]d", i))
+			fmt.Fprintf(&text, "void isr%d(void) { n += %[1]d; }\n", i)
+		}
+	}
+	if mutual {
+		text.WriteString("#define start() __asm__(\"sei\")\n")
+	} else {
+		text.WriteString("#define start()\n")
+	}
+	text.WriteString("int main(void) { start(); for (;;) { n++; assert(n != 7); } }\n")
+	loaded, err := platform.LoadText(t.Context(), c, "test.c", text.String())
+	require.NoError(t, err)
+	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	require.NoError(t, err)
+	return facts
+}
+
+// measure encodes all of four arrivals, and asks whether the assertion can fail.
+func measure(t testing.TB, facts *flow.Facts, nesting int) (terms, clauses int) {
+	const plenty = 1 << 24
+	options := seqz.Options{Bounds: result.Bounds{Arrivals: 4, Nesting: nesting, Unwind: 3}}
+	for _, c := range facts.Candidates {
+		if c.Key.Kind == race.Assertion {
+			options.Candidates = append(options.Candidates, c)
+		}
+	}
+	require.Len(t, options.Candidates, 1)
+	limits := unroll.Options{Unwind: 3, Instructions: plenty, Forks: plenty, Terms: plenty}
+	program := seqz.Sequentialize(seqz.NewLibrary(t.Context(), facts, unroll.New(facts), limits), options)
+	require.GreaterOrEqual(t, len(program.Handlers), len(facts.Program.Controller.Handlers))
+	formula := encode.New(program, encode.Options{MaxTerms: plenty})
+	for formula.AddRound() {
+	}
+	sat, err := solver.New("")
+	require.NoError(t, err)
+	prober := encode.NewProber(formula, sat)
+	run, err := prober.Find(t.Context(), formula.Happens(options.Candidates[0]), plenty)
+	require.NoError(t, err)
+	require.NotNil(t, run)
+	return formula.Terms(), prober.Clauses()
+}
+
+func TestFormulaIsNotExponential(t *testing.T) {
+	for _, mutual := range []bool{false, true} {
+		few, many := contended(t, 4, mutual), contended(t, 8, mutual)
+		_, base := measure(t, few, 2)
+		_, wider := measure(t, many, 2)
+		_, deeper := measure(t, few, 4)
+		require.Less(t, wider, 3*base, "twice the handlers")
+		require.Less(t, deeper, 3*base, "twice the nesting")
+	}
+}
+
+func BenchmarkFormulaSize(b *testing.B) {
+	for _, order := range []string{"prioritised", "mutual"} {
+		for _, handlers := range []int{2, 4, 8, 16} {
+			facts := contended(b, handlers, order == "mutual")
+			for nesting := 1; nesting <= 4; nesting++ {
+				b.Run(fmt.Sprintf("%s/handlers=%d/nesting=%d", order, handlers, nesting), func(b *testing.B) {
+					var terms, clauses int
+					for b.Loop() {
+						terms, clauses = measure(b, facts, nesting)
+					}
+					b.ReportMetric(float64(terms), "terms")
+					b.ReportMetric(float64(clauses), "clauses")
+				})
+			}
+		}
+	}
+}
