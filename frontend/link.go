@@ -32,7 +32,9 @@ type Linked struct {
 	// symbols is indexed by the provisional ObjectID that operands have until they are published.
 	symbols  []*Symbol
 	external map[string]*Symbol
-	named    []*Symbol // those at file scope, in order of declaration
+	named    []*Symbol            // those at file scope, in order of declaration
+	byName   map[string][]*Symbol // the first indexed of named
+	indexed  int
 	literals map[literalKey]*Symbol
 	bounds   int // how many arrays of variable length there have been
 
@@ -83,7 +85,14 @@ func (p *Linked) Undefined() []*Symbol {
 
 // Lookup lists the functions and file-scope variables with a name. Static ones may be several.
 func (p *Linked) Lookup(name string) []*Symbol {
-	return p.filter(func(s *Symbol) bool { return s.Name == name })
+	for ; p.indexed < len(p.named); p.indexed++ {
+		s := p.named[p.indexed]
+		if p.byName == nil {
+			p.byName = make(map[string][]*Symbol, len(p.named))
+		}
+		p.byName[s.Name] = append(p.byName[s.Name], s)
+	}
+	return append([]*Symbol(nil), p.byName[name]...)
 }
 
 func (p *Linked) filter(keep func(*Symbol) bool) []*Symbol {

@@ -78,13 +78,9 @@ func (l *loader) handlerNamed(name string) *handler {
 func (l *loader) addNamedHandler(spec contextSpec) error {
 	h := l.handlerNamed(spec.name)
 	if h == nil {
-		var found []string
-		for _, other := range l.handlers {
-			found = append(found, other.Name)
-		}
-		s, err := l.function("isr", spec.name, found...)
+		s, err := l.function("isr", spec.name)
 		if err != nil {
-			return err
+			return l.unknownHandler(spec.name)
 		}
 		if s == l.entry {
 			return fmt.Errorf("--isr: %s is the entry function", spec.name)
@@ -103,6 +99,16 @@ func (l *loader) addNamedHandler(spec contextSpec) error {
 	}
 	h.stated, h.Guessed = spec.priority, false
 	return nil
+}
+
+// unknownHandler says what is wrong with a name, with the handlers found so far among the suggestions.
+func (l *loader) unknownHandler(name string) error {
+	var found []string
+	for _, other := range l.handlers {
+		found = append(found, other.Name)
+	}
+	_, err := l.function("isr", name, found...)
+	return err
 }
 
 // vector describes the handler of a line, as far as the target knows it.

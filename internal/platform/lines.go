@@ -132,7 +132,13 @@ func (b *lineBits) switchManyLines(enable bool) string {
 		operation, value = "__irq_unmask", -1
 	}
 	var all strings.Builder
-	for first := 0; first < len(b.keys); first += 64 {
+	const mostUnrolled = 32 // words; each call has a copy until its argument is folded
+	looped := 0
+	if words := len(b.keys) / 64; words > mostUnrolled {
+		looped = words
+		fmt.Fprintf(&all, "for (unsigned i = 0; i < %d; i++) %s((void *)(%#xu + 8 * i), 8, -1ull, %d);\n", words, operation, b.base, value)
+	}
+	for first := 64 * looped; first < len(b.keys); first += 64 {
 		fmt.Fprintf(&all, "%s((void *)%#xu, %d, %#xu, %d);\n", operation, b.base+uint64(first/8), b.wordSize(first), ir.Mask(min(len(b.keys)-first, 64)), value)
 	}
 	var terms []string
