@@ -23,6 +23,7 @@ func (l *lowerer) guessCall(s *Symbol, t *ctype.Type, args []value, at cc.Node) 
 		return l.anyValue(t.Elem, s.Name, at)
 	}
 	l.guesses = append(l.guesses, guess{s.Name, l.block})
+	l.handOut(args, at)
 	for _, arg := range args {
 		if l.mayBeWritten(arg) {
 			l.mayWrite(arg, s.Name, at)
@@ -32,6 +33,15 @@ func (l *lowerer) guessCall(s *Symbol, t *ctype.Type, args []value, at cc.Node) 
 		l.terminate(ir.Halt, 0, nil)
 	}
 	return l.anyValue(t.Elem, s.Name, at)
+}
+
+// handOut notes that some values are used, although nothing in the program depends on them.
+func (l *lowerer) handOut(args []value, at cc.Node) {
+	for _, arg := range args {
+		if arg.op.Reg != 0 && arg.typ.IsScalar() {
+			l.result(l.emit(ir.Copy, l.newSite(at, ir.Site{Output: true}), arg.op), int(arg.op.Width))
+		}
+	}
 }
 
 // needsModel reports whether a function does more than a guess can stand for.

@@ -24,6 +24,9 @@ type Site struct {
 	Bits uint8
 	// Hidden marks a model's own bookkeeping, which is part of no race.
 	Hidden bool
+	// Output marks a Copy of a value that is handed to a function without a body, or to one like
+	// printf whose model ignores it. Once the program is simplified, it marks the reads behind such values.
+	Output bool
 	// Atomic marks C11 and GNU atomics; Weak, those not sequentially consistent;
 	// Relaxed, those that do not even acquire or release.
 	Atomic, Weak, Relaxed bool

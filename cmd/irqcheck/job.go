@@ -75,7 +75,7 @@ func (j *job) prepare() (*report.Baseline, error) {
 
 func (j *job) write(w io.Writer, r *irqcheck.Report) error {
 	if j.Format != "sarif" || j.triagedSARIF == "" {
-		return report.Write(w, r, report.Options{Format: j.Format, Colour: j.Path == "" && !color.NoColor, Version: version()})
+		return report.Write(w, r, report.Options{Format: j.Format, Colour: j.Path == "" && !color.NoColor, Brief: !j.All, Version: version()})
 	}
 	log, err := sarif.Annotate(j.triagedSARIF, r)
 	if err != nil {

@@ -61,7 +61,11 @@ func (e *Explainer) Finding(ctx context.Context, c *flow.Candidate, verdict resu
 		// A verdict that was reached before a time-out keeps its explanation.
 		s, err := e.replay(context.WithoutCancel(ctx), c, execution)
 		if err == nil {
-			s.describe(&f)
+			blank := f
+			if s.describe(&f); f.Harm != "" && len(execution.Start) > 0 {
+				f = blank
+				s.simplest().describe(&f)
+			}
 			return f
 		}
 		f.Verdict, f.Reason = result.Unknown, "internal error: the execution does not replay: "+err.Error()

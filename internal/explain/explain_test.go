@@ -73,7 +73,14 @@ func TestHarm(t *testing.T) {
 	}{
 		"orders differ": {generic, race.AccessOrder, "int x = 3; void isr(void) { x = 10; } void main(void) { x *= 2; }",
 			"x ends at 6; it is 20 if isr runs first, and 10 if it runs afterwards"},
-		"blind write":  {generic, race.AccessOrder, "int x, y; void isr(void) { x++; } void main(void) { y = x; x = 0; }", ""},
+		"blind write": {generic, race.AccessOrder, "int x, y; void isr(void) { x = 5; } void main(void) { y = x; x = 0; }", ""},
+		"take and clear": {generic, race.AccessOrder, "int x = 3, y; void isr(void) { x++; } void main(void) { y = x; x = 0; }",
+			"main takes 3 from x, and clears the 4 that isr has just made of it; in either serial order that update is kept"},
+		"handed to a function without a body": {bytewise, race.Torn, `short t = 255; void isr(void) { t = 256; } void lcd(int);
+			short get(void) { return t; } void show(int v) { lcd(v + 1); } void main(void) { show(get()); }`,
+			"main reads t as 0x01FF, which is neither the old value 0x00FF nor the new value 0x0100"},
+		"printed": {bytewise, race.Torn, "#include <stdio.h>\nshort t = 255; void isr(void) { t = 256; } void main(void) { printf(\"%d\", t); }",
+			"main reads t as 0x01FF, which is neither the old value 0x00FF nor the new value 0x0100"},
 		"same result":  {generic, race.AccessOrder, "int x; void isr(void) { x |= 1; } void main(void) { x |= 1; }", ""},
 		"unused value": {bytewise, race.Torn, "volatile short t = 255; void isr(void) { t++; } void main(void) { t; }", ""},
 		"torn read": {bytewise, race.Torn, "short t = 255, y; void isr(void) { t = 256; } void main(void) { y = t; }",
@@ -123,7 +130,7 @@ func TestAdviceForHandlerWithoutLine(t *testing.T) {
 func TestAssumedValueIsNamed(t *testing.T) {
 	f := worst(t, bytewise, race.Torn, "unsigned short ticks, y, unrelated; void isr(void) { ticks++; unrelated++; } void main(void) { for (;;) y = ticks; }")
 	assert.Contains(t, f.Harm, "neither the old value")
-	assert.Regexp(t, `^\[main has got to a.c:1 ticks is 0x..FF\]$`, f.Assumptions)
+	assert.Regexp(t, `^\[main has got to a.c:1 ticks is 0x00FF\]$`, f.Assumptions)
 }
 
 func TestDeviceAssumptionIsNoError(t *testing.T) {
@@ -149,6 +156,7 @@ void main(void) {
 func TestDeadlockListsEveryWait(t *testing.T) {
 	f := worst(t, threads, race.Deadlock, twoLocks)
 	assert.Equal(t, irqcheck.Error, f.Severity)
+	assert.Contains(t, f.Advice, "in the same order")
 	assert.ElementsMatch(t, []string{"lock in main (holds a)", "lock in run (holds b)"}, described(f))
 }
 

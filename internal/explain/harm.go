@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,7 @@ func (s *scene) harm(f *result.Finding) string {
 	first, context := s.event(s.first()), f.Accesses[0].Context
 	switch kind := s.kind(); {
 	case kind == race.AccessOrder:
-		return s.lostUpdate()
+		return cmp.Or(s.lostUpdate(), s.lostCount())
 	case kind == race.Torn && isWrite(first):
 		return s.tornWrite()
 	case kind == race.Torn:
@@ -32,6 +33,23 @@ func (s *scene) harm(f *result.Finding) string {
 	default:
 		return ""
 	}
+}
+
+// lostCount shows an update that falls between taking a variable's value and clearing it.
+func (s *scene) lostCount() string {
+	read, update, reset := s.pieces(s.first()), s.pieces(s.marked[1]), s.pieces(s.last())
+	whole := wholeSpan(s.event(s.first()))
+	if whole.Object == ir.Device || whole.To-whole.From > 8 || !s.idioms.TakesAndClears(s.candidate) ||
+		read[len(read)-1] > update[0] || update[len(update)-1] > reset[0] || wholeSpan(s.event(update[0])) != whole {
+		return ""
+	}
+	taken, updated := s.joined(read), s.joined(update)
+	if taken.size != updated.size || taken.Bits == updated.Bits || updated.Bits == 0 {
+		return ""
+	}
+	victim := s.event(s.first()).Context.Name
+	return fmt.Sprintf("%s takes %s from %s, and clears the %s that %s has just made of it; in either serial order that update is kept",
+		victim, s.format(taken, s.first()), s.nameAt(s.first()), s.format(updated, s.first()), s.event(update[0]).Context.Name)
 }
 
 // tornRead shows a value that is used although the variable held it at no point of the access.
@@ -100,5 +118,5 @@ func (s *scene) overwritten(d datum, span ir.Span, i int) datum {
 }
 
 func (s *scene) isUsed(pieces []int) bool {
-	return slices.ContainsFunc(pieces, func(i int) bool { return len(s.graph.Sinks(s.event(i).Instr)) > 0 })
+	return slices.ContainsFunc(pieces, func(i int) bool { return s.site(i).Output || len(s.graph.Sinks(s.event(i).Instr)) > 0 })
 }

@@ -111,7 +111,7 @@ func (s *scene) advice(f *result.Finding) string {
 		return fmt.Sprintf("keep %s from running while %s is null, or test the value that it reads", last.Context, s.nameAt(s.marked[1]))
 	case kind == race.Lock && len(f.Accesses) > 1:
 		return fmt.Sprintf("at %s, restore the mask that was in force instead of unmasking", lines(f.Accesses[1], f.Accesses[1]))
-	case kind == race.Deadlock && !slices.ContainsFunc(f.Accesses, func(a result.Access) bool { return a.Op != "lock" }):
+	case kind == race.Deadlock && len(slices.DeleteFunc(slices.Clone(f.Accesses), func(a result.Access) bool { return a.Op != "lock" })) > 1:
 		return "take these mutexes in the same order in every context"
 	default:
 		return ""

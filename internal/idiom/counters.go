@@ -40,13 +40,6 @@ func (a *access) isSubtracted() bool {
 	})
 }
 
-// isClockSample covers "start = now(); ...; end = now();".
-func (s *suspect) isClockSample() bool {
-	return s.a1 == s.a2 && s.a1.reads() && s.b1.operation() == ir.Add &&
-		s.forAllPairs(func(_, intruder *flow.Context) bool { return s.a1.isAdvancedOnlyBy(intruder) }) &&
-		!slices.ContainsFunc(s.a1.sinks(), func(sink depend.Sink) bool { return sink.Instr.Op.IsAccess() && sink.Operand == 0 })
-}
-
 func (s *suspect) isAtomic() bool {
 	return s.a1.site.Atomic && s.b1.site.Atomic && s.a2.site.Atomic && s.a2.reads() && !s.a2.isGatedBy(s.a1)
 }

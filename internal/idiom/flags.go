@@ -60,7 +60,24 @@ func (s *suspect) setsFlagTooLate() bool {
 
 // isEventFlag covers "if (event) { event = 0; work(); }".
 func (s *suspect) isEventFlag() bool {
-	return s.flipsWhatItSaw() && s.forAllBetween(func(instrs []*ir.Instr) bool { return all(instrs, s.isInert) })
+	return s.flipsWhatItSaw() && s.forAllBetween(func(instrs []*ir.Instr) bool {
+		return all(instrs, func(instr *ir.Instr) bool { return s.isInert(instr) || s.isServedUnderMask(instr, instrs) })
+	})
+}
+
+// isServedUnderMask covers "if (fresh) { mask(); copy = data; fresh = 0; unmask(); }".
+func (s *suspect) isServedUnderMask(instr *ir.Instr, between []*ir.Instr) bool {
+	reopens := func(later *ir.Instr) bool {
+		return later.ID > instr.ID && later.Op != ir.Load && s.program.TouchesControl(later) && s.program.Sites[later.Site].Action != ir.Masks
+	}
+	return (s.program.Sites[instr.Site].Action == ir.Masks || s.keepsOut(instr)) && s.keepsOut(s.a2.instrs[0]) && !slices.ContainsFunc(between, reopens)
+}
+
+// isWithdrawnPointer covers "hook = f; enable(); ...; disable(); hook = NULL;".
+func (s *suspect) isWithdrawnPointer() bool {
+	last, known := s.a2.constant()
+	return s.a1.writes() && s.b1.reads() && known && last == 0 && s.a2.site.Shape != nil && s.a2.site.Shape.Kind == ir.Pointer &&
+		s.keepsOut(s.a2.instrs[0])
 }
 
 // isInert reports whether an instruction neither serves the intruder's event nor brings one about.

@@ -53,10 +53,16 @@ var rules = []Rule{
 	{"separate update", "the second access starts an update of its own that does not undo the other context's", Tolerates, triples, (*suspect).isSeparateUpdate},
 	{"peek", "the first read only finds that there is work, to which the other context can only add", Tolerates, triples, (*suspect).isPeek},
 	{"next case", "the first read rules out one state, and the second tests for another", Tolerates, triples, (*suspect).isNextCase},
-	{"clock", "one place samples a counter that the other context only advances", Tolerates, triples, (*suspect).isClockSample},
+	{"clock", "each read samples a counter that the other context only advances", Tolerates, triples, (*suspect).isClockSample},
+	{"delay", "the sleep is part of a wait for some ticks of a clock, so the next tick ends it", Tolerates, []race.Kind{race.LostWakeup}, (*suspect).isDelay},
+	{"separate bits", "the second access tests other bits than those of the first", Tolerates, triples, (*suspect).testsOtherBits},
+	{"enable bit", "the other context changes only bits of the register that this write sets anyway", Tolerates, triples, (*suspect).isSameEnableBit},
+	{"withdrawn pointer", "a pointer is set for some work and cleared afterwards, while the other context is masked", Tolerates, triples, (*suspect).isWithdrawnPointer},
 	{"ring index", "each of the two counters is advanced by one context alone", Tolerates, spanning, (*suspect).isRingIndex},
 	{"atomics", "every access is atomic, and the second does not rely on the first", Tolerates, triples, (*suspect).isAtomic},
 	{"tested before use", "the early reader only acts on the value after testing it", Tolerates, []race.Kind{race.Order}, (*suspect).isTestedEarlyRead},
+	{"no initialisation", "the write updates the initial zero, or both sides hold one mutex", Tolerates, []race.Kind{race.Order}, (*suspect).isNoInitialisation},
+	{"hand-over", "the thread waits for another between its accesses, and carries no value across the wait", Tolerates, spanning, (*suspect).handsOver},
 	{"flag handshake", "each side writes the flag only when it is its turn", Excludes, triples, (*suspect).isHandshakeFlag},
 	{"flag handshake", "the value of a flag says which context owns the data", TakesTurns, overlaps, (*suspect).isHandshake},
 	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", TakesTurns, overlaps, (*suspect).isRingSlot},
@@ -118,6 +124,20 @@ func (r *Recogniser) RestsOnProtocol(c *flow.Candidate) bool {
 	})
 }
 
+// TakesAndClears reports whether the victim uses a variable's value as data and then zeroes it, while the
+// intruder adds to it or sets bits in it.
+func (r *Recogniser) TakesAndClears(c *flow.Candidate) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.suspect(c)
+	if s == nil || !s.a1.reads() || s.a1.isOnlyTested() || len(s.a1.sinks()) == 0 && !s.a1.site.Output {
+		return false
+	}
+	stored, known := s.a2.constant()
+	isIndex := len(s.b1.neighbours((*access).isIndex)) > 0
+	return known && stored == 0 && !isIndex && slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Or}, s.b1.operation())
+}
+
 // suspect is a candidate with its accesses: the victim's first and last, and the intruder's.
 // Where a side has only one, both are that one.
 type suspect struct {
@@ -133,7 +153,7 @@ func (r *Recogniser) suspect(c *flow.Candidate) *suspect {
 		roles = [4]int{0, 1, 1, 2}
 	case race.MultiVariable:
 		roles = [4]int{0, 1, 2, 3}
-	case race.Torn, race.DataRace, race.Order:
+	case race.Torn, race.DataRace, race.Order, race.LostWakeup:
 		roles = [4]int{0, 1, 1, 0}
 	default:
 		return nil

@@ -24,6 +24,9 @@ func settings(path, text, variant string) irqcheck.Config {
 	if strings.Contains(text, "SysTick_Handler") {
 		c.Target, c.ISR = "cortex-m3", nil
 	}
+	if strings.Contains(text, "pthread_create") {
+		c.ISR = nil
+	}
 	if strings.Contains(text, "short") {
 		c.AtomicBytes = 1
 	}

@@ -10,7 +10,7 @@ import (
 // findMaskVariable looks for "if (--depth == 0) unmask();" and "STATUS = saved;".
 func (r *Recogniser) findMaskVariable() bool {
 	isDepth := func(a *access) bool {
-		return slices.ContainsFunc(a.writers(), func(w *access) bool { return w.operation() == ir.Add }) &&
+		return slices.ContainsFunc(a.writers(), func(w *access) bool { return w.operation() == ir.Add && w.sharesContextWith(a) }) &&
 			slices.ContainsFunc(a.writers(), func(w *access) bool {
 				return w.operation() == ir.Sub && w.instrs[0].Block.Func == a.instrs[0].Block.Func
 			})
@@ -36,5 +36,19 @@ func (a *access) switchesItselfOff(intruder, victim *flow.Context) bool {
 		}
 		together := a.meets(off, func(x, y *ir.Instr) bool { return x.Block == y.Block })
 		return together && slices.ContainsFunc(off.writers(), func(on *access) bool { return on.contexts.Has(victim.ID) && !on.isStartUp() })
+	})
+}
+
+func (a *access) sharesContextWith(b *access) bool {
+	return slices.ContainsFunc(slices.Collect(a.contexts.All()), b.contexts.Has)
+}
+
+// keepsOut reports whether a gate of every intruder is sure to be closed as the victim executes an instruction.
+func (s *suspect) keepsOut(instr *ir.Instr) bool {
+	return s.forAllPairs(func(victim, intruder *flow.Context) bool {
+		return intruder.Handler != nil && slices.ContainsFunc(intruder.Handler.Gates, func(g ir.Bits) bool {
+			settled := s.facts.Settled(victim, instr, g.Address)
+			return (settled.Values^g.Value)&settled.Bits&g.Mask != 0
+		})
 	})
 }

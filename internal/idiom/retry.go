@@ -58,12 +58,24 @@ func (a *access) findChecks() (found []check) {
 	for _, at := range append(around, a.chain()...) {
 		if loop := at.Block.Loop; loop != nil && !loop.Endless {
 			if _, known := a.index().checks[loop]; !known {
-				a.index().checks[loop] = a.checksOf(exits(at.Block.Func, loop))
+				a.index().checks[loop] = a.checksOf(a.withGuards(exits(at.Block.Func, loop), loop))
 			}
 			found = append(found, a.index().checks[loop]...)
 		}
 	}
 	return found
+}
+
+// withGuards adds to a loop's exits the tests that lead to them, as the first does in "while (a || b)".
+func (r *Recogniser) withGuards(tests []*ir.Instr, loop *ir.Loop) []*ir.Instr {
+	for _, test := range tests {
+		for _, g := range r.localGates(test) {
+			if loop.Contains(g.branch.Block) && !slices.Contains(tests, g.branch) {
+				tests = append(tests, g.branch)
+			}
+		}
+	}
+	return tests
 }
 
 func (r *Recogniser) checksOf(tests []*ir.Instr) (found []check) {

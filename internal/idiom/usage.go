@@ -9,7 +9,12 @@ import (
 
 // isOnlyTested reports whether the value is used, and only to choose a branch.
 func (a *access) isOnlyTested() bool {
-	return each(a.sinks(), func(s depend.Sink) bool { return s.Instr.Op == ir.Branch })
+	return !a.site.Output && each(a.sinks(), func(s depend.Sink) bool { return s.Instr.Op == ir.Branch })
+}
+
+// isIndex reports whether the value goes into an address.
+func (a *access) isIndex() bool {
+	return a.reads() && slices.ContainsFunc(a.sinks(), func(s depend.Sink) bool { return s.Instr.Op.IsAccess() && s.Operand == 0 })
 }
 
 // isTestedFirst reports whether the value is tested on its own, and used only under such a test.

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/sarif"
 	"github.com/irqcheck/irqcheck/internal/textfile"
@@ -18,6 +19,7 @@ import (
 type Options struct {
 	Format  string // text, json, sarif or html
 	Colour  bool   // of text
+	Brief   bool   // text sums up what would be too long to read
 	Version string // of irqcheck
 }
 
@@ -26,7 +28,7 @@ func Write(w io.Writer, r *result.Report, options Options) error {
 	sources := textfile.NewSources(r.Encoding)
 	switch options.Format {
 	case "text":
-		return writeText(w, r, sources, options.Colour)
+		return writeText(w, r, sources, options)
 	case "json":
 		return WriteJSON(w, r)
 	case "sarif":
@@ -72,6 +74,10 @@ func arrange(r *result.Report) {
 			return a.Warning.Number - b.Warning.Number
 		}
 		return result.Compare(a, b)
+	})
+	// Each wait of a deadlock is a candidate, and the finding of each lists all of them.
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b result.Finding) bool {
+		return a.Kind == race.Deadlock && a.Verdict.Happens() && a.Warning == nil && result.Compare(a, b) == 0
 	})
 	r.Counts = result.Counts{}
 	for i := range r.Findings {

@@ -17,13 +17,13 @@ const (
 	mostQuoted    = 80 // characters of a source line on either side of the access
 )
 
-func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, colour bool) error {
-	p := newPrinter(w, sources, colour)
+func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, options Options) error {
+	p := newPrinter(w, sources, options.Colour)
 	groups := groupByCause(r.Findings)
-	for _, group := range groups {
-		p.finding(group[0])
-		p.relatives(group[0], group[1:])
-		p.line("")
+	if options.Brief {
+		p.briefly(groups)
+	} else {
+		p.inFull(groups)
 	}
 	for _, link := range r.Skipped {
 		p.line("%s %s is not about concurrency: %s", p.paint("skipped:", color.Bold), link.Describe(), link.Message)
@@ -33,6 +33,14 @@ func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, colour 
 	}
 	p.summary(r, groups)
 	return p.out.Flush()
+}
+
+func (p *printer) inFull(groups [][]*result.Finding) {
+	for _, group := range groups {
+		p.finding(group[0])
+		p.relatives(group[0], group[1:])
+		p.line("")
+	}
 }
 
 // level is the word that a compiler would put in front of the finding.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -73,4 +74,26 @@ func TestTextQuotesSourceInItsEncoding(t *testing.T) {
 func TestTextNeedsNoSource(t *testing.T) {
 	t.Chdir(t.TempDir())
 	assert.Contains(t, render(t, finished(t, lostUpdate(0)), Options{Format: "text"}), "counter.c:6 | (1) read in main\n")
+}
+
+func TestBriefTextSumsUp(t *testing.T) {
+	inProject(t, counterSource)
+	var findings []result.Finding
+	for i := range 12 {
+		race, open := lostUpdate(0), lostUpdate(0)
+		race.Variables = []string{fmt.Sprint("racy", i)}
+		open.Verdict, open.Reason, open.Variables = result.Unknown, "time ran out", []string{fmt.Sprint("open", i)}
+		findings = append(findings, race, open)
+	}
+	text := render(t, finished(t, findings...), Options{Format: "text", Brief: true})
+	assert.Equal(t, 10, strings.Count(text, "harm:"))
+	assert.Equal(t, 12, strings.Count(text, "[confirmed]"), "no cause is left out")
+	assert.Contains(t, text, "unknown: 12 candidates are not decided; --all shows them\n      12 on open0, open1, open10 and others: time ran out\n")
+}
+
+func TestDeadlockIsOneFinding(t *testing.T) {
+	inProject(t, counterSource)
+	wait := lostUpdate(0)
+	wait.Kind = "deadlock"
+	assert.Len(t, finished(t, wait, wait).Findings, 1)
 }

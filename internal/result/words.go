@@ -49,8 +49,12 @@ type Remark struct{ Label, Text string }
 // Remarks lists what the finding says besides its title and reason, facts ahead of advice.
 func (f *Finding) Remarks() []Remark {
 	var remarks []Remark
+	assumes := "assumes"
+	if f.Verdict == Confirmed {
+		assumes = "harm assumes" // the execution from reset needs no assumption
+	}
 	for _, remark := range []Remark{
-		{"harm", f.Harm}, {"idiom", f.Rule}, {"assumes", strings.Join(f.Assumptions, "; ")},
+		{"harm", f.Harm}, {"idiom", f.Rule}, {assumes, strings.Join(f.Assumptions, "; ")},
 		{"advice", f.Advice}, {"suppressed", f.Suppressed},
 	} {
 		if remark.Text != "" {

@@ -28,6 +28,7 @@ type pass struct {
 // passes lists what happens to each function, in order.
 func (o Options) passes() []pass {
 	return []pass{
+		{run: (*function).markOutputs},
 		{run: (*function).inline},
 		{run: (*function).relate}, // ahead of folding, which drops expressions that nothing uses
 		{run: (*function).fold, off: o.NoFolding},
@@ -72,6 +73,9 @@ type function struct {
 	done    bool
 	profile profile
 	returns provenance
+
+	outputParams []int // those that it hands to the outside world
+	outputResult bool  // some caller hands its result on
 }
 
 func (s *simplifier) simplifyReachable() {
