@@ -123,6 +123,11 @@ func TestNullPointerShowsTheRaceBehindIt(t *testing.T) {
 	assert.Len(t, worst(t, off, race.InvalidAccess, hook+"void main(void) { hook(); }").Accesses, 1)
 }
 
+func TestRegisterBehindAMacroIsNamedByItsAddress(t *testing.T) {
+	f := worst(t, generic, race.AccessOrder, "#define toggle() (*(volatile char *)64 ^= 1)\nvoid isr(void) { toggle(); } void main(void) { toggle(); }")
+	assert.Equal(t, []string{"register 0x40"}, f.Variables)
+}
+
 func TestAdviceForHandlerWithoutLine(t *testing.T) {
 	assert.Contains(t, worst(t, bytewise, race.AccessOrder, "char x; void isr(void) { x++; } void main(void) { x++; }").Advice, "`disable_isr(-1);`")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -19,6 +20,8 @@ func (e *Explainer) name(span ir.Span, site *ir.Site) string {
 		return site.Text
 	case o.Storage == ir.Fixed && known != "" && site.Bits == 0:
 		return known
+	case o.Storage == ir.Fixed && strings.HasSuffix(site.Text, "()"):
+		return fmt.Sprintf("register 0x%X", span.From) // the text is that of a macro, which names an action
 	case (o.Storage == ir.Fixed || o.Storage == ir.Heap) && site.Text != "":
 		return site.Text
 	default:

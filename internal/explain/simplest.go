@@ -3,6 +3,8 @@ package explain
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
@@ -26,6 +28,9 @@ func (s *scene) simplest() *scene {
 			altered := *s.execution
 			altered.Memory = slices.Clone(altered.Memory)
 			altered.Memory[i].Value.Bits = bits
+			if !s.stillShows(&altered) {
+				continue
+			}
 			other, err := s.replay(s.ctx, s.candidate, &altered)
 			if err == nil && other.seen.Assumed == s.seen.Assumed && other.harm(&result.Finding{Accesses: other.accesses()}) != "" {
 				s = other
@@ -34,6 +39,13 @@ func (s *scene) simplest() *scene {
 		}
 	}
 	return s
+}
+
+// stillShows replays within a limit, since with other values a turn may never get to its end.
+func (s *scene) stillShows(altered *witness.Execution) bool {
+	key := s.candidate.Key
+	run, err := s.replayer.Replay(s.ctx, altered, interp.Options{NoTrace: true, Keys: []race.Key{key}, TurnLimit: s.run.Instructions + detour})
+	return err == nil && run.Find(key) != nil
 }
 
 // mayHold reports whether the static analysis allows a value in a cell.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,15 +44,33 @@ func (p *printer) briefly(groups [][]*result.Finding) {
 }
 
 func (p *printer) reasons(groups [][]*result.Finding) {
+	groups = joinAlike(groups)
 	slices.SortStableFunc(groups, func(a, b []*result.Finding) int { return len(b) - len(a) })
 	p.line("%s %s are not decided; --all shows them", p.paint("unknown:", color.Bold, colourOf(string(result.Unknown))), plural(countOf(groups), "candidate"))
 	for _, group := range groups[:min(len(groups), mostReasons)] {
-		p.line("  %6d %s: %s", len(group), subjectOf(group), group[0].Reason)
+		reason := strings.TrimPrefix(group[0].Reason, "not decided: ")
+		if group[0].Reason != group[len(group)-1].Reason {
+			reason += " (and the like elsewhere)"
+		}
+		p.line("  %6d %s: %s", len(group), subjectOf(group), reason)
 	}
 	if len(groups) > mostReasons {
 		p.line("  %6d for %s", countOf(groups[mostReasons:]), plural(len(groups)-mostReasons, "other reason"))
 	}
 	p.line("")
+}
+
+// joinAlike joins the groups whose reasons differ only in the places that they name.
+func joinAlike(groups [][]*result.Finding) (joined [][]*result.Finding) {
+	place, index := regexp.MustCompile(`\S+:\d+`), map[string]int{}
+	for _, group := range groups {
+		reason := place.ReplaceAllString(group[0].Reason, "")
+		if _, seen := index[reason]; !seen {
+			index[reason], joined = len(joined), append(joined, nil)
+		}
+		joined[index[reason]] = append(joined[index[reason]], group...)
+	}
+	return joined
 }
 
 // subjectOf names the first variables of some findings, or else the first place.

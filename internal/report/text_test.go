@@ -82,13 +82,13 @@ func TestBriefTextSumsUp(t *testing.T) {
 	for i := range 12 {
 		race, open := lostUpdate(0), lostUpdate(0)
 		race.Variables = []string{fmt.Sprint("racy", i)}
-		open.Verdict, open.Reason, open.Variables = result.Unknown, "time ran out", []string{fmt.Sprint("open", i)}
+		open.Verdict, open.Reason, open.Variables = result.Unknown, fmt.Sprint("too many paths to a.c:", i), []string{fmt.Sprint("open", i)}
 		findings = append(findings, race, open)
 	}
 	text := render(t, finished(t, findings...), Options{Format: "text", Brief: true})
 	assert.Equal(t, 10, strings.Count(text, "harm:"))
 	assert.Equal(t, 12, strings.Count(text, "[confirmed]"), "no cause is left out")
-	assert.Contains(t, text, "unknown: 12 candidates are not decided; --all shows them\n      12 on open0, open1, open10 and others: time ran out\n")
+	assert.Contains(t, text, "unknown: 12 candidates are not decided; --all shows them\n      12 on open0, open1, open10 and others: too many paths to a.c:0 (and the like elsewhere)\n")
 }
 
 func TestDeadlockIsOneFinding(t *testing.T) {
