@@ -31,13 +31,15 @@ type Explainer struct {
 	replayer *interp.Replayer
 	idioms   *idiom.Recogniser
 	sites    func() []siteFacts // by ir.SiteID
-	causes   sync.Map           // *ir.Instr to []*ir.Instr
+	handles  func() map[ir.ObjectID]string
+	causes   sync.Map // *ir.Instr to []*ir.Instr
 }
 
 // New returns an explainer. It does no work until it is asked.
 func New(program *ir.Program, facts *flow.Facts, t *target.Target) *Explainer {
 	e := &Explainer{program: program, facts: facts, target: t, graph: depend.New(program), replayer: interp.NewReplayer(program)}
 	e.idioms, e.sites = idiom.New(facts, e.graph), sync.OnceValue(e.indexSites)
+	e.handles = sync.OnceValue(e.findHandles)
 	return e
 }
 

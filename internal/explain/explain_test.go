@@ -169,6 +169,13 @@ func TestDataRaceSaysWhichLocksAreHeld(t *testing.T) {
 	assert.ElementsMatch(t, []string{"write in main (holds no lock)", "write in run (holds b)"}, described(worst(t, threads, race.DataRace, twoLocks)))
 }
 
+func TestMutexIsNamedByItsHandle(t *testing.T) {
+	f := worst(t, irqcheck.Config{RTOS: "freertos"}, race.Lock, `void *guard, *xSemaphoreCreateMutex(void); long xSemaphoreGive(void *);
+		void run(void *p) { xSemaphoreGive(guard); for (;;) {} }
+		void main(void) { guard = xSemaphoreCreateMutex(); xTaskCreate(run, "", 99, 0, 1, 0); vTaskStartScheduler(); }`)
+	assert.Equal(t, "run releases guard without holding it", f.Reason)
+}
+
 func TestRefutedFindingStillNamesItsAccesses(t *testing.T) {
 	f := worst(t, generic, race.AccessOrder, "int x[4]; void isr(void) { x[3] = 1; } void main(void) { disable_isr(2); x[3]++; enable_isr(2); }")
 	require.Equal(t, irqcheck.Refuted, f.Verdict)

@@ -44,7 +44,7 @@ func (s *scene) simplest() *scene {
 // stillShows replays within a limit, since with other values a turn may never get to its end.
 func (s *scene) stillShows(altered *witness.Execution) bool {
 	key := s.candidate.Key
-	run, err := s.replayer.Replay(s.ctx, altered, interp.Options{NoTrace: true, Keys: []race.Key{key}, TurnLimit: s.run.Instructions + detour})
+	run, err := s.replayer.Replay(s.ctx, altered, interp.Options{NoTrace: true, Keys: []race.Key{key}, Limit: s.run.Instructions + detour})
 	return err == nil && run.Find(key) != nil
 }
 
