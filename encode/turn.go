@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -91,15 +93,24 @@ func (r *runner) willing(step *seqz.Step) term.Term {
 	if r.mayStop == 0 {
 		r.mayStop = r.canBePreempted()
 	}
-	if r.mayStop == term.False {
+	// A task that waits gives way even while the scheduler is held.
+	if waits := step.Kind == unroll.Wait || step.Kind == unroll.Lock; r.mayStop == term.False && (!waits || r.alone()) {
 		return r.mayRun
 	}
 	return r.b.And(r.mayRun, r.b.Var(1))
 }
 
+// alone reports whether no other task can exist yet.
+func (r *runner) alone() bool {
+	return !slices.ContainsFunc(r.tasks, func(other *lane) bool { return other != r.lane && other.live != term.False })
+}
+
 // canBePreempted returns False if it is plain that nothing else can run.
 func (r *runner) canBePreempted() term.Term {
-	can := r.b.Bool(len(r.tasks) > 1)
+	can := term.False
+	if r.handler == nil && !r.alone() {
+		can = r.controller(r.going).Holds(r.program.Scheduler.Gates)
+	}
 	for _, other := range r.handlers {
 		if other == r.lane || can != term.False {
 			break

@@ -29,6 +29,18 @@ func (q *inquiry) searchDeep() {
 	q.fromReset(q.library, members, math.MaxInt)
 }
 
+// searchBriefly looks in the first turns of loops for what the whole program was too long to show. It can only confirm.
+func (q *inquiry) searchBriefly() {
+	members := q.group.filter(func(c *suspect) bool { return !c.isFinal() && c.fromReset == unfinished && !q.effort.upgrades })
+	if len(members) == 0 {
+		return
+	}
+	if p := q.newProbe(q.brief, members, seqz.Options{Bounds: q.Bounds, Values: true, Sample: true}, encode.Options{}); p != nil {
+		defer p.close()
+		p.deepen(shallowRounds, fromTheStart)
+	}
+}
+
 // searchPatiently tries again where a loop may only have needed the turns that it counts to.
 func (q *inquiry) searchPatiently() {
 	members := q.group.filter(func(c *suspect) bool { return !c.isFinal() && c.fromReset == blocked && !c.waited })

@@ -65,8 +65,8 @@ type searcher struct {
 	facts    *flow.Facts
 	unroller *unroll.Unroller
 	planner  *window.Planner
-	// library has the code of each context; patient, with loops followed further.
-	library, patient *seqz.Library
+	// library has the code of each context; patient, with loops followed further; brief, less far.
+	library, patient, brief *seqz.Library
 	// hopeful, if not nil, has code in which loops that are out of turns just end.
 	hopeful   *seqz.Library
 	windows   sync.Map // window.Point → func() *seqz.Code
@@ -105,6 +105,9 @@ func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searc
 	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
 	limits := s.limits(forksFromReset(facts))
 	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
+	briefly := limits
+	briefly.Brief, briefly.Unwind = true, 1
+	s.brief = seqz.NewLibrary(ctx, facts, s.unroller, briefly)
 	limits.Patient = true
 	s.patient = seqz.NewLibrary(ctx, facts, s.unroller, limits)
 	return s

@@ -34,6 +34,7 @@ var stages = [...]stage{
 	{"proof", (*inquiry).prove, true, true},
 	{"walks", (*inquiry).searchOnFoot, true, false},
 	{"deep search from reset", (*inquiry).searchDeep, false, true},
+	{"search with shorter loops", (*inquiry).searchBriefly, false, true},
 	{"search with longer loops", (*inquiry).searchPatiently, false, true},
 	{"search with unstable registers", (*inquiry).searchUnstable, false, true},
 	{"wide windows", (*inquiry).searchWide, false, true},

@@ -35,12 +35,13 @@ func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 	var previous uint64
 	for unknown, searching := 0, 0; ; {
 		t.undecided, t.tested, t.counters = false, false, 0
+		steps := len(u.Steps)
 		u.runBlocks(f, loop.First, loop.Last, loop)
 		if f.waiting[loop.First].guard == 0 {
 			break
 		}
 		switch counts := t.counters != previous; {
-		case !counts:
+		case !counts || u.options.Brief && len(u.Steps) > steps:
 			unknown++
 		case t.undecided:
 			searching++

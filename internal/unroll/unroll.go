@@ -20,6 +20,8 @@ type Options struct {
 	// Hopeful lets the paths on which a loop is out of turns leave it, so that no later guard depends
 	// on the loop. The trace then has paths that the program does not.
 	Hopeful bool
+	// Brief bounds counted loops that work on shared memory like any other.
+	Brief bool
 	// Instructions, Forks and Terms limit the work: instructions executed, branches taken both ways, and terms made.
 	Instructions, Forks, Terms int
 	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
