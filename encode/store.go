@@ -79,6 +79,9 @@ func (f *Formula) instancesAt(at place) []*instance {
 func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Initial {
 	object, facts := f.program.Objects[origin.Object()], f.seq.Facts
 	switch {
+	case object.Storage == ir.Heap && origin.Serial() > 0 && !f.seq.Shows(object.ID):
+		// A model sets what it goes on to read, so zeros will do, and they fold.
+		return symbolic.AtReset(f.b, object)
 	case origin.Serial() > 0:
 		return symbolic.Bytes(symbolic.Unset(size), func(offset int64) memory.Value {
 			return f.assumeCell(origin, ir.Span{From: offset, To: offset + 1}, value.Of(value.Any(8)))

@@ -43,6 +43,15 @@ type Program struct {
 	needed map[need]bool
 }
 
+// Shows reports whether the program reads an object other than for a model's own bookkeeping.
+func (p *Program) Shows(object ir.ObjectID) bool {
+	return slices.ContainsFunc(slices.Concat(p.Tasks, p.Handlers), func(lane *Lane) bool {
+		return slices.ContainsFunc(lane.Steps, func(step Step) bool {
+			return step.Kind == unroll.Read && step.Object.ID == object && !p.Facts.Program.Sites[step.Site()].Hidden
+		})
+	})
+}
+
 // Needs reports whether the program depends on the device byte at an address.
 func (p *Program) Needs(address uint64) bool { return p.needed[need{deviceByte(address), allBits}] }
 

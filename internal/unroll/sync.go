@@ -64,8 +64,12 @@ func (u *unroller) block(f *frame, step Step, size int) {
 		}
 		step.Place = p.Place
 		step.Outcomes[0] = u.variable(1, Variable{Source: Outcome, Index: len(u.Steps)})
+		got := step.Outcomes[0]
+		if step.Kind == Wait && u.b.Eq(step.Value.Bits, u.b.Const(u.b.Width(step.Value.Bits), uint64(ir.Forever))) == term.True {
+			got = term.True // or it would not be over
+		}
 		u.emit(p.when, step)
-		result = u.merge(p.when, u.plain(step.Outcomes[0]), result)
+		result = u.merge(p.when, u.plain(got), result)
 	}
 	f.regs[instr.Dst] = result
 }

@@ -9,7 +9,7 @@
 struct queue {
     struct irq_mutex mutex; /* inherits is set if the queue is a mutex, and then nothing else is used */
     u8 filled, room;        /* whether count is above zero, and below length */
-    ubase count, length, size, head;
+    ubase count, length, size, head, tail;
     u8 items[];
 };
 
@@ -53,17 +53,16 @@ static struct queue *create(ubase length, ubase size, ubase count)
     q->mutex.inherits = 0;
     q->length = length;
     q->size = size;
-    q->head = 0;
+    q->head = q->tail = 0;
     set_count(q, count);
     __irq_atomic_end();
     return q;
 }
 
-/* Returns the index that lies distance past the head, for a distance up to the length. */
-static ubase advance(struct queue *q, ubase distance)
+/* Only the index varies here, so the checker can list the values that the result may have. */
+static ubase advance(struct queue *q, unsigned index, unsigned distance)
 {
-    unsigned index = q->head + distance, length = q->length;
-    return index - (length & -(index >= length));
+    return (index + distance) % q->length;
 }
 
 static void put(struct queue *q, const u8 *item, ubase index, KNOWN)
@@ -82,10 +81,13 @@ static base send(struct queue *q, const void *item, int patience, base position,
         sent = 1;
     } else if (sent) {
         ubase count = q->count;
-        if (item && position == TO_FRONT)
-            put(q, item, q->head = advance(q, q->length - 1), known);
-        else if (item)
-            put(q, item, advance(q, count), known);
+        if (item && position == TO_FRONT) {
+            put(q, item, q->head = advance(q, q->head, q->length - 1), known);
+        } else if (item) {
+            ubase tail = q->tail;
+            put(q, item, tail, known);
+            q->tail = advance(q, tail, 1);
+        }
         set_count(q, count + 1);
     }
     __irq_atomic_end();
@@ -100,7 +102,7 @@ static base receive(struct queue *q, u8 *item, int patience, int removes, KNOWN)
         u8 *slot = q->items + q->head * size;
         COPY(item, volatile, slot, , size);
         if (removes)
-            q->head = advance(q, 1);
+            q->head = advance(q, q->head, 1);
     }
     if (received && removes)
         set_count(q, q->count - 1);
@@ -130,6 +132,7 @@ void vQueueUnregisterQueue(void) {}
 base xQueueGenericReset(struct queue *q)
 {
     __irq_atomic_begin();
+    q->head = q->tail = 0;
     set_count(q, 0);
     __irq_atomic_end();
     return 1;
