@@ -30,13 +30,19 @@ func (f *Facts) Assumption() string {
 	}
 	site := &f.Program.Sites[f.stray]
 	return fmt.Sprintf("the address of %s at %s:%d could not be bounded, so the whole check assumes that indices stay within their arrays, "+
-		"that no overrun or invalid read makes a pointer, and that an unbounded address touches no register", site.Text, site.Pos.File, site.Pos.Line)
+		"that no overrun or invalid read makes a pointer, and that an address that is unbounded or near null touches no register", site.Text, site.Pos.File, site.Pos.Line)
 }
 
 // isUnbounded reports whether a pointer may be at far more device addresses than any table of registers has.
 func isUnbounded(part value.Part) bool {
 	lo, hi := part.Bits.Bounds()
 	return part.Object == ir.Device && hi-lo >= ir.Mask(part.Bits.Width)/2
+}
+
+// isNearNull reports whether numbers are a null pointer plus an offset, on a chip that has no registers there.
+func isNearNull(n value.Number) bool {
+	const page = 1 << 12
+	return n.Width >= 32 && n.Start < page && n.Span < page
 }
 
 // noteStray looks at a write that may change control bits.

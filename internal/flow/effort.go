@@ -66,9 +66,24 @@ func (a *analysis) sweep() (revived bool) {
 			revived = true
 		}
 	}
+	a.refund()
 	a.nextSweep = a.work + 20_000 + a.size/2
 	return revived
 }
+
+// refund lets only the live instances count against the budget and the quotas.
+func (a *analysis) refund() {
+	a.budget = budgetFor(a.program)
+	clear(a.clones)
+	for _, in := range a.live {
+		if in.quota.fn != nil {
+			a.clones[in.quota]++
+			a.budget -= in.layout.size
+		}
+	}
+}
+
+func budgetFor(p *ir.Program) int { return 20_000 + 6*len(p.Instrs) }
 
 func (a *analysis) revive(in *Instance) {
 	if !in.dormant {

@@ -12,7 +12,7 @@ type frame struct {
 	origins []*ir.Object
 	fn      *ir.Function
 	regs    []value.Value
-	indexed bool // indices are taken to stay within their arrays
+	lawful  bool // the program is taken to keep to the rules of C
 }
 
 func (f *frame) operand(arg ir.Operand) value.Value {
@@ -34,8 +34,11 @@ func (f *frame) compute(instr *ir.Instr) value.Value {
 		return value.Of(value.Any(width))
 	}
 	x, last := f.operand(instr.Args[0]), f.operand(instr.Args[len(instr.Args)-1])
-	if f.indexed && instr.Limit != 0 {
+	if f.lawful && instr.Limit != 0 {
 		last = withinArray(instr, last)
+	}
+	if f.lawful && instr.Op == ir.ToPointer && isNearNull(x.Plain) {
+		return x.Resize(width)
 	}
 	if instr.Op != ir.Select {
 		return value.Apply(instr.Op, width, x, last)

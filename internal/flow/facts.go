@@ -50,7 +50,7 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 	if errors.Is(err, errStray) {
 		stray := a.stray
 		a = newAnalysis(program, options)
-		a.discipline, a.run.indexed = discipline{true, stray}, true
+		a.discipline, a.run.lawful = discipline{true, stray}, true
 		err = a.converge(ctx)
 	}
 	if err != nil {

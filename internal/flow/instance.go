@@ -19,6 +19,7 @@ type Instance struct {
 	nodes  []node // by segment
 	steps  []step // by layout.steps
 	isRoot bool
+	quota  quotaKey // that it counts against, if any
 
 	result           value.Growing
 	returned, exited ending
@@ -129,10 +130,12 @@ type quotaKey struct {
 }
 
 // instanceFor returns the most specific instance for a call that exists or that the budget allows.
-// A budget only shrinks, so the same call always gets the same answer.
 func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instance {
 	key := instanceKey{family: f, arguments: constantsIn(args), machine: m}
 	key.machine.effect = ""
+	if len(a.program.Instrs) > smallProgram {
+		key.machine.must = m.must.minus(a.handleTokens)
+	}
 	if f.context.Handler != nil && a.coarse {
 		key.machine.control = a.hardware.coarsen(m.control)
 	}
@@ -145,7 +148,9 @@ func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instanc
 		}
 		if key.detail == sameFunction || a.afford(quotaKey{f, key.detail}) {
 			in := a.newInstance(f)
-			a.instances[key] = in
+			if a.instances[key] = in; key.detail != sameFunction {
+				in.quota = quotaKey{f, key.detail}
+			}
 			return in
 		}
 		switch key.detail++; key.detail {

@@ -63,7 +63,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
-		budget: 20_000 + 6*len(p.Instrs),
+		budget: budgetFor(p),
 	}
 	a.effort = newEffort(p, a.hardware)
 	a.entry = a.newContext(p.Entry, nil)

@@ -82,7 +82,7 @@ func (in *Instance) Before(instr *ir.Instr) State {
 func (in *Instance) recompute(instr *ir.Instr, regs map[ir.Reg]value.Value) value.Value {
 	small := *instr
 	small.Args = append([]ir.Operand(nil), instr.Args...)
-	f := frame{origins: in.facts.program.Objects, fn: in.Func, indexed: in.facts.disciplined, regs: make([]value.Value, 1, 4)}
+	f := frame{origins: in.facts.program.Objects, fn: in.Func, lawful: in.facts.disciplined, regs: make([]value.Value, 1, 4)}
 	for i, arg := range instr.Args {
 		if arg.Reg != 0 {
 			small.Args[i].Reg, f.regs = ir.Reg(len(f.regs)), append(f.regs, regs[arg.Reg])

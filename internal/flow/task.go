@@ -37,9 +37,10 @@ type tasking struct {
 	// unsettled is set if one of the two above, or the set of records, has changed since segments relied on it.
 	unsettled bool
 
-	tokens     []token
-	tokenIndex map[token]int
-	lockTokens bitset
+	tokens       []token
+	tokenIndex   map[token]int
+	lockTokens   bitset
+	handleTokens bitset // of kind overwritten
 }
 
 func (a *analysis) newContext(f *ir.Function, handler *ir.Handler) *Context {

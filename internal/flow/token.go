@@ -43,6 +43,8 @@ func (a *analysis) intern(t token) int {
 		a.tokenIndex[t], a.tokens = i, append(a.tokens, t)
 		if t.kind == owned || t.kind == readLocked {
 			a.lockTokens = a.lockTokens.with(i)
+		} else if t.kind == overwritten {
+			a.handleTokens = a.handleTokens.with(i)
 		}
 	}
 	return i
@@ -57,10 +59,10 @@ func (r *run) holds(t token) bool {
 }
 
 // noteHandle remembers that the entry has put a pointer into a variable, so that whatever
-// runs only later does not see that variable's initial null. Each token costs clones, so past
+// runs only later does not see that variable's initial null. Each token costs gaps, so past
 // the first few only pointers to new objects, such as mutexes and queues, get one.
 func (r *run) noteHandle(id ir.ObjectID, p footprint, data value.Value) {
-	const few, most = 64, 512
+	const few, most = 256, 512
 	if r.in.Context != r.entry || len(data.Parts) == 0 {
 		return
 	}

@@ -11,18 +11,34 @@ import (
 // smallFunction is the most instructions that a function of the program may have to be inlined.
 const smallFunction = 40
 
+// largestFactory is the same for a function that creates a task or another object for its caller.
+const largestFactory = 400
+
 // profile is what decides whether a simplified function is inlined.
 type profile struct {
 	smallLeaf bool
 	// onlyMasks is set if it does nothing visible but read and write control registers.
 	onlyMasks bool
+	// factory is set if it creates a task or an object of the kernel, and returns a value.
+	// Each call of a wrapper such as osThreadCreate then has a record, and so a priority, of its own.
+	factory bool
+}
+
+func (f *function) isFactory() bool {
+	size, creates, yields := 0, false, false
+	for instr := range f.Instructions() {
+		size++
+		creates = creates || instr.Op == ir.Alloc && f.program.Objects[instr.Object].Storage == ir.Heap && f.program.Sites[instr.Site].Hidden || instr.Op == ir.Spawn
+		yields = yields || instr.Op == ir.Return && len(instr.Args) > 0
+	}
+	return size <= largestFactory && creates && yields
 }
 
 func (f *function) measure() profile {
 	size, onlyMasks := 0, true
 	for instr := range f.Instructions() {
 		if size++; size > smallFunction || instr.Op == ir.Call || instr.Op == ir.Alloc {
-			return profile{}
+			return profile{factory: f.isFactory()}
 		}
 		onlyMasks = onlyMasks && (!instr.Op.IsEvent() || f.program.TouchesControl(instr))
 	}
@@ -30,7 +46,7 @@ func (f *function) measure() profile {
 }
 
 // inline simplifies each direct callee, and replaces the call by its body if it is a model, a
-// wrapper of mask operations, or a small function that is handed the address of a local.
+// wrapper of mask operations, a factory, or a small function that is handed the address of a local.
 func (f *function) inline() {
 	locals := make([]bool, len(f.Regs)+1) // the registers that may point to a local
 	for _, b := range f.Blocks {
@@ -55,7 +71,8 @@ func (f *function) wants(callee *function, handedLocal bool) bool {
 	if callee.Model {
 		return callee.done
 	}
-	return !f.options.NoInlining && !f.Model && callee.profile.smallLeaf && (handedLocal || callee.profile.onlyMasks)
+	p := callee.profile
+	return !f.options.NoInlining && !f.Model && (p.factory || p.smallLeaf && (handedLocal || p.onlyMasks))
 }
 
 // splice ends block b with the instructions ahead of a call and a copy of the callee.
@@ -114,6 +131,9 @@ func (c *copier) bindRegisters(callee *function) {
 func (c *copier) copyOf(source *ir.Instr) *ir.Instr {
 	instr := clone(source)
 	renameRegisters(instr, func(r ir.Reg) ir.Reg { return r + c.shift })
+	if instr.Op == ir.Alloc && c.program.Objects[instr.Object].Storage == ir.Heap {
+		instr.Object = c.ownHeapObject(*c.program.Objects[instr.Object])
+	}
 	if c.sites == nil || instr.Site == 0 {
 		return instr
 	}
@@ -127,9 +147,6 @@ func (c *copier) copyOf(source *ir.Instr) *ir.Instr {
 		c.program.Sites = append(c.program.Sites, site)
 	}
 	instr.Site = c.sites[instr.Site]
-	if instr.Op == ir.Alloc && c.program.Objects[instr.Object].Storage == ir.Heap {
-		instr.Object = c.ownHeapObject(*c.program.Objects[instr.Object])
-	}
 	return instr
 }
 
