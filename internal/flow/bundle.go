@@ -68,6 +68,7 @@ func (c *Candidate) absorb(member *Candidate) {
 	b.sites[1][member.Key.Sites[1]], b.sites[2][member.Key.Sites[2]] = true, true
 	c.Span, c.Other = c.Span.Hull(member.Span), c.Other.Hull(member.Other)
 	c.Pairs, c.Scopes = union(c.Pairs, member.Pairs), union(c.Scopes, member.Scopes)
+	c.successions = union(c.successions, member.successions)
 	c.MoreScopes, c.Incomplete = c.MoreScopes || member.MoreScopes, cmp.Or(c.Incomplete, member.Incomplete)
 }
 

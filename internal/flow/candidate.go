@@ -26,6 +26,23 @@ type Candidate struct {
 	Incomplete string
 	// Bundle is set on a candidate that [Bundled] has made. Its Key is that of the first member.
 	Bundle *Bundle
+
+	successions []*succession // all from which its scopes come, if they are known
+}
+
+// EveryMeeting reports whether something holds of the two instructions of every scope, listed or not.
+// Scopes that differ only in their instance may be left out.
+func (c *Candidate) EveryMeeting(holds func(Scope) bool) bool {
+	fails := func(scope Scope) bool { return !holds(scope) }
+	switch {
+	case len(c.Scopes) == 0 || slices.ContainsFunc(c.Scopes, fails):
+		return false
+	case !c.MoreScopes:
+		return true
+	}
+	return len(c.successions) > 0 && c.Incomplete == "" && !slices.ContainsFunc(c.successions, func(s *succession) bool {
+		return s.moreMeetings || slices.ContainsFunc(s.meetings, fails)
+	})
 }
 
 // Pair is a context that suffers a defect and the one that causes it, if any.
@@ -143,6 +160,9 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 		}
 	}
 	d.MoreScopes = d.MoreScopes || s.moreScopes
+	if n := len(d.successions); n == 0 || d.successions[n-1] != s {
+		d.successions = append(d.successions, s)
+	}
 	for _, scope := range s.scopes {
 		if culprit >= 0 || barred(scope.exposure) < 0 {
 			d.addScope(scope.Scope)

@@ -45,10 +45,19 @@ func isNearNull(n value.Number) bool {
 	return n.Width >= 32 && n.Start < page && n.Span < page
 }
 
-// noteStray looks at a write that may change control bits.
+// noteStray looks for a write that may hit any register, or any byte of the records of several tasks.
 func (r *run) noteStray(instr *ir.Instr, address value.Value) {
-	if r.stray == 0 && len(r.program.Instrs) > smallProgram && len(address.Parts) > 0 && isUnbounded(address.Parts[0]) {
-		r.stray = instr.Site
+	if r.stray != 0 || len(r.program.Instrs) <= smallProgram {
+		return
+	}
+	records := 0
+	for _, part := range address.Parts {
+		if r.objects[part.Object].isRecord && part.Bits.Span >= ir.Mask(part.Bits.Width)/2 {
+			records++
+		}
+		if records > 1 || isUnbounded(part) {
+			r.stray = instr.Site
+		}
 	}
 }
 

@@ -43,6 +43,8 @@ type succession struct {
 	exposure      exposure
 	scopes        []exposedScope
 	moreScopes    bool
+	meetings      []Scope // one scope for each pair of instructions
+	moreMeetings  bool
 }
 
 type exposedScope struct {
@@ -52,6 +54,9 @@ type exposedScope struct {
 
 // mostScopes bounds Candidate.Scopes.
 const mostScopes = 8
+
+// mostMeetings bounds the pairs of instructions at which two uses are known to meet.
+const mostMeetings = 128
 
 // trace is the result of following some marks, all of one context.
 type trace struct {
@@ -205,7 +210,7 @@ type source struct {
 
 // sourcesOf gives each stop its own walk. Where there are very many, it gives each use one instead.
 func sourcesOf(in *Instance) (sources []source) {
-	const many = 64
+	const many = 256
 	byUse := map[*use]int{}
 	for i, s := range in.stops {
 		if len(in.stops) < many && len(s.last) > 0 {
@@ -259,6 +264,10 @@ func (f *Facts) addSuccession(result *trace, first, second *use, scope exposedSc
 		result.byUses[[2]*use{first, second}], result.successions = s, append(result.successions, s)
 	}
 	s.exposure, s.moreScopes = f.join(s.exposure, scope.exposure), s.moreScopes || moreScopes
+	s.moreMeetings = s.moreMeetings || moreScopes || len(s.meetings) == mostMeetings
+	if !s.moreMeetings && !slices.ContainsFunc(s.meetings, func(m Scope) bool { return m.First == scope.First && m.Last == scope.Last }) {
+		s.meetings = append(s.meetings, scope.Scope)
+	}
 	switch {
 	case slices.Contains(s.scopes, scope):
 	case len(s.scopes) < 2*mostScopes:

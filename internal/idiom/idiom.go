@@ -78,13 +78,14 @@ type Recogniser struct {
 	// masksByVariable tells whether a depth of nesting, or a mask that is saved in memory, ends critical sections.
 	masksByVariable func() bool
 
-	mu      sync.Mutex // guards what follows, and what the index caches
-	matches map[race.Key]*Rule
+	mu        sync.Mutex // guards what follows, and what the index caches
+	matches   map[race.Key]*Rule
+	stretches map[[2]*ir.Instr]stretch
 }
 
 // New returns a recogniser. It does no work until it is asked.
 func New(facts *flow.Facts, graph *depend.Graph) *Recogniser {
-	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[race.Key]*Rule{}}
+	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[race.Key]*Rule{}, stretches: map[[2]*ir.Instr]stretch{}}
 	r.index, r.masksByVariable = sync.OnceValue(r.buildIndex), sync.OnceValue(r.findMaskVariable)
 	return r
 }

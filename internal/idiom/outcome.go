@@ -25,7 +25,7 @@ func isHigh(op ir.Op, leads bool, constant uint64) (result, shows bool) {
 
 // followsIf reports whether the victim gets to its last access only by one outcome of a test of its first.
 func (s *suspect) followsIf(wanted outcome) bool {
-	return s.forAllScopes(func(scope flow.Scope) bool {
+	return s.EveryMeeting(func(scope flow.Scope) bool {
 		if _, connected := s.between(scope); !connected {
 			return true
 		}

@@ -11,7 +11,22 @@ import (
 // between returns the instructions on the paths from the first operation of a scope to its last
 // that stay within one turn of every polling loop, and whether there is such a path.
 func (r *Recogniser) between(scope flow.Scope) (instrs []*ir.Instr, connected bool) {
-	first, last := scope.First, scope.Last
+	key := [2]*ir.Instr{scope.First, scope.Last}
+	s, known := r.stretches[key]
+	if !known {
+		s.instrs, s.connected = r.findBetween(scope.First, scope.Last)
+		r.stretches[key] = s
+	}
+	return s.instrs, s.connected
+}
+
+// stretch is what between has found.
+type stretch struct {
+	instrs    []*ir.Instr
+	connected bool
+}
+
+func (r *Recogniser) findBetween(first, last *ir.Instr) (instrs []*ir.Instr, connected bool) {
 	if first.Block == last.Block && first.ID < last.ID {
 		return r.program.Instrs[first.ID+1 : last.ID], true
 	}
@@ -45,13 +60,9 @@ func flood(start *ir.Block, edges func(*ir.Block) []*ir.Block, open func(b, next
 	return reached
 }
 
-func (s *suspect) forAllScopes(holds func(flow.Scope) bool) bool {
-	return !s.MoreScopes && each(s.Scopes, holds)
-}
-
 // forAllBetween reports whether something holds of what the victim does between its two accesses.
 func (s *suspect) forAllBetween(holds func([]*ir.Instr) bool) bool {
-	return s.forAllScopes(func(scope flow.Scope) bool {
+	return s.EveryMeeting(func(scope flow.Scope) bool {
 		instrs, connected := s.between(scope)
 		return !connected || holds(instrs)
 	})
@@ -65,7 +76,7 @@ func (s *suspect) inDifferentTurns() bool {
 }
 
 func (s *suspect) startsUp() bool {
-	return s.forAllScopes(func(scope flow.Scope) bool {
+	return s.EveryMeeting(func(scope flow.Scope) bool {
 		if inMainLoop(scope.First) {
 			_, connected := s.between(scope)
 			return !connected
@@ -105,7 +116,7 @@ func (a *access) isStartUp() bool {
 // isPolled covers "busy = 1; while (busy) {}", "start = now(); while (now() - start < 10) {}",
 // and "while (time_left && !ready) {} if (!time_left) ...".
 func (s *suspect) isPolled() bool {
-	return s.a2.reads() && s.forAllScopes(func(scope flow.Scope) bool {
+	return s.a2.reads() && s.EveryMeeting(func(scope flow.Scope) bool {
 		_, connected := s.between(scope)
 		return !connected || s.a2.isPolledAt(scope.Last) || s.a1.reads() && s.a1.isPolledAt(scope.First) && s.a2.isOnlyTested()
 	})
