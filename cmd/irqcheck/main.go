@@ -73,7 +73,7 @@ func dispatch(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := parser.Parse(filesLast(args, parser.Model.Children))
+	parsed, err := parser.Parse(filesLast(joinHandlers(args), parser.Model.Children))
 	if err != nil {
 		return fmt.Errorf("%w\nRun irqcheck --help for usage", err)
 	}
@@ -118,6 +118,25 @@ func filesLast(args []string, commands []*kong.Node) []string {
 		return args
 	}
 	return append(ordered, files...)
+}
+
+// joinHandlers makes one list of each run of --isr flags, since kong copies the rest of the line at every flag.
+func joinHandlers(args []string) (joined []string) {
+	for i := 0; i < len(args); i++ {
+		if args[i] == "--" {
+			return append(joined, args[i:]...)
+		}
+		var specs []string
+		for ; i+1 < len(args) && args[i] == "--isr" && args[i+1] != "" && !strings.HasPrefix(args[i+1], "-"); i += 2 {
+			specs = append(specs, args[i+1])
+		}
+		if len(specs) == 0 {
+			joined = append(joined, args[i])
+			continue
+		}
+		joined, i = append(joined, "--isr", strings.Join(specs, ",")), i-1
+	}
+	return joined
 }
 
 func newParser(commands []command) (*kong.Kong, error) {

@@ -93,7 +93,7 @@ func (s *scene) endsWith(start int, order []int, span ir.Span) (datum, bool) {
 	}
 	// A kind that costs nothing to watch for stands in for none at all.
 	run, err := s.replayer.Replay(s.ctx, &altered, s.focus.restrict(interp.Options{
-		Kinds: []race.Kind{race.Unsupported}, Lenient: true, TurnLimit: s.run.Instructions + detour,
+		Kinds: []race.Kind{race.Unsupported}, Lenient: true, KeepMemory: true, TurnLimit: s.run.Instructions + detour,
 	}))
 	if err != nil || !endsAt(run, s.event(s.end()-1)) {
 		return datum{}, false

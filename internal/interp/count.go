@@ -2,30 +2,40 @@ package interp
 
 import "github.com/irqcheck/irqcheck/ir"
 
-const countsPerPage = 128
+const countsPerPage = 64
 
 // counts says how often an activation has executed each instruction and allocated each object.
 type counts struct {
-	pages       []*[countsPerPage]int // by InstrID; nil unless the machine is counting
+	pages       map[ir.InstrID]*countPage // by their first InstrID; nil unless the machine is counting
+	recent      [4]*countPage
 	allocations map[ir.ObjectID]int
 	// skipped holds the stretches that it has passed over, which are added up only on demand.
 	skipped []*stretch
 	sums    map[ir.InstrID]partialSum
 }
 
+type countPage struct {
+	first  ir.InstrID
+	counts [countsPerPage]int
+}
+
 // partialSum is the executions of an instruction in the first so many skipped stretches.
 type partialSum struct{ stretches, executions int }
 
-func newCounts(p *ir.Program) counts {
-	return counts{pages: make([]*[countsPerPage]int, len(p.Instrs)/countsPerPage+1), allocations: map[ir.ObjectID]int{}}
+func newCounts() counts {
+	return counts{pages: map[ir.InstrID]*countPage{}, allocations: map[ir.ObjectID]int{}}
 }
 
-func (c *counts) add(id ir.InstrID) {
-	page := &c.pages[uint32(id)/countsPerPage]
-	if *page == nil {
-		*page = new([countsPerPage]int)
+// of returns the count of the instruction's executions outside skipped stretches.
+func (c *counts) of(id ir.InstrID) *int {
+	first, page := id&^(countsPerPage-1), &c.recent[uint32(id)/countsPerPage%uint32(len(c.recent))]
+	if *page == nil || (*page).first != first {
+		if *page = c.pages[first]; *page == nil {
+			*page = &countPage{first: first}
+			c.pages[first] = *page
+		}
 	}
-	(*page)[uint32(id)%countsPerPage]++
+	return &(*page).counts[id&(countsPerPage-1)]
 }
 
 // executions says how often the activation has executed instr, if the machine is counting.
@@ -34,9 +44,7 @@ func (a *activation) executions(instr *ir.Instr) (n int) {
 	if c.pages == nil {
 		return 0
 	}
-	if page := c.pages[instr.ID/countsPerPage]; page != nil {
-		n = page[instr.ID%countsPerPage]
-	}
+	n = *c.of(instr.ID)
 	if len(c.skipped) == 0 {
 		return n
 	}
@@ -68,7 +76,7 @@ func (m *machine) count(a *activation, instr *ir.Instr) {
 	if m.instructions++; !m.counting {
 		return
 	}
-	a.counts.add(instr.ID)
+	*a.counts.of(instr.ID)++
 	if d := m.skipper.recorded(); d != nil {
 		if d.executions = append(d.executions, counted[ir.InstrID]{instr.ID, 1}); len(d.executions) > longestRecording {
 			m.skipper.stations[d.from.index].misses += mostVariants

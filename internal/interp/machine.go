@@ -129,7 +129,7 @@ func (m *machine) newActivation(number int, context *ir.Function) *activation {
 	m.created++
 	a := &activation{number: number, context: context}
 	if m.counting {
-		a.counts = newCounts(m.program)
+		a.counts = newCounts()
 	}
 	return a
 }

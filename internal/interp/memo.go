@@ -54,7 +54,10 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 		defer r.giveBack(lent)
 		lent.inUse.Lock()
 		defer lent.inUse.Unlock()
-		m.skipper = &skipper{memo: lent, memory: make(sheets, len(lent.pages)*pageSize/sheetSize+1), inputs: execution.Inputs}
+		m.skipper, lent.blank = &skipper{memo: lent, memory: lent.blank, inputs: execution.Inputs}, nil
+		if !options.KeepMemory {
+			defer func() { lent.reclaim(m.skipper.memory) }()
+		}
 	}
 	return m.replay(ctx, execution, options)
 }
@@ -85,6 +88,8 @@ type memo struct {
 	pages    map[pageKey]address
 	stations []station         // by anchor
 	sheets   map[uint64]*sheet // shared ones, by hash
+	spare    []*sheet
+	blank    sheets // for the next replay
 	size     int
 
 	recording, joining draft

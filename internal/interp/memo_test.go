@@ -22,7 +22,7 @@ func keysOf(run *Run) (keys []race.Key) {
 // requireSameRun compares a replay that may skip with one that cannot, and returns how many stretches it skipped.
 func requireSameRun(t *testing.T, r *Replayer, e *witness.Execution, options Options) (skipped int) {
 	t.Helper()
-	options.Sparse = true
+	options.Sparse, options.KeepMemory = true, true
 	plain, err := r.newMachine(e, options).replay(t.Context(), e, options)
 	require.NoError(t, err)
 	quick, err := r.Replay(t.Context(), e, options)

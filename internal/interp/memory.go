@@ -195,7 +195,7 @@ func (m *machine) put(at place, c cell) {
 	}
 	where := s.address(at)
 	if *s.memory.find(where) != c {
-		*s.memory.edit(where) = c
+		*s.memory.edit(where, s.memo) = c
 	}
 	if s.draft != nil {
 		s.draft.log = append(s.draft.log, access{entry{where, c}, true})

@@ -14,6 +14,8 @@ type Options struct {
 	NoTrace bool
 	// Spans, if not nil, replaces Objects: only these bytes are watched.
 	Spans []ir.Span
+	// KeepMemory must be set for Run.Load to be used if there are Spans.
+	KeepMemory bool
 	// Sparse keeps in the trace only the accesses to Spans, the executions of Instrs, listed inputs,
 	// faults, the ends of turns, and the changes of masks that are still in force at one of those.
 	// Such a change has no Count and no Protection; that of the others is as the event leaves it.

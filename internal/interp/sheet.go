@@ -40,17 +40,19 @@ func (s *sheets) put(number int, content *sheet) {
 }
 
 // own returns a sheet that may be written.
-func (s *sheets) own(number int) *sheet {
+func (s *sheets) own(number int, m *memo) *sheet {
 	content := s.at(number)
 	if content.shared {
-		content = &sheet{cells: content.cells}
+		content = m.copyOf(content)
 		s.put(number, content)
 	}
 	return content
 }
 
-func (s sheets) find(at address) *cell  { return &s.at(int(at / sheetSize)).cells[at%sheetSize] }
-func (s *sheets) edit(at address) *cell { return &s.own(int(at / sheetSize)).cells[at%sheetSize] }
+func (s sheets) find(at address) *cell { return &s.at(int(at / sheetSize)).cells[at%sheetSize] }
+func (s *sheets) edit(at address, m *memo) *cell {
+	return &s.own(int(at/sheetSize), m).cells[at%sheetSize]
+}
 
 // entry is the content of one byte.
 type entry struct {
@@ -126,7 +128,7 @@ func (v *visit) apply(memory *sheets, m *memo) {
 	}
 	to := from
 	if !from.holds(v.writes) {
-		to = memory.own(v.sheet)
+		to = memory.own(v.sheet, m)
 		for _, e := range v.writes {
 			to.cells[e.at%sheetSize] = e.cell
 		}
@@ -153,4 +155,25 @@ func (m *memo) share(content *sheet) *sheet {
 	content.shared, m.sheets[hash] = true, content
 	m.size += sheetSize
 	return content
+}
+
+func (m *memo) copyOf(content *sheet) *sheet {
+	last := len(m.spare) - 1
+	if last < 0 {
+		return &sheet{cells: content.cells}
+	}
+	fresh := m.spare[last]
+	fresh.cells, m.spare = content.cells, m.spare[:last]
+	return fresh
+}
+
+// reclaim takes back the memory of a replay that has ended.
+func (m *memo) reclaim(memory sheets) {
+	for _, content := range memory {
+		if content != nil && !content.shared {
+			m.spare = append(m.spare, content)
+		}
+	}
+	clear(memory)
+	m.blank = memory
 }

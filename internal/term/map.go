@@ -3,12 +3,15 @@ package term
 // pageSize is the number of consecutive terms that a Map stores together.
 const pageSize = 64
 
+// shelfSize is the number of pages that one entry of its index stands for.
+const shelfSize = 32
+
 // Map is a map from terms, several times faster than Go's own. It stores pages of
 // consecutive terms, since the terms of one cone were mostly built together; beyond
-// those it costs one word for 64 terms of the builder. The zero Map is empty.
+// those it costs one word for 2,048 terms of the builder. The zero Map is empty.
 type Map[V any] struct {
-	pages []*page[V]
-	used  []*page[V]
+	shelves []*[shelfSize]*page[V]
+	used    []*page[V]
 }
 
 type page[V any] struct {
@@ -18,8 +21,8 @@ type page[V any] struct {
 
 // Get returns the value for t, if there is one.
 func (m *Map[V]) Get(t Term) (v V, ok bool) {
-	if i := uint(t) / pageSize; i < uint(len(m.pages)) {
-		if p := m.pages[i]; p != nil && p.present>>(uint(t)%pageSize)&1 != 0 {
+	if i := uint(t) / pageSize; i/shelfSize < uint(len(m.shelves)) && m.shelves[i/shelfSize] != nil {
+		if p := m.shelves[i/shelfSize][i%shelfSize]; p != nil && p.present>>(uint(t)%pageSize)&1 != 0 {
 			return p.values[uint(t)%pageSize], true
 		}
 	}
@@ -29,13 +32,17 @@ func (m *Map[V]) Get(t Term) (v V, ok bool) {
 // Set gives t the value v.
 func (m *Map[V]) Set(t Term, v V) {
 	i := int(t) / pageSize
-	if i >= len(m.pages) {
-		m.pages = append(m.pages, make([]*page[V], i+1-len(m.pages))...)
+	if missing := i/shelfSize + 1 - len(m.shelves); missing > 0 {
+		m.shelves = append(m.shelves, make([]*[shelfSize]*page[V], missing)...)
 	}
-	if m.pages[i] == nil {
-		m.pages[i] = new(page[V])
+	if m.shelves[i/shelfSize] == nil {
+		m.shelves[i/shelfSize] = new([shelfSize]*page[V])
 	}
-	p := m.pages[i]
+	slot := &m.shelves[i/shelfSize][i%shelfSize]
+	if *slot == nil {
+		*slot = new(page[V])
+	}
+	p := *slot
 	if p.present == 0 {
 		m.used = append(m.used, p)
 	}
