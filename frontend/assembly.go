@@ -42,7 +42,7 @@ func (l *lowerer) assembly(n *cc.Asm) {
 				values = append(values, o.value)
 			}
 		}
-		l.unsupported(&n.Token, "inline assembly: "+strings.Join(strings.Fields(template), " "), pointersAmong(values)...)
+		l.unsupported(&n.Token, "inline assembly: "+opening(template), pointersAmong(values)...)
 	}
 	for _, o := range operands {
 		switch {
@@ -196,4 +196,14 @@ func (l *lowerer) asmStep(step target.Step, operands []*asmOperand, at *cc.Token
 		}
 		o.written = true
 	}
+}
+
+// opening returns enough of some assembly to recognise it by.
+func opening(template string) string {
+	const mostWords = 8
+	words := strings.Fields(template)
+	if len(words) > mostWords {
+		words = append(words[:mostWords], "...")
+	}
+	return strings.Join(words, " ")
 }

@@ -21,8 +21,8 @@ func (s *scene) simplest() *scene {
 			continue
 		}
 		tried++
-		for _, bits := range []uint64{0, 1, cell.Value.Bits & ir.Mask(8), cell.Value.Bits & ir.Mask(16), cell.Value.Bits & ir.Mask(32)} {
-			if bits >= cell.Value.Bits || !s.mayHold(cell, bits) {
+		for _, bits := range smaller(cell.Value.Bits) {
+			if !s.mayHold(cell, bits) {
 				continue
 			}
 			altered := *s.execution
@@ -39,6 +39,16 @@ func (s *scene) simplest() *scene {
 		}
 	}
 	return s
+}
+
+// smaller returns 0, 1 and the low bytes of a value, in rising order.
+func smaller(bits uint64) []uint64 {
+	values := []uint64{0, 1}
+	for width := 8; bits&ir.Mask(width) != bits; width += 8 {
+		values = append(values, bits&ir.Mask(width))
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
 }
 
 // stillShows replays within a limit, since with other values a turn may never get to its end.

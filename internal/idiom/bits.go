@@ -11,14 +11,18 @@ func (a *access) bits() uint64 {
 		return allBits
 	}
 	if a.writes() {
-		return a.changedBits(instr)
+		changed, width := a.changedBits(instr, instr.Args[1]), ir.Mask(8*instr.Size)
+		if instr.Op != ir.Store || changed&width == width {
+			return allBits
+		}
+		return changed & width
 	}
 	var looked uint64
 	for _, sink := range a.sinks() {
 		if sink.Instr.Op != ir.Branch {
 			return allBits
 		}
-		looked |= a.testedBits(sink.Instr, sink.Instr.Args[0])
+		looked |= a.neededBits(sink.Instr, sink.Instr.Args[0], 1)
 	}
 	if looked == 0 {
 		return allBits
@@ -26,65 +30,80 @@ func (a *access) bits() uint64 {
 	return looked
 }
 
-// testedBits knows "x & 4" and "(x & 6) == 2".
-func (a *access) testedBits(use *ir.Instr, o ir.Operand) uint64 {
-	def, operand, constant := a.withConstant(use, o)
+// neededBits returns the bits of the read that decide some wanted bits of an operand, as in
+// "x & 4", "(x & 6) == 2" or the test of a bit-field.
+func (a *access) neededBits(use *ir.Instr, o ir.Operand, wanted uint64) uint64 {
+	def := a.onlyDefinition(use, o)
+	if wanted &= ir.Mask(int(o.Width)); def == nil {
+		return allBits
+	} else if a.accessAt(def) == a {
+		return wanted
+	}
+	operand, constant, ok := unary(def)
 	switch {
-	case def == nil:
+	case !ok:
 		return allBits
-	case def.Op == ir.Eq || def.Op == ir.Ne:
-		return a.testedBits(def, operand)
-	case def.Op == ir.And && a.accessAt(a.sourceOf(def, operand)) == a:
-		return constant
-	default:
-		return allBits
-	}
-}
-
-// changedBits knows "x |= 4" and "x &= ~4".
-func (a *access) changedBits(store *ir.Instr) uint64 {
-	def, operand, constant := a.withConstant(store, store.Args[1])
-	if def == nil || store.Op != ir.Store {
-		return allBits
-	}
-	old := a.accessAt(a.sourceOf(def, operand))
-	switch width := ir.Mask(8 * store.Size); {
-	case old == nil || !old.overlaps(a):
-		return allBits
-	case def.Op == ir.Or:
-		return constant & width
 	case def.Op == ir.And:
-		return ^constant & width
+		wanted &= constant
+	case def.Op == ir.LShr || def.Op == ir.AShr && wanted<<constant&ir.Mask(int(o.Width))>>constant == wanted:
+		wanted <<= constant
+	case def.Op == ir.Shl:
+		wanted >>= constant
+	case !keepsBits(def) || wanted > ir.Mask(int(operand.Width)) && def.Op == ir.SExt:
+		wanted = allBits
+	}
+	return a.neededBits(def, operand, wanted)
+}
+
+// changedBits returns the bits in which an operand may differ from the variable's old value, as in
+// "x |= 4", "x &= ~4" or the store of a constant to a bit-field.
+func (a *access) changedBits(use *ir.Instr, o ir.Operand) uint64 {
+	def := a.onlyDefinition(use, o)
+	if def == nil {
+		return allBits
+	} else if old := a.accessAt(def); old != nil && old.overlaps(a) {
+		return ^ir.Mask(int(o.Width))
+	}
+	switch operand, constant, ok := unary(def); {
+	case ok && def.Op == ir.And:
+		return a.changedBits(def, operand) | ^constant
+	case ok && def.Op == ir.Or:
+		return a.changedBits(def, operand) | constant
+	case ok && keepsBits(def):
+		return a.changedBits(def, operand)
 	default:
 		return allBits
 	}
 }
 
-// withConstant returns the operation on a constant that gives an operand, and its two operands.
-func (r *Recogniser) withConstant(use *ir.Instr, o ir.Operand) (def *ir.Instr, other ir.Operand, constant uint64) {
-	def = r.sourceOf(use, o)
-	for i, arg := range def.Args {
-		if def.Op.IsPure() && len(def.Args) == 2 && arg.Reg == 0 {
-			return def, def.Args[1-i], arg.Bits
-		}
-	}
-	return nil, ir.Operand{}, 0
+func keepsBits(instr *ir.Instr) bool {
+	return instr.Op == ir.Copy || instr.Op == ir.ZExt || instr.Op == ir.SExt || instr.Op == ir.Trunc
 }
 
-// sourceOf looks back through copies and changes of width for the one instruction that gives an
-// operand. If there is none, it returns an instruction that does nothing.
-func (r *Recogniser) sourceOf(use *ir.Instr, o ir.Operand) *ir.Instr {
-	for o.Reg != 0 {
-		definitions, fromEntry := r.graph.Definitions(use, o.Reg)
-		if len(definitions) != 1 || fromEntry || definitions[0].ID >= use.ID {
-			break
-		}
-		if use = definitions[0]; use.Op != ir.Copy && use.Op != ir.ZExt && use.Op != ir.SExt && use.Op != ir.Trunc {
-			return use
-		}
-		o = use.Args[0]
+// unary returns the operands of an operation on one value and perhaps a constant.
+func unary(instr *ir.Instr) (operand ir.Operand, constant uint64, ok bool) {
+	switch args := instr.Args; {
+	case !instr.Op.IsPure() || len(args) > 2:
+		return operand, 0, false
+	case len(args) == 1:
+		return args[0], 0, true
+	case args[0].Reg == 0 && (instr.Op == ir.And || instr.Op == ir.Or):
+		return args[1], args[0].Bits, true
+	default:
+		return args[0], args[1].Bits, args[1].Reg == 0
 	}
-	return &ir.Instr{Op: ir.Jump}
+}
+
+// onlyDefinition returns the one earlier instruction that gives an operand, or nil.
+func (r *Recogniser) onlyDefinition(use *ir.Instr, o ir.Operand) *ir.Instr {
+	if o.Reg == 0 {
+		return nil
+	}
+	definitions, fromEntry := r.graph.Definitions(use, o.Reg)
+	if len(definitions) != 1 || fromEntry || definitions[0].ID >= use.ID {
+		return nil
+	}
+	return definitions[0]
 }
 
 // testsOtherBits covers "if (events & A) ...; if (events & B) ..." against "events |= B".

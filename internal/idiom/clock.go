@@ -49,3 +49,9 @@ func (a *access) timesInterval() bool {
 		})
 	})
 }
+
+// isCountdown covers "timer = 200; ...; if (timer) ..." against "if (timer) timer--;".
+func (s *suspect) isCountdown() bool {
+	return s.a1.writes() && s.a2.isOnlyTested() && s.b1.operation() == ir.Sub && testsSame(s.b1.gates(), s.b1) &&
+		all(s.a1.writers(), func(w *access) bool { return w == s.b1 || !w.isUpdate() && !w.sharesContextWith(s.b1) })
+}

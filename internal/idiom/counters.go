@@ -24,6 +24,14 @@ func (s *suspect) isSeparateUpdate() bool {
 	})
 }
 
+// isNextTransaction covers "taken = keys & mask; keys ^= taken;" twice, each under a mask, against "keys |= pressed".
+func (s *suspect) isNextTransaction() bool {
+	return s.a1.isUpdate() && s.a2.reads() && !s.a2.isIndex() && s.b1.operation() == ir.Or && s.a1.operation() != ir.Or && s.keepsOut(s.a2.instrs[0])
+}
+
+// publishesAgain covers "for (i = 0; i < 100; i++) { duty = i; pause(); }".
+func (s *suspect) publishesAgain() bool { return s.a1 == s.a2 && s.a1.writes() && !s.a1.isUpdate() }
+
 // isPeek covers "if (count) { n = count; ... }" against "count++".
 func (s *suspect) isPeek() bool {
 	set, known := s.b1.constant()
