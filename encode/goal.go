@@ -61,14 +61,12 @@ func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
 func (m monitor) goal() Goal {
 	first, span := m.sites[0], m.candidate.Span
 	switch kind := m.candidate.Key.Kind; {
-	case kind == race.AccessOrder:
-		return m.anywhere(span, first, m.accessOrder)
+	case kind == race.AccessOrder || kind == race.LostWakeup:
+		return m.anywhere(span, first, m.interposed)
 	case kind == race.Torn:
 		return m.anywhere(span, m.sites[1], m.torn)
 	case kind == race.MultiVariable:
 		return m.anywhere(span, first, m.multiVariable)
-	case kind == race.LostWakeup:
-		return m.anywhere(span, first, m.lostWakeup)
 	case kind == race.DataRace:
 		return m.anywhere(span, first, m.dataRace)
 	case kind == race.Order && m.program.Sites[first].Action == ir.Reads:

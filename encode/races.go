@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -37,7 +38,8 @@ func (m monitor) latch(state, when term.Term, value bool) term.Term {
 	return m.unless(state, when)
 }
 
-func (m monitor) accessOrder(victim *lane, at location) term.Term {
+// interposed serves AccessOrder, and LostWakeup, in which the victim's last operation is a Sleep.
+func (m monitor) interposed(victim *lane, at location) term.Term {
 	b := m.b
 	armed, disturbed, happens := term.False, term.False, term.False
 	for i := range m.events {
@@ -51,35 +53,17 @@ func (m monitor) accessOrder(victim *lane, at location) term.Term {
 		if armed == term.False && !e.at(m.sites[0]) {
 			continue
 		}
+		ends := m.ends(e, at)
+		if e.is(unroll.Sleep) && m.candidate.Key.Kind == race.LostWakeup {
+			ends = e.active
+		}
 		if e.at(m.sites[2]) {
 			// Where the intruder only reads, it is the second write that makes what it saw a passing value.
-			last := m.hits(e, at)
+			last := ends
 			if m.telling && !m.program.Sites[m.sites[1]].Writes() {
 				last = b.Both(last, m.changes(e))
 			}
 			happens = b.Either(happens, b.Both(disturbed, last))
-		}
-		ends := m.ends(e, at)
-		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
-	}
-	return happens
-}
-
-func (m monitor) lostWakeup(victim *lane, at location) term.Term {
-	b := m.b
-	armed, disturbed, happens := term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
-		if e.lane != victim {
-			if armed != term.False {
-				disturbed = b.Either(disturbed, b.Both(armed, m.intrudes(e, 1, at)))
-			}
-			continue
-		}
-		ends := m.ends(e, at)
-		if e.is(unroll.Sleep) {
-			ends = e.active
-			happens = b.Either(happens, m.all(b.Bool(e.at(m.sites[2])), disturbed, e.active))
 		}
 		armed, disturbed = m.latch(armed, ends, e.at(m.sites[0])), m.unless(disturbed, ends)
 	}

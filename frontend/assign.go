@@ -50,11 +50,11 @@ func (l *lowerer) compoundAssignment(place value, n *cc.AssignmentExpression, un
 	operator := compoundOperators[n.Case]
 	if place.isAtomic() {
 		operand := l.rvalue(n.AssignmentExpression)
-		l.atomically(n, func() { result = l.store(place, l.binary(operator, l.read(place), operand, &n.Token)) })
+		l.atomically(n, func() { result = l.store(place, l.binary(operator, l.readToUpdate(place), operand, &n.Token)) })
 		return result
 	}
 	block, readFrom := l.block, len(l.block.Instrs)
-	old := l.read(place)
+	old := l.readToUpdate(place)
 	readTo := len(block.Instrs)
 	operand := l.rvalue(n.AssignmentExpression)
 	if unused && block != l.limbo && l.updateBits(place, operator, operand) {
@@ -63,6 +63,18 @@ func (l *lowerer) compoundAssignment(place value, n *cc.AssignmentExpression, un
 		return l.void()
 	}
 	return l.store(place, l.binary(operator, old, operand, &n.Token))
+}
+
+// readToUpdate reads a place that the same expression goes on to write.
+func (l *lowerer) readToUpdate(place value) value {
+	block, from := l.block, len(l.block.Instrs)
+	old := l.read(place)
+	for _, instr := range block.Instrs[from:] {
+		if instr.Op == ir.Load {
+			l.sites[instr.Site].Updates = true
+		}
+	}
+	return old
 }
 
 // updateBits lowers place |= operand or place &= operand as one instruction, if the target has it.
@@ -89,7 +101,7 @@ func (l *lowerer) increment(n cc.ExpressionNode, token *cc.Token, wantOld bool) 
 		operator = '-'
 	}
 	l.atomicallyIf(place.isAtomic(), n, func() {
-		old := l.read(place)
+		old := l.readToUpdate(place)
 		if wantOld {
 			old = l.frozen(old)
 		}

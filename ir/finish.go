@@ -47,6 +47,16 @@ func firstSite(blocks []*Block) SiteID {
 // Terminator returns the block's last instruction.
 func (b *Block) Terminator() *Instr { return b.Instrs[len(b.Instrs)-1] }
 
+// MainLoop returns the outermost Endless loop around the block, or nil.
+func (b *Block) MainLoop() (main *Loop) {
+	for loop := b.Loop; loop != nil; loop = loop.Parent {
+		if loop.Endless {
+			main = loop
+		}
+	}
+	return main
+}
+
 // Contains reports whether b is one of the loop's blocks.
 func (l *Loop) Contains(b *Block) bool { return l.First <= b.Index && b.Index <= l.Last }
 

@@ -22,6 +22,8 @@ type Site struct {
 	// Bits is, for an access to single bits of one byte (sbi, sbit), which; else zero.
 	// Accesses that name bits conflict only if they share one.
 	Bits uint8
+	// Updates marks the read of an update such as x++ or x |= 1.
+	Updates bool
 	// Hidden marks a model's own bookkeeping, which is part of no race.
 	Hidden bool
 	// Output marks a Copy of a value that is handed to a function without a body, or to one like

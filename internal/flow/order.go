@@ -42,6 +42,9 @@ func (l *lister) listEarlyReads(at *location) {
 }
 
 func (l *lister) listEarlyRead(at *location, read *use, write *access, before exposure) {
+	if l.Program.Sites[read.site].Updates {
+		return
+	}
 	// The entry exists from reset, so the exposure since it began covers all that comes before its write.
 	if write.context == l.entry && !l.admits(before, write.context, read, race.Order) || !read.loose && !write.loose {
 		return
@@ -52,7 +55,7 @@ func (l *lister) listEarlyRead(at *location, read *use, write *access, before ex
 
 func (a *access) mayInitialise() bool {
 	instr := a.instr()
-	if a.context.Handler != nil || instr.Op != ir.Store || !a.instance.startUp || inEndlessLoop(instr.Block) {
+	if a.context.Handler != nil || instr.Op != ir.Store || !a.instance.startUp || instr.Block.MainLoop() != nil {
 		return false
 	}
 	for i := range a.instance.piecesFrom(a.step) {

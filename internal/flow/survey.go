@@ -173,20 +173,11 @@ func (in *Instance) markStartUp() {
 	in.startUp = true
 	for i := range in.nodes {
 		for _, callee := range in.nodes[i].callees {
-			if !inEndlessLoop(in.layout.segments[i].block) {
+			if in.layout.segments[i].block.MainLoop() == nil {
 				callee.markStartUp()
 			}
 		}
 	}
-}
-
-func inEndlessLoop(b *ir.Block) bool {
-	for loop := b.Loop; loop != nil; loop = loop.Parent {
-		if loop.Endless {
-			return true
-		}
-	}
-	return false
 }
 
 // findEscapes marks the objects to which a pointer may lie where another activation can find it.

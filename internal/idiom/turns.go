@@ -94,14 +94,7 @@ func (s *suspect) runsForEver(call *ir.Instr) bool {
 	})
 }
 
-func inMainLoop(instr *ir.Instr) bool {
-	for loop := instr.Block.Loop; loop != nil; loop = loop.Parent {
-		if loop.Endless {
-			return true
-		}
-	}
-	return false
-}
+func inMainLoop(instr *ir.Instr) bool { return instr.Block.MainLoop() != nil }
 
 // isStartUp reports whether only the entry function makes the access, outside its main loop.
 func (a *access) isStartUp() bool {

@@ -15,7 +15,7 @@ func needsInitialising(o *ir.Object) bool {
 }
 
 func (m *machine) noticeEarlyRead(a *activation, instr *ir.Instr, start place) {
-	if !m.order || instr.Op != ir.Load || !needsInitialising(m.object(start.instance)) || !m.visible(instr, start) {
+	if !m.order || instr.Op != ir.Load || m.program.Sites[instr.Site].Updates || !needsInitialising(m.object(start.instance)) || !m.visible(instr, start) {
 		return
 	}
 	for i := range instr.Size {
@@ -61,10 +61,8 @@ func (m *machine) noticeFirstWrite(a *activation, instr *ir.Instr, start place, 
 // initialises reports whether a is a task that is not in its main loop.
 func (a *activation) initialises() bool {
 	for _, f := range a.frames {
-		for loop := f.block.Loop; loop != nil; loop = loop.Parent {
-			if loop.Endless {
-				return false
-			}
+		if f.block.MainLoop() != nil {
+			return false
 		}
 	}
 	return a.handler == nil

@@ -100,12 +100,12 @@ func (l *loader) startTasks(tasks []*frontend.Symbol) {
 		return &ir.Instr{Op: ir.Call, Args: slices.Clone(args), Site: l.addSite(ir.Site{Pos: entry.Pos})}
 	}
 	for _, b := range entry.Blocks {
-		if i := slices.IndexFunc(b.Instrs, l.leavesForGood); i >= 0 && !inEndlessLoop(b) {
+		if i := slices.IndexFunc(b.Instrs, l.leavesForGood); i >= 0 && b.MainLoop() == nil {
 			b.Instrs = slices.Insert(b.Instrs, i, start())
 			continue
 		}
 		for i, succ := range b.Succs {
-			if inEndlessLoop(succ) && !inEndlessLoop(b) {
+			if succ.MainLoop() != nil && b.MainLoop() == nil {
 				b.Succs[i] = &ir.Block{Instrs: []*ir.Instr{start(), {Op: ir.Jump}}, Succs: []*ir.Block{succ}}
 			}
 		}
@@ -118,12 +118,4 @@ func (l *loader) leavesForGood(instr *ir.Instr) bool {
 		return !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return })
 	}
 	return instr.Op == ir.Return || instr.Op == ir.Halt
-}
-
-func inEndlessLoop(b *ir.Block) bool {
-	loop := b.Loop
-	for loop != nil && !loop.Endless {
-		loop = loop.Parent
-	}
-	return loop != nil
 }

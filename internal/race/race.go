@@ -48,7 +48,8 @@ const (
 	// Sites read, write: another activation than A reads a byte that nothing has written,
 	// of a Heap instance or of a Static object that is neither Initialised nor Arbitrary.
 	// The first write of that byte follows: a Store by A of a value other than zero, where
-	// A is no handler and none of its calls stands in an Endless loop.
+	// A is no handler and none of its calls stands in an Endless loop. The read is not that of
+	// an update (ir.Site.Updates), which the write could follow only as an AccessOrder.
 	//
 	// Sites free, use: A frees a Heap instance, and another activation then tries to access it.
 	Order Kind = "order"

@@ -20,6 +20,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 	"github.com/irqcheck/irqcheck/solver"
 	"github.com/irqcheck/irqcheck/witness"
@@ -71,6 +72,7 @@ type searcher struct {
 	hopeful   *seqz.Library
 	windows   sync.Map // window.Point → func() *seqz.Code
 	meter     meter
+	sole      func() map[ir.SiteID]solitude
 	sprawling bool
 }
 
@@ -105,6 +107,7 @@ func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searc
 	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
 	limits := s.limits(forksFromReset(facts))
 	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
+	s.sole = sync.OnceValue(s.soleSites)
 	briefly := limits
 	briefly.Brief, briefly.Unwind = true, 1
 	s.brief = seqz.NewLibrary(ctx, facts, s.unroller, briefly)

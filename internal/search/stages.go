@@ -77,7 +77,11 @@ func (q *inquiry) prove() {
 			continue
 		}
 		c.tried = true
-		if reason := q.proof(c.Candidate); reason != "" {
+		reason := q.joinProof(c)
+		if reason == "" {
+			reason = q.proof(c.Candidate)
+		}
+		if reason != "" {
 			c.settle(result.Refuted, reason)
 		}
 	}

@@ -136,10 +136,7 @@ func (u *unroller) runFrom(f *frame, block *ir.Block, index int) {
 		u.cut(term.True, block.Terminator())
 		return
 	}
-	f.inMainLoop = f.callerInMainLoop
-	for loop := block.Loop; loop != nil; loop = loop.Parent {
-		f.inMainLoop = f.inMainLoop || loop.Endless
-	}
+	f.inMainLoop = f.callerInMainLoop || block.MainLoop() != nil
 	for _, instr := range block.Instrs[index:] {
 		if u.guard == term.False {
 			return

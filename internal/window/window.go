@@ -79,12 +79,11 @@ func Widest(from Point) (starts []Point) {
 }
 
 func mainLoop(at Point) (header Point, found bool) {
-	for loop := at.Instr.Block.Loop; loop != nil; loop = loop.Parent {
-		if loop.Endless {
-			header, found = Point{Instance: at.Instance, Instr: at.Instance.Func.Blocks[loop.First].Instrs[0]}, true
-		}
+	loop := at.Instr.Block.MainLoop()
+	if loop == nil {
+		return Point{}, false
 	}
-	return header, found
+	return Point{Instance: at.Instance, Instr: at.Instance.Func.Blocks[loop.First].Instrs[0]}, true
 }
 
 // Points returns where a context has an operation at a site that can touch a span.
