@@ -96,8 +96,8 @@ func (v *visit) failsAgain(memory sheets) bool {
 }
 
 func (v *visit) recall(from *sheet) bool {
-	if v.last.from == from {
-		return true
+	if v.last.from == from || !from.shared {
+		return v.last.from == from
 	}
 	i := slices.IndexFunc(v.outcomes, func(t transition) bool { return t.from == from })
 	if i >= 0 {
