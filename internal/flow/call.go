@@ -60,7 +60,11 @@ func (a *analysis) resume(caller, callee machine) machine {
 		caller.control = caller.control.then(callee.effect).within(callee.control)
 		caller.effect = caller.effect.then(callee.effect)
 	}
-	caller.must = callee.must.union(caller.must.minus(a.lockTokens))
+	lasting := caller.must.minus(a.lockTokens)
+	if callee.may.has(begun) {
+		lasting = lasting.minus(only(early))
+	}
+	caller.must = callee.must.union(lasting)
 	caller.may, caller.yielding = callee.may, callee.yielding
 	return caller
 }

@@ -16,10 +16,11 @@ import (
 const prelude = "void enable_isr(int), disable_isr(int); int rand(void); "
 
 var (
-	oneHandler  = config.Config{ISR: []string{"isr:1:1"}}
-	twoHandlers = config.Config{ISR: []string{"low:1:1", "high:2:2"}}
-	threads     = config.Config{RTOS: "pthreads"}
-	freeRTOS    = config.Config{RTOS: "freertos"}
+	oneHandler      = config.Config{ISR: []string{"isr:1:1"}}
+	twoHandlers     = config.Config{ISR: []string{"low:1:1", "high:2:2"}}
+	threads         = config.Config{RTOS: "pthreads"}
+	freeRTOS        = config.Config{RTOS: "freertos"}
+	freeRTOSHandler = config.Config{RTOS: "freertos", ISR: oneHandler.ISR}
 )
 
 const (
@@ -158,6 +159,18 @@ var candidateCases = []struct {
 			int seen = x; for (;;) vTaskDelay(1); }
 		int main(void) { xTaskCreate(low, "", 99, 0, 1, 0); xTaskCreate(high, "", 99, 0, 2, 0); vTaskStartScheduler(); }`,
 		[]string{"W2 R3 W2", "W2 R4 W2", "R3 W2 W3: low has a lower priority than high, which does not block at line 3", "W3 W2 R4"}},
+	{"start-up does not see what tasks write", freeRTOSHandler, race.AccessOrder, kernelCalls + `int x, y, ready;
+		void isr(void) { if (ready) x = y = 0; }
+		void task(void *_) { ready = 1; y++; for (;;) vTaskDelay(1); }
+		int main(void) { x++;
+			xTaskCreate(task, "", 99, 0, 1, 0); vTaskStartScheduler(); }`,
+		[]string{"R3 W2 W3", "R4 W2 W4: isr does not get to line 2 until a task has run, and none has at line 4"}},
+	{"tasks from one wrapper keep their priorities", freeRTOS, race.AccessOrder, kernelCalls + `int x;
+		long create(void (*f)(void *), int priority) { return xTaskCreate(f, "", 99, 0, priority, 0); }
+		void low(void *_) { x = 0; for (;;) vTaskDelay(1); }
+		void high(void *_) { x++; for (;;) vTaskDelay(1); }
+		int main(void) { create(low, 1); create(high, 2); vTaskStartScheduler(); }`,
+		[]string{"R4 W3 W4: low has a lower priority than high, which does not block at line 4"}},
 	{"a mutex behind a handle", freeRTOS, race.AccessOrder, kernelCalls + `int x; void *guard;
 		void task(void *_) { if (xSemaphoreTake(guard, 5)) {
 			x++; xSemaphoreGive(guard); } for (;;) vTaskDelay(1); }

@@ -12,6 +12,9 @@
 // far as a budget allows, for each state of the masks and each list of constant arguments.
 // Between two events lies a gap (gap.go), in which handlers and other tasks may act.
 //
+// Its work is bounded (effort.go). Where a pointer of a large program may be anything, it starts
+// again under an assumption (discipline.go), and the facts hold as far as that does.
+//
 // The survey (survey.go) keeps what the fixed point finally reaches, decides which mutexes,
 // joins and priorities can be trusted, and gives each gap its exposure: who can run there.
 //

@@ -10,15 +10,21 @@ type effort struct {
 	work      int // in instructions executed, or the like
 	size      int // instructions in all instances
 	nextSweep int // the work at which it is due
+	interval  int // the least work between two sweeps
 	allowance int // the work after which haste grows
 	// coarse is set if there are too many handlers and control bytes to analyse each handler for
 	// each state that start-up code passes through. Only the major bits then tell its instances apart.
 	coarse bool
 }
 
-func newEffort(p *ir.Program, h *hardware) effort {
+const sweepInterval = 20_000
+
+func newEffort(p *ir.Program, h *hardware, options Options) effort {
+	if options.allowance != 0 {
+		return effort{allowance: options.allowance, interval: options.allowance / 4, coarse: true}
+	}
 	return effort{
-		nextSweep: 20_000, allowance: 1_000_000 + 100*len(p.Instrs),
+		nextSweep: sweepInterval, interval: sweepInterval, allowance: 2_000_000 + 200*len(p.Instrs),
 		coarse: len(h.tracked) > 12 && len(h.Handlers)*len(p.Instrs) > 50_000,
 	}
 }
@@ -67,7 +73,7 @@ func (a *analysis) sweep() (revived bool) {
 		}
 	}
 	a.refund()
-	a.nextSweep = a.work + 20_000 + a.size/2
+	a.nextSweep = a.work + a.interval + a.size/2
 	return revived
 }
 

@@ -11,6 +11,7 @@ const sheltered exposure = 0
 type danger struct {
 	contexts bitset // that may run
 	locks    bitset // trusted tokens that are held throughout
+	early    bool   // no task but the entry has run by its end
 }
 
 // exposures interns dangers, so that joining two is a look-up.
@@ -37,7 +38,7 @@ func (x *exposures) join(a, b exposure) exposure {
 	e, ok := x.joins[key]
 	if !ok {
 		d, other := x.dangers[a], x.dangers[b]
-		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks)})
+		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks), d.early && other.early})
 		x.joins[key] = e
 	}
 	return e
@@ -96,14 +97,16 @@ func (f *Facts) dangerIn(g *gap, m machine) danger {
 			}
 		}
 	}
-	return f.dangerFrom(contexts, c, m)
+	d := f.dangerFrom(contexts, c, m)
+	d.early = g.facts.has(early)
+	return d
 }
 
 func (f *Facts) dangerFrom(contexts bitset, victim *Context, m machine) danger {
 	if !victim.Many {
 		contexts = contexts.minus(only(victim.ID))
 	}
-	return danger{contexts, m.must.intersect(f.mutexes)}
+	return danger{contexts: contexts, locks: m.must.intersect(f.mutexes)}
 }
 
 // findCrossing sums up the exposure of each segment and of the whole instance, and reports whether that grew.

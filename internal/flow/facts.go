@@ -17,6 +17,8 @@ type Options struct {
 	DataRaces bool
 	// NoPruning leaves open the candidates that would be listed as refuted.
 	NoPruning bool
+
+	allowance int // if not zero, stands in for effort.allowance and makes the analysis coarse
 }
 
 // Facts is what holds in every execution. It is read-only, and safe for many goroutines.

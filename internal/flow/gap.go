@@ -41,6 +41,9 @@ func (r *run) settle(blocking bool) {
 		return
 	}
 	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.must.minus(r.lockTokens)}
+	if key.mode != alone {
+		key.facts = key.facts.minus(only(early))
+	}
 	g := r.gaps[key]
 	if g == nil {
 		g = &gap{gapKey: key}
@@ -57,7 +60,7 @@ func (r *run) settle(blocking bool) {
 		m.control, m.effect = g.after, m.effect.then(g.effect)
 	}
 	if g.switches && r.in.Context == r.entry {
-		m.may = m.may.with(begun)
+		m.must, m.may = m.must.minus(only(early)), m.may.with(begun)
 		r.inherit(m.must)
 	}
 }
@@ -102,6 +105,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 				continue
 			}
 			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry)}
+			m.must = g.facts.intersect(only(early))
 			root := a.instanceFor(family{c, c.Func, true}, nil, m)
 			m.must = g.facts
 			a.enter(root, nil, m)
@@ -110,7 +114,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 				root.arrivesIn = append(root.arrivesIn, g)
 			}
 			for _, end := range []ending{root.returned, root.exited} {
-				if end.reached {
+				if end.reached && (end.effect != h.identity || len(c.Handler.OnEntry)+len(c.Handler.OnReturn) > 0) {
 					effect = effect.join(effect.then(h.visit(c.Handler, end.effect)))
 				}
 			}

@@ -75,10 +75,7 @@ func (h *hardware) trackReadBack(p *ir.Program) {
 		}
 		for i := range uint64(instr.Size) {
 			if address := h.shown(instr.Args[0].Bits + i); h.Bytes[address].Control != 0 {
-				if _, gates := h.index[address]; !gates {
-					i := h.track(address)
-					h.major[i] = 0xff
-				}
+				h.track(address)
 			}
 		}
 	}

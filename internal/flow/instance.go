@@ -159,7 +159,7 @@ func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instanc
 		case sameMajorBits:
 			key.machine.control = a.hardware.coarsen(m.control)
 		default:
-			key.machine = machine{}
+			key.machine = machine{must: m.must.intersect(only(early))}
 		}
 	}
 }

@@ -53,6 +53,7 @@ type viewKey struct {
 	footprint
 	overwritten bool // the initial value is known to be gone
 	intact      bool // it is of a pointer that is taken to be safe from overruns
+	early       bool // no task but the entry has run
 	// If reader is not nil, it has stored own, and sees no other stores but those that can interrupt it.
 	reader *Context
 	own    constant
@@ -161,7 +162,7 @@ func (a *analysis) look(v *view) value.Value {
 	o := a.objects[v.object]
 	a.work += 4 + len(o.ranged)
 	return a.content(o, v.footprint, v.initial, func(w *write) bool {
-		if v.intact && !w.makesPointers() {
+		if v.intact && !w.makesPointers() || v.early && w.context.Handler == nil && w.context != a.entry {
 			return false
 		}
 		return v.reader == nil || w.byKernel || a.mayInterrupt(w.context, v.reader)

@@ -48,6 +48,8 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 		return fmt.Sprintf("%s cannot run while the handler %s is active", i, v)
 	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.hardware.outranks(m.first.sample.state().control, intruder.Handler.Priority, victim.Handler.Priority):
 		return fmt.Sprintf("%s cannot preempt %s, since its priority is not higher", i, v)
+	case f.dangers[m.exposure].contexts.has(intruder.ID) && f.dangers[m.exposure].early:
+		return fmt.Sprintf("%s does not get to %s until a task has run, and none has %s", i, f.where(m.intruder.site, home), f.stretch(m, home))
 	case f.dangers[m.exposure].contexts.has(intruder.ID):
 		return fmt.Sprintf("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
 	case m.exposure == sheltered && kind == race.DataRace:

@@ -75,7 +75,7 @@ func (r *run) crossGap() {
 
 // read returns what the running context may find in some bytes.
 func (r *run) read(id ir.ObjectID, p footprint, intact bool) value.Value {
-	key := viewKey{object: id, footprint: p, intact: intact, overwritten: r.holds(token{overwritten, id, p})}
+	key := viewKey{object: id, footprint: p, intact: intact, early: r.machine.must.has(early), overwritten: r.holds(token{overwritten, id, p})}
 	for _, own := range r.recent {
 		if own.object != id || own.at != p {
 			continue

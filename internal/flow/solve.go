@@ -65,7 +65,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
 		budget: budgetFor(p),
 	}
-	a.effort = newEffort(p, a.hardware)
+	a.effort = newEffort(p, a.hardware, options)
 	a.entry = a.newContext(p.Entry, nil)
 	for _, handler := range p.Controller.Handlers {
 		a.handlers = append(a.handlers, a.newContext(handler.Func, handler))

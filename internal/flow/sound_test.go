@@ -26,12 +26,12 @@ type comparison struct {
 	seen, unseen, refuted int
 }
 
-func compare(t *testing.T, p generate.Program) (c comparison, err error) {
+func compare(t *testing.T, p generate.Program, options flow.Options) (c comparison, err error) {
 	loaded, err := platform.LoadText(t.Context(), p.Config, "random.c", p.Text)
 	if err != nil {
 		return c, err
 	}
-	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{DataRaces: true})
+	facts, err := flow.Analyze(t.Context(), loaded.Program, options)
 	require.NoError(t, err)
 	bounds := interp.Bounds{Arrivals: p.Config.Arrivals + 1, Nesting: p.Config.Nesting + 1, Switches: p.Config.Switches + 1, States: 10_000}
 	explored, err := interp.Explore(t.Context(), loaded.Program, bounds)
@@ -68,14 +68,18 @@ func TestWhateverCanHappenIsAnOpenCandidate(t *testing.T) {
 			var total comparison
 			for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 				p := generate.Small(profile, seed)
-				c, err := compare(t, p)
+				options := flow.Options{DataRaces: true}
+				if seed%3 == 2 {
+					options = flow.Hasty(options, 20<<(seed%7))
+				}
+				c, err := compare(t, p, options)
 				require.NoError(t, err)
 				if len(c.missed) > 0 {
 					p = generate.Shrink(p, func(smaller generate.Program) bool {
-						c, _ := compare(t, smaller)
+						c, _ := compare(t, smaller, options)
 						return len(c.missed) > 0
 					})
-					c, _ = compare(t, p)
+					c, _ = compare(t, p, options)
 					t.Fatalf("seed %d misses %q in\n%s\n%+v", seed, c.missed, p.Text, p.Config)
 				}
 				total.seen, total.unseen, total.refuted = total.seen+c.seen, total.unseen+c.unseen, total.refuted+c.refuted

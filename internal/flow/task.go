@@ -57,7 +57,11 @@ func (a *analysis) startTasking() {
 	}
 	root := a.newInstance(family{a.entry, a.entry.Func, true})
 	a.entry.Roots = []*Instance{root}
-	a.enter(root, nil, machine{control: a.hardware.reset})
+	m := machine{control: a.hardware.reset}
+	if a.program.Scheduler.Policy != ir.NoTasks {
+		m.must = only(early)
+	}
+	a.enter(root, nil, m)
 }
 
 func (r *run) mode(blocking bool) gapMode {
@@ -119,7 +123,7 @@ func (a *analysis) taskFor(f *ir.Function) *Context {
 // start lets a task begin in any state in which control passes from one task to another.
 func (a *analysis) start(task *Context) {
 	if a.handedOver && a.inherited.reached {
-		must := task.spawnedAfter.must.union(a.inherited.must)
+		must := task.spawnedAfter.must.union(a.inherited.must).minus(only(early))
 		a.enter(task.Roots[0], []value.Value{task.argument}, machine{control: a.handover, must: must, may: only(starting)})
 	}
 }

@@ -22,11 +22,12 @@ const (
 	overwritten                      // the bytes no longer hold their initial value
 )
 
-// Tokens that concern no object. They are only ever in machine.may, like Context.token.
+// Tokens that concern no object. But for the last, they are only ever in machine.may, like Context.token.
 const (
 	spawnedAny = iota // the activation has spawned a task
 	begun             // the entry has let other tasks run
 	starting          // the task has not synchronised since its Spawn
+	early             // no task but the entry has run yet
 	firstFreeToken
 )
 
