@@ -65,7 +65,7 @@ func BenchmarkStartUpOfManyLines(b *testing.B) {
 	for line := range 30 {
 		fmt.Fprintf(&handlers, "volatile int n%d; void isr%[1]d(void) { %s}\n", line, strings.Repeat(fmt.Sprintf("n%d++; ", line), 50))
 		fmt.Fprintf(&startUp, "((volatile char *)0xE000E400)[%d] = %d; *(volatile unsigned *)0xE000E100 = 1u << %[1]d;\n", line, line%8<<4)
-		c.ISR = append(c.ISR, fmt.Sprintf("isr%d:%[1]d:%d", line, 1+line%8))
+		c.ISR = append(c.ISR, fmt.Sprintf("isr%d:%d:%[1]d", line, 1+line%8))
 	}
 	program := analyze(b, c, handlers.String()+"int main(void) {"+startUp.String()+"for (;;) {} }").Program
 	for b.Loop() {

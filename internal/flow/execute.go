@@ -79,6 +79,7 @@ func (r *run) execute(p place) {
 	r.settle(false)
 	if r.stack[len(r.stack)-1] != in {
 		// Handlers are waiting to be analysed, and going on without their effects would be in vain.
+		n.gap = r.gap // so that no sweep puts them to rest
 		r.schedule(p)
 		return
 	}
