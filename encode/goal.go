@@ -50,6 +50,13 @@ func (f *Formula) Reaches(site ir.SiteID) Goal {
 	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.Both(e.active, f.b.Bool(e.at(site))) }), anyRound: true}
 }
 
+// IsCut returns the goal that a watched bound, or something that is not modelled, stops a lane.
+func (f *Formula) IsCut() Goal {
+	return Goal{anyRound: true, term: f.anyEvent(func(e *event) term.Term {
+		return f.b.Both(e.active, f.b.Bool(e.is(unroll.Cut) || e.is(unroll.Unsupported)))
+	})}
+}
+
 func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
 	some := term.False
 	for i := range f.events {

@@ -3,38 +3,62 @@ package seqz
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// footprint bounds, object by object, what some lanes read and what they change.
-type footprint struct{ reads, writes map[ir.ObjectID]ir.Span }
+// footprint bounds, object by object, what some lanes read and change under each set of mutexes.
+type footprint map[ir.ObjectID][]use
 
-func footprintOf(lanes []*Lane) footprint {
-	f := footprint{map[ir.ObjectID]ir.Span{}, map[ir.ObjectID]ir.Span{}}
+type use struct {
+	held          flow.Locks
+	reads, writes ir.Span
+}
+
+func (p *Program) footprintOf(lanes []*Lane) footprint {
+	f := footprint{}
 	for _, lane := range lanes {
 		for _, step := range lane.Steps {
 			if step.Object == nil {
 				continue
 			}
-			spans := f.reads
-			if step.Changes() {
-				spans = f.writes
+			uses, held := f[step.Object.ID], p.held(step)
+			i := slices.IndexFunc(uses, func(u use) bool { return u.held == held })
+			if i < 0 {
+				i, uses = len(uses), append(uses, use{held: held})
+				f[step.Object.ID] = uses
 			}
-			spans[step.Object.ID] = spans[step.Object.ID].Hull(step.Span)
+			if step.Changes() {
+				uses[i].writes = uses[i].writes.Hull(step.Span)
+			} else {
+				uses[i].reads = uses[i].reads.Hull(step.Span)
+			}
 		}
 	}
 	return f
 }
 
-func (f footprint) conflicts(step Step) bool {
-	whole := step.Whole()
-	return f.writes[whole.Object].Overlaps(whole) || step.Changes() && f.reads[whole.Object].Overlaps(whole)
+// held returns the mutexes that are sure to be held at an access.
+func (p *Program) held(step Step) flow.Locks {
+	if len(p.Tasks) == 1 || !step.IsAccess() {
+		return flow.Locks{}
+	}
+	return p.Facts.Held(step.Mark.Instr)
+}
+
+// conflicts reports whether others can access a step's memory, in conflict with it, while a lane stands before it.
+func (p *Program) conflicts(step Step, others footprint) bool {
+	whole, held := step.Whole(), p.held(step)
+	return slices.ContainsFunc(others[whole.Object], func(u use) bool {
+		return (u.writes.Overlaps(whole) || step.Changes() && u.reads.Overlaps(whole)) && !p.Facts.Excludes(held, u.held)
+	})
 }
 
 // placePoints lets a lane stop only before steps that do not commute with all that can run
 // meanwhile. A stop before any other step has the same outcome as one just after it.
 func (p *Program) placePoints(s *slicer) {
+	p.impatient = slices.ContainsFunc(slices.Concat(p.Tasks, p.Handlers), (*Lane).peeksAtMutexes)
 	for i, lane := range p.Handlers {
 		p.placeIn(lane, p.preemptors(lane, p.Handlers[:i]), s.everyPoint)
 	}
@@ -61,7 +85,7 @@ func (p *Program) placeIn(lane *Lane, rivals []*Lane, everywhere bool) {
 	if len(rivals) == 0 {
 		return
 	}
-	others := footprintOf(rivals)
+	others := p.footprintOf(rivals)
 	var first *Step
 	for i := range lane.Steps {
 		step := &lane.Steps[i]
@@ -75,10 +99,15 @@ func (p *Program) placeIn(lane *Lane, rivals []*Lane, everywhere bool) {
 
 func (p *Program) needsPoint(lane *Lane, step *Step, others footprint, everywhere bool) bool {
 	switch step.Kind {
-	case unroll.Born, unroll.End, unroll.Check, unroll.Failure, unroll.Unsupported:
+	case unroll.Born, unroll.End, unroll.Check, unroll.Failure, unroll.Unsupported, unroll.Cut:
 		return false
 	case unroll.Read, unroll.Write:
-		return everywhere || step.Object.ID == ir.Device || others.conflicts(*step) || p.schedules(step)
+		return everywhere || step.Object.ID == ir.Device || p.conflicts(*step, others) || p.schedules(step)
+	case unroll.Approach:
+		return everywhere || !p.isFree()
+	case unroll.Unlock:
+		// All that it does for others is to let them go on, unless one of them may give up on the mutex.
+		return everywhere || !p.isFree() || p.impatient
 	case unroll.Finish:
 		handler := lane.Trace.Context.Handler
 		return everywhere || handler == nil || len(handler.OnReturn) > 0
@@ -89,5 +118,18 @@ func (p *Program) needsPoint(lane *Lane, step *Step, others footprint, everywher
 
 // schedules reports whether a write can change which task runs, which no step needs to read for.
 func (p *Program) schedules(step *Step) bool {
-	return len(p.Tasks) > 1 && step.Changes() && p.Facts.Program.Sites[step.Site()].Hidden
+	return len(p.Tasks) > 1 && !p.isFree() && step.Changes() && p.Facts.Program.Sites[step.Site()].Hidden
+}
+
+func (p *Program) isFree() bool { return p.Facts.Program.Scheduler.Policy == ir.FreeThreads }
+
+// peeksAtMutexes reports whether a lane can see that a mutex is held, other than by waiting for it.
+func (l *Lane) peeksAtMutexes() bool {
+	return slices.ContainsFunc(l.Steps, func(step Step) bool {
+		if step.Kind != unroll.Lock {
+			return false
+		}
+		patience, known := l.Trace.Terms.Value(step.Value.Bits)
+		return !known || ir.Patience(patience) != ir.Forever
+	})
 }

@@ -41,6 +41,8 @@ type Program struct {
 	Described []uint64
 
 	needed map[need]bool
+	// impatient is set if some Lock may give up.
+	impatient bool
 }
 
 // Shows reports whether the program reads an object other than for a model's own bookkeeping.
@@ -90,6 +92,8 @@ type Options struct {
 	Start []*Code
 	// Alone leaves out the handlers that the candidates do not name.
 	Alone bool
+	// Cuts holds the code whose cuts are to be watched.
+	Cuts []*Code
 	// Sample keeps only a few elements of an array that the intruder sweeps.
 	Sample bool
 	// MaxSteps, if not zero, is where slicing gives up.

@@ -67,6 +67,9 @@ func slice(library *Library, options Options) *slicer {
 	for _, c := range options.Candidates {
 		s.watch(c)
 	}
+	for _, code := range options.Cuts {
+		s.keepKinds(code, Step{Watched: true}, unroll.Cut, unroll.Unsupported)
+	}
 	if options.NoSlicing {
 		s.keepEverything()
 	}

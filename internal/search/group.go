@@ -27,6 +27,8 @@ type suspect struct {
 	provisional bool
 	// walks counts those that have been tried.
 	walks int
+	// harmless is set if it is an idiom between tasks, on which a long search is wasted once it has any answer.
+	harmless bool
 	// excused is set if windows are not to be tried.
 	excused bool
 	// unstable is set if the search from reset relied on registers reading back.
@@ -92,7 +94,7 @@ func (g group) deserves(e effort) bool {
 
 func (c *suspect) needsReset(e effort) bool {
 	answered := c.Verdict == result.Possible || c.inWindows == covered
-	return !c.isFinal() && (c.fromReset == untried || c.fromReset == unfinished && (e.upgrades || !answered))
+	return !c.isFinal() && (c.fromReset == untried || c.fromReset == unfinished && (e.upgrades && !c.harmless || !answered))
 }
 
 func (c *suspect) needsWindow() bool {

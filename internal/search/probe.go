@@ -15,13 +15,16 @@ import (
 // probe looks for some candidates in one sequential program.
 type probe struct {
 	*inquiry
+	from    *seqz.Library
 	program *seqz.Program
 	formula *encode.Formula
 	prober  *encode.Prober
 	// open holds the candidates that have yet to be found, and failed those for which a query gave no answer.
 	open         group
 	failed, done map[*suspect]bool
-	misses       int
+	// cuts is covered if no run meets a bound, and blocked if one may.
+	cuts   coverage
+	misses int
 	// found is told of each execution that the interpreter has confirmed.
 	found func(*suspect, *sighting)
 	// dull holds executions in which the race changes no value, until it is known that there is no better one.
@@ -44,7 +47,7 @@ func (q *inquiry) newProbe(library *seqz.Library, members group, options seqz.Op
 	}
 	encoding.MaxTerms = q.effort.terms
 	sat, _ := solver.New(q.Solver) // Decide has tried the name
-	p := &probe{inquiry: q, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), valued: options.Values}
+	p := &probe{inquiry: q, from: library, program: program, formula: encode.New(program, encoding), open: slices.Clone(members), valued: options.Values}
 	p.failed, p.done, p.dull = map[*suspect]bool{}, map[*suspect]bool{}, map[*suspect]*sighting{}
 	p.prober, p.found = encode.NewProber(p.formula, sat), record
 	return p

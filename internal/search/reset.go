@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -138,31 +137,4 @@ func (q *inquiry) isUnrolled(library *seqz.Library, c *suspect) bool {
 		return false
 	}
 	return true
-}
-
-// coverage says what it is worth that no run shows a candidate.
-func (p *probe) coverage(c *suspect) coverage {
-	// A window lacks the tasks that a race does not name, and one of those may have to let it go on.
-	sites, partial := c.Key.Sites[:], p.program.Window && p.facts.Program.Scheduler.Policy != ir.NoTasks
-	switch {
-	case p.program.Crowded:
-		c.obstacle = fmt.Sprintf("the program creates more than %d tasks", seqz.MaxTasks)
-		return blocked
-	case slices.ContainsFunc(p.program.Codes, isExhausted):
-		return p.blame(c, sites[0], p.program.Codes)
-	case partial:
-	case !slices.ContainsFunc(p.program.Codes, func(code *seqz.Code) bool { return len(code.Cuts) > 0 }) || c.Key.Kind == race.InvalidAccess:
-		return covered
-	}
-	site, known := p.unreached(sites)
-	switch {
-	case !known:
-		return unfinished
-	case site != 0 && partial:
-		return blocked
-	case site != 0:
-		return p.blame(c, site, p.program.Codes)
-	default:
-		return covered
-	}
 }

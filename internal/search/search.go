@@ -9,6 +9,8 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -79,7 +81,7 @@ type searcher struct {
 // Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
 // left is unknown. The error is that of a solver that cannot be run.
 func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate, options Options) ([]Outcome, []result.Stage, error) {
-	if _, err := solver.New(options.Solver); err != nil {
+	if err := trySolver(ctx, options.Solver); err != nil {
 		return nil, nil, err
 	}
 	s := newSearcher(ctx, facts, options)
@@ -100,6 +102,18 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 		outcomes[i] = s.conclude(ctx, &cases[i])
 	}
 	return outcomes, s.meter.stages(), nil
+}
+
+// trySolver makes sure that an external solver answers, so that its silence is not taken for hard queries.
+func trySolver(ctx context.Context, name string) error {
+	sat, err := solver.New(name)
+	if err != nil || name == "" {
+		return err
+	}
+	if sat.Add(sat.NewVar()); sat.Solve(ctx) != solver.Sat && ctx.Err() == nil {
+		return fmt.Errorf("the solver %s cannot solve one clause: %w", name, cmp.Or(sat.Err(), errors.New("it says that there is no model")))
+	}
+	return nil
 }
 
 func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {

@@ -141,6 +141,13 @@ func TestAnotherSolverAgrees(t *testing.T) {
 	}
 }
 
+func TestASolverThatDoesNotAnswerIsAnError(t *testing.T) {
+	testenv.Need(t, "false")
+	facts := analyse(t, generate.Small(generate.Handlers, 1))
+	_, _, err := Decide(t.Context(), facts, facts.Candidates, Options{Bounds: usualBounds, Solver: "false"})
+	require.ErrorContains(t, err, "the solver false cannot solve one clause")
+}
+
 func TestABundleHappensIfOneOfItsMembersDoes(t *testing.T) {
 	facts := analyse(t, generate.Program{Config: config.Config{ISR: []string{"tick"}}, Text: `
 		struct { int x, y; } at;

@@ -14,10 +14,12 @@ import (
 )
 
 // wantsWindow reports whether windows should be tried. Between tasks they assume too much, such as
-// the state of every semaphore, so there they are only for what a search from reset cannot get to.
+// the state of every semaphore, so there they are only for what a search from reset cannot get to,
+// and for notes that it finds hard.
 func (q *inquiry) wantsWindow(c *suspect) bool {
 	interrupted := slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Intruder != nil && p.Intruder.Handler != nil })
-	c.excused = q.NoWindows || !interrupted && !q.sprawling && c.fromReset != blocked && c.fromReset != truncated
+	c.harmless = c.harmless || !interrupted && c.fromReset == unfinished && c.Verdict == "" && q.isIdiom(c)
+	c.excused = q.NoWindows || !interrupted && !q.sprawling && c.fromReset != blocked && c.fromReset != truncated && !c.harmless
 	return c.needsWindow()
 }
 

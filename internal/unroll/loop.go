@@ -31,7 +31,6 @@ type turn struct {
 func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 	t := &turn{loop: loop}
 	f.turns = append(f.turns, t)
-	header := f.fn.Blocks[loop.First]
 	var previous uint64
 	for unknown, searching := 0, 0; ; {
 		t.undecided, t.tested, t.counters = false, false, 0
@@ -49,36 +48,48 @@ func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 		previous = t.counters
 		allowed := u.turnsAllowed(t)
 		if unknown > allowed || searching > max(allowed, countedTurns) {
-			u.resume(f, header)
-			if exit := u.hopedExit(f, loop); exit != nil {
-				u.send(f, term.True, exit)
-			} else {
-				u.cut(term.True, header.Terminator())
-			}
+			u.giveUp(f, loop)
 			break
 		}
 	}
 	f.turns = f.turns[:len(f.turns)-1]
 }
 
-// hopedExit returns where a loop is taken to end, or nil. One that only waits may never end unaided.
-func (u *unroller) hopedExit(f *frame, loop *ir.Loop) (exit *ir.Block) {
-	if !u.options.Hopeful || loop.Endless {
-		return nil
+// giveUp deals with the paths that would go round a loop once too often.
+func (u *unroller) giveUp(f *frame, loop *ir.Loop) {
+	header := f.fn.Blocks[loop.First]
+	u.resume(f, header)
+	switch exit := firstExit(f.fn, loop); {
+	case onlyWaits(f, loop):
+		u.keep(term.False)
+	case u.options.Hopeful && !loop.Endless && exit != nil:
+		u.send(f, term.True, exit)
+	default:
+		u.cut(term.True, header.Terminator())
 	}
-	works := false
+}
+
+// onlyWaits reports whether a turn of a loop leaves nothing behind. The turns that are unrolled then
+// show all that more could.
+func onlyWaits(f *frame, loop *ir.Loop) bool {
 	for _, block := range f.fn.Blocks[loop.First : loop.Last+1] {
 		for _, instr := range block.Instrs {
-			works = works || instr.Op == ir.Store || instr.Op == ir.Call || f.live.Has(f.fn.Blocks[loop.First], instr.Dst)
-		}
-		if i := slices.IndexFunc(block.Succs, func(to *ir.Block) bool { return to.Index > loop.Last }); i >= 0 && exit == nil {
-			exit = block.Succs[i]
+			looks := instr.Op.IsPure() || instr.Op == ir.Load || instr.Op == ir.Input || instr.Op == ir.Sleep || instr.Op.IsTerminator()
+			if !looks || f.live.Has(f.fn.Blocks[loop.First], instr.Dst) {
+				return false
+			}
 		}
 	}
-	if !works {
-		return nil
+	return true
+}
+
+func firstExit(fn *ir.Function, loop *ir.Loop) *ir.Block {
+	for _, block := range fn.Blocks[loop.First : loop.Last+1] {
+		if i := slices.IndexFunc(block.Succs, func(to *ir.Block) bool { return to.Index > loop.Last }); i >= 0 {
+			return block.Succs[i]
+		}
 	}
-	return exit
+	return nil
 }
 
 // turnsAllowed returns how often a loop may go round for no known reason.

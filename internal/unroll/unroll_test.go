@@ -30,6 +30,7 @@ func TestLoopsAndCallsAreFollowedAsFarAsTheyAreKnown(t *testing.T) {
 		{"and one over a string", `for (const char *p = "aaaaaaaa"; *p; p++) sink = 1; }`, 8, 0},
 		{"a search is followed further than a wait", "for (int i = 0; i < 20 && !shared; i++) sink = i; }", 20, 0},
 		{"a wait gets one more test than turns", "while (shared) sink = 1; }", 4, 1},
+		{"a loop that only waits loses nothing by the bound", "while (shared) {} sink = 1; }", 1, 0},
 		{"a main loop gets its turns", "for (;;) sink = 1; }", 3, 1},
 		{"a known recursion runs to its end", "void down(int); down(50); } void down(int n) { if (n) { sink = n; down(n - 1); } }", 50, 0},
 		{"an unknown one is cut", "void down(void); down(); } void down(void) { if (shared) { sink = 1; down(); } }", 4, 1},
