@@ -96,6 +96,9 @@ func (r *run) isPointer(instr *ir.Instr) bool {
 
 // findGarbage lets the loads go on that have found nothing valid to read, and reports whether there are any.
 func (a *analysis) findGarbage() (found bool) {
+	if !a.disciplined {
+		return false
+	}
 	for _, in := range a.live {
 		for instr, s := range in.reachedSteps {
 			if instr.Op == ir.Load && s.result.Empty() && !s.garbage {

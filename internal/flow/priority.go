@@ -72,10 +72,10 @@ func (h *hardware) admits(states control, handler, running *ir.Handler) bool {
 
 func (h *hardware) evaluate(states control, f *ir.Formula) value.Number {
 	const width = 16
-	switch {
-	case f.Op == 0:
+	switch f.Op {
+	case 0:
 		return value.Exactly(width, uint64(f.Value))
-	case f.Op == ir.Load:
+	case ir.Load:
 		return states.at(h.index[f.Address]).number(0xff).Resize(width)
 	}
 	x, last := h.evaluate(states, f.Args[0]), h.evaluate(states, f.Args[len(f.Args)-1])

@@ -125,7 +125,7 @@ func (a *analysis) solve(ctx context.Context) error {
 			a.refreshCrowd()
 		case len(a.changed) > 0:
 			a.refreshViews()
-		case !a.sweep() && !(a.disciplined && a.findGarbage()):
+		case !a.sweep() && !a.findGarbage():
 			return nil
 		}
 	}

@@ -42,9 +42,10 @@ func (a *analysis) intern(t token) int {
 	if !ok {
 		i = len(a.tokens)
 		a.tokenIndex[t], a.tokens = i, append(a.tokens, t)
-		if t.kind == owned || t.kind == readLocked {
+		switch t.kind {
+		case owned, readLocked:
 			a.lockTokens = a.lockTokens.with(i)
-		} else if t.kind == overwritten {
+		case overwritten:
 			a.handleTokens = a.handleTokens.with(i)
 		}
 	}
