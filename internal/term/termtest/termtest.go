@@ -132,8 +132,8 @@ func (p *Pool) extract(x Sample, low, width int) Sample {
 	return p.add(p.Builder.Extract(x.Term, low, width), width, func(row int) uint64 { return x.Values[row] >> low })
 }
 
-func (p *Pool) concat(x, y Sample) Sample {
-	return p.add(p.Builder.Concat(x.Term, y.Term), x.Width+y.Width, func(row int) uint64 {
+func (p *Pool) concat(x, y Sample) {
+	p.add(p.Builder.Concat(x.Term, y.Term), x.Width+y.Width, func(row int) uint64 {
 		return x.Values[row]<<y.Width | y.Values[row]
 	})
 }
