@@ -141,8 +141,20 @@ func explained(ctx context.Context, e *explain.Explainer, c *flow.Candidate, out
 	return finding
 }
 
+// withdrawProofs is for an analysis that left executions out: what it shows holds only for the others.
+func withdrawProofs(findings []Finding) {
+	for i := range findings {
+		if f := &findings[i]; f.Verdict == Refuted {
+			f.Verdict, f.Reason = Bounded, "if pointers keep to the rules in the report's remark, "+f.Reason
+		}
+	}
+}
+
 // report puts findings in order, under a statement of what was checked.
 func (a *analysis) report(findings []Finding) (*Report, error) {
+	if a.facts.Assumption() != "" {
+		withdrawProofs(findings)
+	}
 	r := &Report{Version: result.Version, Model: a.loaded.Model, Shard: a.config.Shard, Findings: findings}
 	r.Model.Bounds, r.Sharing = a.bounds(), question.Sharing(a.facts)
 	if a.config.Stats {
