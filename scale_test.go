@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -37,6 +38,23 @@ func requirePlanted(t testing.TB, report *irqcheck.Report, planted []generate.Pl
 		p.Protected = ""
 		require.True(t, confirmed[p], "%v", p)
 	}
+}
+
+func TestOtherModulesAddNothingToTheFormulaOfADataRace(t *testing.T) {
+	terms := func(modules int) (sum int) {
+		c, planted := writeFirmware(t, modules, generate.Style{})
+		c.Stats = true
+		report, err := irqcheck.Verify(t.Context(), c, irqcheck.Suspicion{Var: planted[10].Variable})
+		require.NoError(t, err)
+		require.True(t, slices.ContainsFunc(report.Findings, func(f irqcheck.Finding) bool {
+			return f.Kind == irqcheck.DataRace && f.Verdict == irqcheck.Confirmed
+		}))
+		for _, stage := range report.Stats {
+			sum += stage.Sizes["terms"]
+		}
+		return sum
+	}
+	require.Less(t, terms(200), 2*terms(20))
 }
 
 func TestEveryPlantedRaceIsConfirmed(t *testing.T) {

@@ -60,6 +60,9 @@ type Code struct {
 
 	bracketed sync.Once
 	brackets  brackets
+
+	controlled    sync.Once
+	controlWrites []int
 }
 
 // narrowSpan is the most bytes that a step may span and still be found by binary search.

@@ -120,20 +120,12 @@ func (s *slicer) watchVictim(code *Code, c *flow.Candidate, spans []ir.Span) {
 	case race.DataRace:
 		s.everyPoint = true
 		s.keepKinds(code, watched, unroll.Spawn, unroll.Wait, unroll.Lock, unroll.Unlock, unroll.Begin, unroll.Finish)
-		s.watchControl(code, watched)
+		s.watchRegions(code, c)
 	case race.Lock:
 		if c.Key.Sites[1] != 0 {
-			s.watchControl(code, watched)
-		}
-	}
-}
-
-// watchControl keeps the writes that can touch device bytes with control bits.
-func (s *slicer) watchControl(code *Code, as Step) {
-	for i, step := range code.on(unroll.Everything(ir.Device)) {
-		within := ir.Within(s.described, uint64(step.Span.From), uint64(step.Span.To))
-		if step.Kind == unroll.Write && slices.ContainsFunc(within, s.program.Controller.Controls) {
-			s.keep(code, i, as)
+			for _, i := range s.controlWrites(code) {
+				s.keep(code, i, watched)
+			}
 		}
 	}
 }
