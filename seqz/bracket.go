@@ -84,7 +84,7 @@ func (b *bracketing) run(found *brackets) {
 // effectOf returns the bits that a step may change, and whether they are all gates that it is sure to
 // find open and close, or to leave open.
 func (b *bracketing) effectOf(step *unroll.Step) (gates []ir.Bits, closes, opens bool) {
-	if step.Kind != unroll.Write || step.Span.To-step.Span.From != int64(step.Size) {
+	if step.Kind != unroll.Write || !step.IsFixed() {
 		return nil, false, false
 	}
 	program := b.facts.Program

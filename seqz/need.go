@@ -69,7 +69,7 @@ func deviceByte(address uint64) ir.Span {
 
 // writesBits reports whether a step that can touch the byte at offset can change some bits of it.
 func (s *slicer) writesBits(code *Code, step *unroll.Step, offset int64, bits uint8) bool {
-	if bits == allBits || step.Kind != unroll.Write || step.Mask == 0 || step.Span.To-step.Span.From != int64(step.Size) {
+	if bits == allBits || step.Kind != unroll.Write || step.Mask == 0 || !step.IsFixed() {
 		return true
 	}
 	never, _ := code.Terms.Known(step.Mask)

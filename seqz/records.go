@@ -61,7 +61,7 @@ func (p *Program) written(terms *term.Builder, step, spawn *unroll.Step, span ir
 		mask, _ := terms.Value(step.Mask)
 		constant = constant && mask == ir.Mask(8*step.Size)
 	}
-	covers := step.Span.To-step.Span.From == int64(step.Size) && step.Span.From <= span.From && span.To <= step.Span.To
+	covers := step.IsFixed() && step.Span.From <= span.From && span.To <= step.Span.To
 	if !constant || !covers || step.Origin != spawn.Origin || step.Guard != spawn.Guard && step.Guard != term.True {
 		return Field{}
 	}

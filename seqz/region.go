@@ -40,7 +40,6 @@ func (s *slicer) watchRegions(code *Code, c *flow.Candidate) {
 		before, isWrite := slices.BinarySearch(writes, own)
 		after := before
 		if isWrite {
-			s.keep(code, own, Step{Watched: true})
 			after++
 		}
 		for _, next := range []search{{before - 1, -1, guard}, {after, 1, guard}} {
@@ -57,5 +56,5 @@ func (s *slicer) watchRegions(code *Code, c *flow.Candidate) {
 
 // isSureWith reports whether a write goes to one fixed place whenever a guard holds.
 func isSureWith(write *unroll.Step, guard term.Term) bool {
-	return write.Span.To-write.Span.From == int64(write.Size) && (write.Guard == guard || write.Guard == term.True)
+	return write.IsFixed() && (write.Guard == guard || write.Guard == term.True)
 }

@@ -54,7 +54,7 @@ func (u *unroller) read(p pointee, mark Mark, input func() term.Term) memory.Val
 
 // possibleValues returns what the static analysis allows a read to give.
 func (u *unroller) possibleValues(p pointee) flow.Value {
-	if p.Object.Storage == ir.Static && p.Span.To-p.Span.From == int64(p.Size) && !u.options.Plain {
+	if p.Object.Storage == ir.Static && p.IsFixed() && !u.options.Plain {
 		if cell, values := u.facts.Content(p.Object.ID, p.Span.From); cell == p.Span {
 			return values
 		}

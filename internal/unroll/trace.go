@@ -107,6 +107,9 @@ type Place struct {
 	Stride int64
 }
 
+// IsFixed reports whether the offset can have only one value, the start of Span.
+func (p *Place) IsFixed() bool { return p.Span.To-p.Span.From == int64(p.Size) }
+
 // Birth is the Alloc that made an instance.
 type Birth struct {
 	Object *ir.Object
