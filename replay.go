@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -73,7 +72,7 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 	if seen.Assumed || len(execution.Start) > 0 {
 		verdict = Possible
 	}
-	return explain.New(a.loaded.Program, a.facts, a.loaded.Target).Finding(ctx, a.facts.Candidates[i], verdict, "", execution), nil
+	return a.explainer.Finding(ctx, a.facts.Candidates[i], verdict, "", execution), nil
 }
 
 // addWitness lets a finding be saved. The sources are hashed only if one is.
