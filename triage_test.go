@@ -44,7 +44,7 @@ func TestTriageMatchesPathsAndDoubtsStaleLines(t *testing.T) {
 	for _, r := range rows {
 		table += r.row + "\n"
 	}
-	inDirectoryWith(t, map[string]string{"uart/init.c": suspects, "spi/init.c": "int spare;\n", "w.csv": table})
+	testenv.InDirectory(t, map[string]string{"uart/init.c": suspects, "spi/init.c": "int spare;\n", "w.csv": table})
 	r := triage(t, irqcheck.Config{Files: []string{"uart/init.c", "spi/init.c"}, ISR: []string{"tick"}}, "w.csv")
 	for i, f := range r.Findings {
 		assert.Equal(t, i+1, f.Warning.Number)
@@ -53,7 +53,7 @@ func TestTriageMatchesPathsAndDoubtsStaleLines(t *testing.T) {
 }
 
 func TestTriageDoesNotTakeANamesakeForTheFile(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"uart/init.c": suspects, "w.csv": "place\n/ci/uart/init.c:13\n/ci/spi/init.c:13\n"})
+	testenv.InDirectory(t, map[string]string{"uart/init.c": suspects, "w.csv": "place\n/ci/uart/init.c:13\n/ci/spi/init.c:13\n"})
 	r := triage(t, irqcheck.Config{Files: []string{"uart/init.c"}, ISR: []string{"tick"}}, "w.csv")
 	assert.Equal(t, irqcheck.Refuted, r.Findings[0].Verdict)
 	assert.Equal(t, irqcheck.Unknown, r.Findings[1].Verdict)
@@ -69,7 +69,7 @@ func TestRelatedLocationsNarrowAWarningOnlyToPartners(t *testing.T) {
 		5: irqcheck.Confirmed, // in main too
 		1: irqcheck.Confirmed, // the declaration
 	} {
-		inDirectoryWith(t, map[string]string{
+		testenv.InDirectory(t, map[string]string{
 			"a.c":     "int x = 0;\nvoid a(void) { x = 1; }\nvoid b(void) { int v = x; }\nint main(void) { int v = x;\nreturn v + x; }\n",
 			"w.sarif": `{"version": "2.1.0", "runs": [{"results": [{"ruleId": "DATA_RACE", "locations": [` + at(4) + `], "relatedLocations": [` + at(related) + `]}]}]}`,
 		})

@@ -1,8 +1,6 @@
 package irqcheck_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 )
 
 const suspects = `void disable_isr(int), enable_isr(int);
@@ -35,17 +34,8 @@ int main(void) {
 }
 `
 
-func inDirectoryWith(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
-	}
-}
-
 func TestVerify(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a.c": suspects})
+	testenv.InDirectory(t, map[string]string{"a.c": suspects})
 	for _, c := range []struct {
 		variable, lines string
 		want            irqcheck.Verdict
@@ -100,7 +90,7 @@ func TestVerify(t *testing.T) {
 }
 
 func TestThreePlacesOnSeveralLocations(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a.c": `struct { int lo, hi; } t; int buf[2];
+	testenv.InDirectory(t, map[string]string{"a.c": `struct { int lo, hi; } t; int buf[2];
 void tick(void) { t.lo++; t.hi++; buf[0] = buf[1] = 1; }
 int main(void) {
 	int lo = t.lo;
@@ -123,7 +113,7 @@ int main(void) {
 }
 
 func TestVerifyTellsAPointeeFromItsPointer(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a.c": `struct dev { int n; } dev, *table[2] = {&dev, &dev};
+	testenv.InDirectory(t, map[string]string{"a.c": `struct dev { int n; } dev, *table[2] = {&dev, &dev};
 void tick(void) { dev.n++; }
 int main(void) { return table[1]->n++; }`})
 	for name, want := range map[string]irqcheck.Verdict{"table[1]->n": irqcheck.Confirmed, "table[1]": irqcheck.Refuted} {
@@ -134,7 +124,7 @@ int main(void) { return table[1]->n++; }`})
 }
 
 func TestVerifyAgreesWithCheck(t *testing.T) {
-	inDirectoryWith(t, map[string]string{"a.c": suspects})
+	testenv.InDirectory(t, map[string]string{"a.c": suspects})
 	c := irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"tick"}}
 	checked, err := irqcheck.Check(t.Context(), c)
 	require.NoError(t, err)

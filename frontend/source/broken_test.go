@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 )
 
 var mutations = flag.Int("mutations", 1500, "number of mutated programs to parse")
@@ -100,7 +101,7 @@ func TestDeepButWithinLimits(t *testing.T) {
 }
 
 func TestFirstFaultyFileIsReported(t *testing.T) {
-	inDirectory(t, map[string]string{"ok.c": "int a;", "cycle.c": `#include "a.h"`, "a.h": `#include "b.h"`, "b.h": "\n#include \"a.h\""})
+	testenv.InDirectory(t, map[string]string{"ok.c": "int a;", "cycle.c": `#include "a.h"`, "a.h": `#include "b.h"`, "b.h": "\n#include \"a.h\""})
 	files := []source.File{{Path: "ok.c"}, {Path: "cycle.c"}, {Path: "missing.c"}}
 	for jobs := range 4 {
 		_, err := source.Parse(t.Context(), source.Options{Jobs: jobs}, files)

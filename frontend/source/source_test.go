@@ -15,6 +15,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/internal/testenv"
 	"github.com/irqcheck/irqcheck/target"
 )
 
@@ -36,15 +37,6 @@ func parseText(t testing.TB, machine, text string) (*source.Unit, error) {
 }
 
 // inDirectory makes a new directory with these files the working one.
-func inDirectory(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, text := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		require.NoError(t, os.WriteFile(name, []byte(text), 0o600))
-	}
-}
-
 func parseFile(t *testing.T, options source.Options, file source.File) *source.Unit {
 	t.Helper()
 	units, err := source.Parse(t.Context(), options, []source.File{file})
@@ -130,7 +122,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"space after \\":  strings.ReplaceAll(clean, "\\\n", "\\ \t\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			inDirectory(t, map[string]string{"a.c": text})
+			testenv.InDirectory(t, map[string]string{"a.c": text})
 			u := parseFile(t, source.Options{}, source.File{Path: "./a.c"})
 			assertTree(t, "int a; int b = 1; int last;", u)
 			assert.Equal(t, "a.c:5:7", placeOf(u, "last"))
@@ -142,14 +134,14 @@ func TestEncodingOption(t *testing.T) {
 	const text = `char *s = "中誠";` // in GBK the second character ends in 0x5C
 	gbk, err := simplifiedchinese.GBK.NewEncoder().String(text)
 	require.NoError(t, err)
-	inDirectory(t, map[string]string{"a.c": gbk})
+	testenv.InDirectory(t, map[string]string{"a.c": gbk})
 	assertTree(t, text, parseFile(t, source.Options{Encoding: "gbk"}, source.File{Path: "a.c"}))
 	_, err = source.Parse(t.Context(), source.Options{}, []source.File{{Path: "a.c"}})
 	assert.ErrorContains(t, err, "a.c:1:11: this quote is not closed on its line; if the file is not UTF-8")
 }
 
 func TestHeaderSearch(t *testing.T) {
-	inDirectory(t, map[string]string{
+	testenv.InDirectory(t, map[string]string{
 		"src/a.c": `#include "near.h"
 			#include <near.h>
 			#include "quoted.h"
@@ -185,7 +177,7 @@ func TestUnusedDeclarationsOfHeadersAreDropped(t *testing.T) {
 	const unused = `typedef unsigned U; struct s; struct s { U u; }; extern U array[sizeof(struct s)]; U *f(U), g(void) __asm__("h");
 		static inline __attribute__((always_inline)) U h(void) { return g(); } typedef struct { int a; } __attribute__((packed)) P;`
 	const main = "void own(void); Table t; B b = called;"
-	inDirectory(t, map[string]string{"a.h": unused + needed + "void late(void);", "a.c": "#include \"a.h\"\n" + main})
+	testenv.InDirectory(t, map[string]string{"a.h": unused + needed + "void late(void);", "a.c": "#include \"a.h\"\n" + main})
 	u := parseFile(t, source.Options{}, source.File{Path: "a.c"})
 	assertTree(t, strings.ReplaceAll(needed, "__attribute__((signal))", "[[signal]]")+main, u)
 	assert.True(t, u.Mentions("deep"))

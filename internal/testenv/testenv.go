@@ -1,4 +1,4 @@
-// Package testenv serves the tests that need programs other than Go.
+// Package testenv gives tests what they need around them: files, and programs other than Go.
 package testenv
 
 import (
