@@ -9,6 +9,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -64,15 +65,28 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 	if err != nil {
 		return Finding{}, fmt.Errorf("the execution does not replay: %w", err)
 	}
-	seen, i := run.Find(key), slices.IndexFunc(a.facts.Candidates, func(c *flow.Candidate) bool { return c.Key == key })
-	if seen == nil || i < 0 {
+	seen := run.Find(key)
+	if seen == nil {
 		return Finding{}, fmt.Errorf("the execution does not show the %s that it claims", key.Kind)
 	}
 	verdict := Confirmed
 	if seen.Assumed || len(execution.Start) > 0 {
 		verdict = Possible
 	}
-	return a.explainer.Finding(ctx, a.facts.Candidates[i], verdict, "", execution), nil
+	return a.explainer.Finding(ctx, a.candidateFor(seen), verdict, "", execution), nil
+}
+
+// candidateFor returns the candidate that a replay shows. A witness from an assumed state may be
+// older than the analysis that rules its candidate out, and is still an execution from that state.
+func (a *analysis) candidateFor(seen *interp.Observation) *flow.Candidate {
+	if i := slices.IndexFunc(a.facts.Candidates, func(c *flow.Candidate) bool { return c.Key == seen.Key }); i >= 0 {
+		return a.facts.Candidates[i]
+	}
+	var spans [2]ir.Span
+	for i, span := range seen.Spans[:min(len(seen.Spans), len(spans))] {
+		spans[i] = ir.Span{Object: span.Instance.Object, From: span.From, To: span.To}
+	}
+	return &flow.Candidate{Key: seen.Key, Span: spans[0], Other: spans[1]}
 }
 
 // addWitness lets a finding be saved. The sources are hashed only if one is.

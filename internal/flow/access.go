@@ -15,15 +15,25 @@ func (r *run) reach(part value.Part, size int) (p footprint, some, all bool) {
 	return r.locate(part, int64(size))
 }
 
-func (r *run) loadStep(instr *ir.Instr, s *step) value.Value {
+// loadStep returns what the load at a step gives, of so many bytes.
+func (r *run) loadStep(instr *ir.Instr, s *step, size int) value.Value {
+	r.splitting = size > instr.Size && r.gap.company() != 0
+	v := r.loadLawfully(instr, s, size)
+	if r.splitting = false; !v.Empty() {
+		r.noteTested(instr, s.address, size, v)
+	}
+	return v
+}
+
+func (r *run) loadLawfully(instr *ir.Instr, s *step, size int) value.Value {
 	if !r.disciplined {
-		return r.load(s.address, instr.Size)
+		return r.load(s.address, size)
 	}
 	isPointer := r.isPointer(instr)
-	v, valid := r.loadValid(s.address, instr.Size, isPointer)
+	v, valid := r.loadValid(s.address, size, isPointer)
 	// An unbounded address may well be that of memory that the program does not declare.
 	if unbounded := s.address.Plain.Span >= ir.Mask(r.program.PointerBits)/2; s.garbage || !valid && !isPointer && unbounded {
-		return v.Join(value.Of(value.Any(8 * instr.Size)))
+		return v.Join(value.Of(value.Any(8 * size)))
 	}
 	return v
 }
@@ -42,11 +52,11 @@ func (r *run) loadValid(address value.Value, size int, intact bool) (value.Value
 	valid := address.Plain.Empty()
 	for _, part := range address.Parts {
 		p, some, all := r.reach(part, size)
-		valid = valid && all && !r.mayDangle(part)
+		valid = valid && all && !r.mayDangle(&r.machine, part)
 		if !some {
 			continue
 		}
-		v := r.read(part.Object, p, intact)
+		v := r.read(part, p, intact)
 		if !intact && r.isOverrun(r.objects[part.Object], p, all) {
 			v = value.Of(v.Bits())
 		}
@@ -59,9 +69,9 @@ func (r *run) loadValid(address value.Value, size int, intact bool) (value.Value
 }
 
 // mayDangle reports whether the pointer may have outlived its instance.
-func (a *analysis) mayDangle(part value.Part) bool {
+func (a *analysis) mayDangle(m *machine, part value.Part) bool {
 	o := a.objects[part.Object]
-	return o.freed || part.Loose && o.outlived
+	return o.freedLoosely || part.Loose && (o.freed || o.outlived) || part.Own && (o.freed || o.discarded) && !a.knows(m, part, alive)
 }
 
 // outlive notes that an instance of a Local may die while a loose pointer to it remains.
@@ -102,10 +112,50 @@ func (r *run) store(instr *ir.Instr, s *step) {
 		}
 		return
 	}
-	r.write(s.address, instr.Size, data, false)
-	if id, p, ok := r.variableAt(s.address, instr.Size); ok {
-		r.remember(id, p, data)
-		r.noteHandle(id, p, data)
+	if t := &r.transit; t.wide == nil {
+		r.assign(instr, s.address, instr.Size, data)
+	} else if instr == t.last() {
+		r.assign(t.pieces[0], t.address, t.size, t.value)
+	}
+}
+
+// assign is the write of a store, which may replace what is known of a cell.
+func (r *run) assign(instr *ir.Instr, address value.Value, size int, data value.Value) {
+	c, certain := r.cellAt(address, size)
+	until := r.in.layout.lastMention(instr)
+	if i := r.recall(c); certain && i >= 0 {
+		r.recent = slices.Delete(r.recent, i, i+1) // what was pending is overwritten
+	}
+	if !certain || until == 0 {
+		r.write(address, size, data, false)
+	} else {
+		k := &knowledge{cell: c, value: data.Loosen(anyObject), split: r.splits(), until: until}
+		r.hold(k, address, data)
+		r.linkTest(instr, k)
+	}
+	if certain {
+		r.noteWritten(c, data)
+	}
+}
+
+// hold stores to a cell that the call goes on to follow.
+func (r *run) hold(k *knowledge, address, data value.Value) {
+	if o := r.objects[k.object]; o.IsDynamic() || o.isRecord {
+		r.write(address, int(k.at.size), data, false)
+	} else {
+		r.share(data)
+		r.disturb(address.Parts[0], k.at)
+		key := r.writeKey(address.Parts[0], k.at)
+		key.held = true
+		k.pending, k.write = k.value, r.put(key, data, r.in.layout.thresholds)
+	}
+	r.remember(k)
+}
+
+func (r *run) writeKey(part value.Part, p footprint) writeKey {
+	return writeKey{
+		object: part.Object, footprint: p, context: r.in.Context, phases: r.machine.phases,
+		private: isPrivate(part), wide: r.transit.wide != nil, split: r.splits(),
 	}
 }
 
@@ -126,6 +176,7 @@ func (a *analysis) offsetBy(address value.Value, offset int) value.Value {
 }
 
 func (r *run) write(address value.Value, size int, data value.Value, byKernel bool) {
+	r.share(data)
 	for _, part := range address.Parts {
 		o := r.objects[part.Object]
 		p, some, all := r.reach(part, size)
@@ -136,8 +187,10 @@ func (r *run) write(address value.Value, size int, data value.Value, byKernel bo
 		if !some || o.ReadOnly || part.Object == ir.Device && len(data.Parts) == 0 {
 			continue
 		}
-		r.forget(part.Object, p)
-		r.put(writeKey{part.Object, p, r.in.Context, byKernel}, data, r.in.layout.thresholds)
+		r.disturb(part, p)
+		key := r.writeKey(part, p)
+		key.byKernel = byKernel
+		r.put(key, data, r.in.layout.thresholds)
 		if o.isRecord && !byKernel {
 			r.noteSuspension(part.Object, p, data)
 		}
@@ -160,6 +213,7 @@ func (r *run) allocate(instr *ir.Instr) value.Value {
 			r.wake(&o.lifetime)
 		}
 	}
+	r.renew(instr, o)
 	return value.Into(o.Object, value.Exactly(r.program.PointerBits, o.Address))
 }
 
@@ -173,10 +227,26 @@ func (r *run) free(address value.Value) {
 		if slices.Contains(r.in.layout.locals, o.ID) && !part.Loose && !r.passedIn(part.Object) {
 			r.loosenRegisters(part.Object)
 			r.outlive(o)
-		} else if !o.freed {
-			o.freed = true
-			r.wake(&o.lifetime)
+		} else {
+			r.release(part, o)
 		}
+	}
+}
+
+// release frees an instance behind the back of the other pointers to it.
+func (r *run) release(part value.Part, o *object) {
+	before := o.deaths
+	o.lifetime.add(r.place)
+	switch {
+	case part.Loose:
+		o.freed, o.freedLoosely = true, true
+	case r.knows(&r.machine, part, unshared):
+		o.discarded = true
+	default:
+		o.freed = true
+	}
+	if r.lose(r.fact(o, alive)); o.deaths != before {
+		r.wake(&o.lifetime)
 	}
 }
 

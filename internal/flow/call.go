@@ -26,9 +26,10 @@ func (r *run) call(instr *ir.Instr, n *node) {
 		args[i] = r.operand(arg)
 	}
 	before, inner := r.machine, r.machine
-	inner.atomic = min(inner.atomic, 1)
+	inner.atomic, inner.own = min(inner.atomic, 1), r.lend(args)
 	functions, _ := r.functionsAt(r.operand(instr.Args[0]))
-	n.callees, r.recent = n.callees[:0], r.recent[:0]
+	n.callees = n.callees[:0]
+	r.commit(r.recent)
 	var returned ending
 	var results []value.Value
 	for _, f := range functions {
@@ -37,7 +38,10 @@ func (r *run) call(instr *ir.Instr, n *node) {
 		r.enter(callee, args, inner)
 		callee.waiting.add(r.place)
 		if callee.returned.reached {
-			returned.add(r.resume(before, callee.returned.machine))
+			r.absorb(callee)
+			after := r.resume(before, callee.returned.machine)
+			after.own = r.takeBack(instr, before.own, &callee.conduct).union(callee.returned.own)
+			returned.add(after)
 			results = append(results, callee.result.Value)
 		}
 		if callee.exited.reached {
@@ -60,11 +64,8 @@ func (a *analysis) resume(caller, callee machine) machine {
 		caller.control = caller.control.then(callee.effect).within(callee.control)
 		caller.effect = caller.effect.then(callee.effect)
 	}
-	lasting := caller.must.minus(a.lockTokens)
-	if callee.may.has(begun) {
-		lasting = lasting.minus(only(early))
-	}
-	caller.must = callee.must.union(lasting)
+	caller.must, caller.written = callee.must.union(caller.must.minus(a.lockTokens)), caller.written.union(callee.written)
+	caller.phases = callee.phases
 	caller.may, caller.yielding = callee.may, callee.yielding
 	return caller
 }
@@ -73,6 +74,10 @@ func (a *analysis) resume(caller, callee machine) machine {
 func (r *run) end(op ir.Op, result value.Value) {
 	const patience = 8
 	in := r.in
+	r.commit(r.recent)
+	for _, id := range in.layout.locals {
+		r.machine.own = r.machine.own.minus(r.objects[id].facts)
+	}
 	result = result.Loosen(func(id ir.ObjectID) bool { return slices.Contains(in.layout.locals, id) })
 	if endsAll := in.isRoot && in.Context == r.entry && op == ir.Return && r.program.Scheduler.Policy == ir.FreeThreads; !endsAll {
 		for _, id := range in.layout.locals {

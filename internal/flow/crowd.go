@@ -16,8 +16,8 @@ const crowdSize = 32
 type crowd struct {
 	members  []member // by analysis.handlers
 	states   control
-	facts    bitset
-	admitted bitset // in some gap
+	facts    machine // must, written and phases
+	admitted bitset  // in some gap
 	// stale is set if the roots have yet to be entered with the three above, or their effects to be read.
 	stale bool
 	// changers are the members whose arrival and return can change the masks.
@@ -105,9 +105,9 @@ func (a *analysis) admitCrowd(g *gap, effect control) control {
 	if g.admitted == "" {
 		return effect
 	}
-	states, facts, admitted := g.after, g.facts, c.admitted.union(g.admitted)
+	states, facts, admitted := g.after, machine{must: g.facts, written: g.written, phases: g.phasesAfter()}, c.admitted.union(g.admitted)
 	if c.admitted != "" {
-		states, facts = c.states.join(states), c.facts.intersect(facts)
+		states, facts = c.states.join(states), c.facts.join(facts)
 	}
 	c.stale = c.stale || states != c.states || facts != c.facts || admitted != c.admitted
 	c.states, c.facts, c.admitted = states, facts, admitted
@@ -124,7 +124,9 @@ func (a *analysis) refreshCrowd() {
 		if m.root == nil {
 			m.root = a.newInstance(family{m.Context, m.Func, true})
 		}
-		a.enter(m.root, nil, machine{control: h.set(h.set(c.states, m.Handler.Gates), m.Handler.OnEntry), must: c.facts})
+		entry := c.facts
+		entry.control = h.set(h.set(c.states, m.Handler.Gates), m.Handler.OnEntry)
+		a.enter(m.root, nil, entry)
 		effect := m.effect
 		for _, end := range []ending{m.root.returned, m.root.exited} {
 			if end.reached {

@@ -19,7 +19,11 @@ func (f *frame) operand(arg ir.Operand) value.Value {
 	if arg.Reg != 0 {
 		return f.regs[arg.Reg]
 	}
-	return constant{arg.Bits, arg.Origin}.value(f.origins, int(arg.Width))
+	bits := value.Exactly(int(arg.Width), arg.Bits)
+	if arg.Origin == 0 {
+		return value.Of(bits)
+	}
+	return value.Into(f.origins[arg.Origin], bits)
 }
 
 func (f *frame) known(arg ir.Operand) known {
@@ -57,14 +61,19 @@ func (f *frame) compute(instr *ir.Instr) value.Value {
 type run struct {
 	*analysis
 	frame
-	place   place
-	in      *Instance
-	segment *segment
-	machine machine
-	gap     *gap
-	attempt attempt
-	recent  []recent
-	undo    []savedRegister
+	place     place
+	in        *Instance
+	segment   *segment
+	machine   machine
+	gap       *gap
+	attempt   attempt
+	transit   transit
+	splitting bool // the load under way may be interrupted between its pieces
+	recent    []recent
+	tested    []testedCell
+	undo      []savedRegister
+	// These two only save allocations.
+	carried, unrefined []recent
 }
 
 func (r *run) execute(p place) {
@@ -72,6 +81,7 @@ func (r *run) execute(p place) {
 	n := &in.nodes[p.segment]
 	r.place, r.in, r.fn, r.segment = p, in, in.Func, &in.layout.segments[p.segment]
 	r.machine, r.attempt, r.recent = n.entry, attempt{}, append(r.recent[:0], n.recent...)
+	r.transit, r.tested = transit{}, r.tested[:0]
 	for i, reg := range r.segment.live {
 		r.regs[reg] = n.regs[i].Value
 	}
@@ -99,6 +109,8 @@ func (r *run) executeBody() bool {
 		}
 		var result value.Value
 		switch {
+		case r.transit.wide != nil && r.transit.joiner == instr:
+			result = r.transit.value
 		case instr.Op.IsPure() || instr.Op == ir.Input:
 			if instr.Dst == 0 {
 				continue
@@ -133,13 +145,13 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 	s.reached, s.machine, s.gap = true, r.machine, r.gap
 	if instr.Op.IsEvent() && r.machine.atomic == 0 {
 		r.machine.yielding = false
-		r.crossGap()
 	}
 	if len(instr.Args) > 0 {
 		s.address = r.operand(instr.Args[0])
 	}
 	if instr.Op.IsAccess() {
 		s.address = r.tame(s.address)
+		r.beginWide(instr, s)
 	}
 	passes := r.perform(instr, s)
 	if r.synchronises(instr, s) {
@@ -148,13 +160,18 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 	if r.machine != s.machine || s.gap != nil && s.gap.mode == blocked {
 		r.settle(false)
 	}
+	r.expose(r.gap.company())
 	return passes
 }
 
 func (r *run) perform(instr *ir.Instr, s *step) bool {
 	switch instr.Op {
 	case ir.Load:
-		s.result = r.loadStep(instr, s).Resize(r.widthOf(instr.Dst))
+		if r.transit.wide != nil {
+			s.result = r.pieceOf(instr).Resize(r.widthOf(instr.Dst))
+		} else {
+			s.result = r.loadStep(instr, s, instr.Size).Resize(r.widthOf(instr.Dst))
+		}
 	case ir.Store, ir.SetBits:
 		r.store(instr, s)
 	case ir.Alloc:
@@ -201,6 +218,7 @@ func (r *run) openAtomic() {
 func (r *run) transfer(n *node) {
 	switch last := r.segment.last(); last.Op {
 	case ir.Branch:
+		r.noteBounds()
 		r.follow(0, 1)
 		r.follow(1, 0)
 	case ir.Assume:
@@ -224,10 +242,11 @@ func (r *run) leave(edge int, m machine) {
 	const patience = 1
 	to := r.segment.succs[edge]
 	r.in.nodes[r.place.segment].edges |= 1 << edge
-	live, n := r.in.layout.segments[to].live, &r.in.nodes[to]
-	changed := n.admit(m, r.recent, len(live))
-	for i, reg := range live {
-		if to > r.place.segment {
+	next, n, backward := &r.in.layout.segments[to], &r.in.nodes[to], to <= r.place.segment
+	m.phases = r.phasesAt(next.block, m.phases)
+	changed := r.admit(n, m, r.carry(next, backward), len(next.live), backward)
+	for i, reg := range next.live {
+		if !backward {
 			changed = n.regs[i].Include(r.regs[reg]) || changed
 		} else {
 			changed = r.grow(&n.regs[i], r.regs[reg], patience, r.in.layout.thresholds) || changed

@@ -11,7 +11,7 @@ const sheltered exposure = 0
 type danger struct {
 	contexts bitset // that may run
 	locks    bitset // trusted tokens that are held throughout
-	early    bool   // no task but the entry has run by its end
+	phases   phases // in which they may
 }
 
 // exposures interns dangers, so that joining two is a look-up.
@@ -38,7 +38,7 @@ func (x *exposures) join(a, b exposure) exposure {
 	e, ok := x.joins[key]
 	if !ok {
 		d, other := x.dangers[a], x.dangers[b]
-		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks), d.early && other.early})
+		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks), d.phases | other.phases})
 		x.joins[key] = e
 	}
 	return e
@@ -98,7 +98,9 @@ func (f *Facts) dangerIn(g *gap, m machine) danger {
 		}
 	}
 	d := f.dangerFrom(contexts, c, m)
-	d.early = g.facts.has(early)
+	if d.phases = 0; d.contexts != "" {
+		d.phases = g.phasesAfter()
+	}
 	return d
 }
 
@@ -106,7 +108,7 @@ func (f *Facts) dangerFrom(contexts bitset, victim *Context, m machine) danger {
 	if !victim.Many {
 		contexts = contexts.minus(only(victim.ID))
 	}
-	return danger{contexts: contexts, locks: m.must.intersect(f.mutexes)}
+	return danger{contexts: contexts, locks: m.must.intersect(f.mutexes), phases: everyPhase}
 }
 
 // findCrossing sums up the exposure of each segment and of the whole instance, and reports whether that grew.
@@ -147,6 +149,10 @@ func (f *Facts) regionExposure(a *access) exposure {
 	s, c := &a.instance.steps[a.step], a.instance.Context
 	if s.gap == nil || f.synchronises(a.instr(), s) {
 		return sheltered
+	}
+	if f.Program.Scheduler.Policy == ir.NoTasks {
+		// The region may reach into the main loop.
+		return f.expose(f.dangerFrom(f.dangers[s.exposure].contexts, c, s.machine))
 	}
 	if s.gap.mode == alone || !s.may.has(starting) && !c.suspendable && !f.mayBlockNext(a) {
 		return s.exposure

@@ -56,7 +56,7 @@ func (f *Facts) mayBeInvalid(instr *ir.Instr, s *step) bool {
 	for _, part := range s.address.Parts {
 		// A model answers for staying inside the blocks that it allocates; the program, for the handle.
 		trusted := f.Program.Sites[instr.Site].Hidden && f.objects[part.Object].Storage == ir.Heap
-		if _, some, all := f.locate(part, int64(instr.Size)); !all && (!some || !trusted) || f.mayDangle(part) || instr.Op != ir.Load && f.objects[part.Object].ReadOnly {
+		if _, some, all := f.locate(part, int64(instr.Size)); !all && (!some || !trusted) || f.mayDangle(&s.machine, part) || instr.Op != ir.Load && f.objects[part.Object].ReadOnly {
 			return true
 		}
 	}
@@ -66,7 +66,7 @@ func (f *Facts) mayBeInvalid(instr *ir.Instr, s *step) bool {
 func (f *Facts) mayFreeWrongly(s *step) bool {
 	for _, part := range s.address.Parts {
 		firstTime := f.happensOnce(f.frees[part.Object]) && f.objects[part.Object].Storage == ir.Heap
-		if !part.Allocated || f.mayDangle(part) && !firstTime {
+		if !part.Allocated || f.mayDangle(&s.machine, part) && !firstTime {
 			return true
 		}
 	}

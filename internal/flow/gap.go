@@ -10,6 +10,7 @@ type gap struct {
 	arrivals []*Instance // roots of the handlers that may arrive, other than inside each other
 	admitted bitset      // in place of arrivals: members of the crowd
 	switches bool        // another task may run
+	written  bitset      // the cells that have been written whenever it comes
 	stale    bool
 	dormant  bool // no live instance has it at present, so it may stay stale
 	readers  watchers
@@ -22,6 +23,7 @@ type gapKey struct {
 	context *Context
 	states  control
 	mode    gapMode
+	phases  phases
 	facts   bitset // tokens that hold for good, and so in the handlers that arrive
 }
 
@@ -40,18 +42,19 @@ func (r *run) settle(blocking bool) {
 		r.gap = nil
 		return
 	}
-	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.must.minus(r.lockTokens)}
-	if key.mode != alone {
-		key.facts = key.facts.minus(only(early))
-	}
+	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.phases, m.must.minus(r.lockTokens)}
 	g := r.gaps[key]
 	if g == nil {
-		g = &gap{gapKey: key}
+		g = &gap{gapKey: key, written: m.written}
 		r.gaps[key], r.everyGap = g, append(r.everyGap, g)
 		if key.mode != alone {
 			r.taskGaps = append(r.taskGaps, g)
 		}
 		r.refreshGap(g)
+	}
+	if !m.written.covers(g.written) {
+		g.written = g.written.intersect(m.written)
+		r.invalidate(g)
 	}
 	r.reviveGap(g)
 	r.gap = g
@@ -59,9 +62,13 @@ func (r *run) settle(blocking bool) {
 	if g.effect != r.hardware.identity {
 		m.control, m.effect = g.after, m.effect.then(g.effect)
 	}
+	if g.company() != 0 {
+		m.phases = g.phasesAfter()
+		r.expose(g.company())
+	}
 	if g.switches && r.in.Context == r.entry {
-		m.must, m.may = m.must.minus(only(early)), m.may.with(begun)
-		r.inherit(m.must)
+		m.may = m.may.with(begun)
+		r.inherit(*m)
 	}
 }
 
@@ -99,15 +106,14 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 	for {
 		before, states := effect, g.states.then(effect)
 		a.work += len(a.handlers)
-		g.arrivals = g.arrivals[:noted]
+		g.arrivals, g.switches = g.arrivals[:noted], g.switches || a.switchesIn(g, states)
 		for _, c := range a.handlers {
 			if !h.admits(states, c.Handler, g.context.Handler) {
 				continue
 			}
-			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry)}
-			m.must = g.facts.intersect(only(early))
+			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry), phases: g.phasesAfter()}
 			root := a.instanceFor(family{c, c.Func, true}, nil, m)
-			m.must = g.facts
+			m.must, m.written = g.facts, g.written
 			a.enter(root, nil, m)
 			g.arrivals = append(g.arrivals, root)
 			if !slices.Contains(root.arrivesIn[max(len(root.arrivesIn)-1, 0):], g) {
@@ -129,10 +135,10 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 func (a *analysis) admitTasks(g *gap, effect control) control {
 	h, scheduler := a.hardware, &a.program.Scheduler
 	states := g.states.then(effect)
-	if g.mode == alone || g.mode == ready && h.closedGate(states, scheduler.Gates) != nil {
+	if !a.switchesIn(g, states) {
 		return effect
 	}
-	if g.switches = true; g.mode == ready {
+	if g.mode == ready {
 		states = h.set(states, scheduler.Gates)
 	}
 	a.handOver(h.set(states, scheduler.OnSwitch))
@@ -143,4 +149,8 @@ func (a *analysis) admitTasks(g *gap, effect control) control {
 		}
 	}
 	return a.admitHandlers(g, effect.then(others)).within(a.handover)
+}
+
+func (a *analysis) switchesIn(g *gap, states control) bool {
+	return g.mode == blocked || g.mode == ready && a.hardware.closedGate(states, a.program.Scheduler.Gates) == nil
 }

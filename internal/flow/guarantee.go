@@ -9,7 +9,7 @@ import (
 // unless it has one instance at most, which never dies.
 func (f *Facts) Lasting(id ir.ObjectID) int64 {
 	o := f.objects[id]
-	if o.Storage == ir.Code || o.IsDynamic() && (o.freed || o.outlived || len(f.allocs[id]) == 0 || !f.unique(id)) {
+	if o.Storage == ir.Code || o.IsDynamic() && (o.freed || o.discarded || o.outlived || len(f.allocs[id]) == 0 || !f.unique(id)) {
 		return 0
 	}
 	return o.leastSize

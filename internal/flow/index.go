@@ -29,8 +29,8 @@ type use struct {
 	locks   bitset // trusted tokens that are always held
 	company bitset // tasks that may exist
 	begun   bool   // other tasks may have run
-	early   bool   // it may come before any has
-	loose   bool   // it may touch an instance that its activation did not make
+	phases  phases
+	loose   bool // it may touch an instance that its activation did not make
 }
 
 type useKey struct {
@@ -173,7 +173,7 @@ func (x *indexer) attach(a *access, part value.Part) {
 	a.locks = a.locks.intersect(s.must)
 	a.company = a.company.union(x.company(c, s.machine))
 	a.begun = a.begun || c != x.entry || s.may.has(begun)
-	a.early = a.early || a.instance.early
+	a.phases |= s.phases
 	a.loose = a.loose || part.Loose || !part.Allocated
 }
 

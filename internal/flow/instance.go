@@ -23,7 +23,8 @@ type Instance struct {
 
 	result           value.Growing
 	returned, exited ending
-	waiting          watchers // calls that depend on the three above
+	conduct          conduct
+	waiting          watchers // calls that depend on the four above
 	arrivesIn        []*gap   // of a handler's root: gaps that depend on them
 
 	dirty   []uint64 // a bit for each segment to run again
@@ -71,8 +72,11 @@ type machine struct {
 	control   control // the states that the device may be in
 	effect    control // what has happened to them since the instance was entered
 	must, may bitset  // of tokens
-	atomic    uint8   // at least this many atomic sections are open
-	yielding  bool    // the task may just have suspended itself
+	written   bitset  // of marks: the cells of Static objects that have been written
+	own       bitset  // of marks: what holds of the instances that the activation made last
+	phases    phases
+	atomic    uint8 // at least this many atomic sections are open
+	yielding  bool  // the task may just have suspended itself
 }
 
 func (m machine) join(n machine) machine {
@@ -81,7 +85,7 @@ func (m machine) join(n machine) machine {
 	}
 	return machine{
 		m.control.join(n.control), m.effect.join(n.effect), m.must.intersect(n.must), m.may.union(n.may),
-		min(m.atomic, n.atomic), m.yielding || n.yielding,
+		m.written.intersect(n.written), m.own.intersect(n.own), m.phases | n.phases, min(m.atomic, n.atomic), m.yielding || n.yielding,
 	}
 }
 
@@ -132,10 +136,7 @@ type quotaKey struct {
 // instanceFor returns the most specific instance for a call that exists or that the budget allows.
 func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instance {
 	key := instanceKey{family: f, arguments: constantsIn(args), machine: m}
-	key.machine.effect = ""
-	if len(a.program.Instrs) > smallProgram {
-		key.machine.must = m.must.minus(a.handleTokens)
-	}
+	key.machine.effect, key.machine.written, key.machine.own = "", "", ""
 	if f.context.Handler != nil && a.coarse {
 		key.machine.control = a.hardware.coarsen(m.control)
 	}
@@ -159,7 +160,7 @@ func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instanc
 		case sameMajorBits:
 			key.machine.control = a.hardware.coarsen(m.control)
 		default:
-			key.machine = machine{must: m.must.intersect(only(early))}
+			key.machine = machine{phases: m.phases}
 		}
 	}
 }
@@ -192,8 +193,11 @@ func constantsIn(args []value.Value) string {
 		if !arg.Single() {
 			continue
 		}
-		c := constantOf(arg)
-		for _, word := range []uint64{uint64(i), c.bits, uint64(c.origin)} {
+		var origin ir.ObjectID
+		if len(arg.Parts) > 0 {
+			origin = arg.Parts[0].Object
+		}
+		for _, word := range []uint64{uint64(i), arg.Bits().Start, uint64(origin)} {
 			text = binary.AppendUvarint(text, word)
 		}
 	}
@@ -226,7 +230,7 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
 	n := &in.nodes[0]
-	changed := n.admit(m, nil, len(live))
+	changed := a.admit(n, m, nil, len(live), false)
 	for i, reg := range live {
 		width := in.Func.Regs[reg].Width
 		v := value.Of(value.Exactly(width, 0))
@@ -242,12 +246,12 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
 	}
 }
 
-func (n *node) admit(m machine, stores []recent, registers int) (changed bool) {
+func (a *analysis) admit(n *node, m machine, cells []recent, registers int, backward bool) (changed bool) {
 	if !n.reached {
-		n.reached, n.entry, n.recent, n.regs = true, m, slices.Clone(stores), make([]value.Growing, registers)
+		n.reached, n.entry, n.recent, n.regs = true, m, slices.Clone(cells), make([]value.Growing, registers)
 		return true
 	}
 	m = n.entry.join(m)
 	changed, n.entry = m != n.entry, m
-	return n.keepRecent(stores) || changed
+	return a.keepRecent(n, cells, backward) || changed
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 
@@ -18,6 +19,8 @@ type layout struct {
 	thresholds []uint64      // sorted bounds that its comparisons suggest
 	locals     []ir.ObjectID // the Local objects that it allocates
 	size       int
+	wides      map[*ir.Instr]*wide      // by first piece
+	mentions   map[*ir.Instr]ir.InstrID // see lastMention
 }
 
 // segment is a run of one block's instructions. A Call, an Assume or a terminator can only be its last.
@@ -29,9 +32,14 @@ type segment struct {
 	from, to int32    // its part of layout.steps
 	// causes lead, last first, to the condition that ends it; echoes are computed from what they read.
 	causes, echoes []*ir.Instr
+	tests          []testedAccess
 }
 
 func (s *segment) last() *ir.Instr { return s.instrs[len(s.instrs)-1] }
+
+func (s *segment) has(instr *ir.Instr) bool {
+	return s.instrs[0].ID <= instr.ID && instr.ID <= s.last().ID
+}
 
 func isStep(op ir.Op) bool {
 	return op.IsEvent() || op == ir.Call || op == ir.Alloc || op == ir.Extent || op == ir.Self
@@ -41,7 +49,7 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 	l := &layout{firstOf: make([]int32, len(f.Blocks)), segments: make([]segment, 0, len(f.Blocks))}
 	for i, b := range f.Blocks {
 		l.firstOf[i] = int32(len(l.segments))
-		l.cut(b)
+		l.cut(p, b)
 	}
 	marks := make([]registerMarks, len(f.Regs))
 	for i := range l.segments {
@@ -53,7 +61,7 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 				s.succs = append(s.succs, l.firstOf[succ.Index])
 			}
 		}
-		s.planRefinement(marks, int32(i+1))
+		s.planRefinement(l, marks, int32(i+1))
 	}
 	for _, instr := range l.steps {
 		if instr.Op == ir.Alloc && p.Objects[instr.Object].Storage == ir.Local {
@@ -61,21 +69,32 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 		}
 	}
 	l.findLive(f)
+	l.findMentions(p)
 	slices.Sort(l.thresholds)
 	l.thresholds = slices.Compact(l.thresholds)
 	return l
 }
 
-func (l *layout) cut(b *ir.Block) {
+func (l *layout) cut(p *ir.Program, b *ir.Block) {
 	start, from := 0, int32(len(l.steps))
+	var due bool
+	var unbroken ir.InstrID // no cut comes before it
 	l.size += len(b.Instrs)
 	for i, instr := range b.Instrs {
 		if isStep(instr.Op) {
 			l.steps = append(l.steps, instr)
 		}
 		l.noteThresholds(instr)
+		if w := wideAt(p, b.Instrs, i); w != nil {
+			if l.wides == nil {
+				l.wides = map[*ir.Instr]*wide{}
+			}
+			l.wides[instr], unbroken = w, cmp.Or(w.joiner, w.last()).ID
+		}
 		// Counting from the end keeps a branch together with what it tests.
-		if left := len(b.Instrs) - 1 - i; left%longestSegment == 0 || instr.Op == ir.Call || instr.Op == ir.Assume {
+		due = due || (len(b.Instrs)-1-i)%longestSegment == 0
+		if due && instr.ID >= unbroken || instr.Op == ir.Call || instr.Op == ir.Assume {
+			due = false
 			l.segments = append(l.segments, segment{block: b, instrs: b.Instrs[start : i+1], from: from, to: int32(len(l.steps))})
 			start, from = i+1, int32(len(l.steps))
 		}

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -18,12 +20,22 @@ type object struct {
 	exact               map[int64][]*write // the others, by offset
 	widest              int64              // the greatest size of a write
 	views               []*view
-	thresholds          []uint64 // of the function that changed it last
-	changed             bool
-	freed               bool     // a Free may end an instance behind the back of any pointer
-	outlived            bool     // the scope or the call of a Local may end
-	lifetime            watchers // of the sizes and of the two above
-	isRecord            bool     // of a task
+	thresholds          []uint64    // of the function that changed it last
+	news                []footprint // written in this round
+	handle              cell        // of a Heap object: the first variable that is given a pointer to it alone
+	marked              []marked
+	deaths
+	ownership
+	lifetime watchers // of the sizes and of the two above
+	isRecord bool     // of a task
+}
+
+// deaths is how the instances of an object may end.
+type deaths struct {
+	outlived     bool // with the scope or the call of a Local
+	discarded    bool // by a Free before their address has been stored
+	freed        bool // by any other Free
+	freedLoosely bool // by a Free through a loose pointer
 }
 
 // write is all that one kind of store puts into an object.
@@ -31,32 +43,20 @@ type write struct {
 	writeKey
 	value.Growing
 	bytes []value.Value // the same, one byte at a time
+	// Of a held write, lasting has what calls leave behind, and passing what is pending where others can run.
+	lasting, passing value.Growing
 }
 
 type writeKey struct {
 	object ir.ObjectID
 	footprint
 	context  *Context
+	phases   phases
 	byKernel bool // the scheduler's own doing, such as noting a mutex's owner
-}
-
-// view is all that one kind of load can see.
-type view struct {
-	viewKey
-	value.Growing
-	initial value.Value
-	readers watchers
-}
-
-type viewKey struct {
-	object ir.ObjectID
-	footprint
-	overwritten bool // the initial value is known to be gone
-	intact      bool // it is of a pointer that is taken to be safe from overruns
-	early       bool // no task but the entry has run
-	// If reader is not nil, it has stored own, and sees no other stores but those that can interrupt it.
-	reader *Context
-	own    constant
+	held     bool // the call that stores it follows it for a while
+	private  bool // it is to an instance that the activation made
+	wide     bool // it is made in pieces
+	split    bool // and another context may run between them
 }
 
 func newObjects(p *ir.Program) []*object {
@@ -79,7 +79,7 @@ func newObjects(p *ir.Program) []*object {
 }
 
 // put adds a value to what some bytes may hold. Views catch up in the next round.
-func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) {
+func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) *write {
 	o := a.objects[key.object]
 	w := a.writes[key]
 	if w == nil {
@@ -88,7 +88,7 @@ func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) {
 		o.add(w)
 	}
 	if !w.Include(v.Loosen(anyObject)) && w.bytes != nil {
-		return
+		return w
 	}
 	w.bytes = w.bytes[:0]
 	for i := range int(w.size) {
@@ -97,10 +97,31 @@ func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) {
 	if len(thresholds) > 0 {
 		o.thresholds = thresholds
 	}
-	if !o.changed {
-		o.changed, a.changed = true, append(a.changed, o)
+	a.noteChange(o, w.footprint)
+	return w
+}
+
+// reveal adds to one of the parts of a held write that loads can see.
+func (a *analysis) reveal(w *write, part *value.Growing, v value.Value) {
+	if part.Include(v) {
+		a.noteChange(a.objects[w.object], w.footprint)
 	}
 }
+
+func (a *analysis) noteChange(o *object, p footprint) {
+	const most = 32
+	if len(o.news) == 0 {
+		a.changed = append(a.changed, o)
+	}
+	if len(o.news) == most {
+		o.news = append(o.news[:0], everywhere)
+	} else if !slices.Contains(o.news, p) {
+		o.news = append(o.news, p)
+	}
+}
+
+// everywhere is the footprint of all the bytes of any object.
+var everywhere = bytesAt(0, 2*largestObject)
 
 func anyObject(ir.ObjectID) bool { return true }
 
@@ -116,96 +137,29 @@ func (o *object) add(w *write) {
 	o.exact[w.first] = append(o.exact[w.first], w)
 }
 
-// near returns at least the writes that overlap a footprint.
-func (o *object) near(p footprint) []*write {
+// overlapping returns, in a new slice, the writes that may share a byte with a footprint.
+func (o *object) overlapping(p footprint) (found []*write) {
+	add := func(writes []*write) {
+		for _, w := range writes {
+			if p.overlap(w.footprint) != apart {
+				found = append(found, w)
+			}
+		}
+	}
 	if !p.exact() || len(o.writes) < 16 {
-		return o.writes
+		add(o.writes)
+		return found
 	}
-	near := append([]*write(nil), o.ranged...)
+	add(o.ranged)
 	for offset := p.first - o.widest + 1; offset < p.end(); offset++ {
-		near = append(near, o.exact[offset]...)
+		add(o.exact[offset])
 	}
-	return near
-}
-
-func (a *analysis) view(key viewKey) *view {
-	v := a.views[key]
-	if v == nil {
-		o := a.objects[key.object]
-		v = &view{viewKey: key}
-		if key.reader != nil {
-			v.initial = key.own.value(a.program.Objects, int(8*key.size)).Loosen(anyObject)
-		} else if !key.overwritten {
-			v.initial = a.initial(o, key.footprint)
-		}
-		v.Include(a.look(v))
-		a.views[key], o.views = v, append(o.views, v)
-	}
-	return v
-}
-
-// refreshViews ends a round: it shows the stores of that round to the loads.
-func (a *analysis) refreshViews() {
-	const patience = 3
-	for _, o := range a.changed {
-		o.changed = false
-		for _, v := range o.views {
-			if a.grow(&v.Growing, a.look(v), patience, o.thresholds) {
-				a.wake(&v.readers)
-			}
-		}
-	}
-	a.changed = a.changed[:0]
-}
-
-func (a *analysis) look(v *view) value.Value {
-	o := a.objects[v.object]
-	a.work += 4 + len(o.ranged)
-	return a.content(o, v.footprint, v.initial, func(w *write) bool {
-		if v.intact && !w.makesPointers() || v.early && w.context.Handler == nil && w.context != a.entry {
-			return false
-		}
-		return v.reader == nil || w.byKernel || a.mayInterrupt(w.context, v.reader)
-	})
-}
-
-func everyWrite(*write) bool     { return true }
-func programWrite(w *write) bool { return !w.byKernel }
-
-// content returns every value that a load may give, if it sees only the chosen writes.
-func (a *analysis) content(o *object, p footprint, initial value.Value, sees func(*write) bool) value.Value {
-	values := append(make([]value.Value, 0, 8), initial)
-	var partial []*write
-	for _, w := range o.near(p) {
-		switch overlap := p.overlap(w.footprint); {
-		case overlap == apart || !sees(w):
-		case overlap == aligned:
-			values = append(values, w.Value)
-		default:
-			partial = append(partial, w)
-		}
-	}
-	whole := value.JoinAll(values)
-	if len(partial) == 0 {
-		return whole
-	}
-	return a.assemble(int(p.size), func(i int) value.Value {
-		b := value.Growing{Value: a.byteOf(whole, i, int(p.size))}
-		for _, w := range partial {
-			for j := range w.size {
-				if p.byteOf(int64(i)).overlap(w.byteOf(j)) != apart {
-					b.Include(w.bytes[j])
-				}
-			}
-		}
-		return b.Value
-	})
+	return found
 }
 
 // byteOf returns the byte at an offset of a value that is size bytes long.
 func (a *analysis) byteOf(v value.Value, offset, size int) value.Value {
-	shift := value.Exactly(8*size, uint64(a.program.ByteShift(offset, size)))
-	return v.Map(func(n value.Number) value.Number { return value.Compute(ir.LShr, 8*size, n, shift).Resize(8) })
+	return bitsOf(v, 8*size, uint64(a.program.ByteShift(offset, size)), 8)
 }
 
 // assemble returns the words made of any choice of bytes, with the origin of the first.

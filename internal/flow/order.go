@@ -18,7 +18,7 @@ func (l *lister) listEarlyReads(at *location) {
 		return
 	}
 	for _, writer := range at.parties {
-		writes := slices.DeleteFunc(slices.Clone(writer.accesses), func(a *access) bool { return !a.mayInitialise() })
+		writes := slices.DeleteFunc(slices.Clone(writer.accesses), func(a *access) bool { return !a.mayInitialise() || !l.mayFindUnwritten(at, a) })
 		if len(writes) == 0 {
 			continue
 		}
@@ -31,7 +31,7 @@ func (l *lister) listEarlyReads(at *location) {
 			if reader == writer && !writer.context.Many || len(writes) == 0 {
 				continue
 			}
-			for _, read := range l.earlyReads(reader) {
+			for _, read := range l.earlyReads(at, reader) {
 				l.tracer.steps += len(writes)
 				for _, write := range writes {
 					l.listEarlyRead(at, read.use, write, first[write.use])
@@ -66,12 +66,26 @@ func (a *access) mayInitialise() bool {
 	return false
 }
 
+// mayFindUnwritten reports whether nothing may have written a byte of the location by the time of an access.
+func (f *Facts) mayFindUnwritten(at *location, a *access) bool {
+	s, bytes := a.state(), bytesAt(at.span.From, at.span.To-at.span.From)
+	part := s.address.Parts[slices.IndexFunc(s.address.Parts, func(part value.Part) bool { return part.Object == a.object })]
+	if bytes.size > a.at.size {
+		bytes = a.at
+	}
+	return !f.isWritten(&s.machine, part, bytes)
+}
+
 // earlyReads returns the reads after which the location may still be unwritten when a task next runs.
-func (l *lister) earlyReads(p *party) []reach {
+func (l *lister) earlyReads(at *location, p *party) []reach {
+	unwritten := map[*use]bool{}
+	for _, a := range p.accesses {
+		unwritten[a.use] = unwritten[a.use] || l.mayFindUnwritten(at, a)
+	}
 	t := l.traceWrites(p)
 	mayEnd := p.context.Handler == nil || slices.ContainsFunc(p.context.Roots, func(root *Instance) bool { return root.exited.reached })
 	return slices.DeleteFunc(t.opening, func(first reach) bool {
-		return first.Writes() || !mayEnd && !slices.ContainsFunc(t.closing, func(last reach) bool { return last.use == first.use })
+		return first.Writes() || !unwritten[first.use] || !mayEnd && !slices.ContainsFunc(t.closing, func(last reach) bool { return last.use == first.use })
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -48,8 +47,8 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 		return fmt.Sprintf("%s cannot run while the handler %s is active", i, v)
 	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.hardware.outranks(m.first.sample.state().control, intruder.Handler.Priority, victim.Handler.Priority):
 		return fmt.Sprintf("%s cannot preempt %s, since its priority is not higher", i, v)
-	case f.dangers[m.exposure].contexts.has(intruder.ID) && f.dangers[m.exposure].early:
-		return fmt.Sprintf("%s does not get to %s until a task has run, and none has %s", i, f.where(m.intruder.site, home), f.stretch(m, home))
+	case f.dangers[m.exposure].contexts.has(intruder.ID) && f.dangers[m.exposure].phases&m.intruder.phases == 0 && intruder != f.entry:
+		return f.explainPhases(m)
 	case f.dangers[m.exposure].contexts.has(intruder.ID):
 		return fmt.Sprintf("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
 	case m.exposure == sheltered && kind == race.DataRace:
@@ -60,6 +59,19 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 		return f.explainMasked(m)
 	default:
 		return f.explainUnscheduled(m)
+	}
+}
+
+func (f *Facts) explainPhases(m miss) string {
+	home := m.first.site
+	name, place, stretch := m.intruder.context.Func.Name, f.where(m.intruder.site, home), f.stretch(m, home)
+	switch {
+	case m.intruder.phases != steady:
+		return fmt.Sprintf("%s gets to %s only during start-up, which is over %s", name, place, stretch)
+	case f.Program.Scheduler.Policy == ir.NoTasks:
+		return fmt.Sprintf("%s does not get to %s until the main loop has begun, and it has not %s", name, place, stretch)
+	default:
+		return fmt.Sprintf("%s does not get to %s until a task has run, and none has %s", name, place, stretch)
 	}
 }
 
@@ -133,16 +145,11 @@ func (f *Facts) since(a *access, protected func(*step) bool) ir.SiteID {
 
 // mutexName prefers, for a mutex on the heap, the variable that holds its handle.
 func (f *Facts) mutexName(mutex token) string {
-	for _, t := range f.tokens {
-		if t.kind == overwritten && f.objects[mutex.object].Storage == ir.Heap {
-			if handle := f.content(f.objects[t.object], t.at, value.Value{}, everyWrite); len(handle.Parts) == 1 && handle.Parts[0].Object == mutex.object {
-				mutex = t
-				break
-			}
-		}
-	}
 	o := f.objects[mutex.object]
-	if mutex.kind != overwritten && o.Shape != nil && o.Shape.Kind != ir.Array && mutex.at.first == 0 && o.Size <= largestMutex {
+	if handle := o.handle; o.Storage == ir.Heap && handle.object != 0 {
+		return f.objects[handle.object].NameOf(handle.at.span(handle.object))
+	}
+	if o.Shape != nil && o.Shape.Kind != ir.Array && mutex.at.first == 0 && o.Size <= largestMutex {
 		return o.Name
 	}
 	return o.NameOf(mutex.at.span(o.ID))

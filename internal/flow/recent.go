@@ -7,87 +7,221 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// mostRecent bounds how many of its own stores a call remembers.
-const mostRecent = 8
+// mostRecent bounds how many cells a call remembers.
+const mostRecent = 12
 
-// recent is a constant that the running call has put into a variable. Until its next call or
-// its next write there, it reads that constant back, or what a context that interrupts it stores.
-type recent struct {
+// cell is bytes at one offset of one instance: of a Static object, or of one that the activation made.
+type cell struct {
 	object ir.ObjectID
 	at     footprint
-	constant
-	exposed bool // another context may have run since
 }
 
-// constant is one value, in a form that can be compared.
-type constant struct {
-	bits   uint64
-	origin ir.ObjectID
+// recent is what the running call knows of a cell that it has stored to or tested. Its next read there
+// gives one of those values, or what a context that has interrupted it since stores.
+type recent struct {
+	*knowledge
+	exposed intruders // who may have run since
+	unshown bool      // those who interrupt have yet to be shown what is pending
+	changes uint8     // at the head of a loop
 }
 
-func constantOf(v value.Value) constant {
-	c := constant{bits: v.Bits().Start}
-	if len(v.Parts) > 0 {
-		c.origin = v.Parts[0].Object
+// knowledge is the part of a recent that copies share. It is immutable.
+type knowledge struct {
+	cell
+	value value.Value
+	// pending is what the call has stored and may yet replace, as it does an index that has run past
+	// its end. Until it is left behind, only those who interrupt the call can see it.
+	pending value.Value
+	write   *write     // that pending belongs to
+	split   bool       // the store may have been interrupted between its pieces
+	until   ir.InstrID // after which the function is unlikely to access the cell
+}
+
+// intruders is a set of kinds of context.
+type intruders uint8
+
+const (
+	byHandlers intruders = 1 << iota
+	byTasks
+)
+
+func (c *Context) kind() intruders {
+	if c.Handler != nil {
+		return byHandlers
 	}
-	return c
+	return byTasks
 }
 
-func (c constant) value(objects []*ir.Object, width int) value.Value {
-	if c.origin == 0 {
-		return value.Of(value.Exactly(width, c.bits))
+// company returns who may run in a gap, which may be nil.
+func (g *gap) company() intruders {
+	switch {
+	case g == nil:
+		return 0
+	case g.switches:
+		return byHandlers | byTasks
+	case len(g.arrivals) > 0 || g.admitted != "":
+		return byHandlers
+	default:
+		return 0
 	}
-	return value.Into(objects[c.origin], value.Exactly(width, c.bits))
 }
 
-// variableAt returns the bytes of a Static object that a store certainly writes, if there are any.
-func (a *analysis) variableAt(address value.Value, size int) (ir.ObjectID, footprint, bool) {
+// cellAt returns the cell that an access certainly goes to, if there is one.
+func (r *run) cellAt(address value.Value, size int) (cell, bool) {
 	if !address.Single() || len(address.Parts) == 0 {
-		return 0, footprint{}, false
+		return cell{}, false
 	}
-	o := a.objects[address.Parts[0].Object]
-	p, _, all := a.locate(address.Parts[0], int64(size))
-	return o.ID, p, all && o.Storage == ir.Static && !o.ReadOnly
+	part := address.Parts[0]
+	o := r.objects[part.Object]
+	p, _, all := r.reach(part, size)
+	return cell{o.ID, p}, all && (o.Storage == ir.Static && !o.ReadOnly || r.isLatest(part))
 }
 
-func (r *run) remember(id ir.ObjectID, p footprint, data value.Value) {
-	if !data.Single() {
-		return
-	}
-	if len(r.recent) == mostRecent {
-		r.recent = slices.Delete(r.recent, 0, 1)
-	}
-	r.recent = append(r.recent, recent{object: id, at: p, constant: constantOf(data)})
+func (r *run) recall(c cell) int {
+	return slices.IndexFunc(r.recent, func(own recent) bool { return own.cell == c })
 }
 
-func (r *run) forget(id ir.ObjectID, p footprint) {
-	r.recent = slices.DeleteFunc(r.recent, func(old recent) bool { return old.object == id && old.at.overlap(p) != apart })
+// remember replaces what is known of a cell.
+func (r *run) remember(k *knowledge) {
+	if i := r.recall(k.cell); i >= 0 {
+		r.recent = slices.Delete(r.recent, i, i+1)
+	} else if len(r.recent) == mostRecent {
+		oldest := r.recent[0].cell
+		r.forget(func(k *knowledge) bool { return k.cell == oldest })
+	}
+	r.recent = append(r.recent, recent{knowledge: k, unshown: k.write != nil})
 }
 
-// crossGap notes that the gap before an event has passed.
-func (r *run) crossGap() {
-	if r.gap != nil && (r.gap.switches || len(r.gap.arrivals) > 0 || r.gap.admitted != "") {
-		for i := range r.recent {
-			r.recent[i].exposed = true
+// forget drops what is known of some cells.
+func (r *run) forget(which func(*knowledge) bool) {
+	r.recent = slices.DeleteFunc(r.recent, func(own recent) bool {
+		drop := which(own.knowledge)
+		if drop {
+			r.leaveBehind(own.knowledge)
+		}
+		return drop
+	})
+}
+
+// leaveBehind lets every load see what is pending.
+func (a *analysis) leaveBehind(k *knowledge) {
+	if k.write != nil {
+		a.reveal(k.write, &k.write.lasting, k.pending)
+	}
+}
+
+// commit leaves behind all that is pending, where the call no longer follows it.
+func (a *analysis) commit(all []recent) {
+	for i := range all {
+		if own := &all[i]; own.write != nil {
+			a.leaveBehind(own.knowledge)
+			k := *own.knowledge
+			k.pending, k.write = value.Value{}, nil
+			own.knowledge, own.unshown = &k, false
 		}
 	}
+}
+
+// expose notes that other contexts may run.
+func (r *run) expose(to intruders) {
+	for i := 0; to != 0 && i < len(r.recent); i++ {
+		own := &r.recent[i]
+		if own.exposed |= to; own.unshown {
+			own.unshown = false
+			r.reveal(own.write, &own.write.passing, own.pending)
+		}
+	}
+	r.in.conduct.expose(r, to)
+}
+
+// carry returns what a successor gets of the recent cells. The result is valid until the next call.
+func (r *run) carry(to *segment, backward bool) []recent {
+	r.carried = r.carried[:0]
+	for _, own := range r.recent {
+		if to.instrs[0].ID > own.until {
+			r.leaveBehind(own.knowledge)
+		} else {
+			own.changes, r.carried = 0, append(r.carried, own)
+		}
+	}
+	if backward {
+		r.commit(r.carried)
+	}
+	return r.carried
+}
+
+// keepRecent leaves a node with the cells that are recent on one more way into it, too.
+func (a *analysis) keepRecent(n *node, more []recent, backward bool) (changed bool) {
+	kept := n.recent[:0]
+	for _, old := range n.recent {
+		joined, ok := old, false
+		if i := slices.IndexFunc(more, func(other recent) bool { return other.cell == old.cell }); i >= 0 {
+			joined, ok = a.joinRecent(old, more[i], backward)
+		}
+		if changed = changed || !ok || joined != old; ok {
+			kept = append(kept, joined)
+		} else {
+			a.leaveBehind(old.knowledge)
+		}
+	}
+	for _, other := range more {
+		if other.write != nil && !slices.ContainsFunc(kept, func(own recent) bool { return own.cell == other.cell && own.write == other.write }) {
+			a.leaveBehind(other.knowledge)
+		}
+	}
+	n.recent = kept
+	return changed
+}
+
+// joinRecent joins two accounts of a cell. A number that grows round a loop is given up instead,
+// since memory at large bounds it no worse than widening would.
+func (a *analysis) joinRecent(old, other recent, backward bool) (recent, bool) {
+	old.exposed |= other.exposed
+	k := *old.knowledge
+	all, pending := value.Growing{Value: k.value}, value.Growing{Value: k.pending}
+	grew := all.Include(other.value)
+	if grew && backward {
+		if old.changes++; len(all.Parts) == 0 || old.changes > 4 {
+			return old, false
+		}
+		all.Value = k.value.Widen(other.value)
+	}
+	if other.write != nil && (k.write == nil || k.write == other.write) {
+		grew = pending.Include(other.pending) || grew
+		k.write, old.unshown = other.write, old.unshown || other.unshown
+	}
+	if grew || k.write != old.write || other.split && !k.split {
+		k.value, k.pending, k.split = all.Value, pending.Value, k.split || other.split
+		old.knowledge = &k
+	}
+	return old, true
 }
 
 // read returns what the running context may find in some bytes.
-func (r *run) read(id ir.ObjectID, p footprint, intact bool) value.Value {
-	key := viewKey{object: id, footprint: p, intact: intact, early: r.machine.must.has(early), overwritten: r.holds(token{overwritten, id, p})}
-	for _, own := range r.recent {
-		if own.object != id || own.at != p {
-			continue
-		}
-		if !own.exposed {
-			return own.value(r.origins, int(8*p.size)).Loosen(anyObject)
-		}
-		key.reader, key.own = r.in.Context, own.constant
+func (r *run) read(part value.Part, p footprint, intact bool) value.Value {
+	key := viewKey{
+		object: part.Object, footprint: p, reader: r.in.Context, phases: r.machine.phases,
+		intact: intact, private: isPrivate(part), split: r.splitting,
 	}
+	if i := r.recall(cell{part.Object, p}); i >= 0 && (!part.Allocated || r.isLatest(part)) {
+		own, since := r.recent[i], key
+		if own.exposed == 0 {
+			return own.value
+		}
+		since.intruders, since.split = own.exposed, key.split || own.split
+		if v := r.watch(since); !v.mixed {
+			return own.value.Join(v.Value)
+		}
+		key.everything, key.split = true, since.split
+	}
+	key.overwritten = r.isWritten(&r.machine, part, p)
+	return r.watch(key).Value
+}
+
+func (r *run) watch(key viewKey) *view {
 	v := r.view(key)
 	v.readers.add(r.place)
-	return v.Value
+	return v
 }
 
 // mayInterrupt is a first, rough answer to whether one context can run in the middle of another.
@@ -95,27 +229,10 @@ func (a *analysis) mayInterrupt(intruder, victim *Context) bool {
 	h := a.hardware
 	switch {
 	case victim.Handler == nil:
-		return intruder != a.entry || victim != a.entry
+		return intruder != victim || victim.Many
 	case intruder.Handler == nil:
 		return false
 	default:
 		return h.admits(h.anything, intruder.Handler, victim.Handler)
 	}
-}
-
-// keepRecent leaves a node with the stores that are recent on one more way into it, too.
-func (n *node) keepRecent(more []recent) (changed bool) {
-	kept := n.recent[:0]
-	for _, old := range n.recent {
-		i := slices.IndexFunc(more, func(other recent) bool {
-			return other.object == old.object && other.at == old.at && other.constant == old.constant
-		})
-		changed = changed || i < 0 || more[i].exposed && !old.exposed
-		if i >= 0 {
-			old.exposed = old.exposed || more[i].exposed
-			kept = append(kept, old)
-		}
-	}
-	n.recent = kept
-	return changed
 }

@@ -11,7 +11,7 @@ import (
 type registerMarks struct{ overwritten, refined int32 }
 
 // planRefinement finds the instructions that still relate registers at the segment's final test.
-func (s *segment) planRefinement(marks []registerMarks, stamp int32) {
+func (s *segment) planRefinement(l *layout, marks []registerMarks, stamp int32) {
 	test := s.last()
 	if test.Op != ir.Branch && test.Op != ir.Assume {
 		return
@@ -40,6 +40,117 @@ func (s *segment) planRefinement(marks []registerMarks, stamp int32) {
 			marks[instr.Dst].refined = stamp
 		}
 	}
+	for i, instr := range s.instrs {
+		reg, after := l.dataOf(instr)
+		if reg != 0 && marks[reg].refined == stamp && s.has(after) &&
+			!slices.ContainsFunc(s.instrs[i+1+int(after.ID-instr.ID):], func(later *ir.Instr) bool { return later.Dst == reg }) {
+			s.tests = append(s.tests, testedAccess{instr, reg})
+		}
+	}
+}
+
+// dataOf returns the register that has all that an access reads or writes, and the instruction after which it does.
+func (l *layout) dataOf(instr *ir.Instr) (ir.Reg, *ir.Instr) {
+	switch w := l.wides[instr]; {
+	case w != nil && instr.Op == ir.Load:
+		return w.whole, w.joiner
+	case w != nil && w.whole != 0 && w.cutter.ID >= l.segments[l.segmentOf(instr)].instrs[0].ID:
+		return w.whole, instr
+	case instr.Before+instr.After > 0:
+	case instr.Op == ir.Load:
+		return instr.Dst, instr
+	case instr.Op == ir.Store:
+		return instr.Args[1].Reg, instr
+	}
+	return 0, nil
+}
+
+// testedAccess is a load or a store whose data is in a register that the final test of the segment narrows.
+type testedAccess struct {
+	instr *ir.Instr
+	reg   ir.Reg
+}
+
+// testedCell is the same in one run. It holds as long as the knowledge is that of the cell.
+type testedCell struct {
+	*knowledge
+	reg ir.Reg
+}
+
+func (s *segment) testOf(instr *ir.Instr) ir.Reg {
+	if i := slices.IndexFunc(s.tests, func(t testedAccess) bool { return t.instr == instr }); i >= 0 {
+		return s.tests[i].reg
+	}
+	return 0
+}
+
+// noteTested begins to follow the cell of a load, if the final test bears on it.
+func (r *run) noteTested(instr *ir.Instr, address value.Value, size int, loaded value.Value) {
+	if r.segment.testOf(instr) == 0 || size != instr.Size+instr.After {
+		return
+	}
+	c, certain := r.cellAt(address, size)
+	if !certain || r.mayDangle(&r.machine, address.Parts[0]) {
+		return
+	}
+	k := &knowledge{cell: c, value: loaded, until: r.in.layout.lastMention(instr)}
+	if i := r.recall(c); i >= 0 {
+		old := r.recent[i]
+		k.pending, k.write, k.until = old.pending, old.write, max(old.until, k.until)
+	}
+	if k.until != 0 {
+		r.remember(k)
+		r.linkTest(instr, k)
+	}
+}
+
+func (r *run) linkTest(instr *ir.Instr, k *knowledge) {
+	if reg := r.segment.testOf(instr); reg != 0 && k.at.size == int64(instr.Size+instr.After) {
+		r.tested = append(r.tested, testedCell{k, reg})
+	}
+}
+
+// narrowCells lets the cells follow the registers that hold their values.
+func (r *run) narrowCells() {
+	for _, t := range r.tested {
+		i := r.recall(t.cell)
+		if i < 0 || r.recent[i].knowledge != t.knowledge {
+			continue
+		}
+		k, now := *t.knowledge, r.regs[t.reg].Loosen(anyObject)
+		k.value, k.pending = now, k.pending.Meet(now)
+		r.recent[i].knowledge = &k
+	}
+}
+
+// noteBounds gives the values that the final test compares a hint of how far they may grow.
+func (r *run) noteBounds() {
+	for _, instr := range r.segment.causes {
+		first, last := instr.Args[0], instr.Args[len(instr.Args)-1]
+		switch bound := r.regs[instr.Dst].Bound; {
+		case instr.Op >= ir.Eq && instr.Op <= ir.Same:
+			r.bound(first, r.operand(last).Bits())
+			r.bound(last, r.operand(first).Bits())
+		case bound != 0 && first.Reg != 0 && (len(instr.Args) == 1 || instr.Op == ir.Add):
+			r.bound(first, value.Exactly(64, bound))
+		}
+	}
+	for _, instr := range r.segment.echoes {
+		if len(instr.Args) == 1 {
+			r.regs[instr.Dst].Bound = r.operand(instr.Args[0]).Bound
+		}
+	}
+}
+
+func (r *run) bound(arg ir.Operand, by value.Number) {
+	if arg.Reg == 0 || by.Empty() {
+		return
+	}
+	v := &r.regs[arg.Reg]
+	_, own := v.Bits().Bounds()
+	if _, most := by.Bounds(); most >= own && most < ir.Mask(int(arg.Width)) {
+		v.Bound = most
+	}
 }
 
 type savedRegister struct {
@@ -59,7 +170,10 @@ func (r *run) follow(edge int, outcome uint64) {
 		if r.attempt.result != 0 && r.regs[r.attempt.result].Plain.Is(1) {
 			m.must = m.must.with(r.attempt.token)
 		}
+		r.unrefined = append(r.unrefined[:0], r.recent...)
+		r.narrowCells()
 		r.leave(edge, m)
+		copy(r.recent, r.unrefined)
 	}
 	for _, saved := range slices.Backward(r.undo) {
 		r.regs[saved.reg] = saved.value

@@ -27,11 +27,23 @@ func only(i int) bitset {
 	return bitset(b)
 }
 
+func (s bitset) covers(t bitset) bool {
+	if len(t) > len(s) || s == t {
+		return s == t
+	}
+	for i := range len(t) {
+		if t[i]&^s[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (s bitset) union(t bitset) bitset {
 	switch {
-	case s == t || t == "":
+	case s.covers(t):
 		return s
-	case s == "":
+	case t.covers(s):
 		return t
 	default:
 		return s.combine(t, func(a, b byte) byte { return a | b })
@@ -40,10 +52,10 @@ func (s bitset) union(t bitset) bitset {
 
 func (s bitset) intersect(t bitset) bitset {
 	switch {
-	case s == t:
+	case t.covers(s):
 		return s
-	case s == "" || t == "":
-		return ""
+	case s.covers(t):
+		return t
 	default:
 		return s.combine(t, func(a, b byte) byte { return a & b })
 	}

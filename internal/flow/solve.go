@@ -37,6 +37,7 @@ type analysis struct {
 	reached
 	effort
 	discipline
+	marks marks
 
 	stack []*Instance // those with dirty segments
 	run   run
@@ -63,7 +64,7 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
-		budget: budgetFor(p),
+		budget: budgetFor(p), marks: marks{numbers: map[cell]int{}, heaps: map[int]*object{}},
 	}
 	a.effort = newEffort(p, a.hardware, options)
 	a.entry = a.newContext(p.Entry, nil)

@@ -63,11 +63,14 @@ func describe(p *ir.Program, key race.Key) string {
 }
 
 func TestWhateverCanHappenIsAnOpenCandidate(t *testing.T) {
-	for _, profile := range generate.Profiles() {
+	for _, profile := range append(generate.Profiles(), stateful) {
 		t.Run(string(profile), func(t *testing.T) {
 			var total comparison
 			for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 				p := generate.Small(profile, seed)
+				if profile == stateful {
+					p = statefulProgram(seed)
+				}
 				options := flow.Options{DataRaces: true}
 				if seed%3 == 2 {
 					options = flow.Hasty(options, 20<<(seed%7))

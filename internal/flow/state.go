@@ -140,12 +140,23 @@ func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	case o.Storage == ir.Static || o.Storage == ir.Local:
 		p = cellOf(o.Shape, offset)
 	}
-	content := f.content(o, p, f.initial(o, p), everyWrite)
+	content := f.everContent(o, p, f.isContended(p.span(id)), everyWrite)
 	if o.Storage != ir.Static && o.Storage != ir.Fixed {
 		// A window may open between an Alloc and the stores that fill its instance.
 		content = content.Join(value.Of(value.Any(int(8 * p.size))))
 	}
 	return p.span(id), f.export(content)
+}
+
+// isContended reports whether two activations may use some bytes.
+func (f *Facts) isContended(span ir.Span) bool {
+	users := f.Readers(span).ids.union(f.Writers(span).ids)
+	for id := range users.all() {
+		if c := f.Contexts[id]; c.Many || users != only(id) {
+			return true
+		}
+	}
+	return false
 }
 
 // cellOf returns the scalar of a shape that holds a byte. Where members overlap, the first one counts.

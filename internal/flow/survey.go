@@ -13,7 +13,6 @@ type survey struct {
 	handlers bitset // that may run while it is under way
 	count    count
 	startUp  bool     // some chain of calls leads to it outside all endless loops
-	early    bool     // it may run in a gap that comes before any task but the entry
 	crossing exposure // of the ways from its entry to a Return
 	passing  []exposure
 	skips    []skip
@@ -116,6 +115,9 @@ func (a *analysis) unsettle() bool {
 	for _, task := range a.tasks[1:] {
 		if !task.Many && len(a.spawns[task]) > 0 && !a.runsOnce(task.Roots[0]) {
 			task.Many, a.unsettled = true, true
+			for _, o := range a.objects[1:] {
+				a.noteChange(o, everywhere)
+			}
 		}
 	}
 	if !a.unsettled {
@@ -160,11 +162,6 @@ func (f *Facts) survey() {
 	for _, task := range f.tasks {
 		task.Roots[0].markStartUp()
 	}
-	for _, g := range f.liveGap {
-		if g.facts.has(early) {
-			g.markEarly()
-		}
-	}
 	f.findNesting()
 	f.findTrust()
 	f.findExposures()
@@ -182,25 +179,6 @@ func (in *Instance) markStartUp() {
 			if in.layout.segments[i].block.MainLoop() == nil {
 				callee.markStartUp()
 			}
-		}
-	}
-}
-
-func (g *gap) markEarly() {
-	for _, root := range g.arrivals {
-		root.markEarly()
-	}
-}
-
-func (in *Instance) markEarly() {
-	if in.early {
-		return
-	}
-	in.early = true
-	in.eachGap((*gap).markEarly)
-	for i := range in.nodes {
-		for _, callee := range in.nodes[i].callees {
-			callee.markEarly()
 		}
 	}
 }

@@ -16,7 +16,7 @@ type Context struct {
 	record       value.Growing // the addresses of its tasks' records
 	recordUsers  watchers
 	argument     value.Value
-	spawnedAfter ending  // must holds the tokens that hold at every Spawn of it
+	spawnedAfter ending  // must and written hold at every Spawn of it
 	token        int     // in machine.may once it may have been spawned
 	writes       control // every change that it makes to control bits while other tasks exist
 
@@ -31,16 +31,15 @@ type tasking struct {
 	taskGaps    []*gap
 	handover    control // the states in which a task may get control
 	handedOver  bool
-	inherited   ending // must holds the tokens that hold whenever the entry lets a task run
+	inherited   ending // must and written hold whenever the entry lets a task run
 	startsTasks bool   // some handler may spawn
 	holdsTasks  bool   // some handler may suspend a task
 	// unsettled is set if one of the two above, or the set of records, has changed since segments relied on it.
 	unsettled bool
 
-	tokens       []token
-	tokenIndex   map[token]int
-	lockTokens   bitset
-	handleTokens bitset // of kind overwritten
+	tokens     []token
+	tokenIndex map[token]int
+	lockTokens bitset
 }
 
 func (a *analysis) newContext(f *ir.Function, handler *ir.Handler) *Context {
@@ -57,11 +56,7 @@ func (a *analysis) startTasking() {
 	}
 	root := a.newInstance(family{a.entry, a.entry.Func, true})
 	a.entry.Roots = []*Instance{root}
-	m := machine{control: a.hardware.reset}
-	if a.program.Scheduler.Policy != ir.NoTasks {
-		m.must = only(early)
-	}
-	a.enter(root, nil, m)
+	a.enter(root, nil, machine{control: a.hardware.reset, phases: solitary})
 }
 
 func (r *run) mode(blocking bool) gapMode {
@@ -96,6 +91,8 @@ func (r *run) spawn(instr *ir.Instr, s *step) {
 	if r.in.Context.Handler != nil && !r.startsTasks {
 		r.startsTasks, r.unsettled = true, true
 	}
+	r.share(r.operand(instr.Args[1]))
+	r.share(s.address)
 	functions, _ := r.functionsAt(s.result)
 	for _, f := range functions {
 		task := r.taskFor(f)
@@ -103,7 +100,7 @@ func (r *run) spawn(instr *ir.Instr, s *step) {
 			r.wake(&task.recordUsers)
 		}
 		task.argument = task.argument.Join(r.operand(instr.Args[1]).Resize(64).Loosen(anyObject))
-		task.spawnedAfter.add(machine{must: r.machine.must.minus(r.lockTokens)})
+		task.spawnedAfter.add(machine{must: r.machine.must.minus(r.lockTokens), written: r.machine.written})
 		r.machine.may = r.machine.may.with(spawnedAny).with(task.token)
 		r.start(task)
 	}
@@ -123,8 +120,10 @@ func (a *analysis) taskFor(f *ir.Function) *Context {
 // start lets a task begin in any state in which control passes from one task to another.
 func (a *analysis) start(task *Context) {
 	if a.handedOver && a.inherited.reached {
-		must := task.spawnedAfter.must.union(a.inherited.must).minus(only(early))
-		a.enter(task.Roots[0], []value.Value{task.argument}, machine{control: a.handover, must: must, may: only(starting)})
+		a.enter(task.Roots[0], []value.Value{task.argument}, machine{
+			control: a.handover, must: task.spawnedAfter.must.union(a.inherited.must), may: only(starting),
+			written: task.spawnedAfter.written.union(a.inherited.written), phases: steady,
+		})
 	}
 }
 
@@ -145,8 +144,8 @@ func (a *analysis) handOver(states control) {
 	a.startAll()
 }
 
-func (a *analysis) inherit(must bitset) {
-	if a.inherited.add(machine{must: must.minus(a.lockTokens)}) {
+func (a *analysis) inherit(m machine) {
+	if a.inherited.add(machine{must: m.must.minus(a.lockTokens), written: m.written}) {
 		a.startAll()
 	}
 }

@@ -16,18 +16,16 @@ type token struct {
 type tokenKind uint8
 
 const (
-	owned       tokenKind = iota + 1 // the mutex is held exclusively
-	readLocked                       // it is held shared
-	awaited                          // a Wait has seen the byte set
-	overwritten                      // the bytes no longer hold their initial value
+	owned      tokenKind = iota + 1 // the mutex is held exclusively
+	readLocked                      // it is held shared
+	awaited                         // a Wait has seen the byte set
 )
 
-// Tokens that concern no object. But for the last, they are only ever in machine.may, like Context.token.
+// Tokens that concern no object. They are only ever in machine.may, like Context.token.
 const (
 	spawnedAny = iota // the activation has spawned a task
 	begun             // the entry has let other tasks run
 	starting          // the task has not synchronised since its Spawn
-	early             // no task but the entry has run yet
 	firstFreeToken
 )
 
@@ -42,36 +40,11 @@ func (a *analysis) intern(t token) int {
 	if !ok {
 		i = len(a.tokens)
 		a.tokenIndex[t], a.tokens = i, append(a.tokens, t)
-		switch t.kind {
-		case owned, readLocked:
+		if t.kind != awaited {
 			a.lockTokens = a.lockTokens.with(i)
-		case overwritten:
-			a.handleTokens = a.handleTokens.with(i)
 		}
 	}
 	return i
-}
-
-func (r *run) holds(t token) bool {
-	if r.machine.must == "" {
-		return false
-	}
-	i, ok := r.tokenIndex[t]
-	return ok && r.machine.must.has(i)
-}
-
-// noteHandle remembers that the entry has put a pointer into a variable, so that whatever
-// runs only later does not see that variable's initial null. Each token costs gaps, so past
-// the first few only pointers to new objects, such as mutexes and queues, get one.
-func (r *run) noteHandle(id ir.ObjectID, p footprint, data value.Value) {
-	const few, most = 256, 512
-	if r.in.Context != r.entry || len(data.Parts) == 0 {
-		return
-	}
-	t := token{overwritten, id, p}
-	if _, known := r.tokenIndex[t]; known || len(r.tokens) < few || len(r.tokens) < most && data.Parts[0].Allocated {
-		r.machine.must = r.machine.must.with(r.intern(t))
-	}
 }
 
 func patiences(n value.Number) (set uint8) {
@@ -98,7 +71,7 @@ func (r *run) named(kind tokenKind, address value.Value, size int) (tokens []tok
 		if some {
 			tokens = append(tokens, token{kind, part.Object, p})
 		}
-		certain = certain && all && !r.mayDangle(part) && !r.objects[part.Object].ReadOnly && part.Object != ir.Device
+		certain = certain && all && !r.mayDangle(&r.machine, part) && !r.objects[part.Object].ReadOnly && part.Object != ir.Device
 	}
 	single = len(tokens) == 1 && tokens[0].at.exact()
 	return tokens, single, certain

@@ -76,10 +76,10 @@ func (f *Facts) peek(address value.Value, size int64, sees func(*write) bool) va
 	for _, part := range address.Parts {
 		p, _, all := f.locate(part, size)
 		o := f.objects[part.Object]
-		if !all || o.freed || o.Storage == ir.Fixed {
+		if !all || o.freed || o.discarded || o.Storage == ir.Fixed {
 			return value.Any(int(8 * size))
 		}
-		n = n.Join(f.content(o, p, f.initial(o, p), sees).Bits())
+		n = n.Join(f.everContent(o, p, true, sees).Bits())
 	}
 	if n.Empty() || !address.Plain.Empty() {
 		return value.Any(int(8 * size))

@@ -22,7 +22,7 @@ func (f *Facts) unreached(instr *ir.Instr) string {
 		}
 		instr = f.callSites[fn][0]
 	}
-	if instances := f.callers[instr.Block.Func]; len(instances) == 1 {
+	if instances := f.callers[instr.Block.Func]; len(instances) == 1 && instances[0].nodes[0].reached {
 		return text + f.obstacle(instances[0], instr)
 	}
 	return text

@@ -114,6 +114,11 @@ func (n Number) roomBelow(thresholds []uint64) uint64 {
 	return room
 }
 
+// Widen returns a set that holds both, with each end that moved pushed on to a limit of the word.
+func (v Value) Widen(w Value) Value {
+	return merge(v, w, func(old, added Number) Number { return old.widen(added, nil) })
+}
+
 // Growing is a value in a fixed-point iteration. It changes only finitely often.
 type Growing struct {
 	Value
@@ -136,6 +141,10 @@ func (g *Growing) Add(v Value, patience int, thresholds []uint64) bool {
 	late := g.changes - patience
 	if late > thresholdTries {
 		thresholds = nil
+	}
+	if bound := max(g.Bound, v.Bound); bound != 0 && patience > 0 {
+		at, _ := slices.BinarySearch(thresholds, bound)
+		thresholds = slices.Concat(thresholds[:at], []uint64{bound - 1, bound}, thresholds[at:])
 	}
 	g.changes++
 	g.Value = merge(g.Value, v, func(old, added Number) Number {

@@ -10,6 +10,8 @@ import (
 type Value struct {
 	Plain Number // those without origin
 	Parts []Part // the others, by rising Object
+	// Bound is no part of the set, but a hint for widening: a word above it that a test has compared it with.
+	Bound uint64
 }
 
 // Part is the words that have one origin.
@@ -20,7 +22,9 @@ type Part struct {
 	// Loose is set unless the pointer came from the running activation's own Alloc through
 	// registers alone, and has outlived neither the function nor the scope of that Alloc.
 	Loose bool
-	Bits  Number
+	// Own is set if it may have come that way.
+	Own  bool
+	Bits Number
 }
 
 // Of returns the words of n, without origin.
@@ -29,7 +33,7 @@ func Of(n Number) Value { return Value{Plain: n} }
 // Into returns the words of n, with one origin.
 func Into(object *ir.Object, n Number) Value {
 	allocated := object.Storage == ir.Local || object.Storage == ir.Heap
-	return Value{Parts: []Part{{Object: object.ID, Allocated: allocated, Bits: n}}}
+	return Value{Parts: []Part{{Object: object.ID, Allocated: allocated, Own: allocated, Bits: n}}}
 }
 
 // Empty reports whether the set has no value.
@@ -57,7 +61,7 @@ func (v Value) Equal(w Value) bool { return v.Plain == w.Plain && slices.Equal(v
 
 // Map applies f to the words of each origin.
 func (v Value) Map(f func(Number) Number) Value {
-	var result Value
+	result := Value{Bound: v.Bound}
 	if !v.Plain.Empty() {
 		result.Plain = f(v.Plain)
 	}
@@ -67,6 +71,19 @@ func (v Value) Map(f func(Number) Number) Value {
 	for _, part := range v.Parts {
 		if part.Bits = f(part.Bits); !part.Bits.Empty() {
 			result.Parts = append(result.Parts, part)
+		}
+	}
+	return result
+}
+
+// Meet returns a set that holds the values that are in both. It has the Bound of w.
+func (v Value) Meet(w Value) Value {
+	result := Value{Plain: v.Plain.Meet(w.Plain), Bound: w.Bound}
+	for _, part := range v.Parts {
+		if i := slices.IndexFunc(w.Parts, func(other Part) bool { return other.Object == part.Object }); i >= 0 {
+			if part.Bits = part.Bits.Meet(w.Parts[i].Bits); !part.Bits.Empty() {
+				result.Parts = append(result.Parts, part)
+			}
 		}
 	}
 	return result
@@ -84,11 +101,11 @@ func (v Value) Resize(width int) Value {
 func (v Value) Loosen(which func(ir.ObjectID) bool) Value {
 	shared := true
 	for i, part := range v.Parts {
-		if part.Allocated && !part.Loose && which(part.Object) {
+		if part.Own && which(part.Object) {
 			if shared {
 				v.Parts, shared = slices.Clone(v.Parts), false
 			}
-			v.Parts[i].Loose = true
+			v.Parts[i].Loose, v.Parts[i].Own = true, false
 		}
 	}
 	return v
@@ -101,7 +118,7 @@ func (v *Value) Covers(w Value) bool {
 		for len(own) > 0 && own[0].Object < part.Object {
 			own = own[1:]
 		}
-		if len(own) == 0 || own[0].Object != part.Object || part.Loose && !own[0].Loose || !own[0].Bits.Covers(part.Bits) {
+		if len(own) == 0 || own[0].Object != part.Object || part.Loose && !own[0].Loose || part.Own && !own[0].Own || !own[0].Bits.Covers(part.Bits) {
 			return false
 		}
 	}
@@ -117,7 +134,7 @@ func (v Value) Join(w Value) Value {
 }
 
 func merge(v, w Value, join func(a, b Number) Number) Value {
-	result := Value{Plain: join(v.Plain, w.Plain), Parts: v.Parts}
+	result := Value{Plain: join(v.Plain, w.Plain), Parts: v.Parts, Bound: max(v.Bound, w.Bound)}
 	if len(w.Parts) == 0 {
 		return result
 	}
@@ -132,7 +149,7 @@ func merge(v, w Value, join func(a, b Number) Number) Value {
 			part, b = b[0], b[1:]
 		default:
 			part = a[0]
-			part.Bits, part.Loose = join(part.Bits, b[0].Bits), part.Loose || b[0].Loose
+			part.Bits, part.Loose, part.Own = join(part.Bits, b[0].Bits), part.Loose || b[0].Loose, part.Own || b[0].Own
 			a, b = a[1:], b[1:]
 		}
 		result.Parts = append(result.Parts, part)
@@ -163,7 +180,11 @@ func Apply(op ir.Op, width int, x, y Value) Value {
 	case op == ir.SExt:
 		return x.Map(func(n Number) Number { return Compute(op, width, n, n) })
 	case len(x.Parts) == 0 && len(y.Parts) == 0:
-		return Of(Compute(op, width, x.Plain, y.Plain))
+		result := Of(Compute(op, width, x.Plain, y.Plain))
+		if op == ir.Add || op == ir.Sub {
+			result.Bound = x.Bound
+		}
+		return result
 	}
 	right := y.Bits()
 	with := func(n Number) Number { return Compute(op, width, n, right) }

@@ -1,0 +1,146 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// view is all that one kind of load can see.
+type view struct {
+	viewKey
+	value.Growing
+	initial value.Value
+	mixed   bool // it may be made of the bytes of several writes
+	readers watchers
+}
+
+type viewKey struct {
+	object ir.ObjectID
+	footprint
+	reader      *Context
+	phases      phases
+	overwritten bool // the initial value is known to be gone
+	intact      bool // it is of a pointer that is taken to be safe from overruns
+	private     bool // it is of an instance that the reader made
+	split       bool // another context may run between its pieces
+	everything  bool // it sees even what is pending
+	// If intruders is not empty, the view has only what they may store while the reader is under way.
+	intruders intruders
+}
+
+func (a *analysis) view(key viewKey) *view {
+	v := a.views[key]
+	if v == nil {
+		o := a.objects[key.object]
+		v = &view{viewKey: key}
+		if !key.overwritten && key.intruders == 0 {
+			v.initial = a.initial(o, key.footprint)
+		}
+		v.Value, v.mixed = a.look(v)
+		a.views[key], o.views = v, append(o.views, v)
+	}
+	return v
+}
+
+// refreshViews ends a round: it shows the stores of that round to the loads.
+func (a *analysis) refreshViews() {
+	const patience = 3
+	for _, o := range a.changed {
+		for _, v := range o.views {
+			if !slices.ContainsFunc(o.news, func(p footprint) bool { return p.overlap(v.footprint) != apart }) {
+				continue
+			}
+			seen, mixed := a.look(v)
+			if grew := a.grow(&v.Growing, seen, patience, o.thresholds); grew || mixed && !v.mixed {
+				v.mixed = v.mixed || mixed
+				a.wake(&v.readers)
+			}
+		}
+		o.news = o.news[:0]
+	}
+	a.changed = a.changed[:0]
+}
+
+// look returns what a view has by now, and whether that may be a mixture of bytes.
+func (a *analysis) look(v *view) (value.Value, bool) {
+	o := a.objects[v.object]
+	a.work += 4 + len(o.ranged)
+	writes := slices.DeleteFunc(o.overlapping(v.footprint), func(w *write) bool { return !a.sees(v, w) })
+	values, partial := append(make([]value.Value, 0, 8), v.initial), []*write(nil)
+	for _, w := range writes {
+		switch {
+		case v.overlap(w.footprint) == skewed || a.tears(v, w, o):
+			partial = append(partial, w)
+		case !w.held || v.everything || !v.exact():
+			values = append(values, w.Value)
+		case a.mayInterrupt(v.reader, w.context):
+			values = append(values, w.lasting.Value, w.passing.Value)
+		default:
+			values = append(values, w.lasting.Value)
+		}
+	}
+	return a.mix(v.footprint, value.JoinAll(values), partial), len(partial) > 0
+}
+
+func (a *analysis) sees(v *view, w *write) bool {
+	switch {
+	case v.intact && !w.makesPointers(), w.phases&v.phases.history() == 0:
+		return false
+	case v.private && w.private && (w.context != v.reader || v.intruders != 0):
+		return false
+	case v.intruders == 0 || w.byKernel:
+		return true
+	default:
+		// Only the entry lasts from one phase into the next.
+		return w.context.kind()&v.intruders != 0 && (v.reader == a.entry || w.phases&v.phases != 0) && a.mayInterrupt(w.context, v.reader)
+	}
+}
+
+// tears reports whether a load may get some bytes of a write to the very same ones, but not all.
+func (a *analysis) tears(v *view, w *write, o *object) bool {
+	if v.split && a.mayInterrupt(w.context, v.reader) {
+		return true
+	}
+	return w.split && (a.mayInterrupt(v.reader, w.context) || slices.ContainsFunc(o.overlapping(w.footprint), func(other *write) bool {
+		return other.phases&w.phases != 0 && a.mayInterrupt(other.context, w.context)
+	}))
+}
+
+// everContent returns every value that some bytes may hold, by the chosen writes. If they are
+// contended, that includes the moments between the pieces of a write.
+func (a *analysis) everContent(o *object, p footprint, contended bool, chosen func(*write) bool) value.Value {
+	values, partial := []value.Value{a.initial(o, p)}, []*write(nil)
+	for _, w := range o.overlapping(p) {
+		switch {
+		case !chosen(w):
+		case p.overlap(w.footprint) == skewed || w.wide && contended:
+			partial = append(partial, w)
+		default:
+			values = append(values, w.Value)
+		}
+	}
+	return a.mix(p, value.JoinAll(values), partial)
+}
+
+func everyWrite(*write) bool     { return true }
+func programWrite(w *write) bool { return !w.byKernel }
+
+// mix returns what some bytes may hold if writes replace any of those of a value.
+func (a *analysis) mix(p footprint, whole value.Value, partial []*write) value.Value {
+	if len(partial) == 0 {
+		return whole
+	}
+	return a.assemble(int(p.size), func(i int) value.Value {
+		b := value.Growing{Value: a.byteOf(whole, i, int(p.size))}
+		for _, w := range partial {
+			for j := range w.size {
+				if p.byteOf(int64(i)).overlap(w.byteOf(j)) != apart {
+					b.Include(w.bytes[j])
+				}
+			}
+		}
+		return b.Value
+	})
+}
