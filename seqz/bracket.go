@@ -22,7 +22,7 @@ type bracket struct {
 // brackets sorts the writes of one Code to the device.
 type brackets struct {
 	all []bracket // by first
-	// loose holds the device steps that are in no bracket, but for writes that are sure to change nothing.
+	// loose holds the device steps that are in no bracket, but for those that are sure to change nothing.
 	loose *placed
 	// closed holds, by address, the bits that any bracket closes.
 	closed map[uint64]uint8
@@ -57,7 +57,7 @@ func (b *bracketing) run(found *brackets) {
 	for _, i := range slices.Sorted(slices.Values(found.loose.narrow)) {
 		step := &b.code.Steps[i]
 		switch gates, closes, opens := b.effectOf(step); {
-		case closes && opens:
+		case !step.Changes(), closes && opens:
 			dropped[i] = true
 		case closes:
 			pending[gates[0]] = bracket{first: i, gates: gates}

@@ -16,8 +16,9 @@ type machine struct {
 	// counting is set if activations count their executions of each instruction.
 	counting bool
 	gates    func() gateValues
-	skipper  *skipper // nil unless stretches may be skipped
-	sparse   *sparse  // nil unless the trace is sparse
+	known    func() map[*ir.Handler]bool // the handlers of the program
+	skipper  *skipper                    // nil unless stretches may be skipped
+	sparse   *sparse                     // nil unless the trace is sparse
 	course   course
 	// remarkable is set if the instruction in hand does what [machine.remark] says.
 	remarkable bool
@@ -130,6 +131,9 @@ func (m *machine) newActivation(number int, context *ir.Function) *activation {
 	a := &activation{number: number, context: context}
 	if m.counting {
 		a.counts = newCounts()
+	}
+	if m.skipper != nil {
+		m.skipper.equip(a)
 	}
 	return a
 }

@@ -20,10 +20,12 @@ const (
 // values, far from what is being watched, it applies the effect that it has seen that code have.
 // Results are those of [Replay], whatever came before. It is safe for concurrent use.
 type Replayer struct {
-	program *ir.Program
-	anchors func() *anchoring
-	gates   func() gateValues
-	related func() relation
+	program  *ir.Program
+	anchors  func() *anchoring
+	layout   func() *layout
+	gates    func() gateValues
+	handlers func() map[*ir.Handler]bool
+	related  func() relation
 
 	mutex sync.Mutex
 	idle  []*memo
@@ -34,10 +36,12 @@ func NewReplayer(program *ir.Program) *Replayer { return newReplayer(program, sh
 
 func newReplayer(program *ir.Program, spacing int) *Replayer {
 	return &Replayer{
-		program: program,
-		anchors: sync.OnceValue(func() *anchoring { return placeAnchors(program, spacing) }),
-		gates:   sync.OnceValue(func() gateValues { return gateValuesOf(program) }),
-		related: sync.OnceValue(func() relation { return newRelation(program) }),
+		program:  program,
+		anchors:  sync.OnceValue(func() *anchoring { return placeAnchors(program, spacing) }),
+		layout:   sync.OnceValue(func() *layout { return layOut(program) }),
+		handlers: sync.OnceValue(func() map[*ir.Handler]bool { return setOf(program.Controller.Handlers) }),
+		gates:    sync.OnceValue(func() gateValues { return gateValuesOf(program) }),
+		related:  sync.OnceValue(func() relation { return newRelation(program) }),
 	}
 }
 
@@ -54,12 +58,28 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 		defer r.giveBack(lent)
 		lent.inUse.Lock()
 		defer lent.inUse.Unlock()
-		m.skipper, lent.blank = &skipper{memo: lent, memory: lent.blank, inputs: execution.Inputs}, nil
-		if !options.KeepMemory {
-			defer func() { lent.reclaim(m.skipper.memory) }()
-		}
+		m.skipper = &skipper{memo: lent, memory: lent.blank, inputs: execution.Inputs}
+		defer m.skipper.reclaim(options.KeepMemory)
 	}
 	return m.replay(ctx, execution, options)
+}
+
+// reclaim gives the buffers of a replay that has ended to the next.
+func (s *skipper) reclaim(keepMemory bool) {
+	for _, a := range slices.Backward(s.activations) {
+		s.stacks, a.registers = append(s.stacks, a.registers[:0]), nil
+	}
+	if s.blank = s.memory.emptied(); keepMemory {
+		s.blank = sheets{shared: &s.archive}
+	}
+}
+
+// equip gives an activation room for its registers, of which a long function has many.
+func (s *skipper) equip(a *activation) {
+	s.activations = append(s.activations, a)
+	if last := len(s.stacks) - 1; last >= 0 {
+		a.registers, s.stacks = s.stacks[last], s.stacks[:last]
+	}
 }
 
 func (r *Replayer) borrow() *memo {
@@ -70,13 +90,15 @@ func (r *Replayer) borrow() *memo {
 		r.idle = r.idle[:last]
 		return lent
 	}
-	return &memo{anchors: r.anchors(), pages: map[pageKey]address{}, sheets: map[uint64]*sheet{}, stations: make([]station, r.anchors().count)}
+	m := &memo{anchors: r.anchors(), layout: r.layout(), pages: map[pageKey]address{}, archive: newArchive(), stations: make([]station, r.anchors().count)}
+	m.blank.shared = &m.archive
+	return m
 }
 
 func (r *Replayer) giveBack(lent *memo) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if lent.size < cellsPerInstruction*len(r.program.Instrs) {
+	if lent.size+lent.archive.size() < cellsPerInstruction*len(r.program.Instrs) {
 		r.idle = append(r.idle, lent)
 	}
 }
@@ -84,14 +106,16 @@ func (r *Replayer) giveBack(lent *memo) {
 // memo holds the stretches that some replays have run. One replay uses it at a time.
 type memo struct {
 	anchors  *anchoring
+	layout   *layout
 	inUse    sync.Mutex
 	pages    map[pageKey]address
-	stations []station         // by anchor
-	sheets   map[uint64]*sheet // shared ones, by hash
-	spare    []*sheet
-	blank    sheets // for the next replay
-	size     int
+	stations []station // by anchor
+	archive  archive
+	size     int // of the stretches
 
+	// These are buffers for the next replay.
+	blank              sheets
+	stacks             [][]value
 	recording, joining draft
 }
 
@@ -122,7 +146,7 @@ func (m *memo) join(parts []*stretch, level int) *stretch {
 	for _, part := range parts {
 		m.joining.append(part)
 	}
-	whole := m.joining.finish()
+	whole := m.joining.finish(composed(m.joining.leaves))
 	m.add(whole, level)
 	return whole
 }

@@ -178,8 +178,8 @@ func startsArbitrary(o *ir.Object) bool { return o.Arbitrary || hasInstances(o) 
 func (m *machine) stored(at place) (c cell) {
 	if s := m.skipper; s != nil && m.dynamic(at.instance) == nil {
 		where := s.address(at)
-		if c = *s.memory.find(where); s.draft != nil {
-			s.draft.log = append(s.draft.log, access{entry{where, c}, false})
+		if c = s.memory.get(where); s.draft != nil {
+			s.draft.log = append(s.draft.log, access{where, c, false})
 		}
 	} else if found := m.memory.find(at); found != nil {
 		c = *found
@@ -194,11 +194,9 @@ func (m *machine) put(at place, c cell) {
 		return
 	}
 	where := s.address(at)
-	if *s.memory.find(where) != c {
-		*s.memory.edit(where, s.memo) = c
-	}
+	s.memory.set(where, c)
 	if s.draft != nil {
-		s.draft.log = append(s.draft.log, access{entry{where, c}, true})
+		s.draft.log = append(s.draft.log, access{where, c, true})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
@@ -41,7 +40,7 @@ func Replay(ctx context.Context, program *ir.Program, execution *witness.Executi
 }
 
 func (r *Replayer) newMachine(execution *witness.Execution, options Options) *machine {
-	m := &machine{program: r.program, detector: newDetector(r.program, options, r.related), counting: true, gates: r.gates}
+	m := &machine{program: r.program, detector: newDetector(r.program, options, r.related), counting: true, gates: r.gates, known: r.handlers}
 	if !options.NoTrace {
 		m.trace = &trace{}
 	}
@@ -117,7 +116,7 @@ func (r *replay) take(turn witness.Turn) error {
 
 func (r *replay) admit(h *ir.Handler, number int) error {
 	switch {
-	case !slices.Contains(r.program.Controller.Handlers, h):
+	case !r.known()[h]:
 		return errors.New("what arrives is no handler of the program")
 	case r.activated[number] != nil, number != r.created && !r.options.Lenient:
 		return fmt.Errorf("%s arrives as activation %d, but the next number is %d", h.Func.Name, number, r.created)

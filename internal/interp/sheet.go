@@ -1,179 +1,157 @@
 package interp
 
-import "slices"
-
+// The memory of a replay that has a memo is a tree. A sheet of height zero holds sheetSize bytes,
+// and any other holds 1<<folderBits sheets of the height below.
 const (
-	sheetSize = 32 * pageSize
-	// A patch with fewer than manyCells is quicker to apply than to remember.
-	manyCells = 24
-	// mostOutcomes limits the sheets that one patch remembers.
-	mostOutcomes = 24
+	sheetSize  = 64
+	folderBits = 4
+	folderSize = 1 << folderBits
+	tallest    = 2
 )
 
-// address numbers a byte that is not in a Local or Heap instance. Pages are numbered as they are
-// first touched, so that those which are used together share a sheet.
-type address int32
+// sheet names some content of a given height. Zero is blank. A positive one is shared: it is never
+// written again, so its name stands for its content. A negative one belongs to one replay.
+type sheet int32
 
-// sheet is a run of memory. One that is shared is never written again, so its identity stands for its content.
-type sheet struct {
-	cells  [sheetSize]cell
-	shared bool
+func (s sheet) isShared() bool { return s >= 0 }
+
+type (
+	leaf   [sheetSize]cell
+	folder [folderSize]sheet
+)
+
+// position is where a sheet lies: it is the number-th of its height.
+type position struct{ height, number int32 }
+
+func leafOf(at address) position { return position{0, int32(at / sheetSize)} }
+
+// above returns the number of the sheet of some height that holds the position.
+func (p position) above(height int32) int32 { return p.number >> (folderBits * (height - p.height)) }
+
+// archive holds the shared sheets.
+type archive struct {
+	leaves       []*leaf
+	folders      []folder
+	leafByHash   map[uint64]sheet
+	folderByPart map[folder]sheet
 }
 
-var blankSheet = &sheet{shared: true}
+func newArchive() archive {
+	return archive{leaves: []*leaf{{}}, folders: []folder{{}}, leafByHash: map[uint64]sheet{}, folderByPart: map[folder]sheet{{}: 0}}
+}
 
-// sheets is the memory of a replay that has a memo.
-type sheets []*sheet
+// size is about how many cells' worth of memory the archive takes.
+func (a *archive) size() int { return len(a.leaves)*sheetSize + len(a.folders)*folderSize }
 
-func (s sheets) at(number int) *sheet {
-	if number < len(s) && s[number] != nil {
-		return s[number]
+func (a *archive) shareLeaf(content *leaf) sheet {
+	var hash uint64
+	for _, c := range content {
+		hash = (hash ^ uint64(c.origin)<<10 ^ uint64(c.bits)<<2 ^ truth(c.written).bits<<1 ^ truth(c.set).bits) * 0x100000001b3
 	}
-	return blankSheet
-}
-
-func (s *sheets) put(number int, content *sheet) {
-	if missing := number + 1 - len(*s); missing > 0 {
-		*s = append(*s, make(sheets, missing)...)
+	if twin := a.leafByHash[hash]; *a.leaves[twin] == *content {
+		return twin
 	}
-	(*s)[number] = content
+	s := sheet(len(a.leaves))
+	a.leaves, a.leafByHash[hash] = append(a.leaves, new(*content)), s
+	return s
 }
 
-// own returns a sheet that may be written.
-func (s *sheets) own(number int, m *memo) *sheet {
-	content := s.at(number)
-	if content.shared {
-		content = m.copyOf(content)
-		s.put(number, content)
+func (a *archive) shareFolder(content folder) sheet {
+	s, known := a.folderByPart[content]
+	if !known {
+		s = sheet(len(a.folders))
+		a.folders, a.folderByPart[content] = append(a.folders, content), s
 	}
-	return content
+	return s
 }
 
-func (s sheets) find(at address) *cell { return &s.at(int(at / sheetSize)).cells[at%sheetSize] }
-func (s *sheets) edit(at address, m *memo) *cell {
-	return &s.own(int(at/sheetSize), m).cells[at%sheetSize]
+// sheets is the memory of one replay.
+type sheets struct {
+	shared *archive
+	roots  []sheet // of the tallest height
+	// Its own sheet s is at index ^s.
+	leaves  []leaf
+	folders []folder
 }
 
-// entry is the content of one byte.
-type entry struct {
-	at address
-	cell
+// emptied returns a blank memory in the same buffers.
+func (m *sheets) emptied() sheets { return sheets{m.shared, m.roots[:0], m.leaves[:0], m.folders[:0]} }
+
+func (m *sheets) leaf(s sheet) *leaf {
+	if s.isShared() {
+		return m.shared.leaves[s]
+	}
+	return &m.leaves[^s]
 }
 
-// patch is what a stretch needs to find in one sheet, and what it leaves there.
-type patch struct {
-	reads, writes []entry
-	outcomes      []transition
+func (m *sheets) folder(s sheet) *folder {
+	if s.isShared() {
+		return &m.shared.folders[s]
+	}
+	return &m.folders[^s]
 }
 
-// transition is what a patch makes of a shared sheet; nil if it does not fit.
-type transition struct{ from, to *sheet }
-
-func (p *patch) remembers(from *sheet) bool {
-	return from.shared && len(p.reads)+len(p.writes) >= manyCells && len(p.outcomes) < mostOutcomes
+func (m *sheets) at(p position) sheet {
+	root := int(p.above(tallest))
+	if root >= len(m.roots) {
+		return 0
+	}
+	s := m.roots[root]
+	for height := int32(tallest - 1); height >= p.height; height-- {
+		s = m.folder(s)[p.above(height)&(folderSize-1)]
+	}
+	return s
 }
 
-func (s *sheet) holds(entries []entry) bool {
-	for i := range entries {
-		if s.cells[uint32(entries[i].at)%sheetSize] != entries[i].cell {
-			return false
+// slot returns where the sheet at a position is named, for writing. That is good until the next call.
+func (m *sheets) slot(p position) *sheet {
+	root := int(p.above(tallest))
+	for root >= len(m.roots) {
+		m.roots = append(m.roots, 0)
+	}
+	slot := &m.roots[root]
+	for height := int32(tallest - 1); height >= p.height; height-- {
+		s := *slot
+		if s.isShared() {
+			content := m.shared.folders[s]
+			s = ^sheet(len(m.folders))
+			*slot = s // before the append moves it
+			m.folders = append(m.folders, content)
 		}
+		slot = &m.folders[^s][p.above(height)&(folderSize-1)]
 	}
-	return true
+	return slot
 }
 
-// visit is a stretch's patch of one sheet. It is small, and holds the outcome that was last
-// needed, so that a stretch is mostly checked and applied without a look at its patches.
-type visit struct {
-	sheet int
-	last  transition
-	*patch
+// own returns a leaf for writing. That is good until the next call.
+func (m *sheets) own(p position) *leaf {
+	slot := m.slot(p)
+	if slot.isShared() {
+		m.leaves = append(m.leaves, *m.shared.leaves[*slot])
+		*slot = ^sheet(len(m.leaves) - 1)
+	}
+	return &m.leaves[^*slot]
 }
 
-// failsAgain reports whether the patch is known not to fit.
-func (v *visit) failsAgain(memory sheets) bool {
-	return v.last.to == nil && v.last.from == memory.at(v.sheet)
-}
+func (m *sheets) get(at address) cell { return m.leaf(m.at(leafOf(at)))[at%sheetSize] }
 
-func (v *visit) recall(from *sheet) bool {
-	if v.last.from == from || !from.shared {
-		return v.last.from == from
-	}
-	i := slices.IndexFunc(v.outcomes, func(t transition) bool { return t.from == from })
-	if i >= 0 {
-		v.last = v.outcomes[i]
-	}
-	return i >= 0
-}
-
-func (v *visit) fits(memory sheets) bool {
-	from := memory.at(v.sheet)
-	if v.recall(from) {
-		return v.last.to != nil
-	}
-	fits := from.holds(v.reads)
-	if !fits && v.remembers(from) {
-		v.last = transition{from, nil}
-		v.outcomes = append(v.outcomes, v.last)
-	}
-	return fits
-}
-
-// apply makes the writes of a patch that fits.
-func (v *visit) apply(memory *sheets, m *memo) {
-	from := memory.at(v.sheet)
-	if v.recall(from) {
-		memory.put(v.sheet, v.last.to)
-		return
-	}
-	to := from
-	if !from.holds(v.writes) {
-		to = memory.own(v.sheet, m)
-		for _, e := range v.writes {
-			to.cells[e.at%sheetSize] = e.cell
-		}
-	}
-	if v.remembers(from) {
-		v.last = transition{from, m.share(to)}
-		memory.put(v.sheet, v.last.to)
-		v.outcomes = append(v.outcomes, v.last)
+func (m *sheets) set(at address, c cell) {
+	if m.get(at) != c {
+		m.own(leafOf(at))[at%sheetSize] = c
 	}
 }
 
 // share returns the one shared sheet with some content, by whatever stretches that came about.
-func (m *memo) share(content *sheet) *sheet {
-	if content.shared {
-		return content
+func (m *sheets) share(s sheet, height int32) sheet {
+	switch {
+	case s.isShared():
+		return s
+	case height == 0:
+		return m.shared.shareLeaf(m.leaf(s))
 	}
-	var hash uint64
-	for _, c := range &content.cells {
-		hash = (hash ^ uint64(c.origin)<<9 ^ uint64(c.bits)<<1 ^ truth(c.set).bits) * 0x100000001b3
+	content := *m.folder(s)
+	for i, part := range content {
+		content[i] = m.share(part, height-1)
 	}
-	if twin := m.sheets[hash]; twin != nil && twin.cells == content.cells {
-		return twin
-	}
-	content.shared, m.sheets[hash] = true, content
-	m.size += sheetSize
-	return content
-}
-
-func (m *memo) copyOf(content *sheet) *sheet {
-	last := len(m.spare) - 1
-	if last < 0 {
-		return &sheet{cells: content.cells}
-	}
-	fresh := m.spare[last]
-	fresh.cells, m.spare = content.cells, m.spare[:last]
-	return fresh
-}
-
-// reclaim takes back the memory of a replay that has ended.
-func (m *memo) reclaim(memory sheets) {
-	for _, content := range memory {
-		if content != nil && !content.shared {
-			m.spare = append(m.spare, content)
-		}
-	}
-	clear(memory)
-	m.blank = memory
+	return m.shared.shareFolder(content)
 }

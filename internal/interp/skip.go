@@ -18,6 +18,8 @@ type skipper struct {
 	*memo
 	memory sheets
 	inputs []witness.Input
+	// activations have borrowed their registers from the memo.
+	activations []*activation
 
 	lastPage    pageKey
 	lastAddress address
@@ -37,18 +39,6 @@ type checkpoint struct {
 type chain struct {
 	parts  []*stretch
 	intact bool
-}
-
-func (s *skipper) address(at place) address {
-	if key := at.page(); key != s.lastPage || key.instance == 0 {
-		start, known := s.pages[key]
-		if !known {
-			start = address(len(s.pages) * pageSize)
-			s.pages[key] = start
-		}
-		s.lastPage, s.lastAddress = key, start
-	}
-	return s.lastAddress + address(at.slot())
 }
 
 // recorded returns the stretch that is being recorded, or nil.
@@ -136,7 +126,7 @@ func (m *machine) endRecording(a *activation, at *anchor) {
 		s.abandon()
 		return
 	}
-	recorded := d.finish()
+	recorded := d.finish(patchesOf(d.log))
 	s.stations[d.from.index].misses++
 	s.add(recorded, 0)
 	s.link(recorded, 0)
@@ -193,18 +183,7 @@ func (m *machine) fits(a *activation, s *stretch) bool {
 			return false
 		}
 	}
-	// What is known already comes first, since most variants fail by that.
-	for i := range s.patches {
-		if s.patches[i].failsAgain(m.skipper.memory) {
-			return false
-		}
-	}
-	for i := range s.patches {
-		if !s.patches[i].fits(m.skipper.memory) {
-			return false
-		}
-	}
-	return true
+	return m.skipper.memory.fit(s.patches)
 }
 
 // maySkip reports whether a stretch holds no instruction that this replay traces, chooses for or stops at.
@@ -229,9 +208,7 @@ func (m *machine) maySkip(a *activation, s *stretch) bool {
 }
 
 func (m *machine) skip(a *activation, s *stretch) {
-	for i := range s.patches {
-		s.patches[i].apply(&m.skipper.memory, m.skipper.memo)
-	}
+	m.skipper.memory.apply(s.patches)
 	f := a.top()
 	f.block = s.to.instr.Block
 	f.index = int(s.to.instr.ID - f.block.Instrs[0].ID)

@@ -14,7 +14,7 @@ import (
 type stretch struct {
 	from, to *anchor
 	in, out  []value // the live registers
-	patches  []visit
+	patches  []*patch
 	masks    []maskWrite
 	// touched holds the bytes of its accesses, sorted and apart.
 	touched      []ir.Span
@@ -77,31 +77,19 @@ func merged(spans []ir.Span) (apart []ir.Span) {
 // draft is a stretch in the making, with its lists in the order of events.
 type draft struct {
 	stretch
-	log []access
-}
-
-// access is a read or a write of one byte.
-type access struct {
-	entry
-	writes bool
+	log    []access // if it is being recorded
+	leaves []*patch // if it is being joined
 }
 
 // restart empties the draft, and keeps its buffers.
 func (d *draft) restart(from *anchor, in []value) {
-	d.log = d.log[:0]
+	d.log, d.leaves = d.log[:0], d.leaves[:0]
 	d.stretch = stretch{from: from, in: in, touched: d.touched[:0], executions: d.executions[:0], allocations: d.allocations[:0]}
 }
 
 // append adds what follows.
 func (d *draft) append(s *stretch) {
-	for _, p := range s.patches {
-		for _, e := range p.reads {
-			d.log = append(d.log, access{e, false})
-		}
-		for _, e := range p.writes {
-			d.log = append(d.log, access{e, true})
-		}
-	}
+	d.leaves = appendLeaves(d.leaves, s.patches)
 	for _, w := range s.masks {
 		d.masks = pushMask(d.masks, w)
 	}
@@ -112,32 +100,9 @@ func (d *draft) append(s *stretch) {
 	d.synchronises = d.synchronises || s.synchronises
 }
 
-// finish keeps, for each byte, a read that comes first and the write that comes last.
-func (d *draft) finish() *stretch {
+func (d *draft) finish(patches []*patch) *stretch {
 	s := d.stretch
-	s.touched, s.executions, s.allocations = merged(s.touched), s.executions.settled(), s.allocations.settled()
-	order := make([]uint64, len(d.log))
-	for i, a := range d.log {
-		order[i] = uint64(a.at)<<32 | uint64(i)
-	}
-	slices.Sort(order)
-	previous := address(-1)
-	for _, key := range order {
-		a := d.log[uint32(key)]
-		if number := int(a.at / sheetSize); len(s.patches) == 0 || s.patches[len(s.patches)-1].sheet != number {
-			s.patches = append(s.patches, visit{sheet: number, patch: &patch{}})
-		}
-		switch p := &s.patches[len(s.patches)-1]; {
-		case !a.writes && a.at != previous:
-			p.reads = append(p.reads, a.entry)
-		case !a.writes:
-		case len(p.writes) > 0 && p.writes[len(p.writes)-1].at == a.at:
-			p.writes[len(p.writes)-1] = a.entry
-		default:
-			p.writes = append(p.writes, a.entry)
-		}
-		previous = a.at
-	}
+	s.patches, s.touched, s.executions, s.allocations = patches, merged(s.touched), s.executions.settled(), s.allocations.settled()
 	return &s
 }
 
@@ -153,9 +118,10 @@ func (s *stretch) share(other *stretch) {
 
 // size is about how many cells' worth of memory the stretch takes.
 func (s *stretch) size() int {
+	const patchOverhead = 16
 	size := len(s.executions) + 3*len(s.touched)
 	for _, p := range s.patches {
-		size += 2 * (len(p.reads) + len(p.writes))
+		size += patchOverhead + len(p.parts) + len(p.reads.values) + len(p.writes.values)
 	}
 	return size
 }
