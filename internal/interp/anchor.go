@@ -11,8 +11,10 @@ const (
 	// shortestStretch is about how many instructions lie between two anchors.
 	shortestStretch = 40
 	// A stretch of each level joins about fanOut of the level below.
-	fanOut = 8
-	levels = 5
+	fanOut = 4
+	levels = 8
+	// A function is long if it has more instructions than longEnough stretches.
+	longEnough = 16
 )
 
 // anchor is an instruction at which stretches begin and end. Any choice of anchors is right;
@@ -43,7 +45,7 @@ func placeAnchors(p *ir.Program, spacing int) *anchoring {
 	return g
 }
 
-func (g *anchoring) isLong(f *ir.Function) bool { return g.weight(f) > 2*fanOut*g.spacing }
+func (g *anchoring) isLong(f *ir.Function) bool { return g.weight(f) > longEnough*g.spacing }
 
 // weight counts the instructions of a function and its direct calls, until it is sure to be long.
 func (g *anchoring) weight(f *ir.Function) int {
@@ -53,7 +55,7 @@ func (g *anchoring) weight(f *ir.Function) int {
 	}
 	g.weights[f] = 0 // ends a recursion
 	for instr := range f.Instructions() {
-		if weight += 1 + g.weight(g.callee(instr)); weight > 2*fanOut*g.spacing {
+		if weight += 1 + g.weight(g.callee(instr)); weight > longEnough*g.spacing {
 			break
 		}
 	}

@@ -121,7 +121,9 @@ type memo struct {
 
 // station holds the stretches that begin at one anchor, the last used first.
 type station struct {
-	variants     [levels][]*stretch
+	variants [levels][]*stretch
+	// diverse is set once the variants of a level have not all touched the same bytes.
+	diverse      [levels]bool
 	hits, misses int
 }
 
@@ -129,9 +131,11 @@ type station struct {
 func (s *station) isHopeless() bool { return s.misses > 2*mostVariants+s.hits }
 
 func (m *memo) add(s *stretch, level int) {
-	variants := &m.stations[s.from.index].variants[level]
+	here := &m.stations[s.from.index]
+	variants := &here.variants[level]
 	if len(*variants) > 0 {
 		s.share((*variants)[0])
+		here.diverse[level] = here.diverse[level] || !slices.Equal(s.touched, (*variants)[0].touched)
 	}
 	*variants = slices.Insert((*variants)[:min(len(*variants), mostVariants-1)], 0, s)
 	m.size += s.size()

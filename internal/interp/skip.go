@@ -7,10 +7,12 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-// A stretch is given up beyond longestRecording instructions, and not joined beyond longestStretch.
+// A stretch is given up beyond longestRecording instructions, and not joined beyond longestStretch
+// instructions or longestChain parts.
 const (
 	longestRecording = 1 << 16
 	longestStretch   = 1 << 30
+	longestChain     = 32
 )
 
 // skipper is one replay's use of a memo.
@@ -20,6 +22,8 @@ type skipper struct {
 	inputs []witness.Input
 	// activations have borrowed their registers from the memo.
 	activations []*activation
+
+	previous *stretch // that was skipped last
 
 	lastPage    pageKey
 	lastAddress address
@@ -73,11 +77,11 @@ func (m *machine) passAnchor(a *activation, at *anchor) bool {
 	s.closeChains(at)
 	here := &s.stations[at.index]
 	for level := at.level; level >= 0; level-- {
-		variants := here.variants[level]
-		if i := m.fitting(a, variants); i >= 0 && m.maySkip(a, variants[i]) {
-			known := variants[i]
-			copy(variants[1:], variants[:i])
-			variants[0] = known
+		if known := m.fitting(a, here, level); known != nil && m.maySkip(a, known) {
+			if s.previous != nil {
+				s.previous.next[level] = known
+			}
+			s.previous = known
 			here.hits++
 			m.skip(a, known)
 			s.link(known, level)
@@ -141,7 +145,7 @@ func (s *skipper) link(part *stretch, level int) {
 	if level+1 < levels {
 		above := &s.chains[level+1]
 		above.parts = append(above.parts, part)
-		above.intact = above.intact && len(above.parts) <= 4*fanOut && part.instructions < longestStretch/(4*fanOut)
+		above.intact = above.intact && len(above.parts) <= longestChain && part.instructions < longestStretch/longestChain
 	}
 }
 
@@ -163,17 +167,30 @@ func (s *skipper) closeChains(at *anchor) {
 	}
 }
 
-// fitting returns the index of the variant that fits and touches nothing watched, or -1.
-func (m *machine) fitting(a *activation, variants []*stretch) int {
-	var judged *stretch
-	watched := false
-	return slices.IndexFunc(variants, func(v *stretch) bool {
-		if judged == nil || len(v.touched) == 0 || len(judged.touched) == 0 || &v.touched[0] != &judged.touched[0] {
-			judged, watched = v, slices.ContainsFunc(m.spans, v.touches)
+// fitting returns a variant that fits and touches nothing watched, or nil.
+func (m *machine) fitting(a *activation, here *station, level int) *stretch {
+	variants := here.variants[level]
+	if len(variants) == 0 || !here.diverse[level] && m.watchesAny(variants[0]) {
+		return nil
+	}
+	suits := func(v *stretch) bool { return m.fits(a, v) && (!here.diverse[level] || !m.watchesAny(v)) }
+	var likely *stretch
+	if previous := m.skipper.previous; previous != nil {
+		if likely = previous.next[level]; likely != nil && likely.from == variants[0].from && suits(likely) {
+			return likely
 		}
-		return !watched && m.fits(a, v)
-	})
+	}
+	i := slices.IndexFunc(variants, func(v *stretch) bool { return v != likely && suits(v) })
+	if i < 0 {
+		return nil
+	}
+	found := variants[i]
+	copy(variants[1:], variants[:i])
+	variants[0] = found
+	return found
 }
+
+func (m *machine) watchesAny(s *stretch) bool { return slices.ContainsFunc(m.spans, s.touches) }
 
 // fits reports whether the activation would now do what a stretch did, given the usual inputs.
 func (m *machine) fits(a *activation, s *stretch) bool {

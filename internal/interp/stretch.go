@@ -22,6 +22,8 @@ type stretch struct {
 	allocations  tally[ir.ObjectID]
 	instructions int64
 	synchronises bool
+	// next holds, by level, what was last skipped after it, which is likely to fit again.
+	next [levels]*stretch
 }
 
 // tally counts by key. It is sorted once it is settled.
