@@ -50,7 +50,7 @@ func (f *Formula) begin(l *lane) {
 	l.activations = append(l.activations, len(f.activations))
 	f.activations = append(f.activations, activation{lane: l, begins: l.arriving, resumes: l.suspended, values: l.values})
 	l.number, l.live = number, b.Or(l.live, l.arriving)
-	f.events = append(f.events, event{lane: l, active: l.arriving})
+	f.note(&event{lane: l, active: l.arriving})
 	for i := range l.passed {
 		l.passed[i] = f.all(l.passed[i], b.Bool(l.suspended != term.False), b.Not(l.arriving))
 	}

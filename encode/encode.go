@@ -7,6 +7,9 @@
 package encode
 
 import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -31,6 +34,7 @@ type Formula struct {
 	none    term.Term // the origin of a plain number
 
 	handlers, tasks []*lane
+	lanesOf         map[*flow.Context][]*lane
 	store           store
 	device          device
 
@@ -48,7 +52,7 @@ type Formula struct {
 
 	activations []activation
 	turns       []turn
-	events      []event
+	history
 	// offsets holds the variables of anyOffset, and role says which of an object's is meant.
 	offsets map[choice]term.Term
 	role    int
@@ -58,6 +62,7 @@ type Formula struct {
 type lane struct {
 	*seqz.Lane
 	handler *ir.Handler // nil for a task
+	rank    int         // among the tasks and then the handlers
 	// passed[i] holds if the lane is beyond step i.
 	passed []term.Term
 	// live holds from the start of an activation to its end.
@@ -72,6 +77,7 @@ type lane struct {
 	// interruptible is set if the lane has a point to stop at.
 	interruptible bool
 
+	laneHistory
 	task
 }
 
@@ -106,7 +112,9 @@ func New(seq *seqz.Program, options Options) *Formula {
 	f := &Formula{
 		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: symbolic.Origin(0).Term(b),
 		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
+		lanesOf: map[*flow.Context][]*lane{},
 	}
+	f.history = history{bySite: map[ir.SiteID][]*event{}, objects: map[ir.ObjectID]*objectHistory{}}
 	f.store.init()
 	f.initDevice(options)
 	for _, l := range seq.Handlers {
@@ -114,6 +122,9 @@ func New(seq *seqz.Program, options Options) *Formula {
 	}
 	for _, l := range seq.Tasks {
 		f.tasks = append(f.tasks, f.newLane(l))
+	}
+	for rank, l := range slices.Concat(f.tasks, f.handlers) {
+		l.rank, f.lanesOf[l.Trace.Context] = rank, append(f.lanesOf[l.Trace.Context], l)
 	}
 	f.initTasks()
 	f.runTasks()

@@ -12,6 +12,7 @@ import (
 
 // event is a watched step that happens if active holds, or without a step the start of an activation.
 type event struct {
+	serial int // its place among the events
 	lane   *lane
 	step   *seqz.Step
 	active term.Term
@@ -47,11 +48,7 @@ const maxLocations = 4
 func (f *Formula) locations(span ir.Span, site ir.SiteID) (found []location) {
 	var instances []symbolic.Origin
 	starts, fixed := []int64{span.From}, true
-	for i := range f.events {
-		e := &f.events[i]
-		if e.instance.Object() != span.Object || !e.step.IsAccess() || !e.step.Whole().Overlaps(span) {
-			continue
-		}
+	for _, e := range f.accesses(span) {
 		if e.at(site) && !slices.Contains(instances, e.instance) {
 			instances = append(instances, e.instance)
 		}

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -47,20 +48,20 @@ func (f *Formula) Any(goals []Goal) Goal {
 
 // Reaches returns the goal that a watched step at a site happens.
 func (f *Formula) Reaches(site ir.SiteID) Goal {
-	return Goal{term: f.anyEvent(func(e *event) term.Term { return f.b.Both(e.active, f.b.Bool(e.at(site))) }), anyRound: true}
+	return Goal{term: f.anyEvent(f.bySite[site], func(e *event) term.Term { return e.active }), anyRound: true}
 }
 
 // IsCut returns the goal that a watched bound, or something that is not modelled, stops a lane.
 func (f *Formula) IsCut() Goal {
-	return Goal{anyRound: true, term: f.anyEvent(func(e *event) term.Term {
+	return Goal{anyRound: true, term: f.anyEvent(f.events, func(e *event) term.Term {
 		return f.b.Both(e.active, f.b.Bool(e.is(unroll.Cut) || e.is(unroll.Unsupported)))
 	})}
 }
 
-func (f *Formula) anyEvent(holds func(*event) term.Term) term.Term {
+func (f *Formula) anyEvent(events []*event, holds func(*event) term.Term) term.Term {
 	some := term.False
-	for i := range f.events {
-		some = f.b.Either(some, holds(&f.events[i]))
+	for _, e := range events {
+		some = f.b.Either(some, holds(e))
 	}
 	return some
 }
@@ -83,11 +84,11 @@ func (m monitor) goal() Goal {
 	case kind == race.Lock && m.sites[1] != 0:
 		return Goal{term: m.anyVictim(m.openedSection)}
 	case kind == race.Lock:
-		return Goal{term: m.b.Either(m.lockedTwice(first), m.anyEvent(m.misuse))}
+		return Goal{term: m.b.Either(m.lockedTwice(first), m.anyEvent(m.bySite[first], misuse))}
 	case kind == race.Deadlock:
 		return Goal{term: m.deadlock(first)}
 	default:
-		return Goal{term: m.anyEvent(m.failure)}
+		return Goal{term: m.anyEvent(m.bySite[first], m.failure)}
 	}
 }
 
@@ -100,34 +101,32 @@ func (m monitor) anywhere(span ir.Span, site ir.SiteID, happens func(*lane, loca
 }
 
 func (m monitor) anyVictim(happens func(*lane) term.Term) term.Term {
-	some := term.False
-	for _, l := range slices.Concat(m.tasks, m.handlers) {
-		c := l.Trace.Context
-		if slices.ContainsFunc(m.candidate.Pairs, func(p flow.Pair) bool {
-			return p.Victim == c || p.Intruder == c && (m.candidate.Key.Kind == race.DataRace || m.candidate.Key.Kind == race.Order)
-		}) {
-			some = m.b.Either(some, happens(l))
+	var victims []*lane
+	for _, pair := range m.candidate.Pairs {
+		victims = append(victims, m.lanesOf[pair.Victim]...)
+		if kind := m.candidate.Key.Kind; kind == race.DataRace || kind == race.Order {
+			victims = append(victims, m.lanesOf[pair.Intruder]...)
 		}
+	}
+	slices.SortFunc(victims, func(a, b *lane) int { return a.rank - b.rank })
+	some := term.False
+	for _, l := range slices.Compact(victims) {
+		some = m.b.Either(some, happens(l))
 	}
 	return some
 }
 
 func (m monitor) failure(e *event) term.Term {
-	if e.at(m.sites[0]) && (e.invalid || e.is(unroll.Failure) || e.is(unroll.Unsupported)) {
+	if e.invalid || e.is(unroll.Failure) || e.is(unroll.Unsupported) {
 		return e.active
 	}
-	if e.at(m.sites[0]) && e.is(unroll.Check) {
+	if e.is(unroll.Check) {
 		return m.unless(e.active, e.mask)
 	}
 	return term.False
 }
 
-func (m monitor) misuse(e *event) term.Term {
-	if e.at(m.sites[0]) && e.misuse != 0 {
-		return e.misuse
-	}
-	return term.False
-}
+func misuse(e *event) term.Term { return cmp.Or(e.misuse, term.False) }
 
 // A monitor's states are no path guards, so it joins them the cheap way.
 

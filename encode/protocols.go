@@ -12,8 +12,7 @@ import (
 func (m monitor) usedBeforeSet(setter *lane, at location) term.Term {
 	b := m.b
 	blank, used, happens := term.True, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
+	for _, e := range m.accesses(m.candidate.Span) {
 		if e.lane != setter && e.at(m.sites[0]) {
 			used = b.Either(used, m.hits(e, at))
 		}
@@ -31,10 +30,11 @@ func (m monitor) usedBeforeSet(setter *lane, at location) term.Term {
 // usedAfterFree returns when an instance that freer has freed is accessed by another activation.
 func (m monitor) usedAfterFree(freer *lane) term.Term {
 	b, happens := m.b, term.False
+	events := inOrder(m.onObject(m.candidate.Key.Object), freer.starts)
 	for _, in := range m.store.instances[m.candidate.Key.Object] {
 		freed, moved := term.False, term.False
-		for i := range m.events {
-			switch e := &m.events[i]; {
+		for _, e := range events {
+			switch {
 			case e.lane == freer && e.step == nil:
 				moved = b.Either(moved, b.Both(freed, e.active))
 			case e.instance != in.origin:
@@ -68,19 +68,18 @@ func (m monitor) openedSection(victim *lane) term.Term {
 			}
 		}
 	}
-	happens := term.False
+	happens, events := term.False, inOrder(m.onObject(ir.Device), victim.starts)
 	for _, g := range bits {
-		happens = m.b.Either(happens, m.openedGate(victim, g))
+		happens = m.b.Either(happens, m.openedGate(victim, g, events))
 	}
 	return happens
 }
 
-func (m monitor) openedGate(victim *lane, g gateBit) term.Term {
+func (m monitor) openedGate(victim *lane, g gateBit, events []*event) term.Term {
 	b := m.b
 	// The victim's last writes of the bit are: its mask; that and another; or those and its own unmask.
 	masked, nested, opened, happens := term.False, term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
+	for _, e := range events {
 		writes := m.writesBit(e, g)
 		if e.lane != victim {
 			opened = b.Either(opened, m.all(b.Bool(e.at(m.sites[1])), masked, writes))

@@ -42,8 +42,7 @@ func (m monitor) latch(state, when term.Term, value bool) term.Term {
 func (m monitor) interposed(victim *lane, at location) term.Term {
 	b := m.b
 	armed, disturbed, happens := term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
+	for _, e := range inOrder(m.accesses(m.candidate.Span), victim.starts, victim.sleeps) {
 		if e.lane != victim {
 			if armed != term.False {
 				disturbed = b.Either(disturbed, b.Both(armed, m.intrudes(e, 1, at)))
@@ -76,8 +75,8 @@ func (m monitor) torn(victim *lane, at location) term.Term {
 	}
 	b := m.b
 	inside, disturbed, happens := term.False, term.False, term.False
-	for i := range m.events {
-		switch e := &m.events[i]; {
+	for _, e := range m.accesses(m.candidate.Span) {
+		switch {
 		case e.lane != victim:
 			disturbed = b.Either(disturbed, b.Both(inside, m.intrudes(e, 1, at)))
 		case !e.at(m.sites[0]) || e.instance != at.instance:
@@ -98,8 +97,7 @@ func (m monitor) tornValue(victim *lane, at location) term.Term {
 	writes := m.program.Sites[m.sites[0]].Writes()
 	inside, tear := term.False, b.Const(width, 0)
 	below, above, disturbed, happens := term.False, term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
+	for _, e := range m.accesses(m.candidate.Span) {
 		if e.instance != at.instance {
 			continue
 		}
@@ -159,8 +157,7 @@ func (m monitor) multiVariable(victim *lane, x location) term.Term {
 func (m monitor) splitPair(victim *lane, intruder *flow.Context, x, y location) term.Term {
 	b := m.b
 	armed, sawX, sawY, happens := term.False, term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
+	for _, e := range inOrder(m.accesses(m.candidate.Span), m.accesses(m.candidate.Other), victim.starts) {
 		if e.lane != victim {
 			if e.lane.Trace.Context == intruder && armed != term.False {
 				sawX = b.Either(sawX, b.Both(armed, m.intrudes(e, 1, x)))
@@ -191,36 +188,46 @@ func (m monitor) dataRace(victim *lane, at location) term.Term {
 func (m monitor) inRegion(victim *lane, at location, own, theirs ir.SiteID) term.Term {
 	b := m.b
 	done, intruded, happens := term.False, term.False, term.False
-	for i := range m.events {
-		e := &m.events[i]
-		if e.lane != victim {
-			if e.at(theirs) {
-				happens, intruded = b.Either(happens, b.Both(done, m.hits(e, at))), b.Either(intruded, m.hits(e, at))
-			}
+	passed := 0 // of the victim's boundaries
+	for _, e := range m.accesses(m.candidate.Span) {
+		isOwn := e.lane == victim && e.at(own) && e.step.Section == 0
+		if !isOwn && (e.lane == victim || !e.at(theirs)) {
 			continue
 		}
-		if e.at(own) && e.step.Section == 0 {
-			happens, done = b.Either(happens, b.Both(intruded, m.hits(e, at))), b.Either(done, m.hits(e, at))
+		before, _ := slices.BinarySearchFunc(victim.boundaries, e.serial, func(e *event, serial int) int { return e.serial - serial })
+		if done != term.False || intruded != term.False {
+			ended := m.endsRegion(victim, passed, before)
+			done, intruded = m.unless(done, ended), m.unless(intruded, ended)
 		}
-		synchronises := m.synchronises(e)
-		done, intruded = m.unless(done, synchronises), m.unless(intruded, synchronises)
+		if passed = before; isOwn {
+			happens, done = b.Either(happens, b.Both(intruded, m.hits(e, at))), b.Either(done, m.hits(e, at))
+		} else {
+			happens, intruded = b.Either(happens, b.Both(done, m.hits(e, at))), b.Either(intruded, m.hits(e, at))
+		}
 	}
 	return happens
 }
 
-func (m monitor) synchronises(e *event) term.Term {
+// maySynchronise reports whether an event can end a region of its lane.
+func (e *event) maySynchronise() bool {
 	if e.step == nil {
-		return e.active
+		return true
 	}
 	switch e.step.Kind {
 	case unroll.Spawn, unroll.Wait, unroll.Lock, unroll.Unlock, unroll.Begin, unroll.Finish:
+		return true
+	}
+	return e.is(unroll.Write) && e.instance.Object() == ir.Device
+}
+
+// synchronises returns when an event that may end a region does.
+func (f *Formula) synchronises(e *event) term.Term {
+	if !e.is(unroll.Write) {
 		return e.active
 	}
 	controls := term.False
-	if e.is(unroll.Write) && e.instance.Object() == ir.Device {
-		m.eachDescribed(e.place, func(address uint64, when term.Term, _ int) {
-			controls = m.b.Either(controls, m.b.Both(when, m.b.Bool(m.program.Controller.Controls(address))))
-		})
-	}
-	return m.b.Both(e.active, controls)
+	f.eachDescribed(e.place, func(address uint64, when term.Term, _ int) {
+		controls = f.b.Either(controls, f.b.Both(when, f.b.Bool(f.program.Controller.Controls(address))))
+	})
+	return f.b.Both(e.active, controls)
 }

@@ -68,7 +68,7 @@ func (f *Formula) spawn(child *lane, active term.Term, at place, argument memory
 	}
 	born := &f.activations[child.activations[0]]
 	born.begins = f.b.Or(born.begins, active)
-	f.events = append(f.events, event{lane: child, active: active})
+	f.note(&event{lane: child, active: active})
 	f.store.version++
 }
 

@@ -199,7 +199,7 @@ func (r *runner) access(e event, reached term.Term) (result memory.Value) {
 
 func (r *runner) watch(e event) {
 	if e.step.Watched && e.active != term.False {
-		r.events = append(r.events, e)
+		r.note(new(e))
 	}
 }
 
@@ -215,7 +215,7 @@ func (r *runner) watchInstances(e event) {
 		hit.active = r.b.And(e.active, r.touches(e.place, in))
 		missed.active = r.unless(missed.active, hit.active)
 		if hit.aimed != term.False {
-			r.events = append(r.events, hit)
+			r.note(new(hit))
 		}
 	}
 	missed.invalid = true

@@ -29,7 +29,7 @@ func NewCWriter(b *Builder, out io.Writer, variable func(Term) string) *CWriter 
 	return w
 }
 
-// Name prints the declarations that t still lacks, and returns a name or a literal for it.
+// Name prints the declarations that t still lacks, and returns a primary expression for it.
 func (w *CWriter) Name(t Term) string { return w.folder.fold(t) }
 
 // Err returns the first error in writing.
@@ -38,10 +38,12 @@ func (w *CWriter) Err() error { return w.err }
 func (w *CWriter) declare(t Term, args [3]string) string {
 	b := w.folder.from
 	var expression string
-	switch n := b.Node(t); n.Op {
-	case Constant:
+	switch n := b.Node(t); {
+	case n.Op == Constant:
 		return cLiteral(b.entries[t].lo)
-	case Variable:
+	case n.Op == Not && n.Width == 1:
+		return "(" + args[0] + " ^ 1)"
+	case n.Op == Variable:
 		expression = "(uint64_t)(" + w.variable(t) + ")"
 	default:
 		expression = b.cExpression(n, args)
