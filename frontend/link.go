@@ -11,6 +11,7 @@ package frontend
 
 import (
 	"github.com/irqcheck/irqcheck/frontend/ctype"
+	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/target"
@@ -54,7 +55,7 @@ type unit struct {
 
 // Link reads the declarations of the units.
 func Link(t *target.Target, units []*source.Unit, options Options) (linked *Linked, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	p := &Linked{
 		target: t, types: ctype.NewMachine(t.ABI), options: options,
 		symbols:  make([]*Symbol, ir.Device+1),
@@ -118,7 +119,7 @@ func (p *Linked) Enumerator(name string) (int64, bool) {
 // Lower returns the finished program of the roots and all that they refer to, without Entry,
 // Controller and Scheduler. Calling it again adds more roots to the same program.
 func (p *Linked) Lower(roots ...*Symbol) (program *ir.Program, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	for _, root := range roots {
 		p.publish(root)
 	}

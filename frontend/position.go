@@ -5,24 +5,12 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// failure is a fault in the user's program. It travels by panic to Link or Lower.
-type failure struct{ error }
-
-func catch(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case failure:
-		*err = r.error
-	default:
-		panic(r)
-	}
-}
-
-func (u *unit) errorAt(at cc.Node, format string, args ...any) failure {
-	return failure{fmt.Errorf("%s: %s", u.position(firstToken(at)), fmt.Sprintf(format, args...))}
+func (u *unit) errorAt(at cc.Node, format string, args ...any) abort.Failure {
+	return abort.Failure{Err: fmt.Errorf("%s: %s", u.position(firstToken(at)), fmt.Sprintf(format, args...))}
 }
 
 // fail ends the translation with an error.

@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 )
 
@@ -63,9 +64,6 @@ type binding struct {
 	active bool
 }
 
-// failure carries an error from the depth of an expansion up to the exported methods.
-type failure struct{ err error }
-
 // New returns a preprocessor in which only the built-in macros are defined.
 func New(ctx context.Context, table *lex.Table, finder Finder) *Preprocessor {
 	p := &Preprocessor{ctx: ctx, table: table, finder: finder}
@@ -75,7 +73,7 @@ func New(ctx context.Context, table *lex.Table, finder Finder) *Preprocessor {
 
 // Run preprocesses the files one after the other, and appends their tokens to out.
 func (p *Preprocessor) Run(out []lex.Token, files ...*File) (_ []lex.Token, err error) {
-	defer catch(&err)
+	defer abort.Catch(&err)
 	for _, f := range files {
 		p.readers, out = append(p.readers, reader{file: f}), slices.Grow(out, f.text+f.text/16)
 		for t := p.expanded(); t.Kind != lex.End; t = p.expanded() {
@@ -132,23 +130,13 @@ func (p *Preprocessor) query(f func()) (err error) {
 		}
 		p.floor, p.depth, p.work, p.pending = 0, 0, 0, 0
 	}()
-	defer catch(&err)
+	defer abort.Catch(&err)
 	f()
 	return nil
 }
 
-func catch(err *error) {
-	switch r := recover().(type) {
-	case nil:
-	case failure:
-		*err = r.err
-	default:
-		panic(r)
-	}
-}
-
 func (p *Preprocessor) fail(at lex.Place, format string, args ...any) {
-	panic(failure{p.table.Errorf(at, format, args...)})
+	panic(abort.Failure{Err: p.table.Errorf(at, format, args...)})
 }
 
 // spend counts work, and now and then checks the limit and the context.
@@ -162,7 +150,7 @@ func (p *Preprocessor) spend(work int) {
 		p.fail(p.here, "macros or includes multiply without end here: stopped after %d steps", maxWork)
 	}
 	if err := p.ctx.Err(); err != nil {
-		panic(failure{err})
+		panic(abort.Failure{Err: err})
 	}
 }
 

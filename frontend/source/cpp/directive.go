@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 )
 
@@ -143,7 +144,7 @@ func (p *Preprocessor) find(name []lex.Token, next bool) *File {
 	request := Include{Name: strings.TrimSpace(text[1 : len(text)-1]), Quoted: quoted, Next: next, From: p.reader().file}
 	f, err := p.finder.Find(request)
 	if _, placed := errors.AsType[*lex.Error](err); placed {
-		panic(failure{err})
+		panic(abort.Failure{Err: err})
 	} else if err != nil {
 		p.fail(p.here, "%v", err)
 	}
