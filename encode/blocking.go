@@ -123,15 +123,23 @@ func (f *Formula) isStuck(l *lane, w wait) term.Term {
 	return f.b.And(f.hasPatience(w, ir.Forever), f.isBlocked(l, w))
 }
 
+// stalemate is how the last round can end, whichever site is asked about.
+type stalemate struct {
+	standstill term.Term
+	inCycle    []term.Term // by task
+}
+
 // deadlock returns when the run ends in a deadlock with a task at a site.
 func (f *Formula) deadlock(site ir.SiteID) term.Term {
 	b := f.b
-	standstill, inCycle := f.standstill(), f.lockCycles()
+	if f.stuck == nil {
+		f.stuck = &stalemate{f.standstill(), f.lockCycles()}
+	}
 	deadlocked := term.False
 	for i, l := range f.tasks {
 		for _, w := range l.blocked {
 			if w.step.Site() == site {
-				deadlocked = b.Or(deadlocked, b.And(f.isStuck(l, w), b.Or(standstill, inCycle[i])))
+				deadlocked = b.Or(deadlocked, b.And(f.isStuck(l, w), b.Or(f.stuck.standstill, f.stuck.inCycle[i])))
 			}
 		}
 	}

@@ -53,6 +53,7 @@ type Formula struct {
 	activations []activation
 	turns       []turn
 	history
+	stuck *stalemate // nil until it is needed
 	// offsets holds the variables of anyOffset, and role says which of an object's is meant.
 	offsets map[choice]term.Term
 	role    int
@@ -149,7 +150,7 @@ func (f *Formula) AddRound() bool {
 	if f.round == f.seq.Rounds {
 		return false
 	}
-	f.round++
+	f.round, f.stuck = f.round+1, nil
 	f.arrive()
 	f.runHandlers()
 	f.runTasks()

@@ -2,6 +2,7 @@ package encode_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,9 +47,21 @@ func contended(t testing.TB, handlers int, mutual bool) *flow.Facts {
 	return facts
 }
 
+const plenty = 1 << 24
+
+// formulaOf encodes all rounds, with every handler.
+func formulaOf(t testing.TB, facts *flow.Facts, options seqz.Options) *encode.Formula {
+	limits := unroll.Options{Unwind: 3, Instructions: plenty, Forks: plenty, Terms: plenty}
+	program := seqz.Sequentialize(seqz.NewLibrary(t.Context(), facts, unroll.New(facts), limits), options)
+	require.GreaterOrEqual(t, len(program.Handlers), len(facts.Program.Controller.Handlers))
+	formula := encode.New(program, encode.Options{MaxTerms: plenty})
+	for formula.AddRound() {
+	}
+	return formula
+}
+
 // measure encodes all of four arrivals, and asks whether the assertion can fail.
 func measure(t testing.TB, facts *flow.Facts, nesting int) (terms, clauses int) {
-	const plenty = 1 << 24
 	options := seqz.Options{Bounds: result.Bounds{Arrivals: 4, Nesting: nesting, Unwind: 3}}
 	for _, c := range facts.Candidates {
 		if c.Key.Kind == race.Assertion {
@@ -56,12 +69,7 @@ func measure(t testing.TB, facts *flow.Facts, nesting int) (terms, clauses int) 
 		}
 	}
 	require.Len(t, options.Candidates, 1)
-	limits := unroll.Options{Unwind: 3, Instructions: plenty, Forks: plenty, Terms: plenty}
-	program := seqz.Sequentialize(seqz.NewLibrary(t.Context(), facts, unroll.New(facts), limits), options)
-	require.GreaterOrEqual(t, len(program.Handlers), len(facts.Program.Controller.Handlers))
-	formula := encode.New(program, encode.Options{MaxTerms: plenty})
-	for formula.AddRound() {
-	}
+	formula := formulaOf(t, facts, options)
 	sat, err := solver.New("")
 	require.NoError(t, err)
 	prober := encode.NewProber(formula, sat)
@@ -80,6 +88,34 @@ func TestFormulaIsNotExponential(t *testing.T) {
 		require.Less(t, wider, 3*base, "twice the handlers")
 		require.Less(t, deeper, 3*base, "twice the nesting")
 	}
+}
+
+// Every lock ends a region, so a monitor for each variable could need a term for each lock.
+func TestMonitorsOfDataRacesShareTheirTerms(t *testing.T) {
+	termsOfGoals := func(variables int) int {
+		var globals, body strings.Builder
+		for i := range variables {
+			fmt.Fprintf(&globals, "int v%d;\n", i)
+			fmt.Fprintf(&body, "v%d = 1; pthread_mutex_lock(&m); pthread_mutex_unlock(&m);\n", i)
+		}
+		loaded, err := platform.LoadText(t.Context(), config.Config{}, "test.c", fmt.Sprintf(`#include <pthread.h>
+pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+%s void *work(void *unused) { %s return 0; }
+int main(void) { pthread_t other; pthread_create(&other, 0, work, 0); work(0); }
+`, &globals, &body))
+		require.NoError(t, err)
+		facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+		require.NoError(t, err)
+		races := slices.DeleteFunc(slices.Clone(facts.Candidates), func(c *flow.Candidate) bool { return c.Key.Kind != race.DataRace || c.Refuted != "" })
+		require.Len(t, races, variables)
+		formula := formulaOf(t, facts, seqz.Options{Bounds: result.Bounds{Switches: 2}, Candidates: races})
+		before := formula.Terms()
+		for _, c := range races {
+			require.False(t, formula.Happens(c).Impossible())
+		}
+		return formula.Terms() - before
+	}
+	require.Less(t, termsOfGoals(160), 6*termsOfGoals(40))
 }
 
 func BenchmarkFormulaSize(b *testing.B) {

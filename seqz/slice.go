@@ -21,6 +21,7 @@ type slicer struct {
 	order   []*part // as they were included
 	cast    map[*flow.Context]bool
 	needed  map[need]bool
+	swept   map[sweep]bool
 	dynamic []ir.ObjectID
 	work    []func()
 	size    int
@@ -55,7 +56,7 @@ const allBits = 0xFF
 func slice(library *Library, options Options) *slicer {
 	s := &slicer{
 		Library: library, Options: options, program: library.facts.Program, everyPoint: options.AllPoints,
-		parts: map[*Code]*part{}, needed: map[need]bool{},
+		parts: map[*Code]*part{}, needed: map[need]bool{}, swept: map[sweep]bool{},
 		controls: map[uint64]uint8{}, entered: map[*bracket]bool{}, exposed: map[exposure]bool{},
 	}
 	if options.Alone {
@@ -177,8 +178,20 @@ func RecordOf(facts *flow.Facts, c *flow.Context) ir.Span {
 	return ir.Span{Object: facts.Program.Scheduler.Record, To: ir.TaskRecordSize}
 }
 
+// sweep is the keeping of all steps of a kind, which many candidates may ask for.
+type sweep struct {
+	code *Code
+	kind unroll.Kind
+	as   Step
+}
+
 func (s *slicer) keepKinds(code *Code, as Step, kinds ...unroll.Kind) {
 	for _, kind := range kinds {
+		all := sweep{code, kind, as}
+		if len(code.kinds[kind]) == 0 || s.swept[all] {
+			continue
+		}
+		s.swept[all] = true
 		for _, i := range code.kinds[kind] {
 			s.keep(code, i, as)
 		}
