@@ -143,11 +143,13 @@ func (s *scene) protection(e *interp.Event) (names []string) {
 
 const mostGates = 3 // that are named at one access
 
-func (e *Explainer) handlerOf(f *ir.Function) *ir.Handler {
-	for _, h := range e.program.Controller.Handlers {
-		if h.Func == f {
-			return h
-		}
+func (e *Explainer) handlerOf(f *ir.Function) *ir.Handler { return e.handlers[f] }
+
+// handlersByFunction gives a function that serves several lines the first of them.
+func handlersByFunction(p *ir.Program) map[*ir.Function]*ir.Handler {
+	handlers := map[*ir.Function]*ir.Handler{}
+	for _, h := range slices.Backward(p.Controller.Handlers) {
+		handlers[h.Func] = h
 	}
-	return nil
+	return handlers
 }

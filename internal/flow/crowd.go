@@ -2,7 +2,6 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -23,6 +22,7 @@ type crowd struct {
 	// changers are the members whose arrival and return can change the masks.
 	changers []int
 	gaps     []*gap
+	admission
 }
 
 type member struct {
@@ -54,37 +54,7 @@ func (a *analysis) gatherCrowd() {
 		}
 		a.crowd.members = append(a.crowd.members, m)
 	}
-}
-
-// admittedIn returns the members that hardware.admits would, at a few instructions for each.
-func (a *analysis) admittedIn(states control, running *ir.Handler) bitset {
-	h := a.hardware
-	threshold := h.boundsOf(states, h.Threshold).least
-	level := threshold
-	if running != nil {
-		level = max(level, h.boundsOf(states, running.Priority).least)
-	}
-	set := make([]byte, len(a.crowd.members)/8+1)
-	for i := range a.crowd.members {
-		m := &a.crowd.members[i]
-		priority := m.priority
-		if priority == 0 {
-			priority = h.boundsOf(states, m.Handler.Priority).most
-		}
-		if (priority > level && m.Handler != running || priority > threshold && m.Handler.Reentrant) && m.mayBeOpen(states) {
-			set[i/8] |= 1 << (i % 8)
-		}
-	}
-	return bitset(strings.TrimRight(string(set), "\x00"))
-}
-
-func (m *member) mayBeOpen(states control) bool {
-	for _, gate := range m.gates {
-		if o := states.at(int(gate.index)); gate.mask&^(o.one&gate.value|o.zero&^gate.value) != 0 {
-			return false
-		}
-	}
-	return true
+	a.crowd.indexMembers()
 }
 
 // admitCrowd is admitHandlers for a crowd.
@@ -159,17 +129,18 @@ func (a *analysis) collectCrowd(g *gap) {
 func (f *Facts) nestCrowd() {
 	writes, writers := f.passingWrites()
 	ids := map[bitset]bitset{}
+	// One set is mostly like the last, so only the difference is looked at.
+	last, bytes := bitset(""), make([]byte, len(f.Contexts)/8+1)
 	contexts := func(members bitset) bitset {
 		set, known := ids[members]
 		if !known {
-			bytes := make([]byte, len(f.Contexts)/8+1)
-			for i := range members.all() {
+			for i := range members.minus(last).union(last.minus(members)).all() {
 				if m := &f.crowd.members[i]; len(m.Roots) > 0 {
-					bytes[m.ID/8] |= 1 << (m.ID % 8)
+					bytes[m.ID/8] ^= 1 << (m.ID % 8)
 				}
 			}
-			set = bitset(strings.TrimRight(string(bytes), "\x00"))
-			ids[members] = set
+			set = bitsetOf(bytes)
+			ids[members], last = set, members
 		}
 		return set
 	}

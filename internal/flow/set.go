@@ -9,6 +9,8 @@ import (
 // bitset is an immutable set of small numbers. It has no trailing zero byte, so == compares sets.
 type bitset string
 
+func bitsetOf(bytes []byte) bitset { return bitset(strings.TrimRight(string(bytes), "\x00")) }
+
 func (s bitset) has(i int) bool { return i/8 < len(s) && s[i/8]>>(i%8)&1 != 0 }
 
 func (s bitset) with(i int) bitset {
@@ -28,12 +30,19 @@ func only(i int) bitset {
 }
 
 func (s bitset) covers(t bitset) bool {
+	const stride = 64 // large sets are mostly alike, and equal runs are quick to compare
 	if len(t) > len(s) || s == t {
 		return s == t
 	}
-	for i := range len(t) {
-		if t[i]&^s[i] != 0 {
-			return false
+	for from := 0; from < len(t); from += stride {
+		to := min(from+stride, len(t))
+		if s[from:to] == t[from:to] {
+			continue
+		}
+		for i := from; i < to; i++ {
+			if t[i]&^s[i] != 0 {
+				return false
+			}
 		}
 	}
 	return true
@@ -65,6 +74,9 @@ func (s bitset) minus(t bitset) bitset {
 	if s == "" || t == "" {
 		return s
 	}
+	if t.covers(s) {
+		return ""
+	}
 	return s.combine(t, func(a, b byte) byte { return a &^ b })
 }
 
@@ -78,7 +90,7 @@ func (s bitset) combine(t bitset, f func(a, b byte) byte) bitset {
 		}
 		result[i] = f(result[i], other)
 	}
-	return bitset(strings.TrimRight(string(result), "\x00"))
+	return bitsetOf(result)
 }
 
 func (s bitset) all() iter.Seq[int] {

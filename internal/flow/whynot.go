@@ -91,12 +91,17 @@ func (f *Facts) maskedIn(states control) (masked []string) {
 	if known, ok := f.masked.Load(states); ok {
 		return known.([]string)
 	}
-	admits := func(i int) bool { return f.hardware.admits(states, f.handlers[i].Handler, nil) }
+	var refused bitset
 	if f.crowd != nil {
-		admits = f.admittedIn(states, nil).has
+		refused = f.crowd.everyone.minus(f.admittedIn(states, nil))
 	}
-	for i, c := range f.handlers {
-		if !admits(i) && c.ID < len(f.Contexts) && f.Contexts[c.ID] == c {
+	for i := 0; f.crowd == nil && i < len(f.handlers); i++ {
+		if !f.hardware.admits(states, f.handlers[i].Handler, nil) {
+			refused = refused.with(i)
+		}
+	}
+	for i := range refused.all() {
+		if c := f.handlers[i]; c.ID < len(f.Contexts) && f.Contexts[c.ID] == c {
 			masked = append(masked, c.Func.Name)
 		}
 	}
