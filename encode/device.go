@@ -109,11 +109,19 @@ func (f *Formula) readDevice(guard term.Term, at place, input term.Term) term.Te
 	return symbolic.Blend(b, b.Apply(ir.Or, width, written, control), stored, input)
 }
 
+// isDescribed reports whether an access is sure to touch only described bytes.
+func (f *Formula) isDescribed(at place) bool {
+	address, fixed := f.b.Value(at.offset)
+	return fixed && len(ir.Within(f.device.described, address, address+uint64(at.size))) == at.size
+}
+
 func (f *Formula) writeDevice(active term.Term, at place, value, mask term.Term) {
 	b, width := f.b, at.size*8
 	ones := b.Const(width, ir.Mask(width))
-	symbolic.Update(b, f.device.stored, active, f.offsetOf(at), at.size, f.plain(value), mask)
-	f.device.written.Store(active, f.offsetOf(at), at.size, f.plain(ones))
+	if !f.isDescribed(at) {
+		symbolic.Update(b, f.device.stored, active, f.offsetOf(at), at.size, f.plain(value), mask)
+		f.device.written.Store(active, f.offsetOf(at), at.size, f.plain(ones))
+	}
 	if mask == 0 {
 		mask = ones
 	}

@@ -166,6 +166,9 @@ func (f *Formula) Overflowed() bool { return f.b.Abandoned }
 // Terms returns the size of the formula in terms.
 func (f *Formula) Terms() int { return f.b.Len() }
 
+// Release gives up the memory of the formula. Neither it nor its probers and runs may be used afterwards.
+func (f *Formula) Release() { f.b.Release() }
+
 // variable returns the term that a variable of a lane's trace stands for.
 func (f *Formula) variable(l *lane, variable term.Term) term.Term {
 	if t, ok := l.values[variable]; ok {

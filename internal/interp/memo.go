@@ -130,15 +130,15 @@ type station struct {
 // isHopeless reports whether the values at the anchor seem never to come again.
 func (s *station) isHopeless() bool { return s.misses > 2*mostVariants+s.hits }
 
-func (m *memo) add(s *stretch, level int) {
-	here := &m.stations[s.from.index]
+// add makes a variant of a draft.
+func (m *memo) add(d *draft, patches []*patch, level int) *stretch {
+	here := &m.stations[d.from.index]
 	variants := &here.variants[level]
-	if len(*variants) > 0 {
-		s.share((*variants)[0])
-		here.diverse[level] = here.diverse[level] || !slices.Equal(s.touched, (*variants)[0].touched)
-	}
+	s := d.finish(patches, *variants)
+	here.diverse[level] = here.diverse[level] || len(*variants) > 0 && !slices.Equal(s.touched, (*variants)[0].touched)
 	*variants = slices.Insert((*variants)[:min(len(*variants), mostVariants-1)], 0, s)
 	m.size += s.size()
+	return s
 }
 
 // join makes one stretch of some that follow each other.
@@ -150,7 +150,5 @@ func (m *memo) join(parts []*stretch, level int) *stretch {
 	for _, part := range parts {
 		m.joining.append(part)
 	}
-	whole := m.joining.finish(composed(m.joining.leaves))
-	m.add(whole, level)
-	return whole
+	return m.add(&m.joining, composed(m.joining.leaves), level)
 }

@@ -130,10 +130,8 @@ func (m *machine) endRecording(a *activation, at *anchor) {
 		s.abandon()
 		return
 	}
-	recorded := d.finish(patchesOf(d.log))
 	s.stations[d.from.index].misses++
-	s.add(recorded, 0)
-	s.link(recorded, 0)
+	s.link(s.add(d, patchesOf(d.log), 0), 0)
 	s.draft = nil
 }
 

@@ -44,8 +44,10 @@ func (t tally[K]) of(key K) int {
 	return 0
 }
 
-func (t tally[K]) settled() (sums tally[K]) {
+// settled sorts and sums up in place.
+func (t tally[K]) settled() tally[K] {
 	slices.SortFunc(t, func(a, b counted[K]) int { return int(a.key - b.key) })
+	sums := t[:0]
 	for _, c := range t {
 		if last := len(sums) - 1; last >= 0 && sums[last].key == c.key {
 			sums[last].count += c.count
@@ -64,7 +66,9 @@ func (s *stretch) touches(span ir.Span) bool {
 	return i < len(s.touched) && s.touched[i].Overlaps(span)
 }
 
-func merged(spans []ir.Span) (apart []ir.Span) {
+// merged sorts and joins in place.
+func merged(spans []ir.Span) []ir.Span {
+	apart := spans[:0]
 	slices.SortFunc(spans, func(a, b ir.Span) int { return cmp.Or(int(a.Object-b.Object), cmp.Compare(a.From, b.From)) })
 	for _, span := range spans {
 		if last := len(apart) - 1; last >= 0 && apart[last].Object == span.Object && apart[last].To >= span.From {
@@ -102,20 +106,23 @@ func (d *draft) append(s *stretch) {
 	d.synchronises = d.synchronises || s.synchronises
 }
 
-func (d *draft) finish(patches []*patch) *stretch {
+// finish returns the stretch. It shares the lists of a variant that has taken the same path.
+func (d *draft) finish(patches []*patch, variants []*stretch) *stretch {
 	s := d.stretch
-	s.patches, s.touched, s.executions, s.allocations = patches, merged(s.touched), s.executions.settled(), s.allocations.settled()
+	s.patches, s.allocations = patches, append(tally[ir.ObjectID](nil), s.allocations.settled()...)
+	s.touched = kept(merged(s.touched), variants, func(v *stretch) []ir.Span { return v.touched })
+	s.executions = kept(s.executions.settled(), variants, func(v *stretch) tally[ir.InstrID] { return v.executions })
 	return &s
 }
 
-// share saves memory where another stretch has taken the same path.
-func (s *stretch) share(other *stretch) {
-	if slices.Equal(s.executions, other.executions) {
-		s.executions = other.executions
+// kept returns a list that is equal to one in a buffer.
+func kept[L ~[]E, E comparable](buffered L, variants []*stretch, of func(*stretch) L) L {
+	for _, v := range variants {
+		if slices.Equal(buffered, of(v)) {
+			return of(v)
+		}
 	}
-	if slices.Equal(s.touched, other.touched) {
-		s.touched = other.touched
-	}
+	return append(L(nil), buffered...)
 }
 
 // size is about how many cells' worth of memory the stretch takes.

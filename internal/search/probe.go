@@ -137,10 +137,11 @@ func (s *searcher) isIdiom(c *suspect) bool { return s.Idiom != nil && s.Idiom(c
 
 func fromTheStart(*suspect) int { return 0 }
 
-// close books the cost.
+// close books the cost, and ends the use of the formula.
 func (p *probe) close() {
 	p.cost.terms += p.formula.Terms()
 	p.cost.clauses += p.prober.Clauses()
+	p.formula.Release()
 }
 
 // ask looks for one candidate, and for a better witness if the race in the first changes no value.

@@ -1,6 +1,10 @@
 package term
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"sync"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // Term is a handle on an expression in one Builder. Zero is no term.
 type Term int32
@@ -56,9 +60,25 @@ type slot struct {
 	term Term
 }
 
+// mostReused is the most terms of a builder whose memory is used again.
+const mostReused = 1 << 12
+
+// released holds builders that are empty but for the room that they have.
+var released = sync.Pool{New: func() any { return &Builder{entries: make([]entry, 1, 64), slots: make([]slot, 128)} }}
+
+// Release lets a later builder have the memory of this one, which must not be used again.
+func (b *Builder) Release() {
+	if len(b.entries) <= mostReused {
+		clear(b.slots)
+		clear(b.pushed)
+		released.Put(&Builder{entries: append(b.entries[:0], entry{}), slots: b.slots, values: b.values[:0], pushed: b.pushed})
+	}
+	*b = Builder{}
+}
+
 // New returns a builder that holds only False and True.
 func New() *Builder {
-	b := &Builder{entries: make([]entry, 1, 64), slots: make([]slot, 128)}
+	b := released.Get().(*Builder)
 	b.constant(1, 0)
 	b.constant(1, 1)
 	return b
