@@ -104,6 +104,11 @@ func (r *run) store(instr *ir.Instr, s *step) {
 	}
 	r.noteStray(instr, s.address)
 	r.hardware.writes(s.address, instr.Size, s.mask, s.data, r.changeControl)
+	r.restore(instr, s)
+	r.weak = r.program.Sites[instr.Site].Weak
+	if r.storeFilling(instr, data) {
+		return
+	}
 	if hidden := r.births[instr]; hidden != 0 {
 		for i := range instr.Size {
 			if hidden>>i&1 == 0 {
@@ -134,7 +139,8 @@ func (r *run) assign(instr *ir.Instr, address value.Value, size int, data value.
 		r.linkTest(instr, k)
 	}
 	if certain {
-		r.noteWritten(c, data)
+		r.noteWritten(&r.machine, c, data)
+		r.relatch(instr, c)
 	}
 }
 
@@ -147,16 +153,17 @@ func (r *run) hold(k *knowledge, address, data value.Value) {
 		r.disturb(address.Parts[0], k.at)
 		key := r.writeKey(address.Parts[0], k.at)
 		key.held = true
-		k.pending, k.write = k.value, r.put(key, data, r.in.layout.thresholds)
+		k.pending, k.write = k.value, r.put(key, data)
 	}
 	r.remember(k)
 }
 
 func (r *run) writeKey(part value.Part, p footprint) writeKey {
-	return writeKey{
-		object: part.Object, footprint: p, context: r.in.Context, phases: r.machine.phases,
-		private: isPrivate(part), wide: r.transit.wide != nil, split: r.splits(),
+	key := writeKey{object: part.Object, footprint: p, actor: r.actor(), phases: r.machine.phases, private: isPrivate(part)}
+	if r.splits() {
+		key.split, key.closed = true, r.closedIn(r.gap)
 	}
+	return key
 }
 
 // blend returns what a SetBits leaves in memory.
@@ -181,7 +188,7 @@ func (r *run) write(address value.Value, size int, data value.Value, byKernel bo
 		o := r.objects[part.Object]
 		p, some, all := r.reach(part, size)
 		data := data
-		if size < r.program.PointerBits/8 && r.isOverrun(o, p, all) {
+		if (size < r.program.PointerBits/8 || o.Storage == ir.Fixed) && r.isOverrun(o, p, all) {
 			data = value.Of(data.Bits())
 		}
 		if !some || o.ReadOnly || part.Object == ir.Device && len(data.Parts) == 0 {
@@ -190,7 +197,7 @@ func (r *run) write(address value.Value, size int, data value.Value, byKernel bo
 		r.disturb(part, p)
 		key := r.writeKey(part, p)
 		key.byKernel = byKernel
-		r.put(key, data, r.in.layout.thresholds)
+		r.put(key, data)
 		if o.isRecord && !byKernel {
 			r.noteSuspension(part.Object, p, data)
 		}
@@ -201,6 +208,7 @@ func (r *run) changeControl(i int, effect outcomes) {
 	m := &r.machine
 	m.control, m.effect = m.control.with(i, m.control.at(i).then(effect)), m.effect.with(i, m.effect.at(i).then(effect))
 	r.noteTaskWrite(i, effect)
+	r.noteEnabling(i, effect)
 }
 
 func (r *run) allocate(instr *ir.Instr) value.Value {

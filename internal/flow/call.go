@@ -65,7 +65,7 @@ func (a *analysis) resume(caller, callee machine) machine {
 		caller.effect = caller.effect.then(callee.effect)
 	}
 	caller.must, caller.written = callee.must.union(caller.must.minus(a.lockTokens)), caller.written.union(callee.written)
-	caller.phases = callee.phases
+	caller.phases, caller.latching = callee.phases, callee.latching
 	caller.may, caller.yielding = callee.may, callee.yielding
 	return caller
 }

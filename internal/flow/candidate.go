@@ -117,7 +117,7 @@ func (f *Facts) enumerate(ctx context.Context) error {
 // admits reports whether an access can happen during a stretch of another activation.
 func (f *Facts) admits(e exposure, victim *Context, intruder *use, kind race.Kind) bool {
 	d := &f.dangers[e]
-	if !d.contexts.has(intruder.context.ID) || d.phases&intruder.phases == 0 {
+	if !d.contexts.has(intruder.context.ID) || d.phases&intruder.phases == 0 || ^d.outside&^intruder.within != 0 {
 		return false
 	}
 	if _, excluded := f.exclusion(d.locks, intruder.locks); excluded {

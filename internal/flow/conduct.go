@@ -67,7 +67,8 @@ func (c *conduct) handle(r *run, handles, allocates bitset) {
 // absorb makes the conduct of a callee that of the running instance, too, and forgets what it may change.
 func (r *run) absorb(callee *Instance) {
 	own, other := &r.in.conduct, &callee.conduct
-	r.forget(func(k *knowledge) bool { return other.mayWrite(k.at.span(k.object)) })
+	unlatches := r.machine.mayHold != 0 && slices.ContainsFunc(r.latches, func(l latch) bool { return other.mayWrite(l.at.span(l.object)) })
+	r.forget(func(k *knowledge) bool { return unlatches || other.mayWrite(k.at.span(k.object)) })
 	r.expose(other.exposed)
 	own.handle(r, other.handles, other.allocates)
 	if other.unbounded && !own.unbounded {
@@ -81,6 +82,7 @@ func (r *run) absorb(callee *Instance) {
 
 // disturb notes a write through a pointer, which ends what is known of the bytes.
 func (r *run) disturb(part value.Part, p footprint) {
+	r.unlatch(part.Object, p)
 	r.forget(func(k *knowledge) bool { return k.object == part.Object && k.at.overlap(p) != apart })
 	if part.Object != ir.Device && (!isPrivate(part) || !slices.Contains(r.in.layout.locals, part.Object) || r.objects[part.Object].several) {
 		r.in.conduct.write(r, p.span(part.Object))

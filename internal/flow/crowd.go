@@ -95,6 +95,7 @@ func (a *analysis) refreshCrowd() {
 			m.root = a.newInstance(family{m.Context, m.Func, true})
 		}
 		entry := c.facts
+		entry.written = entry.written.union(m.written)
 		entry.control = h.set(h.set(c.states, m.Handler.Gates), m.Handler.OnEntry)
 		a.enter(m.root, nil, entry)
 		effect := m.effect

@@ -71,10 +71,22 @@ func (a *analysis) tame(address value.Value) value.Value {
 
 // withinArray leaves of the offset that an Add applies what C allows, unless that is nothing.
 func withinArray(instr *ir.Instr, offset value.Value) value.Value {
-	if allowed := offset.Plain.Within(0, uint64(instr.Limit)); !allowed.Empty() {
+	size := elementSize(instr)
+	elements := value.Compute(ir.Mul, int(instr.Args[1].Width), value.Between(int(instr.Args[1].Width), 0, uint64(instr.Limit)/size), value.Exactly(int(instr.Args[1].Width), size))
+	if allowed := elements.Meet(offset.Plain); !allowed.Empty() {
 		return value.Of(allowed)
 	}
 	return offset
+}
+
+// elementSize returns the factor by which the offset of an Add has just been multiplied, or 1.
+func elementSize(add *ir.Instr) uint64 {
+	if at := add.ID - add.Block.Instrs[0].ID; at > 0 {
+		if mul := add.Block.Instrs[at-1]; mul.Op == ir.Mul && mul.Dst == add.Block.Instrs[at].Args[1].Reg && mul.Args[1].Reg == 0 {
+			return max(mul.Args[1].Bits, 1)
+		}
+	}
+	return 1
 }
 
 // isOverrun reports whether an access that may leave its object is taken to carry no pointer. That

@@ -69,8 +69,10 @@ type run struct {
 	attempt   attempt
 	transit   transit
 	splitting bool // the load under way may be interrupted between its pieces
+	weak      bool // the store under way is an atomic one that orders nothing for certain
 	recent    []recent
 	tested    []testedCell
+	heralds   []herald
 	undo      []savedRegister
 	// These two only save allocations.
 	carried, unrefined []recent
@@ -81,10 +83,11 @@ func (r *run) execute(p place) {
 	n := &in.nodes[p.segment]
 	r.place, r.in, r.fn, r.segment = p, in, in.Func, &in.layout.segments[p.segment]
 	r.machine, r.attempt, r.recent = n.entry, attempt{}, append(r.recent[:0], n.recent...)
-	r.transit, r.tested = transit{}, r.tested[:0]
+	r.transit, r.tested, r.heralds = transit{}, r.tested[:0], r.heralds[:0]
 	for i, reg := range r.segment.live {
 		r.regs[reg] = n.regs[i].Value
 	}
+	r.beginTurn()
 	r.work += len(r.segment.instrs) + len(r.segment.live)
 	r.settle(false)
 	if r.stack[len(r.stack)-1] != in {
@@ -142,6 +145,7 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 		s.patience = patiences(r.operand(instr.Args[1]).Bits())
 		r.settle(s.patience != 1<<ir.NoWait)
 	}
+	r.noteSave(instr, s)
 	s.reached, s.machine, s.gap = true, r.machine, r.gap
 	if instr.Op.IsEvent() && r.machine.atomic == 0 {
 		r.machine.yielding = false
@@ -244,6 +248,8 @@ func (r *run) leave(edge int, m machine) {
 	r.in.nodes[r.place.segment].edges |= 1 << edge
 	next, n, backward := &r.in.layout.segments[to], &r.in.nodes[to], to <= r.place.segment
 	m.phases = r.phasesAt(next.block, m.phases)
+	defer r.rollBack(len(r.undo))
+	r.pace(next)
 	changed := r.admit(n, m, r.carry(next, backward), len(next.live), backward)
 	for i, reg := range next.live {
 		if !backward {

@@ -9,9 +9,10 @@ type exposure int32
 const sheltered exposure = 0
 
 type danger struct {
-	contexts bitset // that may run
-	locks    bitset // trusted tokens that are held throughout
-	phases   phases // in which they may
+	contexts bitset   // that may run
+	locks    bitset   // trusted tokens that are held throughout
+	phases   phases   // in which they may
+	outside  latchSet // the latches that they may be outside of
 }
 
 // exposures interns dangers, so that joining two is a look-up.
@@ -38,7 +39,7 @@ func (x *exposures) join(a, b exposure) exposure {
 	e, ok := x.joins[key]
 	if !ok {
 		d, other := x.dangers[a], x.dangers[b]
-		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks), d.phases | other.phases})
+		e = x.expose(danger{d.contexts.union(other.contexts), d.locks.intersect(other.locks), d.phases | other.phases, d.outside | other.outside})
 		x.joins[key] = e
 	}
 	return e
@@ -98,8 +99,8 @@ func (f *Facts) dangerIn(g *gap, m machine) danger {
 		}
 	}
 	d := f.dangerFrom(contexts, c, m)
-	if d.phases = 0; d.contexts != "" {
-		d.phases = g.phasesAfter()
+	if d.phases, d.outside = 0, 0; d.contexts != "" {
+		d.phases, d.outside = g.phasesAfter(), ^g.nested.inside
 	}
 	return d
 }
@@ -108,7 +109,7 @@ func (f *Facts) dangerFrom(contexts bitset, victim *Context, m machine) danger {
 	if !victim.Many {
 		contexts = contexts.minus(only(victim.ID))
 	}
-	return danger{contexts: contexts, locks: m.must.intersect(f.mutexes), phases: everyPhase}
+	return danger{contexts: contexts, locks: m.must.intersect(f.mutexes), phases: everyPhase, outside: ^latchSet(0)}
 }
 
 // findCrossing sums up the exposure of each segment and of the whole instance, and reports whether that grew.
@@ -150,8 +151,8 @@ func (f *Facts) regionExposure(a *access) exposure {
 	if s.gap == nil || f.synchronises(a.instr(), s) {
 		return sheltered
 	}
-	if f.Program.Scheduler.Policy == ir.NoTasks {
-		// The region may reach into the main loop.
+	if f.Program.Scheduler.Policy == ir.NoTasks || c.Handler != nil {
+		// The region may reach into the main loop, or past the release of a latch.
 		return f.expose(f.dangerFrom(f.dangers[s.exposure].contexts, c, s.machine))
 	}
 	if s.gap.mode == alone || !s.may.has(starting) && !c.suspendable && !f.mayBlockNext(a) {

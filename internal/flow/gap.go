@@ -24,7 +24,8 @@ type gapKey struct {
 	states  control
 	mode    gapMode
 	phases  phases
-	facts   bitset // tokens that hold for good, and so in the handlers that arrive
+	nested  latching // of the handlers that arrive
+	facts   bitset   // tokens that hold for good, and so in the handlers that arrive
 }
 
 type gapMode uint8
@@ -42,7 +43,7 @@ func (r *run) settle(blocking bool) {
 		r.gap = nil
 		return
 	}
-	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.phases, m.must.minus(r.lockTokens)}
+	key := gapKey{r.in.Context, m.control, r.mode(blocking), m.phases, m.nested(), m.must.minus(r.lockTokens)}
 	g := r.gaps[key]
 	if g == nil {
 		g = &gap{gapKey: key, written: m.written}
@@ -108,13 +109,10 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 		a.work += len(a.handlers)
 		g.arrivals, g.switches = g.arrivals[:noted], g.switches || a.switchesIn(g, states)
 		for _, c := range a.handlers {
-			if !h.admits(states, c.Handler, g.context.Handler) {
+			if !a.mayPreempt(states, c, g.context) {
 				continue
 			}
-			m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry), phases: g.phasesAfter()}
-			root := a.instanceFor(family{c, c.Func, true}, nil, m)
-			m.must, m.written = g.facts, g.written
-			a.enter(root, nil, m)
+			root := a.arrive(c, g, states)
 			g.arrivals = append(g.arrivals, root)
 			if !slices.Contains(root.arrivesIn[max(len(root.arrivesIn)-1, 0):], g) {
 				root.arrivesIn = append(root.arrivesIn, g)
@@ -129,6 +127,17 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 			return effect
 		}
 	}
+}
+
+// arrive enters the root of a handler in one of some states of a gap.
+func (a *analysis) arrive(c *Context, g *gap, states control) *Instance {
+	h := a.hardware
+	states, _ = a.ranked(states, c)
+	m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry), phases: g.phasesAfter(), latching: g.nested}
+	root := a.instanceFor(family{c, c.Func, true}, nil, m)
+	m.must, m.written = g.facts, g.written.union(c.written)
+	a.enter(root, nil, m, a.latched(c, m.inside)...)
+	return root
 }
 
 // admitTasks extends an effect by the turns of other tasks, until control comes back.

@@ -11,15 +11,16 @@ import (
 // hardware evaluates the interrupt controller and the scheduler's gates on sets of states.
 type hardware struct {
 	*ir.Controller
-	tracked  []uint64       // addresses of the bytes that a control describes
-	index    map[uint64]int // the reverse
-	ports    []uint64       // sorted addresses at which a write changes a tracked byte
-	major    []uint8        // by tracked byte: bits that concern several contexts at once
-	reset    control
-	identity control
-	anything control
-	program  *ir.Program
-	levels   map[*ir.Formula]*level
+	tracked   []uint64       // addresses of the bytes that a control describes
+	index     map[uint64]int // the reverse
+	ports     []uint64       // sorted addresses at which a write changes a tracked byte
+	major     []uint8        // by tracked byte: bits that concern several contexts at once
+	automatic []uint8        // by tracked byte: bits that the hardware writes
+	reset     control
+	identity  control
+	anything  control
+	program   *ir.Program
+	levels    map[*ir.Formula]*level
 }
 
 func newHardware(p *ir.Program) *hardware {
@@ -39,6 +40,7 @@ func newHardware(p *ir.Program) *hardware {
 		}
 	}
 	h.trackReadBack(p)
+	h.findAutomatic()
 	ports := maps.Clone(h.index)
 	for address := range h.Bytes {
 		if _, ok := h.index[h.shown(address)]; ok {
@@ -50,6 +52,22 @@ func newHardware(p *ir.Program) *hardware {
 	h.identity = newControl(len(h.tracked), func(int) outcomes { return unchanged })
 	h.anything = newControl(len(h.tracked), func(int) outcomes { return unknown })
 	return h
+}
+
+func (h *hardware) findAutomatic() {
+	h.automatic = make([]uint8, len(h.tracked))
+	note := func(writes []ir.Bits) {
+		for _, w := range writes {
+			if i, ok := h.index[w.Address]; ok {
+				h.automatic[i] |= w.Mask
+			}
+		}
+	}
+	note(h.program.Scheduler.OnSwitch)
+	for _, handler := range h.Handlers {
+		note(handler.OnEntry)
+		note(handler.OnReturn)
+	}
 }
 
 func (h *hardware) track(address uint64) int {

@@ -30,7 +30,8 @@ type use struct {
 	company bitset // tasks that may exist
 	begun   bool   // other tasks may have run
 	phases  phases
-	loose   bool // it may touch an instance that its activation did not make
+	within  latchSet // it may be inside these
+	loose   bool     // it may touch an instance that its activation did not make
 }
 
 type useKey struct {
@@ -173,7 +174,7 @@ func (x *indexer) attach(a *access, part value.Part) {
 	a.locks = a.locks.intersect(s.must)
 	a.company = a.company.union(x.company(c, s.machine))
 	a.begun = a.begun || c != x.entry || s.may.has(begun)
-	a.phases |= s.phases
+	a.phases, a.within = a.phases|s.phases, a.within|s.mayInside
 	a.loose = a.loose || part.Loose || !part.Allocated
 }
 

@@ -27,6 +27,9 @@ type Instance struct {
 	waiting          watchers // calls that depend on the four above
 	arrivesIn        []*gap   // of a handler's root: gaps that depend on them
 
+	striders  map[*stride]*strider
+	restorers watchers // of the steps that save a control byte
+
 	dirty   []uint64 // a bit for each segment to run again
 	lowest  int      // no earlier word of dirty has a bit set
 	stacked bool
@@ -74,9 +77,10 @@ type machine struct {
 	must, may bitset  // of tokens
 	written   bitset  // of marks: the cells of Static objects that have been written
 	own       bitset  // of marks: what holds of the instances that the activation made last
-	phases    phases
-	atomic    uint8 // at least this many atomic sections are open
-	yielding  bool  // the task may just have suspended itself
+	latching
+	phases   phases
+	atomic   uint8 // at least this many atomic sections are open
+	yielding bool  // the task may just have suspended itself
 }
 
 func (m machine) join(n machine) machine {
@@ -85,7 +89,7 @@ func (m machine) join(n machine) machine {
 	}
 	return machine{
 		m.control.join(n.control), m.effect.join(n.effect), m.must.intersect(n.must), m.may.union(n.may),
-		m.written.intersect(n.written), m.own.intersect(n.own), m.phases | n.phases, min(m.atomic, n.atomic), m.yielding || n.yielding,
+		m.written.intersect(n.written), m.own.intersect(n.own), m.latching.join(n.latching), m.phases | n.phases, min(m.atomic, n.atomic), m.yielding || n.yielding,
 	}
 }
 
@@ -160,7 +164,7 @@ func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instanc
 		case sameMajorBits:
 			key.machine.control = a.hardware.coarsen(m.control)
 		default:
-			key.machine = machine{phases: m.phases}
+			key.machine = machine{phases: m.phases, latching: m.latching}
 		}
 	}
 }
@@ -224,13 +228,13 @@ func (a *analysis) newInstance(f family) *Instance {
 }
 
 // enter adds one more way to call an instance.
-func (a *analysis) enter(in *Instance, args []value.Value, m machine) {
+func (a *analysis) enter(in *Instance, args []value.Value, m machine, known ...recent) {
 	const patience = 8
 	a.revive(in)
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
 	n := &in.nodes[0]
-	changed := a.admit(n, m, nil, len(live), false)
+	changed := a.admit(n, m, known, len(live), false)
 	for i, reg := range live {
 		width := in.Func.Regs[reg].Width
 		v := value.Of(value.Exactly(width, 0))

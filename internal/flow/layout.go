@@ -19,6 +19,9 @@ type layout struct {
 	thresholds []uint64      // sorted bounds that its comparisons suggest
 	locals     []ir.ObjectID // the Local objects that it allocates
 	size       int
+	fills      map[*ir.Instr]*fill
+	strides    map[*ir.Block]*stride    // by head
+	restores   map[*ir.Instr]*ir.Instr  // from a store, and from the load itself, to the load that saved its data
 	wides      map[*ir.Instr]*wide      // by first piece
 	mentions   map[*ir.Instr]ir.InstrID // see lastMention
 }
@@ -39,6 +42,11 @@ func (s *segment) last() *ir.Instr { return s.instrs[len(s.instrs)-1] }
 
 func (s *segment) has(instr *ir.Instr) bool {
 	return s.instrs[0].ID <= instr.ID && instr.ID <= s.last().ID
+}
+
+// knows reports whether a register has a value just before an instruction of the segment.
+func (s *segment) knows(reg ir.Reg, at *ir.Instr) bool {
+	return slices.Contains(s.live, reg) || slices.ContainsFunc(s.instrs[:at.ID-s.instrs[0].ID], func(earlier *ir.Instr) bool { return earlier.Dst == reg })
 }
 
 func isStep(op ir.Op) bool {
@@ -70,6 +78,9 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 	}
 	l.findLive(f)
 	l.findMentions(p)
+	l.planFills(f)
+	l.planStrides(f)
+	l.planRestores(p, f)
 	slices.Sort(l.thresholds)
 	l.thresholds = slices.Compact(l.thresholds)
 	return l

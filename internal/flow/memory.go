@@ -45,18 +45,20 @@ type write struct {
 	bytes []value.Value // the same, one byte at a time
 	// Of a held write, lasting has what calls leave behind, and passing what is pending where others can run.
 	lasting, passing value.Growing
+	preceded         bitset // the cells that are written whenever it is made
+	halfway          bool   // another context may find it half done; set by the survey
 }
 
 type writeKey struct {
 	object ir.ObjectID
 	footprint
-	context  *Context
+	actor
 	phases   phases
 	byKernel bool // the scheduler's own doing, such as noting a mutex's owner
 	held     bool // the call that stores it follows it for a while
 	private  bool // it is to an instance that the activation made
-	wide     bool // it is made in pieces
-	split    bool // and another context may run between them
+	fills    bool // it is all the stores of a fill
+	split    bool // it is made in pieces, and another context may run between them
 }
 
 func newObjects(p *ir.Program) []*object {
@@ -79,13 +81,20 @@ func newObjects(p *ir.Program) []*object {
 }
 
 // put adds a value to what some bytes may hold. Views catch up in the next round.
-func (a *analysis) put(key writeKey, v value.Value, thresholds []uint64) *write {
-	o := a.objects[key.object]
+func (r *run) put(key writeKey, v value.Value) *write {
+	a, o, preceded, thresholds := r.analysis, r.objects[key.object], r.machine.written, r.in.layout.thresholds
+	if r.weak {
+		preceded = ""
+	}
 	w := a.writes[key]
 	if w == nil {
-		w = &write{writeKey: key}
+		w = &write{writeKey: key, preceded: preceded}
 		a.writes[key] = w
 		o.add(w)
+	}
+	if !preceded.covers(w.preceded) {
+		w.preceded = w.preceded.intersect(preceded)
+		a.noteChange(o, w.footprint)
 	}
 	if !w.Include(v.Loosen(anyObject)) && w.bytes != nil {
 		return w

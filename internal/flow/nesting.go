@@ -68,7 +68,7 @@ func (f *Facts) limitNesting() (within map[*Context]bitset, able map[*gap]bitset
 		for _, outer := range admitted {
 			set = set.with(outer.ID)
 			for _, inner := range admitted {
-				if !within[outer].has(inner.ID) && h.admits(states, inner.Handler, outer.Handler) {
+				if !within[outer].has(inner.ID) && f.mayPreempt(states, inner, outer) {
 					within[outer] = within[outer].with(inner.ID)
 				}
 			}

@@ -48,10 +48,7 @@ func (a *analysis) knows(m *machine, part value.Part, which footprint) bool {
 // renew begins to follow a new instance.
 func (r *run) renew(alloc *ir.Instr, o *object) {
 	o.lifetime.add(r.place)
-	held := slices.ContainsFunc(r.segment.live, func(reg ir.Reg) bool { return holds(r.regs[reg], o.ID) })
-	for _, earlier := range r.segment.instrs[:alloc.ID-r.segment.instrs[0].ID] {
-		held = held || earlier.Dst != 0 && holds(r.regs[earlier.Dst], o.ID)
-	}
+	held := r.keepsAcross(alloc, o.ID)
 	r.forget(func(k *knowledge) bool { return k.object == o.ID })
 	r.machine.own = r.machine.own.minus(o.facts)
 	if o.Storage == ir.Heap {
@@ -67,6 +64,19 @@ func (r *run) renew(alloc *ir.Instr, o *object) {
 	if held || r.passedIn(o.ID) {
 		r.multiply(o)
 	}
+}
+
+// keepsAcross reports whether a private pointer to an object may be used after an instruction of the running segment.
+func (r *run) keepsAcross(at *ir.Instr, id ir.ObjectID) bool {
+	set := []ir.Reg{0, at.Dst}
+	isKept := func(reg ir.Reg) bool { return !slices.Contains(set, reg) && holds(r.regs[reg], id) }
+	for _, later := range r.segment.instrs[at.ID-r.segment.instrs[0].ID+1:] {
+		if slices.ContainsFunc(later.Args, func(arg ir.Operand) bool { return isKept(arg.Reg) }) {
+			return true
+		}
+		set = append(set, later.Dst)
+	}
+	return slices.ContainsFunc(r.segment.succs, func(next int32) bool { return slices.ContainsFunc(r.in.layout.segments[next].live, isKept) })
 }
 
 func holds(v value.Value, id ir.ObjectID) bool {
@@ -134,10 +144,8 @@ func (r *run) takeBack(call *ir.Instr, own bitset, callee *conduct) bitset {
 		o := r.marks.heaps[number]
 		o.lifetime.add(r.place)
 		own = own.minus(o.facts)
-		for _, reg := range r.in.layout.segments[r.segment.succs[0]].live {
-			if reg != call.Dst && holds(r.regs[reg], o.ID) {
-				r.multiply(o)
-			}
+		if r.keepsAcross(call, o.ID) {
+			r.multiply(o)
 		}
 	}
 	return own

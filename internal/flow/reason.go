@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"math/bits"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,10 +46,13 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 	switch {
 	case victim.Handler != nil && intruder.Handler == nil:
 		return fmt.Sprintf("%s cannot run while the handler %s is active", i, v)
-	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.hardware.outranks(m.first.sample.state().control, intruder.Handler.Priority, victim.Handler.Priority):
+	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.outranks(m.first.sample.state().control, intruder, victim):
 		return fmt.Sprintf("%s cannot preempt %s, since its priority is not higher", i, v)
 	case f.dangers[m.exposure].contexts.has(intruder.ID) && f.dangers[m.exposure].phases&m.intruder.phases == 0 && intruder != f.entry:
 		return f.explainPhases(m)
+	case f.dangers[m.exposure].contexts.has(intruder.ID) && ^f.dangers[m.exposure].outside&^m.intruder.within != 0:
+		flag := f.latches[bits.TrailingZeros8(uint8(^f.dangers[m.exposure].outside&^m.intruder.within))].store.Site
+		return fmt.Sprintf("%s does not get to %s while %s is set, as it is %s", i, f.where(m.intruder.site, home), f.Program.Sites[flag].Text, f.stretch(m, home))
 	case f.dangers[m.exposure].contexts.has(intruder.ID):
 		return fmt.Sprintf("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
 	case m.exposure == sheltered && kind == race.DataRace:

@@ -200,11 +200,12 @@ func (a *analysis) joinRecent(old, other recent, backward bool) (recent, bool) {
 // read returns what the running context may find in some bytes.
 func (r *run) read(part value.Part, p footprint, intact bool) value.Value {
 	key := viewKey{
-		object: part.Object, footprint: p, reader: r.in.Context, phases: r.machine.phases,
+		object: part.Object, footprint: p, reader: r.actor(), phases: r.machine.phases,
 		intact: intact, private: isPrivate(part), split: r.splitting,
 	}
 	if i := r.recall(cell{part.Object, p}); i >= 0 && (!part.Allocated || r.isLatest(part)) {
 		own, since := r.recent[i], key
+		r.recent = append(slices.Delete(r.recent, i, i+1), own) // the last to be dropped for want of room
 		if own.exposed == 0 {
 			return own.value
 		}
@@ -214,6 +215,9 @@ func (r *run) read(part value.Part, p footprint, intact bool) value.Value {
 		}
 		key.everything, key.split = true, since.split
 	}
+	if key.split && !key.everything {
+		key.reader.closed = r.closedIn(r.gap)
+	}
 	key.overwritten = r.isWritten(&r.machine, part, p)
 	return r.watch(key).Value
 }
@@ -222,17 +226,4 @@ func (r *run) watch(key viewKey) *view {
 	v := r.view(key)
 	v.readers.add(r.place)
 	return v
-}
-
-// mayInterrupt is a first, rough answer to whether one context can run in the middle of another.
-func (a *analysis) mayInterrupt(intruder, victim *Context) bool {
-	h := a.hardware
-	switch {
-	case victim.Handler == nil:
-		return intruder != victim || victim.Many
-	case intruder.Handler == nil:
-		return false
-	default:
-		return h.admits(h.anything, intruder.Handler, victim.Handler)
-	}
 }

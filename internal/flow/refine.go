@@ -93,6 +93,9 @@ func (r *run) noteTested(instr *ir.Instr, address value.Value, size int, loaded 
 	if !certain || r.mayDangle(&r.machine, address.Parts[0]) {
 		return
 	}
+	if !r.objects[c.object].IsDynamic() && !r.program.Sites[instr.Site].Weak {
+		r.heralds = append(r.heralds, herald{c, r.segment.testOf(instr)})
+	}
 	k := &knowledge{cell: c, value: loaded, until: r.in.layout.lastMention(instr)}
 	if i := r.recall(c); i >= 0 {
 		old := r.recent[i]
@@ -170,15 +173,24 @@ func (r *run) follow(edge int, outcome uint64) {
 		if r.attempt.result != 0 && r.regs[r.attempt.result].Plain.Is(1) {
 			m.must = m.must.with(r.attempt.token)
 		}
+		if edge == 1 {
+			r.finishFill(&m)
+		}
+		r.learnFromTests(&m)
 		r.unrefined = append(r.unrefined[:0], r.recent...)
 		r.narrowCells()
 		r.leave(edge, m)
 		copy(r.recent, r.unrefined)
 	}
-	for _, saved := range slices.Backward(r.undo) {
+	r.rollBack(0)
+}
+
+// rollBack undoes all but so many narrowings.
+func (r *run) rollBack(kept int) {
+	for _, saved := range slices.Backward(r.undo[kept:]) {
 		r.regs[saved.reg] = saved.value
 	}
-	r.undo = r.undo[:0]
+	r.undo = r.undo[:kept]
 }
 
 // refine narrows the registers, and reports whether any values are left.
@@ -186,10 +198,8 @@ func (r *run) refine(test ir.Operand, outcome uint64) bool {
 	if !r.narrow(test, r.meet(test, value.Exactly(1, outcome))) {
 		return false
 	}
-	for _, instr := range r.segment.causes {
-		if !r.narrowOperands(instr, r.regs[instr.Dst].Bits()) {
-			return false
-		}
+	if !r.narrowCauses(r.segment.causes, true) {
+		return false
 	}
 	for _, instr := range r.segment.echoes {
 		dst := r.fn.Use(instr.Dst)
@@ -198,6 +208,40 @@ func (r *run) refine(test ir.Operand, outcome uint64) bool {
 		}
 	}
 	return true
+}
+
+// narrowCauses narrows the operands of each instruction by its result. It may split one disjunction.
+func (r *run) narrowCauses(causes []*ir.Instr, maySplit bool) bool {
+	for i, instr := range causes {
+		result := r.regs[instr.Dst].Bits()
+		if !r.narrowOperands(instr, result) {
+			return false
+		}
+		if maySplit && instr.Op == ir.Or && result.Is(1) && !r.operand(instr.Args[0]).Single() && !r.operand(instr.Args[1]).Single() {
+			return r.narrowEither(instr, causes[i+1:])
+		}
+	}
+	return true
+}
+
+// narrowEither joins what is left if one operand of an Or is 1 with what is left if the other is.
+func (r *run) narrowEither(or *ir.Instr, causes []*ir.Instr) (possible bool) {
+	kept, joined := len(r.undo), map[ir.Operand]value.Value{}
+	for _, side := range or.Args {
+		if r.narrow(side, r.meet(side, value.Exactly(int(side.Width), 1))) && r.narrowCauses(causes, false) {
+			possible = true
+			for _, instr := range causes {
+				for _, arg := range instr.Args {
+					joined[arg] = joined[arg].Join(r.operand(arg))
+				}
+			}
+		}
+		r.rollBack(kept)
+	}
+	for arg, v := range joined {
+		r.narrow(arg, v)
+	}
+	return possible
 }
 
 func (r *run) narrowOperands(instr *ir.Instr, result value.Number) bool {

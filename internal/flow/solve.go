@@ -37,7 +37,9 @@ type analysis struct {
 	reached
 	effort
 	discipline
-	marks marks
+	enablings
+	marks   marks
+	latches []latch
 
 	stack []*Instance // those with dirty segments
 	run   run
@@ -82,6 +84,8 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		}
 	}
 	a.gatherCrowd()
+	a.findLines()
+	a.findLatches()
 	a.findBirths()
 	a.startTasking()
 	return a

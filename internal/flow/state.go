@@ -130,7 +130,8 @@ func (in *Instance) Touches(instr *ir.Instr) (spans []ir.Span) {
 }
 
 // Content returns the cell that holds a byte of an object, and every value that a load of
-// that cell may ever give. Cells have at most 8 bytes, and partition the object.
+// that cell may ever give. Cells have at most 8 bytes, and partition the object. One may hold
+// something else between the pieces of a store or a memset, if no other context can look at it then.
 func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	o := f.objects[id]
 	p := bytesAt(offset, 1)
@@ -140,23 +141,12 @@ func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	case o.Storage == ir.Static || o.Storage == ir.Local:
 		p = cellOf(o.Shape, offset)
 	}
-	content := f.everContent(o, p, f.isContended(p.span(id)), everyWrite)
+	content := f.everContent(o, p, everyWrite)
 	if o.Storage != ir.Static && o.Storage != ir.Fixed {
 		// A window may open between an Alloc and the stores that fill its instance.
 		content = content.Join(value.Of(value.Any(int(8 * p.size))))
 	}
 	return p.span(id), f.export(content)
-}
-
-// isContended reports whether two activations may use some bytes.
-func (f *Facts) isContended(span ir.Span) bool {
-	users := f.Readers(span).ids.union(f.Writers(span).ids)
-	for id := range users.all() {
-		if c := f.Contexts[id]; c.Many || users != only(id) {
-			return true
-		}
-	}
-	return false
 }
 
 // cellOf returns the scalar of a shape that holds a byte. Where members overlap, the first one counts.

@@ -17,9 +17,15 @@ const stateful generate.Profile = "stateful"
 const statefulPrelude = `#include <assert.h>
 #include <stdlib.h>
 void enable_isr(int), disable_isr(int), NVIC_EnableIRQ(int), NVIC_DisableIRQ(int), NVIC_SetPriority(int, int), __disable_irq(void), __enable_irq(void); ` + kernelCalls + `void vTaskSuspendAll(void), xTaskResumeAll(void);
+#define SREG (*(volatile char *)0x5F)
+#define TIMER0 (*(volatile char *)0x6E)
+#define TIMER1 (*(volatile char *)0x6F)
+#define SEI __asm__ volatile("sei")
+#define CLI __asm__ volatile("cli")
 #define PROBE(x) do { int v = x; assert(v != 0); assert(v != 1); assert(v != 2); assert(v != 3); assert(v != 4); } while (0)
 #define WIDE(x) do { int v = x; assert(v != 0); assert(v != 0xFF); assert(v != 0x100); assert(v != 0x1FF); assert(v != 0x101); assert(v != 1); } while (0)
 struct pair { unsigned char x, y; } s, *p, *h; unsigned char a, b, ring[3], *q; union { unsigned short w; unsigned char low; } u;
+struct { char before[70]; unsigned short w; } big; volatile char busy; void *memset(void *, int, size_t); unsigned __get_PRIMASK(void); void __set_PRIMASK(unsigned);
 static void set(unsigned char *to, int value) { *to = value; }
 static void fill(struct pair *to) { to->y = 2; }
 static void drop(struct pair *it) { free(it); }
@@ -32,12 +38,14 @@ var statefulFeatures = [][]string{
 	{"$v = $k;", "$v = $k;", "PROBE($v);", "PROBE($v);", "if ($v == $k) {", "if ($v) {", "if ($v < $k) {", "if (rand() & 1) {", "$v = $v;", "set(&$v, $k);"},
 	{"if (++a == 3) a = 0;", "a++; if (a >= 3) a = 0;", "ring[a] = $k;", "PROBE(ring[a]);", "PROBE(ring[$k & 1]);", "ring[$k & 1] = $k;", "if (a < 3) a++;", "if (a) a--;"},
 	{"u.w = 0xFF;", "u.w = 0x100;", "if (++u.w == 0x101) u.w = 0xFF;", "WIDE(u.w);", "WIDE(u.w);", "if (u.w == 0x100) {", "if (u.w) {", "u.low = 1;", "u.w = $v;"},
-	{"p = &s;", "p = 0;", "if (p) {", "p->x = $k;", "PROBE(p->x);", "q = &$v;", "if (q) *q = $k;", "PROBE(*q);", "if (!p) p = &s;"},
+	{"p = &s;", "p = 0;", "if (p) {", "p->x = $k;", "PROBE(p->x);", "q = &$v;", "if (q) *q = $k;", "PROBE(*q);", "if (!p) p = &s;",
+		"memset(&s, $k, 2);", "memset(&big, $k & 1, sizeof big);", "big.w = 0x100;", "WIDE(big.w);", "memset(&u, 1, 1 + !a);", "WIDE(u.w);"},
 	{"n = make($k);", "n = malloc(2); n->x = 1;", "if (n) fill(n);", "h = n;", "post(n);", "if (h) PROBE(h->x);", "if (h) PROBE(h->y);", "if (n) PROBE(n->x);", "if (n) PROBE(n->y);",
 		"free(n);", "drop(n);", "drop(h);", "if (h) n = h;", "m = n;", "if (m) PROBE(m->x);", "if (m) m->y = 1;", "if (n && n->x == 1) {"},
 	{"set(&own, $k);", "own = $k;", "PROBE(own);", "if (own == $k) {", "q = &own;", "if (q) *q = $k;", "{ unsigned char t; if (a) set(&t, 4); PROBE(t); }"},
 	{"helper();", "helper();", "for (int i = 0; i < 2; i++) {", "while (!$v) b = s.x;", "if ($v == $k) return;", "for (int i = 2, j = 0; i > 0; i--, j += 1 + !a) ring[j]++;",
-		"{ unsigned char *to = ring; for (int i = $k + !b; i--;) *to++ = i; }"},
+		"{ unsigned char *to = ring; for (int i = $k + !b; i--;) *to++ = i; }", "{ int j = a & 1, i = $k + 1; do PROBE(j++); while (--i); }",
+		"for (int i = b & 1, j = 4; i < $k; i++) { if (a) j--; PROBE(j); }", "for (int i = 0, j = 0; i < 3; j++) { PROBE(j); if (j == 1 && b) continue; i++; }"},
 }
 
 type statefulWriter struct {
@@ -60,15 +68,18 @@ func (w *statefulWriter) line(text string) {
 func (w *statefulWriter) some(most int, more ...string) {
 	choices := append(more, w.statements...)
 	for range 1 + w.IntN(most) {
-		text := choices[w.IntN(len(choices))]
-		if opening, closing, encloses := strings.Cut(text, "..."); encloses {
-			w.line(opening + " {")
-			w.some(max(most-2, 1))
-			w.line("} " + closing)
-		} else if w.line(text); strings.HasSuffix(text, "{") {
-			w.some(max(most-2, 1), more...)
-			w.line("}")
-		}
+		w.statement(choices[w.IntN(len(choices))], most, more...)
+	}
+}
+
+func (w *statefulWriter) statement(text string, most int, more ...string) {
+	if opening, closing, encloses := strings.Cut(text, "..."); encloses {
+		w.line(opening + " {")
+		w.some(max(most-2, 1), more...)
+		w.line("} " + closing)
+	} else if w.line(text); strings.HasSuffix(text, "{") {
+		w.some(max(most-2, 1), more...)
+		w.line("}")
 	}
 }
 
@@ -86,19 +97,33 @@ func statefulProgram(seed uint64) generate.Program {
 	}
 	c := config.Config{Arrivals: 2, Nesting: 2, Switches: 3, ISR: twoHandlers.ISR, IRQsAtStart: "off", AtomicBytes: []int{0, 1}[w.IntN(2)]}
 	masks, start := []string{"enable_isr(1);", "enable_isr(2);", "enable_isr(-1);", "disable_isr(-1);...enable_isr(-1);", "disable_isr(2);"}, ""
-	switch w.IntN(4) {
+	names, latch := []string{"low", "high", "other"}, []string(nil)
+	switch w.IntN(5) {
 	case 0:
 		c.Target, c.ISR, c.IRQsAtStart = "cortex-m3", []string{"low::1", "high::2"}, ""
 		masks = []string{"NVIC_EnableIRQ(1);", "NVIC_EnableIRQ(2);", "NVIC_SetPriority(1, $k);", "NVIC_SetPriority(2, $k);",
-			"NVIC_SetPriority(1, 1); NVIC_EnableIRQ(1);", "NVIC_SetPriority(2, 1); NVIC_EnableIRQ(2);", "NVIC_DisableIRQ(1);", "__disable_irq();...__enable_irq();"}
+			"NVIC_SetPriority(1, 1); NVIC_EnableIRQ(1);", "NVIC_SetPriority(2, 1); NVIC_EnableIRQ(2);", "NVIC_DisableIRQ(1);", "__disable_irq();...__enable_irq();",
+			"{ unsigned saved = __get_PRIMASK(); __disable_irq();...__set_PRIMASK(saved); }", "__disable_irq();"}
 	case 1:
 		c.RTOS, c.ISR = "freertos", []string{"high:2:2"}
 		masks = []string{"enable_isr(2);", "disable_isr(2);...enable_isr(2);"}
 		start = `xTaskCreate(low, "", 99, 0, 1, 0); xTaskCreate(` + []string{"low", "other"}[w.IntN(2)] + `, "", 99, 0, 1 + $k / 3, 0);`
+	case 2:
+		c.Target, c.MCU, c.ISR, c.IRQsAtStart, c.AtomicBytes = "avr", "atmega328p", nil, "", 0
+		names = []string{"__attribute__((signal)) __vector_11", "__attribute__((signal)) __vector_16"}
+		masks = []string{"TIMER1 = 2; TIMER0 = 1; SEI;", "TIMER1 = 0; busy = 0;", "TIMER1 = 0; busy = 0;", "busy = 0;", "TIMER1 = 2;", "SEI;", "CLI;...SEI;", "{ char saved = SREG; CLI;...SREG = saved; }"}
+		latch = []string{"if (busy) return; busy = 1; SEI;...busy = 0;"}
 	}
 	w.WriteString(statefulPrelude + "static void helper(void);\n")
-	for _, name := range []string{"low", "high", "other"} {
-		w.function("void "+name+"()", func() { w.some(5, masks[w.IntN(len(masks))]) })
+	for i, name := range names {
+		w.function("void "+name+"()", func() {
+			if i == 0 && latch != nil {
+				w.statement(latch[0], 7, masks[w.IntN(len(masks))])
+				w.some(1)
+			} else {
+				w.some(5, masks[w.IntN(len(masks))])
+			}
+		})
 	}
 	w.function("void run(void)", func() {
 		w.some(5, masks...)

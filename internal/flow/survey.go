@@ -115,13 +115,11 @@ func (a *analysis) unsettle() bool {
 	for _, task := range a.tasks[1:] {
 		if !task.Many && len(a.spawns[task]) > 0 && !a.runsOnce(task.Roots[0]) {
 			task.Many, a.unsettled = true, true
-			for _, o := range a.objects[1:] {
-				a.noteChange(o, everywhere)
-			}
+			a.reconsiderViews()
 		}
 	}
-	if !a.unsettled {
-		return false
+	if broke := a.checkLatches(); !a.unsettled {
+		return broke
 	}
 	a.unsettled = false
 	a.invalidateTaskGaps()
@@ -162,6 +160,7 @@ func (f *Facts) survey() {
 	for _, task := range f.tasks {
 		task.Roots[0].markStartUp()
 	}
+	f.findHalfWritten()
 	f.findNesting()
 	f.findTrust()
 	f.findExposures()

@@ -22,6 +22,7 @@ type Context struct {
 
 	preemptedBy bitset // of Context.ID
 	rank
+	enabling
 }
 
 // tasking is the part of the analysis that follows the scheduler.

@@ -11,21 +11,23 @@ import (
 type view struct {
 	viewKey
 	value.Growing
-	initial value.Value
-	mixed   bool // it may be made of the bytes of several writes
-	readers watchers
+	initial  value.Value
+	mixed    bool   // it may be made of the bytes of several writes
+	preceded bitset // of a herald: see object.precedes
+	readers  watchers
 }
 
 type viewKey struct {
 	object ir.ObjectID
 	footprint
-	reader      *Context
+	reader      actor
 	phases      phases
 	overwritten bool // the initial value is known to be gone
 	intact      bool // it is of a pointer that is taken to be safe from overruns
 	private     bool // it is of an instance that the reader made
 	split       bool // another context may run between its pieces
 	everything  bool // it sees even what is pending
+	heralds     bool // it has no values, but what their being stored implies
 	// If intruders is not empty, the view has only what they may store while the reader is under way.
 	intruders intruders
 }
@@ -38,7 +40,11 @@ func (a *analysis) view(key viewKey) *view {
 		if !key.overwritten && key.intruders == 0 {
 			v.initial = a.initial(o, key.footprint)
 		}
-		v.Value, v.mixed = a.look(v)
+		if key.heralds {
+			v.preceded = o.precedes(key.footprint)
+		} else {
+			v.Value, v.mixed = a.look(v)
+		}
 		a.views[key], o.views = v, append(o.views, v)
 	}
 	return v
@@ -46,21 +52,39 @@ func (a *analysis) view(key viewKey) *view {
 
 // refreshViews ends a round: it shows the stores of that round to the loads.
 func (a *analysis) refreshViews() {
-	const patience = 3
 	for _, o := range a.changed {
 		for _, v := range o.views {
 			if !slices.ContainsFunc(o.news, func(p footprint) bool { return p.overlap(v.footprint) != apart }) {
 				continue
 			}
-			seen, mixed := a.look(v)
-			if grew := a.grow(&v.Growing, seen, patience, o.thresholds); grew || mixed && !v.mixed {
-				v.mixed = v.mixed || mixed
+			if a.refreshView(o, v) {
 				a.wake(&v.readers)
 			}
 		}
 		o.news = o.news[:0]
 	}
 	a.changed = a.changed[:0]
+}
+
+func (a *analysis) refreshView(o *object, v *view) (changed bool) {
+	const patience = 3
+	if v.heralds {
+		before := v.preceded
+		v.preceded = o.precedes(v.footprint)
+		return v.preceded != before
+	}
+	seen, mixed := a.look(v)
+	changed, v.mixed = mixed && !v.mixed, v.mixed || mixed
+	return a.grow(&v.Growing, seen, patience, o.thresholds) || changed
+}
+
+// reconsiderViews follows a change in who can interrupt whom.
+func (a *analysis) reconsiderViews() {
+	for _, o := range a.objects[1:] {
+		if len(o.views) > 0 {
+			a.noteChange(o, everywhere)
+		}
+	}
 }
 
 // look returns what a view has by now, and whether that may be a mixture of bytes.
@@ -71,11 +95,13 @@ func (a *analysis) look(v *view) (value.Value, bool) {
 	values, partial := append(make([]value.Value, 0, 8), v.initial), []*write(nil)
 	for _, w := range writes {
 		switch {
-		case v.overlap(w.footprint) == skewed || a.tears(v, w, o):
+		case !w.spans(v.footprint) || a.tears(v, w, o):
 			partial = append(partial, w)
+		case w.fills:
+			values = append(values, a.mix(v.footprint, value.Value{}, []*write{w}))
 		case !w.held || v.everything || !v.exact():
 			values = append(values, w.Value)
-		case a.mayInterrupt(v.reader, w.context):
+		case a.mayCutIn(v.reader, w.actor):
 			values = append(values, w.lasting.Value, w.passing.Value)
 		default:
 			values = append(values, w.lasting.Value)
@@ -88,35 +114,62 @@ func (a *analysis) sees(v *view, w *write) bool {
 	switch {
 	case v.intact && !w.makesPointers(), w.phases&v.phases.history() == 0:
 		return false
-	case v.private && w.private && (w.context != v.reader || v.intruders != 0):
+	case v.private && w.private && (w.context != v.reader.context || v.intruders != 0):
 		return false
 	case v.intruders == 0 || w.byKernel:
 		return true
 	default:
 		// Only the entry lasts from one phase into the next.
-		return w.context.kind()&v.intruders != 0 && (v.reader == a.entry || w.phases&v.phases != 0) && a.mayInterrupt(w.context, v.reader)
+		return w.context.kind()&v.intruders != 0 && (v.reader.context == a.entry || w.phases&v.phases != 0) && a.mayCutIn(w.actor, v.reader)
 	}
 }
 
 // tears reports whether a load may get some bytes of a write to the very same ones, but not all.
 func (a *analysis) tears(v *view, w *write, o *object) bool {
-	if v.split && a.mayInterrupt(w.context, v.reader) {
+	if v.split && (v.phases&w.phases != 0 || v.reader.context == a.entry) && a.mayCutIn(w.actor, v.reader) {
 		return true
 	}
-	return w.split && (a.mayInterrupt(v.reader, w.context) || slices.ContainsFunc(o.overlapping(w.footprint), func(other *write) bool {
-		return other.phases&w.phases != 0 && a.mayInterrupt(other.context, w.context)
-	}))
+	return w.split && (v.cutsInto(a, w) || a.isOvertaken(w, o))
 }
 
-// everContent returns every value that some bytes may hold, by the chosen writes. If they are
-// contended, that includes the moments between the pieces of a write.
-func (a *analysis) everContent(o *object, p footprint, contended bool, chosen func(*write) bool) value.Value {
+func (v *view) cutsInto(a *analysis, w *write) bool {
+	return v.phases&w.phases != 0 && a.mayCutIn(v.reader, w.actor)
+}
+
+// isOvertaken reports whether another write may come between the pieces of one.
+func (a *analysis) isOvertaken(w *write, o *object) bool {
+	return slices.ContainsFunc(o.overlapping(w.footprint), func(other *write) bool {
+		return other.phases&w.phases != 0 && a.mayCutIn(other.actor, w.actor)
+	})
+}
+
+// findHalfWritten marks the writes that another context may find half done.
+func (a *analysis) findHalfWritten() {
+	const many = 2000
+	for _, o := range a.objects[1:] {
+		for _, w := range o.writes {
+			w.halfway = w.split && (len(o.views) > many || a.isOvertaken(w, o) || slices.ContainsFunc(o.views, func(v *view) bool {
+				return v.overlap(w.footprint) != apart && v.cutsInto(a, w)
+			}))
+		}
+	}
+}
+
+// spans reports whether a write that overlaps some bytes sets all of them as one.
+func (w *write) spans(p footprint) bool {
+	return w.overlap(p) == aligned || w.fills && w.first <= p.first && p.end() <= w.end()
+}
+
+// everContent returns every value that any context may find in some bytes, by the chosen writes.
+func (a *analysis) everContent(o *object, p footprint, chosen func(*write) bool) value.Value {
 	values, partial := []value.Value{a.initial(o, p)}, []*write(nil)
 	for _, w := range o.overlapping(p) {
 		switch {
 		case !chosen(w):
-		case p.overlap(w.footprint) == skewed || w.wide && contended:
+		case !w.spans(p) || w.halfway:
 			partial = append(partial, w)
+		case w.fills:
+			values = append(values, a.mix(p, value.Value{}, []*write{w}))
 		default:
 			values = append(values, w.Value)
 		}

@@ -51,8 +51,8 @@ func (a *analysis) mark(c cell, isPointer bool) (int, bool) {
 }
 
 // noteWritten notes a store that certainly goes to a cell.
-func (r *run) noteWritten(c cell, data value.Value) {
-	m, o, isPointer := &r.machine, r.objects[c.object], len(data.Parts) > 0
+func (r *run) noteWritten(m *machine, c cell, data value.Value) {
+	o, isPointer := r.objects[c.object], len(data.Parts) > 0
 	if len(data.Parts) == 1 && !o.IsDynamic() {
 		target := r.objects[data.Parts[0].Object]
 		target.handle = cmp.Or(target.handle, c)
@@ -96,4 +96,38 @@ func (o *object) isCovered(set bitset, p footprint) bool {
 		offset = o.marked[i].at.end()
 	}
 	return true
+}
+
+// herald is a variable that the final test of a segment bears on, and the register that it was read into.
+// If it is no longer zero, something else has been stored there, and all that came before that store has happened.
+type herald struct {
+	cell
+	reg ir.Reg
+}
+
+// learnFromTests adds the cells that were written before the variables were set that a test has found not to be zero.
+func (r *run) learnFromTests(m *machine) {
+	for _, h := range r.heralds {
+		if r.regs[h.reg].Bits().Has(0) {
+			continue
+		}
+		if v := r.watch(viewKey{object: h.object, footprint: h.at, heralds: true}); v.initial.Single() && v.initial.Plain.Is(0) {
+			m.written = m.written.union(v.preceded)
+		}
+	}
+}
+
+// precedes returns the cells that are written whenever anything but zero is stored in some bytes.
+func (o *object) precedes(p footprint) (cells bitset) {
+	first := true
+	for _, w := range o.overlapping(p) {
+		switch {
+		case w.Single() && w.Plain.Is(0):
+		case first:
+			cells, first = w.preceded, false
+		default:
+			cells = cells.intersect(w.preceded)
+		}
+	}
+	return cells
 }

@@ -114,9 +114,20 @@ func (n Number) roomBelow(thresholds []uint64) uint64 {
 	return room
 }
 
-// Widen returns a set that holds both, with each end that moved pushed on to a limit of the word.
+// Widen returns a set that holds both, with each end that moved pushed on to that of its object or of the word.
 func (v Value) Widen(w Value) Value {
-	return merge(v, w, func(old, added Number) Number { return old.widen(added, nil) })
+	return merge(v, w, func(old, added Number, of *Part) Number { return old.widen(added, of.thresholds(nil)) })
+}
+
+// thresholds returns where the words of a part are likely to end, or else the given ones. The part may be nil.
+func (p *Part) thresholds(others []uint64) []uint64 {
+	if p == nil || p.size == 0 {
+		return others
+	}
+	end := uint64(p.base) + uint64(p.size)
+	all := slices.Concat(others, []uint64{uint64(p.base), end - 1, end})
+	slices.Sort(all)
+	return all
 }
 
 // Growing is a value in a fixed-point iteration. It changes only finitely often.
@@ -147,14 +158,14 @@ func (g *Growing) Add(v Value, patience int, thresholds []uint64) bool {
 		thresholds = slices.Concat(thresholds[:at], []uint64{bound - 1, bound}, thresholds[at:])
 	}
 	g.changes++
-	g.Value = merge(g.Value, v, func(old, added Number) Number {
+	g.Value = merge(g.Value, v, func(old, added Number, of *Part) Number {
 		switch {
 		case late <= 0 || old.Empty() || old.Covers(added):
 			return old.Join(added)
 		case late > thresholdTries+limitTries:
 			return Any(old.Width)
 		default:
-			return old.widen(added, thresholds)
+			return old.widen(added, of.thresholds(thresholds))
 		}
 	})
 	return true

@@ -10,7 +10,7 @@ import (
 type Value struct {
 	Plain Number // those without origin
 	Parts []Part // the others, by rising Object
-	// Bound is no part of the set, but a hint for widening: a word above it that a test has compared it with.
+	// Bound is no part of the set, but a hint for widening: a word above it that it has been compared with or cut down to.
 	Bound uint64
 }
 
@@ -25,6 +25,8 @@ type Part struct {
 	// Own is set if it may have come that way.
 	Own  bool
 	Bits Number
+	// base and size are those of the object, as a hint for widening.
+	base, size uint32
 }
 
 // Of returns the words of n, without origin.
@@ -33,7 +35,7 @@ func Of(n Number) Value { return Value{Plain: n} }
 // Into returns the words of n, with one origin.
 func Into(object *ir.Object, n Number) Value {
 	allocated := object.Storage == ir.Local || object.Storage == ir.Heap
-	return Value{Parts: []Part{{Object: object.ID, Allocated: allocated, Own: allocated, Bits: n}}}
+	return Value{Parts: []Part{{Object: object.ID, Allocated: allocated, Own: allocated, Bits: n, base: uint32(object.Address), size: uint32(object.Size)}}}
 }
 
 // Empty reports whether the set has no value.
@@ -130,11 +132,11 @@ func (v Value) Join(w Value) Value {
 	if v.Empty() {
 		return w
 	}
-	return merge(v, w, Number.Join)
+	return merge(v, w, func(a, b Number, _ *Part) Number { return a.Join(b) })
 }
 
-func merge(v, w Value, join func(a, b Number) Number) Value {
-	result := Value{Plain: join(v.Plain, w.Plain), Parts: v.Parts, Bound: max(v.Bound, w.Bound)}
+func merge(v, w Value, join func(a, b Number, of *Part) Number) Value {
+	result := Value{Plain: join(v.Plain, w.Plain, nil), Parts: v.Parts, Bound: max(v.Bound, w.Bound)}
 	if len(w.Parts) == 0 {
 		return result
 	}
@@ -149,7 +151,7 @@ func merge(v, w Value, join func(a, b Number) Number) Value {
 			part, b = b[0], b[1:]
 		default:
 			part = a[0]
-			part.Bits, part.Loose, part.Own = join(part.Bits, b[0].Bits), part.Loose || b[0].Loose, part.Own || b[0].Own
+			part.Bits, part.Loose, part.Own = join(part.Bits, b[0].Bits, &a[0]), part.Loose || b[0].Loose, part.Own || b[0].Own
 			a, b = a[1:], b[1:]
 		}
 		result.Parts = append(result.Parts, part)
@@ -181,8 +183,11 @@ func Apply(op ir.Op, width int, x, y Value) Value {
 		return x.Map(func(n Number) Number { return Compute(op, width, n, n) })
 	case len(x.Parts) == 0 && len(y.Parts) == 0:
 		result := Of(Compute(op, width, x.Plain, y.Plain))
-		if op == ir.Add || op == ir.Sub {
+		switch op {
+		case ir.Add, ir.Sub:
 			result.Bound = x.Bound
+		case ir.URem, ir.SRem, ir.And:
+			_, result.Bound = y.Plain.Bounds()
 		}
 		return result
 	}
