@@ -42,7 +42,6 @@ type deaths struct {
 type write struct {
 	writeKey
 	value.Growing
-	bytes []value.Value // the same, one byte at a time
 	// Of a held write, lasting has what calls leave behind, and passing what is pending where others can run.
 	lasting, passing value.Growing
 	preceded         bitset // the cells that are written whenever it is made
@@ -96,12 +95,8 @@ func (r *run) put(key writeKey, v value.Value) *write {
 		w.preceded = w.preceded.intersect(preceded)
 		a.noteChange(o, w.footprint)
 	}
-	if !w.Include(v.Loosen(anyObject)) && w.bytes != nil {
+	if !w.Include(v.Loosen(anyObject)) {
 		return w
-	}
-	w.bytes = w.bytes[:0]
-	for i := range int(w.size) {
-		w.bytes = append(w.bytes, a.byteOf(w.Value, i, int(w.size)))
 	}
 	if len(thresholds) > 0 {
 		o.thresholds = thresholds

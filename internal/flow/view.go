@@ -190,7 +190,7 @@ func (a *analysis) mix(p footprint, whole value.Value, partial []*write) value.V
 		for _, w := range partial {
 			for j := range w.size {
 				if p.byteOf(int64(i)).overlap(w.byteOf(j)) != apart {
-					b.Include(w.bytes[j])
+					b.Include(a.byteOf(w.Value, int(j), int(w.size)))
 				}
 			}
 		}

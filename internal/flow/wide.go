@@ -167,6 +167,9 @@ func (r *run) pieceOf(piece *ir.Instr) value.Value {
 
 // bitsOf returns the width bits from a position up of a value that has so many in all.
 func bitsOf(v value.Value, all int, position uint64, width int) value.Value {
+	if all == width {
+		return v
+	}
 	shift := value.Exactly(all, position)
 	return v.Map(func(n value.Number) value.Number { return value.Compute(ir.LShr, all, n, shift).Resize(width) })
 }

@@ -62,6 +62,8 @@ func (n Number) Resize(width int) Number {
 	switch {
 	case n.Empty() || width == n.Width:
 		return n
+	case n.Span == 0:
+		return Exactly(width, n.Start)
 	case width < n.Width && n.Span > ir.Mask(width):
 		return WithBits(width, n.Zeros, n.Ones)
 	case width < n.Width:

@@ -1,8 +1,8 @@
 //! isr = ["tick"]
 //= order: line 6 never reads period before
 volatile int period;
-volatile char ready = 0;
+volatile char idle = 1;
 
-int tick(void) { return ready ? period : 0; }
+int tick(void) { return idle ? 0 : period; }
 
-int main(void) { EITHER(period = 5; ready = 1;, ready = 1; period = 5;) }
+int main(void) { EITHER(period = 5; idle = 0;, idle = 0; period = 5;) }

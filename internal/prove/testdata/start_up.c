@@ -1,11 +1,11 @@
 //! isr = ["tick"]
 //= invalid-access: the address at line 8 is valid whenever it is used
 volatile int counter, *volatile target;
-volatile char ready;
+volatile char idle = 1;
 
 void tick(void) {
-	if (ready)
+	if (!idle)
 		*target = 1;
 }
 
-int main(void) { EITHER(target = &counter; ready = 1;, ready = 1; target = &counter;) }
+int main(void) { EITHER(target = &counter; idle = 0;, idle = 0; target = &counter;) }
