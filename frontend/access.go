@@ -83,8 +83,12 @@ func (l *lowerer) significance(total, done, width int) int {
 	return done
 }
 
+// movesUnaligned reports whether a scalar takes no more instructions for being out of alignment.
+func (l *lowerer) movesUnaligned(place value) bool { return l.target.ABI.Unaligned && place.field == nil }
+
 // loadBits reads a scalar or a storage unit.
 func (l *lowerer) loadBits(place value, width int) (bits ir.Operand) {
+	place.packed = place.packed && !l.movesUnaligned(place)
 	done := 0
 	for i, part := range l.access(ir.Load, place, l.pieces(place), nil) {
 		placed := l.shift(ir.Shl, l.resize(part, width, false), l.significance(width, done, int(part.Width)))
@@ -98,6 +102,8 @@ func (l *lowerer) loadBits(place value, width int) (bits ir.Operand) {
 
 // storeBits writes a scalar or a storage unit.
 func (l *lowerer) storeBits(place value, bits ir.Operand) {
+	// GCC stores a constant a byte at a time, even where it could do so at once.
+	place.packed = place.packed && (!l.movesUnaligned(place) || bits.Reg == 0)
 	sizes, done := l.pieces(place), 0
 	parts := make([]ir.Operand, len(sizes))
 	for i, size := range sizes {

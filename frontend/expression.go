@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"slices"
+
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/frontend/ctype"
@@ -130,7 +132,7 @@ func (l *lowerer) postfix(n *cc.PostfixExpression) value {
 
 // index lowers: a[i]
 func (l *lowerer) index(n *cc.PostfixExpression) value {
-	base := l.rvalue(n.PostfixExpression)
+	base := grounded(l.rvalue(n.PostfixExpression))
 	place := l.dereference(l.binary('+', base, l.rvalue(n.ExpressionList), &n.Token), n)
 	place.packed = base.packed
 	if base.whole != nil && place.op != base.op {
@@ -147,7 +149,41 @@ func (l *lowerer) dereference(pointer value, n cc.Node) value {
 	if pointer.typ.Kind != ctype.Pointer {
 		l.fail(n, "a pointer is needed here, not %s", pointer.typ)
 	}
-	return placeAt(pointer.typ.Elem, pointer.op, n)
+	return placeAt(pointer.typ.Elem, grounded(pointer).op, n)
+}
+
+// grounded takes a constant zero that is cast and used in one go for an address, where its memory has one.
+// Kept for later, it is more likely to stand for null.
+func grounded(pointer value) value {
+	if pointer.spaced && isZero(pointer.op) {
+		pointer.op.Origin = ir.Device
+	}
+	return pointer
+}
+
+// castIntoSpace lowers the rest of: (char __xdata *)address
+func (l *lowerer) castIntoSpace(v value, t *ctype.Type, n cc.Node) value {
+	v = l.convert(v, t, n)
+	if v.spaced = true; v.op.Reg != 0 {
+		// ToPointer has left zero without an origin, and Add gives it that of its other operand.
+		v.op = l.result(l.emit(ir.Add, 0, v.op, ir.Operand{Width: v.op.Width, Origin: ir.Device}), int(v.op.Width))
+	}
+	return v
+}
+
+// startsAtZero reports whether a type name is of a pointer into memory in which address 0 is like any other.
+func (l *lowerer) startsAtZero(n *cc.TypeName, t *ctype.Type) bool {
+	if len(l.target.ZeroSpaces) == 0 || t.Kind != ctype.Pointer || t.Elem.Kind == ctype.Pointer {
+		return false
+	}
+	var as attributes
+	for list := n.SpecifierQualifierList; list != nil; list = list.SpecifierQualifierList {
+		if as = as.with(list.AttributeSpecifierList); list.TypeQualifier != nil {
+			as = as.with(list.TypeQualifier.AttributeSpecifierList)
+		}
+	}
+	space := as.find("space")
+	return space != nil && slices.Contains(l.target.ZeroSpaces, l.argumentText(l.argument(space, 0)))
 }
 
 func (l *lowerer) findMember(t *ctype.Type, name *cc.Token) int {
@@ -242,6 +278,9 @@ func (l *lowerer) cast(n *cc.CastExpression) value {
 		return l.void()
 	}
 	v := l.expression(n.CastExpression)
+	if v.typ.IsInteger() && l.startsAtZero(n.TypeName, t) {
+		return l.castIntoSpace(v, t, n)
+	}
 	if t.Kind != ctype.Union || t.Record == v.typ.Record {
 		return l.convert(v, t, n)
 	}

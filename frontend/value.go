@@ -33,6 +33,7 @@ type value struct {
 	order    memoryOrder
 	hidden   bool // the place is a temporary
 	packed   bool // the place may be out of alignment
+	spaced   bool // it is an integer that has been cast to a pointer into memory that starts at address 0
 }
 
 // memoryOrder says whether an access is atomic, and how strongly.
@@ -177,7 +178,7 @@ func (l *lowerer) convert(v value, to *ctype.Type, at cc.Node) value {
 	default:
 		v.op = l.resize(v.op, width, from.Signed)
 	}
-	v.typ = to
+	v.typ, v.spaced = to, false
 	return v
 }
 

@@ -15,6 +15,8 @@ type ABI struct {
 	// has at least the size of an int.
 	ShortEnums bool
 	BitFields  BitFieldRule
+	// Unaligned says that the compiler moves a scalar that is out of alignment as it does any other.
+	Unaligned bool
 	// StaticLocals puts the locals of a function that is not marked reentrant at fixed addresses.
 	StaticLocals bool
 

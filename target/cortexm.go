@@ -49,6 +49,7 @@ func cortexM4(string) *Target { return armV7M("__ARM_ARCH_7EM__=1") }
 func armV7M(architecture string) *Target {
 	n := nvic{groups: true}
 	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7")
+	t.ABI.Unaligned = true
 	// The intrinsics of Arm Compiler 5 take a pointer of any width.
 	t.Implied = map[string][]string{"__CC_ARM": {
 		"__ldrex(p)=(sizeof *(p) == 1 ? (__LDREXB)(p) : sizeof *(p) == 2 ? (__LDREXH)(p) : (__LDREXW)(p))",

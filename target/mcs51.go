@@ -16,7 +16,7 @@ func mcs51(string) *Target {
 	abi := ip16(1, 4)
 	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.StaticLocals = false, true, Bytewise, true
 	return &Target{
-		ABI: abi, AtomicBytes: 1, Dialect: MCS51,
+		ABI: abi, AtomicBytes: 1, Dialect: MCS51, ZeroSpaces: []string{"code", "xdata", "pdata"},
 		Defines: []string{"SDCC=420", "__SDCC=4_2_0", "__SDCC_mcs51=1", "__SDCC_MODEL_SMALL=1", "__SDCC_CHAR_UNSIGNED=1",
 			"__SDCC_VERSION_MAJOR=4", "__SDCC_VERSION_MINOR=2", "__SDCC_VERSION_PATCH=0"},
 		SystemInclude: []string{"/usr/share/sdcc/include/mcs51", "/usr/share/sdcc/include"},

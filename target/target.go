@@ -26,6 +26,8 @@ type Target struct {
 	SystemInclude []string
 	// BitOps lists the updates of memory that compile to one indivisible instruction.
 	BitOps []BitOp
+	// ZeroSpaces names the address spaces in which address 0 is memory like any other.
+	ZeroSpaces []string
 	// LinkedRegisters says that headers declare registers as extern variables, which the linker places.
 	LinkedRegisters bool
 	// Idioms lists the instructions of inline assembly that have a model.

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -51,6 +52,8 @@ type Step struct {
 // document is the JSON of a File.
 type document struct {
 	Version int `json:"witness"`
+	// Edition is the config.Edition that the program was built by. The first did not say.
+	Edition int `json:"edition"`
 	// Directory is where relative paths start, as seen from the witness.
 	Directory string         `json:"directory"`
 	Config    settings       `json:"config"`
@@ -97,7 +100,7 @@ func (f *File) Save(path string) error {
 		return err
 	}
 	text, err := json.MarshalIndent(document{
-		Version, filepath.ToSlash(directory), settings(f.Config), f.Sources, f.Kind, f.defect, f.execution, f.Steps,
+		Version, cmp.Or(f.Config.Edition, config.Edition), filepath.ToSlash(directory), settings(f.Config), f.Sources, f.Kind, f.defect, f.execution, f.Steps,
 	}, "", "  ")
 	if err != nil {
 		return err
@@ -121,6 +124,9 @@ func Load(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{forReplay(config.Config(d.Config)), d.Sources, d.Kind, d.Steps, d.Defect, d.Execution}
+	if d.Edition < config.Edition {
+		f.Config.Edition = max(d.Edition, 1)
+	}
 	f.rebase(directory)
 	for _, source := range f.Sources {
 		if hash, err := hashOf(source.Path); err != nil {
@@ -148,6 +154,9 @@ func decode(text []byte) (*document, error) {
 	d := &document{}
 	if err := json.Unmarshal(text, d); err != nil {
 		return nil, fmt.Errorf("the witness is damaged: %w", err)
+	}
+	if d.Edition > config.Edition {
+		return nil, fmt.Errorf("the witness has edition %d, and this irqcheck knows up to %d: use a newer irqcheck", d.Edition, config.Edition)
 	}
 	return d, nil
 }

@@ -44,9 +44,15 @@ type Config struct {
 	Shard    string        `toml:"shard" group:"Search" placeholder:"I/N" help:"Decide only part I of N; join the parts with merge."`
 	Stats    bool          `toml:"stats" group:"Search" help:"Add time and formula size by stage to the report."`
 
+	// Edition, if not zero, builds the program as an earlier irqcheck did, for a witness that it saved.
+	Edition int `toml:"-" json:"-" kong:"-"`
 	// Progress, if not nil, is told how many candidates are decided. Calls do not overlap.
 	Progress func(done, total int) `toml:"-" json:"-" kong:"-"`
 }
+
+// Edition counts the changes to what a program means. The second moves an unaligned member at once on
+// ARMv7-M, and has memory at address 0 of the 8051's code and external spaces.
+const Edition = 2
 
 // Register states facts about a device register.
 type Register struct {

@@ -107,6 +107,9 @@ func (l *loader) chooseTarget() (err error) {
 		return err
 	}
 	l.target.AtomicBytes = cmp.Or(l.config.AtomicBytes, l.target.AtomicBytes)
+	if l.config.Edition == 1 {
+		l.target.ABI.Unaligned, l.target.ZeroSpaces = false, nil
+	}
 	l.machine, l.remarks = &l.target.Interrupts, l.target.Remarks
 	return project.ApplyLayout(&l.target.ABI, l.config.Layout)
 }

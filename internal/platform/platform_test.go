@@ -301,3 +301,24 @@ func TestAComputedEnableCounts(t *testing.T) {
 		int main(void) { ((volatile unsigned *)0xE000E100)[line / 32] = 1 << line % 32; }`
 	assert.Empty(t, load(t, config.Config{Target: "cortex-m3"}, text).Model.Remarks)
 }
+
+func TestWhichUnalignedAccessesComeInPieces(t *testing.T) {
+	const text = `struct __attribute__((packed)) { char c; unsigned word; unsigned long long wide; unsigned field : 20; } s;
+		unsigned input(void); void tick(void) { s.c = s.word + s.wide + s.field; }
+		int main(void) { s.word = input();
+			s.word = 5; }`
+	for target, want := range map[string]map[string]int{
+		"cortex-m0": {"2 s.word": 4, "2 s.wide": 8, "2 s.field": 3, "3 s.word": 4, "4 s.word": 4},
+		"cortex-m4": {"2 s.wide": 2, "2 s.field": 3, "4 s.word": 4},
+	} {
+		loaded, err := platform.LoadText(t.Context(), config.Config{Target: target, ISR: []string{"tick"}}, "test.c", text)
+		require.NoError(t, err)
+		pieces := map[string]int{}
+		for _, instr := range loaded.Program.Instrs[1:] {
+			if site := loaded.Program.Sites[instr.Site]; instr.Before+instr.After > 0 {
+				pieces[fmt.Sprint(site.Pos.Line, " ", site.Text)]++
+			}
+		}
+		assert.Equal(t, want, pieces, target)
+	}
+}

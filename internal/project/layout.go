@@ -12,7 +12,7 @@ import (
 func ApplyLayout(abi *target.ABI, flags []string) error {
 	for _, flag := range flags {
 		if !applyFlag(abi, flag) {
-			return fmt.Errorf("unknown layout flag %q: use -f[no-]short-enums, -f[un]signed-char, -fshort-wchar, -fpack-struct[=N] or --stack-auto", flag)
+			return fmt.Errorf("unknown layout flag %q: use -f[no-]short-enums, -f[un]signed-char, -fshort-wchar, -fpack-struct[=N], -mno-unaligned-access or --stack-auto", flag)
 		}
 	}
 	return nil
@@ -30,6 +30,8 @@ func applyFlag(abi *target.ABI, flag string) bool {
 		abi.SignedChar = false
 	case "-fshort-wchar":
 		abi.WcharType = "unsigned short"
+	case "-mno-unaligned-access":
+		abi.Unaligned = false
 	case "--stack-auto":
 		abi.StaticLocals = false
 	case "-fpack-struct":
