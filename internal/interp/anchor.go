@@ -33,10 +33,12 @@ type anchoring struct {
 	weights map[*ir.Function]int
 	at      []*anchor // by InstrID
 	count   int
+	// entering holds, for each function that is cut, the registers that are live at its start.
+	entering map[*ir.Function][]ir.Reg
 }
 
 func placeAnchors(p *ir.Program, spacing int) *anchoring {
-	g := &anchoring{program: p, spacing: spacing, weights: map[*ir.Function]int{}, at: make([]*anchor, len(p.Instrs))}
+	g := &anchoring{program: p, spacing: spacing, weights: map[*ir.Function]int{}, at: make([]*anchor, len(p.Instrs)), entering: map[*ir.Function][]ir.Reg{}}
 	for _, f := range p.Functions {
 		if g.isLong(f) {
 			g.cut(f)
@@ -119,6 +121,7 @@ func levelOf(ordinal int) (level int) {
 // findLive lists the registers that can still be read from each anchor on.
 func (g *anchoring) findLive(f *ir.Function) {
 	entering := f.Liveness()
+	g.entering[f] = entering[0]
 	live := map[ir.Reg]bool{}
 	for _, b := range f.Blocks {
 		clear(live)

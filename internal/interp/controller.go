@@ -85,7 +85,7 @@ func (m *machine) explainArrival(h *ir.Handler, why objection) error {
 func (m *machine) arrive(h *ir.Handler, number int) *activation {
 	a := m.newActivation(number, h.Func)
 	a.handler = h
-	a.push(h.Func)
+	m.enter(a, h.Func)
 	m.handlers = append(m.handlers, a)
 	m.arrivals++
 	m.record(a, Arrived, nil)

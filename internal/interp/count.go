@@ -2,12 +2,12 @@ package interp
 
 import "github.com/irqcheck/irqcheck/ir"
 
-const countsPerPage = 64
+const countsPerPage = 32
 
 // counts says how often an activation has executed each instruction and allocated each object.
 type counts struct {
 	pages       map[ir.InstrID]*countPage // by their first InstrID; nil unless the machine is counting
-	recent      [4]*countPage
+	recent      [8]*countPage
 	allocations map[ir.ObjectID]int
 	// skipped holds the stretches that it has passed over, which are added up only on demand.
 	skipped []*stretch

@@ -144,13 +144,30 @@ func (a *activation) push(f *ir.Function) {
 	a.registers = append(a.registers, make([]value, len(f.Regs))...)
 }
 
+// enter is push, at less cost for a long function: the registers that it is sure to write before
+// it reads them keep whatever an earlier replay left there.
+func (m *machine) enter(a *activation, f *ir.Function) {
+	start := len(a.registers)
+	if m.skipper != nil && start+len(f.Regs) <= cap(a.registers) {
+		if live, isLong := m.skipper.anchors.entering[f]; isLong {
+			a.frames = append(a.frames, frame{block: f.Blocks[0], registers: start, locals: len(a.locals)})
+			a.registers = a.registers[:start+len(f.Regs)]
+			for _, r := range live {
+				a.registers[start+int(r)] = value{}
+			}
+			return
+		}
+	}
+	a.push(f)
+}
+
 // reset starts the entry function.
 func (m *machine) reset() *activation {
 	a := m.newActivation(0, m.program.Entry)
 	if record := m.program.Scheduler.Record; record != 0 {
 		a.record = value{m.program.Objects[record].Address, instanceID(record)}
 	}
-	a.push(a.context)
+	m.enter(a, a.context)
 	m.tasks = append(m.tasks, a)
 	return a
 }

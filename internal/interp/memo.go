@@ -67,18 +67,23 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 // reclaim gives the buffers of a replay that has ended to the next.
 func (s *skipper) reclaim(keepMemory bool) {
 	for _, a := range slices.Backward(s.activations) {
-		s.stacks, a.registers = append(s.stacks, a.registers[:0]), nil
+		s.spare = append(s.spare, equipment{a.registers[:0], a.counts.skipped[:0]})
 	}
 	if s.blank = s.memory.emptied(); keepMemory {
 		s.blank = sheets{shared: &s.archive}
 	}
 }
 
-// equip gives an activation room for its registers, of which a long function has many.
+// equipment is room for an activation's registers, of which a long function has many, and for what it skips.
+type equipment struct {
+	registers []value
+	skipped   []*stretch
+}
+
 func (s *skipper) equip(a *activation) {
 	s.activations = append(s.activations, a)
-	if last := len(s.stacks) - 1; last >= 0 {
-		a.registers, s.stacks = s.stacks[last], s.stacks[:last]
+	if last := len(s.spare) - 1; last >= 0 {
+		a.registers, a.counts.skipped, s.spare = s.spare[last].registers, s.spare[last].skipped, s.spare[:last]
 	}
 }
 
@@ -115,7 +120,7 @@ type memo struct {
 
 	// These are buffers for the next replay.
 	blank              sheets
-	stacks             [][]value
+	spare              []equipment
 	recording, joining draft
 }
 

@@ -161,7 +161,7 @@ func (m *machine) call(a *activation, instr *ir.Instr) {
 		e.Callee = callee
 	}
 	caller := a.top().registers
-	a.push(callee)
+	m.enter(a, callee)
 	for i, param := range callee.Params[:min(len(callee.Params), len(instr.Args)-1)] {
 		a.set(param, operand(a.registers[caller:], &instr.Args[i+1]))
 	}

@@ -23,6 +23,9 @@ func (e *TurnError) Unwrap() error { return e.Err }
 // maxKept bounds the things that a replay holds on to, and so its memory.
 const maxKept = 1 << 21
 
+// fewEvents is about the length of a sparse trace.
+const fewEvents = 16
+
 type replay struct {
 	*machine
 	ctx       context.Context
@@ -45,7 +48,7 @@ func (r *Replayer) newMachine(execution *witness.Execution, options Options) *ma
 		m.trace = &trace{}
 	}
 	if !options.NoTrace && options.Sparse {
-		m.sparse = newSparse(r.program, execution, options.Instrs)
+		m.sparse, m.trace.events = newSparse(r.program, execution, options.Instrs), make([]Event, 0, fewEvents)
 	}
 	return m
 }

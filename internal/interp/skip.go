@@ -20,7 +20,7 @@ type skipper struct {
 	*memo
 	memory sheets
 	inputs []witness.Input
-	// activations have borrowed their registers from the memo.
+	// activations have borrowed their equipment from the memo.
 	activations []*activation
 
 	previous *stretch // that was skipped last
