@@ -200,7 +200,11 @@ func (m monitor) inRegion(victim *lane, at location, own, theirs ir.SiteID) term
 			done, intruded = m.unless(done, ended), m.unless(intruded, ended)
 		}
 		if passed = before; isOwn {
-			happens, done = b.Either(happens, b.Both(intruded, m.hits(e, at))), b.Either(done, m.hits(e, at))
+			inside := m.hits(e, at)
+			if e.maySynchronise() {
+				inside = m.unless(inside, m.synchronises(e)) // it lies between two regions
+			}
+			happens, done = b.Either(happens, b.Both(intruded, inside)), b.Either(done, inside)
 		} else {
 			happens, intruded = b.Either(happens, b.Both(done, m.hits(e, at))), b.Either(intruded, m.hits(e, at))
 		}
