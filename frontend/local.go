@@ -14,6 +14,7 @@ func (l *lowerer) staysInRegister(d *declared) bool {
 }
 
 func (l *lowerer) bindRegister(d *declared, register ir.Operand) value {
+	l.regs[register.Reg].Integer = d.typ.IsInteger()
 	return l.bindVariable(d, value{typ: d.typ, class: inRegister, op: register, node: d.token})
 }
 

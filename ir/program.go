@@ -40,8 +40,9 @@ type Reg int32
 
 // Register describes one register.
 type Register struct {
-	Width int
-	Name  string // of the local variable that it holds, if any
+	Width   int
+	Name    string // of the local variable that it holds, if any
+	Integer bool   // that variable is declared as an integer
 }
 
 // Block is a run of instructions of which the last, and no other, is a terminator.

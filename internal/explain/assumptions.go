@@ -60,7 +60,7 @@ func (s *scene) assumedPlace(number int, start witness.Activation, relevant rele
 			continue
 		}
 		text := fmt.Sprint(value.Bits)
-		if o := s.program.Objects[value.Origin.Object]; o != nil {
+		if o := s.program.Objects[value.Origin.Object]; o != nil && !register.Integer {
 			text = addressText(o, int64(value.Bits-o.Address))
 		}
 		values = append(values, register.Name+" is "+text)

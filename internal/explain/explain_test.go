@@ -1,6 +1,7 @@
 package explain_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -181,4 +182,15 @@ func TestRefutedFindingStillNamesItsAccesses(t *testing.T) {
 	require.Equal(t, irqcheck.Refuted, f.Verdict)
 	assert.Equal(t, []string{"x[3]"}, f.Variables)
 	assert.Equal(t, []string{"main", "isr", "main"}, []string{f.Accesses[0].Context, f.Accesses[1].Context, f.Accesses[2].Context})
+}
+
+func TestAssumedIntegerIsNoAddress(t *testing.T) {
+	c := irqcheck.Config{ISR: []string{"isr"}}
+	f := worst(t, c, race.AccessOrder, `char text[4]; unsigned ticks, count = 1, total;
+		void isr(void) { if (++ticks > 1000) total++; }
+		void add(unsigned n) { if (n > 9 && count > 9) total += n; }
+		void main(void) { for (;;) { add(count); count = (unsigned)text; } }`)
+	require.Equal(t, irqcheck.Possible, f.Verdict)
+	assert.Regexp(t, `count is \d+`, f.Assumptions)
+	assert.NotContains(t, fmt.Sprint(f.Assumptions, story(f)), "&text")
 }

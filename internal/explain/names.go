@@ -110,8 +110,10 @@ func (e *Explainer) findHandles() map[ir.ObjectID]string {
 func (s *scene) format(d datum, i int) string {
 	shape, width := s.site(i).Shape, 8*d.size
 	hex := fmt.Sprintf("0x%0*X", 2*d.size, d.Bits)
+	// An assumed state may give a number any origin that the static analysis could not rule out.
+	isNumber := len(s.execution.Start) > 0 && shape != nil && shape.Kind < ir.Pointer
 	switch o := s.program.Objects[d.Origin.Object]; {
-	case o != nil && o.Storage != ir.Fixed && width == s.program.PointerBits:
+	case o != nil && o.Storage != ir.Fixed && width == s.program.PointerBits && !isNumber:
 		return addressText(o, ir.Signed(d.Bits-o.Address, width))
 	case s.site(i).Bits != 0:
 		return strconv.FormatUint(min(d.Bits&uint64(s.site(i).Bits), 1), 10)

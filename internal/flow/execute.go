@@ -97,7 +97,7 @@ func (r *run) execute(p place) {
 		return
 	}
 	finished := r.executeBody()
-	n.gap, n.control = r.gap, r.machine.control
+	n.gap, n.control, n.phases = r.gap, r.machine.control, r.machine.phases
 	if finished {
 		r.transfer(n)
 	}

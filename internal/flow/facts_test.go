@@ -89,3 +89,15 @@ func BenchmarkModules(b *testing.B) {
 		})
 	}
 }
+
+func TestContentDependsOnThePlace(t *testing.T) {
+	facts := analyze(t, oneHandler, `int mode, seen; void isr(void) {}
+		int main(void) { seen = 1;
+			mode = 4; seen = 2;
+			for (;;) { seen = 3; mode = 6; } }`)
+	mode := facts.Targets(accessAt(t, facts.Program, 3, "mode"))[0].Object
+	for line, want := range map[int][2]uint64{2: {0, 4}, 3: {4, 4}, 4: {4, 6}} {
+		_, content := facts.Contexts[0].Roots[0].Before(accessAt(t, facts.Program, line, "seen")).Content(mode, 0)
+		require.Equal(t, want, [2]uint64{content.Lo, content.Hi}, "line %d", line)
+	}
+}

@@ -52,6 +52,7 @@ type node struct {
 	callees []*Instance
 	gap     *gap    // the last one in it
 	control control // at its end
+	phases  phases  // likewise
 	reached bool
 	edges   uint8 // a bit for each successor that is taken
 }

@@ -120,6 +120,9 @@ func (l *layout) noteThresholds(instr *ir.Instr) {
 		if arg.Reg == 0 {
 			l.thresholds = append(l.thresholds, max(arg.Bits, 1)-1, arg.Bits)
 		}
+		if arg.Reg == 0 && arg.Bits == 0 {
+			l.thresholds = append(l.thresholds, 1) // for a counter that is tested after its decrement
+		}
 	}
 }
 

@@ -41,11 +41,29 @@ func (s *segment) planRefinement(l *layout, marks []registerMarks, stamp int32) 
 		}
 	}
 	for i, instr := range s.instrs {
+		if instr.Op == ir.Copy && instr.Args[0].Reg != 0 && marks[instr.Dst].refined == stamp {
+			s.planCountDown(instr, s.instrs[i+1:])
+		}
 		reg, after := l.dataOf(instr)
 		if reg != 0 && marks[reg].refined == stamp && s.has(after) &&
 			!slices.ContainsFunc(s.instrs[i+1+int(after.ID-instr.ID):], func(later *ir.Instr) bool { return later.Dst == reg }) {
 			s.tests = append(s.tests, testedAccess{instr, reg})
 		}
+	}
+}
+
+// planCountDown lets the test of n-- narrow n, by way of the copy that has its old value.
+func (s *segment) planCountDown(old *ir.Instr, rest []*ir.Instr) {
+	var step *ir.Instr
+	for _, instr := range rest {
+		if instr.Dst == old.Dst || instr.Dst == old.Args[0].Reg && step != nil {
+			return
+		} else if instr.Dst == old.Args[0].Reg {
+			step = instr
+		}
+	}
+	if step != nil && (step.Op == ir.Add || step.Op == ir.Sub) && step.Args[0] == old.Args[0] && step.Args[1].Reg == 0 {
+		s.echoes = append(s.echoes, &ir.Instr{Op: step.Op, Dst: step.Dst, Args: []ir.Operand{old.Block.Func.Use(old.Dst), step.Args[1]}})
 	}
 }
 

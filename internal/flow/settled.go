@@ -22,23 +22,23 @@ func (f *Facts) Settled(c *Context, instr *ir.Instr, address uint64) Settled {
 		if in.Context != c {
 			continue
 		}
-		if states, reached := in.controlBefore(instr); reached {
-			all = all.join(f.hardware.outcomesAt(states, address))
+		if m := in.machineBefore(instr); m.reached {
+			all = all.join(f.hardware.outcomesAt(m.control, address))
 		}
 	}
 	return Settled{(all.zero ^ all.one) & f.Program.Controller.Bytes[address].Control, all.one}
 }
 
-// controlBefore returns the states that the device may be in just before an instruction, if that is reached.
-func (in *Instance) controlBefore(instr *ir.Instr) (control, bool) {
+// machineBefore returns the control, the phases and the written cells just before an instruction. They may be anything if it is not reached.
+func (in *Instance) machineBefore(instr *ir.Instr) ending {
 	index := in.layout.segmentOf(instr)
 	n, next := &in.nodes[index], in.layout.stepFrom(instr)
 	switch {
 	case n.reached && next == in.layout.segments[index].to:
-		return n.control, true
+		return ending{machine{control: n.control, phases: n.phases, written: n.entry.written}, true}
 	case n.reached && in.steps[next].reached:
-		return in.steps[next].control, true
+		return ending{in.steps[next].machine, true}
 	default:
-		return in.facts.hardware.anything, false
+		return ending{machine{control: in.facts.hardware.anything, phases: everyPhase}, false}
 	}
 }

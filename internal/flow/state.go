@@ -41,7 +41,7 @@ func (a *analysis) export(v value.Value) Value {
 type State struct {
 	facts   *analysis
 	regs    map[ir.Reg]value.Value
-	control control
+	machine machine // its control, phases and written
 }
 
 // Register returns what a register may hold. It is empty if the place is never reached, and
@@ -50,13 +50,13 @@ func (s State) Register(reg ir.Reg) Value { return s.facts.export(s.regs[reg]) }
 
 // Control returns what the Control bits of a device byte may be; its other bits are unknown.
 func (s State) Control(address uint64) Value {
-	return s.facts.export(value.Of(s.facts.hardware.read(s.control, address)))
+	return s.facts.export(value.Of(s.facts.hardware.read(s.machine.control, address)))
 }
 
 // Before returns what holds just before an instruction of the instance's function, whatever
 // other contexts have done since the last event.
 func (in *Instance) Before(instr *ir.Instr) State {
-	state := State{in.facts, map[ir.Reg]value.Value{}, in.facts.hardware.anything}
+	state := State{in.facts, map[ir.Reg]value.Value{}, in.machineBefore(instr).machine}
 	index := in.layout.segmentOf(instr)
 	segment, n := &in.layout.segments[index], &in.nodes[index]
 	if !n.reached {
@@ -74,7 +74,6 @@ func (in *Instance) Before(instr *ir.Instr) State {
 			state.regs[earlier.Dst] = in.recompute(earlier, state.regs)
 		}
 	}
-	state.control, _ = in.controlBefore(instr)
 	return state
 }
 
@@ -133,20 +132,30 @@ func (in *Instance) Touches(instr *ir.Instr) (spans []ir.Span) {
 // that cell may ever give. Cells have at most 8 bytes, and partition the object. One may hold
 // something else between the pieces of a store or a memset, if no other context can look at it then.
 func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
-	o := f.objects[id]
+	return State{facts: f.analysis, machine: machine{phases: everyPhase}}.Content(id, offset)
+}
+
+// Content is Facts.Content for this place. It leaves out what is stored only in a later phase of
+// the execution, and an initial value that has certainly been overwritten by then.
+func (s State) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
+	a, o := s.facts, s.facts.objects[id]
 	p := bytesAt(offset, 1)
-	switch word := int64(f.Program.PointerBits / 8); {
+	switch word := int64(a.program.PointerBits / 8); {
 	case o.Storage == ir.Heap && offset-offset%word+word <= o.mostSize:
 		p = bytesAt(offset-offset%word, word)
 	case o.Storage == ir.Static || o.Storage == ir.Local:
 		p = cellOf(o.Shape, offset)
 	}
-	content := f.everContent(o, p, everyWrite)
+	var initial value.Value
+	if o.Storage != ir.Static || !o.isCovered(s.machine.written, p) {
+		initial = a.initial(o, p)
+	}
+	content := a.everContent(o, p, initial, func(w *write) bool { return w.phases&s.machine.phases.history() != 0 })
 	if o.Storage != ir.Static && o.Storage != ir.Fixed {
 		// A window may open between an Alloc and the stores that fill its instance.
 		content = content.Join(value.Of(value.Any(int(8 * p.size))))
 	}
-	return p.span(id), f.export(content)
+	return p.span(id), a.export(content)
 }
 
 // cellOf returns the scalar of a shape that holds a byte. Where members overlap, the first one counts.

@@ -79,7 +79,7 @@ func (f *Facts) peek(address value.Value, size int64, sees func(*write) bool) va
 		if !all || o.freed || o.discarded || o.Storage == ir.Fixed {
 			return value.Any(int(8 * size))
 		}
-		n = n.Join(f.everContent(o, p, sees).Bits())
+		n = n.Join(f.everContent(o, p, f.initial(o, p), sees).Bits())
 	}
 	if n.Empty() || !address.Plain.Empty() {
 		return value.Any(int(8 * size))

@@ -160,9 +160,9 @@ func (w *write) spans(p footprint) bool {
 	return w.overlap(p) == aligned || w.fills && w.first <= p.first && p.end() <= w.end()
 }
 
-// everContent returns every value that any context may find in some bytes, by the chosen writes.
-func (a *analysis) everContent(o *object, p footprint, chosen func(*write) bool) value.Value {
-	values, partial := []value.Value{a.initial(o, p)}, []*write(nil)
+// everContent returns every value that any context may find in some bytes: the initial one, or one of the chosen writes.
+func (a *analysis) everContent(o *object, p footprint, initial value.Value, chosen func(*write) bool) value.Value {
+	values, partial := []value.Value{initial}, []*write(nil)
 	for _, w := range o.overlapping(p) {
 		switch {
 		case !chosen(w):

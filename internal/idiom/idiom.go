@@ -120,10 +120,8 @@ func (r *Recogniser) RestsOnProtocol(c *flow.Candidate) bool {
 	if s == nil {
 		return false
 	}
-	// At start-up, a variable of any kind is likely not yet to have the values that later code gives it.
-	early := s.a1.isStartUp() && s.a2.isStartUp()
 	waitsFor := func(a *access, other *flow.Context) bool {
-		return slices.ContainsFunc(a.gates(), func(test gate) bool { return (early || test.isOfFlag()) && test.isWrittenBy(other) })
+		return slices.ContainsFunc(a.gates(), func(test gate) bool { return test.isOfFlag() && test.isWrittenBy(other) })
 	}
 	return !s.forAllPairs(func(victim, intruder *flow.Context) bool {
 		return !waitsFor(s.a1, intruder) && !waitsFor(s.b1, victim) && !r.masksByVariable()

@@ -117,7 +117,8 @@ type copier struct {
 func (c *copier) bindRegisters(callee *function) {
 	c.shift = ir.Reg(max(len(c.f.Regs), 1) - 1)
 	for r := 1; r < len(callee.Regs); r++ {
-		newRegister(c.f, callee.Regs[r].Width, callee.Regs[r].Name)
+		reg := newRegister(c.f, callee.Regs[r].Width, callee.Regs[r].Name)
+		c.f.Regs[reg].Integer = callee.Regs[r].Integer
 	}
 	for _, r := range callee.liveness()[0] {
 		value := ir.Const(callee.Regs[r].Width, 0)
