@@ -84,7 +84,7 @@ func (r *run) absorb(callee *Instance) {
 func (r *run) disturb(part value.Part, p footprint) {
 	r.unlatch(part.Object, p)
 	r.forget(func(k *knowledge) bool { return k.object == part.Object && k.at.overlap(p) != apart })
-	if part.Object != ir.Device && (!isPrivate(part) || !slices.Contains(r.in.layout.locals, part.Object) || r.objects[part.Object].several) {
+	if part.Object != ir.Device && (!isPrivate(part) || !slices.Contains(r.in.layout.locals, part.Object) || r.passedIn(part.Object)) {
 		r.in.conduct.write(r, p.span(part.Object))
 	}
 }

@@ -68,7 +68,7 @@ type run struct {
 	gap       *gap
 	attempt   attempt
 	transit   transit
-	splitting bool // the load under way may be interrupted between its pieces
+	gathering bool // the load under way is of all the pieces of a wide one
 	weak      bool // the store under way is an atomic one that orders nothing for certain
 	recent    []recent
 	tested    []testedCell

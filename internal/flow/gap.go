@@ -80,7 +80,7 @@ func (a *analysis) invalidate(g *gap) {
 }
 
 func (a *analysis) refreshGap(g *gap) {
-	effect, switched := g.effect, g.switches
+	effect, company := g.effect, g.company()
 	if g.stale = false; effect == "" {
 		g.effect = a.hardware.identity
 	}
@@ -93,7 +93,7 @@ func (a *analysis) refreshGap(g *gap) {
 		}
 	}
 	g.after = g.states.then(g.effect)
-	if g.effect != effect || g.switches != switched {
+	if g.effect != effect || g.company() != company {
 		a.wake(&g.readers)
 	}
 }

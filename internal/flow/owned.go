@@ -150,3 +150,20 @@ func (r *run) takeBack(call *ir.Instr, own bitset, callee *conduct) bitset {
 	}
 	return own
 }
+
+// release frees an instance behind the back of the other pointers to it.
+func (r *run) release(part value.Part, o *object) {
+	before := o.deaths
+	o.lifetime.add(r.place)
+	switch {
+	case part.Loose:
+		o.freed, o.freedLoosely = true, true
+	case r.knows(&r.machine, part, unshared):
+		o.discarded = true
+	default:
+		o.freed = true
+	}
+	if r.lose(r.fact(o, alive)); o.deaths != before {
+		r.wake(&o.lifetime)
+	}
+}

@@ -201,7 +201,7 @@ func (a *analysis) joinRecent(old, other recent, backward bool) (recent, bool) {
 func (r *run) read(part value.Part, p footprint, intact bool) value.Value {
 	key := viewKey{
 		object: part.Object, footprint: p, reader: r.actor(), phases: r.machine.phases,
-		intact: intact, private: isPrivate(part), split: r.splitting,
+		intact: intact, private: isPrivate(part), wide: r.gathering, split: r.gathering && r.gap.company() != 0,
 	}
 	if i := r.recall(cell{part.Object, p}); i >= 0 && (!part.Allocated || r.isLatest(part)) {
 		own, since := r.recent[i], key

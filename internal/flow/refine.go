@@ -24,13 +24,13 @@ func (s *segment) planRefinement(l *layout, marks []registerMarks, stamp int32) 
 		current := marks[instr.Dst].overwritten != stamp
 		marks[instr.Dst].overwritten = stamp
 		switch {
-		case !current || !instr.Op.IsPure() || slices.ContainsFunc(instr.Args, isOverwritten):
+		case !current || !instr.Op.IsPure() && !readsText(instr) || slices.ContainsFunc(instr.Args, isOverwritten):
 		case marks[instr.Dst].refined == stamp:
 			s.causes = append(s.causes, instr)
 			for _, arg := range instr.Args {
 				marks[arg.Reg].refined = stamp
 			}
-		default:
+		case instr.Op.IsPure():
 			others = append(others, instr)
 		}
 	}
@@ -67,83 +67,6 @@ func (s *segment) planCountDown(old *ir.Instr, rest []*ir.Instr) {
 	}
 }
 
-// dataOf returns the register that has all that an access reads or writes, and the instruction after which it does.
-func (l *layout) dataOf(instr *ir.Instr) (ir.Reg, *ir.Instr) {
-	switch w := l.wides[instr]; {
-	case w != nil && instr.Op == ir.Load:
-		return w.whole, w.joiner
-	case w != nil && w.whole != 0 && w.cutter.ID >= l.segments[l.segmentOf(instr)].instrs[0].ID:
-		return w.whole, instr
-	case instr.Before+instr.After > 0:
-	case instr.Op == ir.Load:
-		return instr.Dst, instr
-	case instr.Op == ir.Store:
-		return instr.Args[1].Reg, instr
-	}
-	return 0, nil
-}
-
-// testedAccess is a load or a store whose data is in a register that the final test of the segment narrows.
-type testedAccess struct {
-	instr *ir.Instr
-	reg   ir.Reg
-}
-
-// testedCell is the same in one run. It holds as long as the knowledge is that of the cell.
-type testedCell struct {
-	*knowledge
-	reg ir.Reg
-}
-
-func (s *segment) testOf(instr *ir.Instr) ir.Reg {
-	if i := slices.IndexFunc(s.tests, func(t testedAccess) bool { return t.instr == instr }); i >= 0 {
-		return s.tests[i].reg
-	}
-	return 0
-}
-
-// noteTested begins to follow the cell of a load, if the final test bears on it.
-func (r *run) noteTested(instr *ir.Instr, address value.Value, size int, loaded value.Value) {
-	if r.segment.testOf(instr) == 0 || size != instr.Size+instr.After {
-		return
-	}
-	c, certain := r.cellAt(address, size)
-	if !certain || r.mayDangle(&r.machine, address.Parts[0]) {
-		return
-	}
-	if !r.objects[c.object].IsDynamic() && !r.program.Sites[instr.Site].Weak {
-		r.heralds = append(r.heralds, herald{c, r.segment.testOf(instr)})
-	}
-	k := &knowledge{cell: c, value: loaded, until: r.in.layout.lastMention(instr)}
-	if i := r.recall(c); i >= 0 {
-		old := r.recent[i]
-		k.pending, k.write, k.until = old.pending, old.write, max(old.until, k.until)
-	}
-	if k.until != 0 {
-		r.remember(k)
-		r.linkTest(instr, k)
-	}
-}
-
-func (r *run) linkTest(instr *ir.Instr, k *knowledge) {
-	if reg := r.segment.testOf(instr); reg != 0 && k.at.size == int64(instr.Size+instr.After) {
-		r.tested = append(r.tested, testedCell{k, reg})
-	}
-}
-
-// narrowCells lets the cells follow the registers that hold their values.
-func (r *run) narrowCells() {
-	for _, t := range r.tested {
-		i := r.recall(t.cell)
-		if i < 0 || r.recent[i].knowledge != t.knowledge {
-			continue
-		}
-		k, now := *t.knowledge, r.regs[t.reg].Loosen(anyObject)
-		k.value, k.pending = now, k.pending.Meet(now)
-		r.recent[i].knowledge = &k
-	}
-}
-
 // noteBounds gives the values that the final test compares a hint of how far they may grow.
 func (r *run) noteBounds() {
 	for _, instr := range r.segment.causes {
@@ -152,7 +75,7 @@ func (r *run) noteBounds() {
 		case instr.Op >= ir.Eq && instr.Op <= ir.Same:
 			r.bound(first, r.operand(last).Bits())
 			r.bound(last, r.operand(first).Bits())
-		case bound != 0 && first.Reg != 0 && (len(instr.Args) == 1 || instr.Op == ir.Add):
+		case bound != 0 && instr.Op != ir.Load && (len(instr.Args) == 1 || instr.Op == ir.Add):
 			r.bound(first, value.Exactly(64, bound))
 		}
 	}
@@ -264,6 +187,9 @@ func (r *run) narrowEither(or *ir.Instr, causes []*ir.Instr) (possible bool) {
 
 func (r *run) narrowOperands(instr *ir.Instr, result value.Number) bool {
 	first, last := instr.Args[0], instr.Args[len(instr.Args)-1]
+	if instr.Op == ir.Load {
+		return result.Has(0) || r.narrow(first, r.beforeTheEnd(r.operand(first)))
+	}
 	if instr.Op == ir.Select {
 		possible := value.Truth(!r.meet(last, result).Empty(), !r.meet(instr.Args[1], result).Empty())
 		return r.narrow(first, r.meet(first, possible))
@@ -272,6 +198,27 @@ func (r *run) narrowOperands(instr *ir.Instr, result value.Number) bool {
 		return false
 	}
 	return len(instr.Args) == 1 || last.Reg == 0 || r.narrow(last, value.Causing(instr.Op, result, r.operand(last), r.operand(first), true))
+}
+
+// readsText reports whether an instruction may be that of a loop over a string.
+func readsText(instr *ir.Instr) bool {
+	return instr.Op == ir.Load && instr.Size == 1 && instr.Args[0].Reg != 0
+}
+
+// beforeTheEnd drops the addresses of the zeros that end constant strings.
+func (a *analysis) beforeTheEnd(address value.Value) value.Value {
+	result := value.Value{Plain: address.Plain, Bound: address.Bound}
+	for _, part := range address.Parts {
+		o := a.objects[part.Object]
+		if o.ReadOnly && o.Storage == ir.Static && !o.Arbitrary && o.Size > 0 && (o.Size > int64(len(o.Init)) || o.Init[o.Size-1] == 0) {
+			end := o.Address + uint64(o.Size)
+			part.Bits = part.Bits.Within(end, end-2)
+		}
+		if !part.Bits.Empty() {
+			result.Parts = append(result.Parts, part)
+		}
+	}
+	return result
 }
 
 func (r *run) meet(arg ir.Operand, n value.Number) value.Value { return r.operand(arg).Map(n.Meet) }

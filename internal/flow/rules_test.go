@@ -14,6 +14,7 @@ import (
 var (
 	maskedHandler = config.Config{ISR: oneHandler.ISR, IRQsAtStart: "off"}
 	bytewise      = config.Config{ISR: oneHandler.ISR, AtomicBytes: 1}
+	twoLines      = config.Config{ISR: twoHandlers.ISR, AtomicBytes: 1, IRQsAtStart: "off"}
 	nvic          = config.Config{Target: "cortex-m3", ISR: []string{"first::1", "second::2"}}
 	avr           = config.Config{Target: "avr", MCU: "atmega328p"}
 )
@@ -49,9 +50,9 @@ var rules = []struct {
 		void look(void) { seen = ring[i]; }
 		void isr(void) { i++; EITHER(, look();) if (i == 2) i = 0; look(); }
 		int main(void) {}`},
-	{"a bound is found in another function", oneHandler, race.InvalidAccess, `char ring[EITHER(129, 2)]; unsigned char head;
-		unsigned char next(unsigned char i) { return ++i == 129 ? 0 : i; }
-		void isr(void) { ring[head] = 1; head = next(head); if (rand() == 200) return; }
+	{"a bound is found in another function", oneHandler, race.InvalidAccess, `char ring[EITHER(100, 2)]; unsigned char head;
+		unsigned char next(unsigned char i) { return ++i == 100 ? 0 : i; }
+		void isr(void) { ring[head] = 1; head = next(head); }
 		int main(void) {}`},
 	{"a test narrows the next read", oneHandler, race.InvalidAccess, `int x, y, *p = &x;
 		void isr(void) { EITHER(y = 0, p = 0); }
@@ -67,9 +68,23 @@ var rules = []struct {
 	{"a pointer in pieces keeps its values", bytewise, race.InvalidAccess, `char a[300], *p = a, seen;
 		void isr(void) { EITHER(seen = a[0], seen = *p); }
 		int main(void) { p = &a[rand() ? 299 : 0]; seen = *p; p = &seen; }`},
-	{"a closed line keeps a store whole", bytewise, race.Assertion, `unsigned short n = 0xFF;
-		void isr(void) { assert(n == 0xFF || n == 0x100); }
-		int main(void) { EITHER(disable_isr(1);, ) n = 0x100; enable_isr(1); }`},
+	{"a closed line keeps a store whole", twoLines, race.Assertion, `unsigned short n = 0xFF;
+		void low(void) { assert(n != 0x1FF); assert(n != 0); } void high(void) {}
+		int main(void) { enable_isr(2); enable_isr(1); EITHER(disable_isr(1);, ) n = 0x100; enable_isr(1); }`},
+	{"a line opens while a store is pending", twoLines, race.Assertion, `unsigned short n;
+		void low(void) { assert(n != 7); } void high(void) {}
+		int main(void) { EITHER(, enable_isr(2);) n = 7; EITHER(n = 0; enable_isr(1);, enable_isr(1); n = 0;) }`},
+	{"a torn pointer has the origin of either half", bytewise, race.Assertion, `char a[600], *p;
+		void isr(void) { char *to = p; if (to) *to = 1; }
+		int main(void) { char *base = &a[256 - (unsigned)a % 256]; EITHER(disable_isr(1);, ) p = base + 9; p = 0; enable_isr(1); assert(!*base); }`},
+	{"a handler changes half of what is pending", oneHandler, race.Assertion, `union { unsigned short all; unsigned char low; } u;
+		void isr(void) { EITHER(, u.low = 1;) }
+		void check(void) { assert(u.all != 0x101); }
+		int main(void) { u.all = 0x100; if (u.all != 0x100) check(); }`},
+	{"a string ends at its zero", oneHandler, race.InvalidAccess, `int sum; void isr(void) {}
+		void add(const char *s) { while (*s) sum += *s++; }
+		void count(const char *s) { for (char c; (c = *s++) EITHER(, || rand());) sum++; }
+		int main(void) { add(rand() ? "some text" : "a longer text than that"); count("other text"); }`},
 	{"memset clears a member at once", bytewise, race.Assertion, `struct { char other[EITHER(70, 2)]; unsigned short n; } s = {.n = 0x101}, t = {.n = 0x101};
 		void isr(void) { EITHER(, assert(s.n != 0x100);) }
 		int main(void) { memset(&s, 0, sizeof s); assert(s.n == 0); memset(&t.n, 0, 2); assert(t.n == 0); }`},

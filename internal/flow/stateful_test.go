@@ -24,10 +24,11 @@ void enable_isr(int), disable_isr(int), NVIC_EnableIRQ(int), NVIC_DisableIRQ(int
 #define CLI __asm__ volatile("cli")
 #define PROBE(x) do { int v = x; assert(v != 0); assert(v != 1); assert(v != 2); assert(v != 3); assert(v != 4); } while (0)
 #define WIDE(x) do { int v = x; assert(v != 0); assert(v != 0xFF); assert(v != 0x100); assert(v != 0x1FF); assert(v != 0x101); assert(v != 1); } while (0)
-struct pair { unsigned char x, y; } s, *p, *h; unsigned char a, b, ring[3], *q; union { unsigned short w; unsigned char low; } u;
+struct pair { unsigned char x, y; } s, *p, *h; unsigned char a, b, ring[3], far[300], *q; union { unsigned short w; unsigned char low; } u;
 struct { char before[70]; unsigned short w; } big; volatile char busy; void *memset(void *, int, size_t); unsigned __get_PRIMASK(void); void __set_PRIMASK(unsigned);
 static void set(unsigned char *to, int value) { *to = value; }
 static void fill(struct pair *to) { to->y = 2; }
+static void look(void) { WIDE(u.w); }
 static void drop(struct pair *it) { free(it); }
 static void post(struct pair *it) { h = it; }
 static struct pair *make(int x) { struct pair *it = malloc(2); if (x) it->x = x; return it; }
@@ -37,8 +38,8 @@ static struct pair *make(int x) { struct pair *it = malloc(2); if (x) it->x = x;
 var statefulFeatures = [][]string{
 	{"$v = $k;", "$v = $k;", "PROBE($v);", "PROBE($v);", "if ($v == $k) {", "if ($v) {", "if ($v < $k) {", "if (rand() & 1) {", "$v = $v;", "set(&$v, $k);"},
 	{"if (++a == 3) a = 0;", "a++; if (a >= 3) a = 0;", "ring[a] = $k;", "PROBE(ring[a]);", "PROBE(ring[$k & 1]);", "ring[$k & 1] = $k;", "if (a < 3) a++;", "if (a) a--;"},
-	{"u.w = 0xFF;", "u.w = 0x100;", "if (++u.w == 0x101) u.w = 0xFF;", "WIDE(u.w);", "WIDE(u.w);", "if (u.w == 0x100) {", "if (u.w) {", "u.low = 1;", "u.w = $v;"},
-	{"p = &s;", "p = 0;", "if (p) {", "p->x = $k;", "PROBE(p->x);", "q = &$v;", "if (q) *q = $k;", "PROBE(*q);", "if (!p) p = &s;",
+	{"u.w = 0xFF;", "u.w = 0x100;", "if (++u.w == 0x101) u.w = 0xFF;", "WIDE(u.w);", "WIDE(u.w);", "if (u.w == 0x100) {", "if (u.w) {", "u.low = 1;", "if (u.w != 0x100) look();", "u.w = 0x100; if (u.w != 0x100) {", "u.w = $v;"},
+	{"p = &s;", "p = 0;", "if (p) {", "p->x = $k;", "PROBE(p->x);", "q = &$v;", "if (q) *q = $k;", "PROBE(*q);", "if (!p) p = &s;", "q = &far[265 - (unsigned)far % 256];", "q = 0;", "PROBE(far[256 - (unsigned)far % 256]);",
 		"memset(&s, $k, 2);", "memset(&big, $k & 1, sizeof big);", "big.w = 0x100;", "WIDE(big.w);", "memset(&u, 1, 1 + !a);", "WIDE(u.w);"},
 	{"n = make($k);", "n = malloc(2); n->x = 1;", "if (n) fill(n);", "h = n;", "post(n);", "if (h) PROBE(h->x);", "if (h) PROBE(h->y);", "if (n) PROBE(n->x);", "if (n) PROBE(n->y);",
 		"free(n);", "drop(n);", "drop(h);", "if (h) n = h;", "m = n;", "if (m) PROBE(m->x);", "if (m) m->y = 1;", "if (n && n->x == 1) {"},
@@ -96,7 +97,7 @@ func statefulProgram(seed uint64) generate.Program {
 		w.statements = append(w.statements, statefulFeatures[w.IntN(len(statefulFeatures))]...)
 	}
 	c := config.Config{Arrivals: 2, Nesting: 2, Switches: 3, ISR: twoHandlers.ISR, IRQsAtStart: "off", AtomicBytes: []int{0, 1}[w.IntN(2)]}
-	masks, start := []string{"enable_isr(1);", "enable_isr(2);", "enable_isr(-1);", "disable_isr(-1);...enable_isr(-1);", "disable_isr(2);"}, ""
+	masks, start := []string{"enable_isr(1);", "enable_isr(2);", "enable_isr(-1);", "disable_isr(-1);...enable_isr(-1);", "disable_isr(2);", "disable_isr(1);...enable_isr(1);"}, ""
 	names, latch := []string{"low", "high", "other"}, []string(nil)
 	switch w.IntN(5) {
 	case 0:

@@ -25,6 +25,7 @@ type viewKey struct {
 	overwritten bool // the initial value is known to be gone
 	intact      bool // it is of a pointer that is taken to be safe from overruns
 	private     bool // it is of an instance that the reader made
+	wide        bool // it is read in pieces
 	split       bool // another context may run between its pieces
 	everything  bool // it sees even what is pending
 	heralds     bool // it has no values, but what their being stored implies
@@ -91,23 +92,34 @@ func (a *analysis) reconsiderViews() {
 func (a *analysis) look(v *view) (value.Value, bool) {
 	o := a.objects[v.object]
 	a.work += 4 + len(o.ranged)
-	writes := slices.DeleteFunc(o.overlapping(v.footprint), func(w *write) bool { return !a.sees(v, w) })
-	values, partial := append(make([]value.Value, 0, 8), v.initial), []*write(nil)
-	for _, w := range writes {
+	var whole, partial []*write
+	for _, w := range o.overlapping(v.footprint) {
 		switch {
+		case !a.sees(v, w):
 		case !w.spans(v.footprint) || a.tears(v, w, o):
 			partial = append(partial, w)
+		default:
+			whole = append(whole, w)
+		}
+	}
+	values := append(make([]value.Value, 0, 8), v.initial)
+	for _, w := range whole {
+		switch {
 		case w.fills:
 			values = append(values, a.mix(v.footprint, value.Value{}, []*write{w}))
-		case !w.held || v.everything || !v.exact():
+		case !w.held || v.everything || !v.exact() || len(partial) > 0: // some bytes may outlast the rest
 			values = append(values, w.Value)
-		case a.mayCutIn(v.reader, w.actor):
+		case a.mayCutIn(v.reader, actor{context: w.context, guarded: w.guarded}): // lines may have opened since
 			values = append(values, w.lasting.Value, w.passing.Value)
 		default:
 			values = append(values, w.lasting.Value)
 		}
 	}
-	return a.mix(v.footprint, value.JoinAll(values), partial), len(partial) > 0
+	seen := a.mix(v.footprint, value.JoinAll(values), partial)
+	if v.wide && (len(partial) > 0 || len(o.Pointers) > 0 && !v.initial.Empty()) {
+		seen = a.withEveryOrigin(v, seen, partial)
+	}
+	return seen, len(partial) > 0
 }
 
 func (a *analysis) sees(v *view, w *write) bool {
@@ -121,37 +133,6 @@ func (a *analysis) sees(v *view, w *write) bool {
 	default:
 		// Only the entry lasts from one phase into the next.
 		return w.context.kind()&v.intruders != 0 && (v.reader.context == a.entry || w.phases&v.phases != 0) && a.mayCutIn(w.actor, v.reader)
-	}
-}
-
-// tears reports whether a load may get some bytes of a write to the very same ones, but not all.
-func (a *analysis) tears(v *view, w *write, o *object) bool {
-	if v.split && (v.phases&w.phases != 0 || v.reader.context == a.entry) && a.mayCutIn(w.actor, v.reader) {
-		return true
-	}
-	return w.split && (v.cutsInto(a, w) || a.isOvertaken(w, o))
-}
-
-func (v *view) cutsInto(a *analysis, w *write) bool {
-	return v.phases&w.phases != 0 && a.mayCutIn(v.reader, w.actor)
-}
-
-// isOvertaken reports whether another write may come between the pieces of one.
-func (a *analysis) isOvertaken(w *write, o *object) bool {
-	return slices.ContainsFunc(o.overlapping(w.footprint), func(other *write) bool {
-		return other.phases&w.phases != 0 && a.mayCutIn(other.actor, w.actor)
-	})
-}
-
-// findHalfWritten marks the writes that another context may find half done.
-func (a *analysis) findHalfWritten() {
-	const many = 2000
-	for _, o := range a.objects[1:] {
-		for _, w := range o.writes {
-			w.halfway = w.split && (len(o.views) > many || a.isOvertaken(w, o) || slices.ContainsFunc(o.views, func(v *view) bool {
-				return v.overlap(w.footprint) != apart && v.cutsInto(a, w)
-			}))
-		}
 	}
 }
 

@@ -118,11 +118,10 @@ type transit struct {
 
 // beginWide takes an access as a whole from its first piece on, if all its pieces are valid or none.
 func (r *run) beginWide(instr *ir.Instr, s *step) {
-	if instr.Before > 0 {
+	if instr.Before > 0 && r.transit.wide != nil && slices.Contains(r.transit.pieces, instr) {
 		return
 	}
-	r.transit = transit{}
-	if instr.After == 0 {
+	if r.transit = (transit{}); instr.After == 0 {
 		return
 	}
 	w := r.in.layout.wides[instr]

@@ -61,6 +61,11 @@ func (v Value) Bits() Number {
 // Equal reports whether the sets are written alike.
 func (v Value) Equal(w Value) bool { return v.Plain == w.Plain && slices.Equal(v.Parts, w.Parts) }
 
+// HasOriginsOf reports whether the two sets have the same origins, none included.
+func (v Value) HasOriginsOf(w Value) bool {
+	return v.Plain.Empty() == w.Plain.Empty() && slices.EqualFunc(v.Parts, w.Parts, func(a, b Part) bool { return a.Object == b.Object })
+}
+
 // Map applies f to the words of each origin.
 func (v Value) Map(f func(Number) Number) Value {
 	result := Value{Bound: v.Bound}
