@@ -138,6 +138,16 @@ func (f *Facts) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 // Content is Facts.Content for this place. It leaves out what is stored only in a later phase of
 // the execution, and an initial value that has certainly been overwritten by then.
 func (s State) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
+	span, content := s.Stored(id, offset)
+	if s.facts.objects[id].Storage != ir.Static && s.facts.objects[id].Storage != ir.Fixed {
+		// A window may open between an Alloc and the stores that fill its instance.
+		content = s.facts.export(content.Set.Join(value.Of(value.Any(int(8 * (span.To - span.From))))))
+	}
+	return span, content
+}
+
+// Stored is Content for an instance that has been filled since it was made.
+func (s State) Stored(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	a, o := s.facts, s.facts.objects[id]
 	p := bytesAt(offset, 1)
 	switch word := int64(a.program.PointerBits / 8); {
@@ -151,10 +161,6 @@ func (s State) Content(id ir.ObjectID, offset int64) (ir.Span, Value) {
 		initial = a.initial(o, p)
 	}
 	content := a.everContent(o, p, initial, func(w *write) bool { return w.phases&s.machine.phases.history() != 0 })
-	if o.Storage != ir.Static && o.Storage != ir.Fixed {
-		// A window may open between an Alloc and the stores that fill its instance.
-		content = content.Join(value.Of(value.Any(int(8 * p.size))))
-	}
 	return p.span(id), a.export(content)
 }
 
