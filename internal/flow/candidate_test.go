@@ -30,12 +30,16 @@ const (
 )
 
 func analyze(t testing.TB, c config.Config, text string) *flow.Facts {
+	return analyzeWith(t, c, flow.Options{}, text)
+}
+
+func analyzeWith(t testing.TB, c config.Config, options flow.Options, text string) *flow.Facts {
 	if !strings.HasPrefix(text, "#") {
 		text = prelude + text
 	}
 	loaded, err := platform.LoadText(t.Context(), c, "test.c", text)
 	require.NoError(t, err)
-	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	facts, err := flow.Analyze(t.Context(), loaded.Program, options)
 	require.NoError(t, err)
 	return facts
 }

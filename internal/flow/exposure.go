@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // exposure stands for a danger: what others can do during some stretch of an activation.
 type exposure int32
@@ -20,6 +24,8 @@ type exposures struct {
 	dangers []danger
 	byValue map[danger]exposure
 	joins   map[[2]exposure]exposure
+	// handlersUnmask is set if a handler writes any control bit.
+	handlersUnmask bool
 }
 
 func (x *exposures) expose(d danger) exposure {
@@ -47,6 +53,7 @@ func (x *exposures) join(a, b exposure) exposure {
 
 func (f *Facts) findExposures() {
 	f.exposures = exposures{dangers: []danger{{}}, byValue: map[danger]exposure{}, joins: map[[2]exposure]exposure{}}
+	f.handlersUnmask = slices.ContainsFunc(f.handlers, func(c *Context) bool { return c.writes != f.hardware.identity })
 	type situation struct {
 		gap       *gap
 		must, may bitset
@@ -145,20 +152,26 @@ func (f *Facts) exposureOf(in *Instance, from, to int32) exposure {
 
 // regionExposure returns the exposure of the regions, in the sense of race.DataRace, that hold an access.
 // Masks and mutexes stay as they are in a region, so the gap before the access stands for all
-// of it, except that a task may be kept waiting at its start or at its end.
+// of it, except that a task may be kept waiting at its start or at its end, and that handlers
+// may do more once the main loop has begun or a latch is released.
 func (f *Facts) regionExposure(a *access) exposure {
 	s, c := &a.instance.steps[a.step], a.instance.Context
 	if s.gap == nil || f.synchronises(a.instr(), s) {
 		return sheltered
 	}
-	if f.Program.Scheduler.Policy == ir.NoTasks || c.Handler != nil {
-		// The region may reach into the main loop, or past the release of a latch.
-		return f.expose(f.dangerFrom(f.dangers[s.exposure].contexts, c, s.machine))
-	}
-	if s.gap.mode == alone || !s.may.has(starting) && !c.suspendable && !f.mayBlockNext(a) {
+	var contexts bitset
+	switch {
+	case s.gap.mode != alone && (s.may.has(starting) || c.suspendable || f.mayChangeNext(a)):
+		contexts = f.company(c, s.machine)
+	case s.gap.handlers == "":
+		return s.exposure
+	case s.mayHold != 0:
+	case c != f.entry || s.phases == steady || f.Program.Scheduler.Policy != ir.NoTasks || !f.mayChangeNext(a):
 		return s.exposure
 	}
-	contexts := f.company(c, s.machine)
+	if s.gap.mode == alone && !f.handlersUnmask {
+		return f.expose(f.dangerFrom(s.gap.handlers, c, s.machine))
+	}
 	for _, other := range f.Contexts {
 		if other.Handler != nil {
 			contexts = contexts.with(other.ID)
@@ -167,13 +180,17 @@ func (f *Facts) regionExposure(a *access) exposure {
 	return f.expose(f.dangerFrom(contexts, c, s.machine))
 }
 
-// mayBlockNext reports whether the first synchronisation after an access may be one that blocks.
-func (f *Facts) mayBlockNext(a *access) bool {
+// mayChangeNext reports whether the region of an access may end in a synchronisation that blocks,
+// or, without tasks, reach into the main loop.
+func (f *Facts) mayChangeNext(a *access) bool {
 	const farthest = 32
 	in, seen := a.instance, map[int32]bool{}
 	var from func(segment, step int32) bool
 	from = func(segment, step int32) bool {
 		s := &in.layout.segments[segment]
+		if f.Program.Scheduler.Policy == ir.NoTasks && s.block.MainLoop() != nil {
+			return true
+		}
 		for ; step < s.to; step++ {
 			instr := in.layout.steps[step]
 			if f.synchronises(instr, &in.steps[step]) {

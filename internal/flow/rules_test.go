@@ -95,6 +95,9 @@ var rules = []struct {
 		void isr(void) { if (running) x = 0; }
 		void start(void) { disable_isr(1); running = 1; enable_isr(1); }
 		int main(void) { EITHER(, start();) x++; for (;;) { start(); } }`},
+	{"a region reaches into the main loop", twoLines, race.DataRace, `char x, running = 0; void low(void) { x = 1; }
+		void high(void) { if (running) enable_isr(1); }
+		int main(void) { enable_isr(2); x = 2; EITHER(disable_isr(2);, ) for (;;) running = 1; }`},
 	{"nothing runs before interrupts are enabled", maskedHandler, race.Assertion, `int events;
 		void isr(void) { events = 1; }
 		int main(void) { EITHER(, enable_isr(1);) assert(!events); enable_isr(1); }`},
@@ -161,7 +164,7 @@ func TestRulesHoldUpToTheirNearMisses(t *testing.T) {
 	for _, rule := range rules {
 		t.Run(rule.name, func(t *testing.T) {
 			open := func(either string) (facts *flow.Facts, keys []race.Key) {
-				facts = analyze(t, rule.config, "#define EITHER(safe, broken) "+either+"\n"+ruleCalls+rule.text)
+				facts = analyzeWith(t, rule.config, flow.Options{DataRaces: true}, "#define EITHER(safe, broken) "+either+"\n"+ruleCalls+rule.text)
 				for _, c := range facts.Candidates {
 					if c.Key.Kind == rule.kind && c.Refuted == "" {
 						keys = append(keys, c.Key)
