@@ -84,7 +84,9 @@ func (l *lowerer) significance(total, done, width int) int {
 }
 
 // movesUnaligned reports whether a scalar takes no more instructions for being out of alignment.
-func (l *lowerer) movesUnaligned(place value) bool { return l.target.ABI.Unaligned && place.field == nil }
+func (l *lowerer) movesUnaligned(place value) bool {
+	return l.target.ABI.Unaligned && place.field == nil
+}
 
 // loadBits reads a scalar or a storage unit.
 func (l *lowerer) loadBits(place value, width int) (bits ir.Operand) {

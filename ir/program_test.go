@@ -13,7 +13,7 @@ func sample() (*Program, *Function) {
 	p.PointerBits, p.Entry = 16, f
 	p.Objects = []*Object{nil, {ID: Device, Storage: Fixed}, {ID: 2, Name: "ticks", Size: 2, Address: 0x100, Init: []byte{1, 2}}}
 	p.Sites = append(p.Sites, Site{Pos: Pos{"a.c", 7, 9}, Action: Reads, Text: "ticks"})
-	f.Regs[2], f.Regs[3] = Register{8, "low"}, Register{Width: 8}
+	f.Regs[2], f.Regs[3] = Register{Width: 8, Name: "low"}, Register{Width: 8}
 	f.Blocks[1].Instrs = append([]*Instr{
 		{Op: Load, Dst: 2, Args: []Operand{{Width: 16, Origin: 2, Bits: 0x100}}, Site: 2, Size: 1, After: 1},
 		{Op: Load, Dst: 3, Args: []Operand{{Width: 16, Origin: 2, Bits: 0x101}}, Site: 2, Size: 1, Before: 1},

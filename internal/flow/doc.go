@@ -5,9 +5,11 @@
 // It works in three stages.
 //
 // The fixed point (solve.go) interprets each context on sets of values. Registers, the control
-// bits of the device and the mutexes that are held follow the flow of control. Memory does not,
-// but for a call's own latest constants (recent.go): a load sees whatever any store may put
-// there, so no refutation rests on the order in which one context sees another's stores.
+// bits of the device and the mutexes that are held follow the flow of control. A load has a view
+// (view.go) of what any store may put there, less what is ruled out by the phase of the execution
+// (phase.go), by stores that have certainly happened (written.go, owned.go, enabled.go), and by
+// what its own call has stored or tested (recent.go). Accesses in pieces count as one (wide.go,
+// fill.go) unless they can tear (tearing.go).
 // A function has an [Instance] for each context and, as
 // far as a budget allows, for each state of the masks and each list of constant arguments.
 // Between two events lies a gap (gap.go), in which handlers and other tasks may act.

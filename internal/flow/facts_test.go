@@ -101,3 +101,17 @@ func TestContentDependsOnThePlace(t *testing.T) {
 		require.Equal(t, want, [2]uint64{content.Lo, content.Hi}, "line %d", line)
 	}
 }
+
+func TestSkippedTurnsLeaveTheCounterBounded(t *testing.T) {
+	facts := analyze(t, oneHandler, `volatile short samples[86]; void isr(void) { samples[0] = 1; }
+		int main(void) { char state = 0;
+			for (unsigned char i = 0; i < 86; i++) switch (state) { case 0: case 1: if (samples[i] > 800) state++; } }`)
+	main, steps := facts.Contexts[0].Roots[0], 0
+	for instr := range main.Func.Instructions() {
+		if instr.Op == ir.Add && main.Func.Regs[instr.Dst].Name == "i" && instr.Args[1].Reg != 0 {
+			steps++
+			require.Less(t, main.Before(instr).Register(instr.Args[1].Reg).Hi, uint64(86))
+		}
+	}
+	require.Positive(t, steps)
+}

@@ -35,6 +35,7 @@ type segment struct {
 	from, to int32    // its part of layout.steps
 	// causes lead, last first, to the condition that ends it; echoes are computed from what they read.
 	causes, echoes []*ir.Instr
+	recomputes     bool // see run.recompute
 	tests          []testedAccess
 }
 

@@ -40,6 +40,9 @@ func (s *segment) planRefinement(l *layout, marks []registerMarks, stamp int32) 
 			marks[instr.Dst].refined = stamp
 		}
 	}
+	body := s.instrs[:len(s.instrs)-1]
+	s.recomputes = !slices.ContainsFunc(body, func(instr *ir.Instr) bool { return !instr.Op.IsPure() || instr.Dst == 0 }) &&
+		slices.ContainsFunc(body, func(instr *ir.Instr) bool { return instr.Op == ir.Select })
 	for i, instr := range s.instrs {
 		if instr.Op == ir.Copy && instr.Args[0].Reg != 0 && marks[instr.Dst].refined == stamp {
 			s.planCountDown(instr, s.instrs[i+1:])
@@ -145,6 +148,30 @@ func (r *run) refine(test ir.Operand, outcome uint64) bool {
 	for _, instr := range r.segment.echoes {
 		dst := r.fn.Use(instr.Dst)
 		if !r.narrow(dst, r.meet(dst, r.compute(instr).Bits())) {
+			return false
+		}
+	}
+	return !r.segment.recomputes || r.recompute()
+}
+
+// recompute runs a pure segment again on its narrowed inputs. The head of a loop that skips
+// turns works out how many in registers that it reuses, so echoes would miss them.
+func (r *run) recompute() bool {
+	body := r.segment.instrs[:len(r.segment.instrs)-1]
+	narrowed := make([]value.Number, len(body))
+	for i, instr := range body {
+		narrowed[i] = r.regs[instr.Dst].Bits()
+	}
+	for _, instr := range body {
+		if i := slices.Index(r.segment.live, instr.Dst); i >= 0 {
+			r.narrow(r.fn.Use(instr.Dst), r.in.nodes[r.place.segment].regs[i].Value)
+		}
+	}
+	for _, instr := range body {
+		r.narrow(r.fn.Use(instr.Dst), r.compute(instr))
+	}
+	for i, instr := range body {
+		if dst := r.fn.Use(instr.Dst); !r.narrow(dst, r.meet(dst, narrowed[i])) {
 			return false
 		}
 	}
