@@ -132,12 +132,18 @@ func (s *slicer) keepEverything() {
 	for _, c := range s.facts.Contexts {
 		for _, code := range s.codes(c) {
 			for i := range code.Steps {
-				if code.Steps[i].Kind != unroll.Cut {
+				if !endsPath(&code.Steps[i]) {
 					s.keep(code, i, Step{Valued: true})
 				}
 			}
 		}
 	}
+}
+
+// endsPath reports whether nothing can follow a step. Unless a candidate asks for it, the lane
+// just stays before it, since a witness that took it could not go on with other lanes.
+func endsPath(step *unroll.Step) bool {
+	return step.Kind == unroll.Cut || step.Kind == unroll.Unsupported || step.Kind == unroll.Failure && step.Mark.Instr.Op == ir.Call
 }
 
 // include makes a context part of the program, with all that decides when it runs.
