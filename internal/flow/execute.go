@@ -150,7 +150,7 @@ func (r *run) executeStep(instr *ir.Instr, s *step) bool {
 	if instr.Op.IsEvent() && r.machine.atomic == 0 {
 		r.machine.yielding = false
 	}
-	if len(instr.Args) > 0 {
+	if isKnown := s.address.Single() && instr.Op.IsAccess() && instr.Args[0].Reg == 0; len(instr.Args) > 0 && !isKnown {
 		s.address = r.operand(instr.Args[0])
 	}
 	if instr.Op.IsAccess() {

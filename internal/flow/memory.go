@@ -143,6 +143,7 @@ func (o *object) add(w *write) {
 
 // overlapping returns, in a new slice, the writes that may share a byte with a footprint.
 func (o *object) overlapping(p footprint) (found []*write) {
+	found = make([]*write, 0, min(len(o.writes), 16))
 	add := func(writes []*write) {
 		for _, w := range writes {
 			if p.overlap(w.footprint) != apart {

@@ -92,8 +92,9 @@ func (a *analysis) reconsiderViews() {
 func (a *analysis) look(v *view) (value.Value, bool) {
 	o := a.objects[v.object]
 	a.work += 4 + len(o.ranged)
-	var whole, partial []*write
-	for _, w := range o.overlapping(v.footprint) {
+	writes := o.overlapping(v.footprint)
+	whole, partial := writes[:0], []*write(nil)
+	for _, w := range writes {
 		switch {
 		case !a.sees(v, w):
 		case !w.spans(v.footprint) || a.tears(v, w, o):

@@ -26,7 +26,7 @@ func (n Number) Join(m Number) Number {
 	switch {
 	case n.Covers(m):
 		return n
-	case n.Empty():
+	case m.Covers(n):
 		return m
 	default:
 		return joinArcs(n, m).knowing(n.Zeros&m.Zeros, n.Ones&m.Ones)

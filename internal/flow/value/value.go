@@ -137,6 +137,9 @@ func (v Value) Join(w Value) Value {
 	if v.Empty() {
 		return w
 	}
+	if w.Empty() {
+		return v
+	}
 	return merge(v, w, func(a, b Number, _ *Part) Number { return a.Join(b) })
 }
 
