@@ -247,7 +247,7 @@ func (r *run) leave(edge int, m machine) {
 	to := r.segment.succs[edge]
 	r.in.nodes[r.place.segment].edges |= 1 << edge
 	next, n, backward := &r.in.layout.segments[to], &r.in.nodes[to], to <= r.place.segment
-	m.phases = r.phasesAt(next.block, m.phases)
+	r.enterLoop(&m, next.block)
 	defer r.rollBack(len(r.undo))
 	r.pace(next)
 	changed := r.admit(n, m, r.carry(next, backward), len(next.live), backward)

@@ -153,7 +153,7 @@ func (f *Facts) exposureOf(in *Instance, from, to int32) exposure {
 // regionExposure returns the exposure of the regions, in the sense of race.DataRace, that hold an access.
 // Masks and mutexes stay as they are in a region, so the gap before the access stands for all
 // of it, except that a task may be kept waiting at its start or at its end, and that handlers
-// may do more once the main loop has begun or a latch is released.
+// may do something else on the other side of the start of the main loop, or of the release of a latch.
 func (f *Facts) regionExposure(a *access) exposure {
 	s, c := &a.instance.steps[a.step], a.instance.Context
 	if s.gap == nil || f.synchronises(a.instr(), s) {
@@ -165,7 +165,7 @@ func (f *Facts) regionExposure(a *access) exposure {
 		contexts = f.company(c, s.machine)
 	case s.gap.handlers == "":
 		return s.exposure
-	case s.mayHold != 0:
+	case s.mayHold != 0 || s.gap.mode == alone && s.may.has(starting):
 	case c != f.entry || s.phases == steady || f.Program.Scheduler.Policy != ir.NoTasks || !f.mayChangeNext(a):
 		return s.exposure
 	}

@@ -36,10 +36,9 @@ func (g *gap) phasesAfter() phases {
 	return g.phases.from(startUp)
 }
 
-// phasesAt returns the phases in which the running instance comes to a block.
-func (r *run) phasesAt(b *ir.Block, before phases) phases {
-	if before != steady && r.in.Context == r.entry && r.program.Scheduler.Policy == ir.NoTasks && b.MainLoop() != nil {
-		return steady
+// enterLoop ends start-up, if a program without a kernel comes to a block of its main loop.
+func (r *run) enterLoop(m *machine, b *ir.Block) {
+	if m.phases != steady && r.in.Context == r.entry && r.program.Scheduler.Policy == ir.NoTasks && b.MainLoop() != nil {
+		m.phases, m.may = steady, m.may.with(starting)
 	}
-	return before
 }

@@ -98,6 +98,8 @@ var rules = []struct {
 	{"a region reaches into the main loop", twoLines, race.DataRace, `char x, running = 0; void low(void) { x = 1; }
 		void high(void) { if (running) enable_isr(1); }
 		int main(void) { enable_isr(2); x = 2; EITHER(disable_isr(2);, ) for (;;) running = 1; }`},
+	{"a region reaches back into start-up", maskedHandler, race.DataRace, `char x, over; void isr(void) { if (!over) x = 1; }
+		int main(void) { EITHER(over = 1; enable_isr(1);, enable_isr(1); over = 1;) for (;;) x = 2; }`},
 	{"nothing runs before interrupts are enabled", maskedHandler, race.Assertion, `int events;
 		void isr(void) { events = 1; }
 		int main(void) { EITHER(, enable_isr(1);) assert(!events); enable_isr(1); }`},

@@ -25,7 +25,7 @@ const (
 const (
 	spawnedAny = iota // the activation has spawned a task
 	begun             // the entry has let other tasks run
-	starting          // the task has not synchronised since its Spawn
+	starting          // the task has not synchronised since its Spawn, or the entry since start-up
 	firstFreeToken
 )
 
