@@ -21,6 +21,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/internal/walk"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
@@ -68,6 +69,7 @@ type searcher struct {
 	facts    *flow.Facts
 	unroller *unroll.Unroller
 	planner  *window.Planner
+	terrain  *walk.Terrain
 	// library has the code of each context; patient, with loops followed further; brief, less far.
 	library, patient, brief *seqz.Library
 	// hopeful, if not nil, has code in which loops that are out of turns just end.
@@ -118,6 +120,7 @@ func trySolver(ctx context.Context, name string) error {
 
 func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {
 	s := &searcher{Options: options, facts: facts, unroller: unroll.New(facts), planner: window.New(facts)}
+	s.terrain = walk.New(facts, s.planner, s.unroller)
 	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
 	limits := s.limits(forksFromReset(facts))
 	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
@@ -134,6 +137,9 @@ func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searc
 func (s *searcher) pass(ctx context.Context, groups []group, e effort) {
 	var workers errgroup.Group
 	workers.SetLimit(max(1, s.Jobs))
+	if e.isQuick() {
+		groups = parties(groups)
+	}
 	groups = slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.deserves(e) })
 	total := 0
 	for _, g := range groups {

@@ -1,11 +1,11 @@
 package search
 
 import (
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/walk"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -15,43 +15,27 @@ func (q *inquiry) searchOnFoot() {
 	if len(members) == 0 {
 		return
 	}
-	router, paths := q.planner.Router(), map[*suspect][]path{}
-	for _, p := range (quest{inquiry: q}).paths(router, members) {
-		for _, c := range p.members {
-			paths[c] = append(paths[c], p)
-		}
-	}
+	walker := q.terrain.Walker(q.ctx)
 	for _, c := range members {
 		c.inWindows = min(c.inWindows, unfinished)
-		for ; c.walks < q.effort.walks && c.Verdict == "" && len(paths[c]) > 0 && q.ctx.Err() == nil; c.walks++ {
+		for ; c.walks < q.effort.walks && c.Verdict == "" && q.ctx.Err() == nil; c.walks++ {
 			q.cost.queries++
-			if execution := walk.Walk(q.facts, q.unroller, router, c.plan(paths[c])); execution != nil {
+			if execution := walker.Walk(q.plan(c)); execution != nil {
 				q.credit(execution, members.filter(func(c *suspect) bool { return c.Verdict == "" }))
+				if c.Verdict == "" {
+					q.cost.clauses++
+				}
 			}
 		}
 	}
 }
 
-// plan returns the next walk of a candidate. Walks go round its paths, the shortest most often.
-func (c *suspect) plan(paths []path) walk.Plan {
-	const attemptsOnAPath = 2
-	p := paths[c.walks/attemptsOnAPath%len(paths)]
-	plan := walk.Plan{Candidate: c.Candidate, Route: p.route, Stack: p.Points(), Start: p.intruder, Attempt: c.walks}
+// plan returns the next walk of a candidate.
+func (q *inquiry) plan(c *suspect) walk.Plan {
+	plan := walk.Plan{Candidate: c.Candidate, Attempt: c.walks, Fuel: 10_000 << c.walks, Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0}
 	if c.Bundle != nil {
 		const scatter = 7919 // a prime, so that successive members differ in both of their sites
 		plan.Candidate = c.Bundle.Members[c.walks*scatter%len(c.Bundle.Members)]
-	}
-	var intruders []*flow.Context
-	for _, pair := range plan.Candidate.Pairs {
-		if intruder := c.rival(pair, p.route.Scope); intruder != nil && intruder.Handler != nil {
-			intruders = append(intruders, intruder)
-		}
-	}
-	switch {
-	case p.intruder.Instance != nil:
-		plan.Intruder = p.intruder.Instance.Context
-	case len(intruders) > 0:
-		plan.Intruder = intruders[c.walks%len(intruders)]
 	}
 	return plan
 }
@@ -68,4 +52,19 @@ func (q *inquiry) credit(execution *witness.Execution, members group) {
 			c.provisional = c.Verdict == result.Possible && !q.isIdiom(c)
 		}
 	}
+}
+
+// parties splits groups by the victim's last operation. That is what walks have in common, and a large group would keep one core busy alone.
+func parties(groups []group) (parties []group) {
+	for _, g := range groups {
+		var byLast byKey[ir.SiteID]
+		for _, c := range g {
+			_, last := ownSites(c.Key)
+			byLast.add(last, c)
+		}
+		for _, last := range byLast.keys {
+			parties = append(parties, byLast.members[last])
+		}
+	}
+	return parties
 }

@@ -1,148 +1,158 @@
 package walk
 
 import (
-	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// location is one byte of an instance. The zero value is none.
-type location struct {
-	origin symbolic.Origin
-	offset int64
-}
-
-// touch is the bytes of an instance that an access has touched.
+// touch is some bytes of an instance. It has no origin if an access is invalid.
 type touch struct {
 	origin symbolic.Origin
 	ir.Span
 }
 
-func (t touch) holds(at location) bool {
-	return t.origin == at.origin && t.From <= at.offset && at.offset < t.To
+func (t touch) part(offset, size int) touch {
+	t.From += int64(offset)
+	t.To = t.From + int64(size)
+	return t
 }
 
-// aim says where an access should go, if it has the choice.
-type aim struct {
-	at     location
-	within ir.Span
-	avoid  [2]location
-}
-
-func originOf(object ir.ObjectID) symbolic.Origin { return symbolic.Origin(object) }
-
-// perform runs the event that an actor has come up to, and reports whether it can go on.
-func (w *walk) perform(a *actor, instr *ir.Instr, goal aim) (touched touch, ok bool) {
-	f := a.stack[len(a.stack)-1]
-	w.fuel--
-	a.counts[instr]++
-	a.last = instr
-	f.next++
+// perform runs an event.
+func (w *walk) perform(instr *ir.Instr) outcome {
+	args, ok := w.begin(instr), true
+	var touched touch
 	switch instr.Op {
 	case ir.Load, ir.Store, ir.SetBits:
-		touched = w.locate(w.operand(f, instr.Args[0]), instr, instr.Size, goal)
-		w.access(a, f, instr, touched)
-		if w.program.Sites[instr.Site].Hidden {
-			touched = touch{}
-		}
-	case ir.AtomicBegin:
-		a.atomic++
-	case ir.AtomicEnd:
-		a.atomic--
+		touched, ok = w.access(instr, args)
 	case ir.Wait, ir.Lock, ir.Unlock:
-		return touched, w.synchronise(a, f, instr)
+		ok = w.synchronise(instr, args)
+	case ir.AtomicBegin:
+		w.atomic++
 	case ir.Spawn, ir.Unsupported:
-		return touched, false
+		ok = false
 	}
-	return touched, true
+	switch {
+	case !ok && instr.Site == w.last:
+		return w.miss()
+	case !ok:
+		return stuck
+	}
+	w.latest = w.now()
+	w.next++
+	return w.afterEvent(instr, touched)
 }
 
-// locate fixes the address of an access, and returns its bytes. They are none if it is invalid.
-func (w *walk) locate(address memory.Value, instr *ir.Instr, size int, goal aim) touch {
-	b, width := w.b, w.program.PointerBits
-	offsetIn := func(origin symbolic.Origin) term.Term {
-		return b.Apply(ir.Sub, width, address.Bits, b.Const(width, w.program.Objects[origin.Object()].Address))
+func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
+	c := w.choose(located)
+	if instr.Before == 0 {
+		if !w.shun(c, args[0]) || !w.aim(c, instr, args[0]) {
+			return at, false
+		}
+		w.piece = w.locate(c, args[0], instr.Size+instr.After, instr.Op != ir.Load)
 	}
-	// between returns when the access, with its other pieces, has a byte from one offset up to another.
-	between := func(origin symbolic.Origin, from, to int64) term.Term {
-		first := max(0, from-int64(size+instr.After)+1)
-		beyond := b.Apply(ir.Sub, width, offsetIn(origin), b.Const(width, uint64(first)))
-		return b.And(b.Eq(address.Origin, origin.Term(b)), b.Apply(ir.ULt, 1, beyond, b.Const(width, uint64(to+int64(instr.Before)-first))))
+	if w.piece.origin != 0 {
+		at = w.piece.part(instr.Before, instr.Size)
 	}
-	if hit := goal.at.origin != 0 && w.want(between(goal.at.origin, goal.at.offset, goal.at.offset+1)); !hit && goal.within.Object != 0 {
-		w.want(between(originOf(goal.within.Object), goal.within.From, goal.within.To))
+	c.touched = at
+	switch width := 8 * instr.Size; {
+	case instr.Op == ir.Load && at.origin == 0:
+		w.give(instr, w.plain(w.b.Const(width, 0)))
+	case instr.Op == ir.Load && at.Object == ir.Device:
+		w.give(instr, w.input(w.readDevice(c, at)))
+	case instr.Op == ir.Load:
+		w.give(instr, w.load(c, at))
+	case at.origin == 0:
+	case instr.Op == ir.SetBits:
+		w.storeBits(c, at, w.b.Resize(args[1].Bits, width), w.b.Resize(args[2].Bits, width))
+	case at.Object == ir.Device:
+		w.storeBits(c, at, w.b.Const(width, ir.Mask(width)), w.b.Resize(args[1].Bits, width))
+	default:
+		args[1].Bits = w.b.Resize(args[1].Bits, width)
+		w.store(at, args[1].Value)
 	}
-	for _, at := range goal.avoid {
-		if at.origin != 0 && symbolic.Origin(w.value(address.Origin)) == at.origin {
-			w.want(b.Not(between(at.origin, at.offset, at.offset+1)))
+	return at, true
+}
+
+// shun keeps an address from those that it has had before, and if it can, makes it suit what failed then.
+func (w *walk) shun(c *choice, address value) bool {
+	b := w.b
+	for _, old := range c.shunned {
+		same := b.Eq(address.Origin, old.origin.Term(b))
+		if old.origin != 0 {
+			same = b.And(same, b.Eq(address.Bits, b.Const(w.program.PointerBits, w.program.Objects[old.Object].Address+uint64(old.From))))
+		}
+		if !w.need(b.Not(same)) {
+			return false
 		}
 	}
-	w.want(b.Not(b.Eq(address.Origin, originOf(0).Term(b))))
+	if len(c.shunned) > 0 && w.wish != 0 {
+		w.want(w.wish)
+	}
+	return true
+}
+
+// locate fixes the address of an access, validly if it can, and returns its bytes.
+func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
+	b, width, kept := w.b, w.program.PointerBits, len(w.kept)
+	defer func() { c.loose = len(w.kept) > kept }()
+	w.wantFor(c, b.Not(b.Eq(address.Origin, originOf(0).Term(b))))
 	origin := symbolic.Origin(w.fix(address.Origin))
 	if origin == 0 {
 		return touch{}
 	}
 	object := w.program.Objects[origin.Object()]
-	fits := symbolic.Fits(b, offsetIn(origin), size, b.Const(64, uint64(symbolic.AssumedSize(object))))
-	if !w.want(fits) || object.ReadOnly && instr.Op != ir.Load && instr.Op != ir.Wait {
-		w.keep(b.Eq(fits, b.Bool(w.value(fits) != 0)))
+	offset := b.Apply(ir.Sub, width, address.Bits, b.Const(width, object.Address))
+	fits := symbolic.Fits(b, offset, size, b.Const(64, uint64(symbolic.AssumedSize(object))))
+	if !w.wantFor(c, fits) || object.ReadOnly && writes {
+		w.fix(fits)
 		return touch{}
 	}
-	offset := int64(w.fix(offsetIn(origin)))
-	return touch{origin, ir.Span{Object: object.ID, From: offset, To: offset + int64(size)}}
-}
-
-func (w *walk) access(a *actor, f *frame, instr *ir.Instr, at touch) {
-	width := instr.Size * 8
-	switch {
-	case instr.Op == ir.Load && at.origin == 0:
-		w.assign(f, instr.Dst, w.number(width, 0))
-	case instr.Op == ir.Load && at.Object == ir.Device:
-		w.assign(f, instr.Dst, w.input(a, instr, w.readDevice(at.Span)))
-	case instr.Op == ir.Load:
-		w.assign(f, instr.Dst, w.load(at, 0, instr.Size))
-	case at.origin != 0:
-		value := w.operand(f, instr.Args[len(instr.Args)-1])
-		value.Bits = w.b.Resize(value.Bits, width)
-		var mask term.Term
-		if instr.Op == ir.SetBits {
-			mask = w.b.Resize(w.operand(f, instr.Args[1]).Bits, width)
-		}
-		w.store(at, 0, value, mask)
-	}
+	from := int64(w.fix(offset))
+	return touch{origin, ir.Span{Object: object.ID, From: from, To: from + int64(size)}}
 }
 
 // synchronise passes a Wait, Lock or Unlock without blocking, or reports that it cannot.
-func (w *walk) synchronise(a *actor, f *frame, instr *ir.Instr) bool {
-	b, size := w.b, ir.MutexSize
+func (w *walk) synchronise(instr *ir.Instr, args [3]value) bool {
+	b, c, size := w.b, w.choose(located), ir.MutexSize
 	if instr.Op == ir.Wait {
 		size = 1
 	}
-	at := w.locate(w.operand(f, instr.Args[0]), instr, size, aim{})
+	at := w.locate(c, args[0], size, instr.Op != ir.Wait)
 	if at.origin == 0 {
 		return false
 	}
-	isZero := func(offset, size int) term.Term { return b.Eq(w.load(at, offset, size).Bits, b.Const(8*size, 0)) }
-	pointer, got := w.program.PointerBits/8, true
+	c.touched, c.loose, c.steady = at, false, !c.unsteady
+	isZero := func(at touch) term.Term { return b.Eq(w.load(c, at).Bits, b.Const(8*int(at.To-at.From), 0)) }
+	owner := at.part(ir.MutexOwner, w.program.PointerBits/8)
+	var ready term.Term
 	switch instr.Op {
 	case ir.Wait:
-		if got = w.want(b.Not(isZero(0, 1))); !got {
-			w.keep(isZero(0, 1))
-		}
-		a.atomic++
+		ready = b.Not(isZero(at))
+		w.atomic++
 	case ir.Lock:
-		if got = w.want(b.And(isZero(ir.MutexOwner, pointer), isZero(ir.MutexReaders, 1))); got {
-			w.store(at, ir.MutexOwner, a.record, 0)
-		}
+		ready = b.And(isZero(owner), isZero(at.part(ir.MutexReaders, 1)))
 	default:
-		w.want(b.Eq(w.load(at, ir.MutexOwner, pointer).Origin, a.record.Origin))
-		w.store(at, ir.MutexOwner, w.number(8*pointer, 0), 0)
+		ready = b.Eq(w.load(c, owner).Origin, w.actor.record.Origin)
 	}
-	w.assign(f, instr.Dst, memory.Value{Bits: b.Bool(got), Origin: originOf(0).Term(b)})
-	if got {
-		return true
+	if c.unsteady {
+		w.want(b.Not(ready))
 	}
-	patience := ir.Patience(w.fix(w.operand(f, instr.Args[1]).Bits))
-	return patience == ir.Timed || patience == ir.NoWait
+	got := w.wantFor(c, ready)
+	if !got {
+		w.fix(ready)
+	}
+	switch w.give(instr, w.plain(b.Bool(got))); {
+	case !got && instr.Op != ir.Unlock:
+		patience := ir.Patience(w.fix(args[1].Bits))
+		if patience != ir.Timed && patience != ir.NoWait {
+			w.fault.steps = append(w.fault.steps, blamed{w.now(), byValue})
+			return false
+		}
+	case instr.Op == ir.Lock:
+		w.store(owner, w.actor.record)
+	case instr.Op == ir.Unlock && got:
+		w.store(owner, w.plain(b.Const(w.program.PointerBits, 0)))
+	}
+	return true
 }

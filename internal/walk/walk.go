@@ -3,287 +3,271 @@
 // A walk follows one path from a candidate's first access to its last, and lets the intruder in
 // on the way. It starts from an assumed state that it chooses as it goes: every unknown has a
 // value, and where a branch would lead away from the goal, it looks for other values under which
-// the path so far stays the same. That a walk fails says nothing, and what it returns is only a
-// proposal until the interpreter has replayed it.
+// the path so far stays the same. At a dead end it works out which of its choices are to blame,
+// and goes back to the latest of those.
+//
+// That a walk fails says nothing, and what it returns is only a proposal until the interpreter has replayed it.
 package walk
 
 import (
+	"cmp"
+	"context"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-// fuel is how many instructions one walk may execute.
-const fuel = 20_000
-
 // Plan says what to walk to.
 type Plan struct {
 	Candidate *flow.Candidate
-	// Route is the victim's, and Stack its calls just before the first operation.
-	Route window.Route
-	Stack []window.Point
-	// Intruder arrives if it is a handler, and else goes on from Start.
-	Intruder *flow.Context
-	Start    window.Point
-	// Attempt varies the choices. The first takes the shortest way and intrudes at once.
+	// Fuel is about how many instructions the walk may execute, on all the paths that it tries.
+	Fuel int
+	// Arrivals and Nesting are the bounds. Handlers other than the intruder arrive only if Helpers is set.
+	Arrivals, Nesting int
+	Helpers           bool
+	// Attempt varies the choices. The first takes the shortest way.
 	Attempt int
 }
 
-// walk is one attempt.
-type walk struct {
-	Plan
-	facts    *flow.Facts
-	program  *ir.Program
+// Walker takes walks on the same memory, which share distances, terms and what the solver has
+// said. It is for one goroutine.
+type Walker struct {
+	*Terrain
+	ctx      context.Context
 	router   *window.Router
-	unroller *unroll.Unroller
-	random   *rand.Rand
-	choices
-	world
-	fuel int
-
-	actors    []*actor
-	execution witness.Execution
-	// x is the byte on which the victim's first access and the intruder meet, and y that of its last.
-	x, y location
+	walk     *walk
+	journeys map[journey]*scouting
+	// latest has the longest guide to each last operation.
+	latest map[ir.SiteID]*guide
 }
+
+// Walker returns a new walker.
+func (t *Terrain) Walker(ctx context.Context) *Walker {
+	return &Walker{Terrain: t, ctx: ctx, router: t.planner.Router(), journeys: map[journey]*scouting{}, latest: map[ir.SiteID]*guide{}}
+}
+
+// start is where a walk begins, and who takes part.
+type start struct {
+	window.Point
+	intruder *flow.Context
+	// sites has the intruder's access to each spot, and last the victim's last operation if it has one.
+	sites  [2]ir.SiteID
+	last   ir.SiteID
+	length int
+}
+
+// walk is the state of one attempt.
+type walk struct {
+	*Terrain
+	Plan
+	start
+	router *window.Router
+	random *rand.Rand
+	guide  *guide
+	// notBefore is how many forks of the guide the intruder lets pass.
+	notBefore int
+	conditions
+	assumptions
+	world
+	position
+	history
+}
+
+// Limits of a walk.
+const (
+	mostStarts  = 3
+	scoutsFuel  = 3
+	longestPath = 40_000
+	// mostTerms is how many a walker makes before it forgets them all.
+	mostTerms = 400_000
+)
 
 // Walk returns an execution in which the candidate seems to happen, or nil.
-func Walk(facts *flow.Facts, unroller *unroll.Unroller, router *window.Router, plan Plan) *witness.Execution {
-	if plan.Intruder == nil {
+func (k *Walker) Walk(plan Plan) *witness.Execution {
+	starts := k.starts(plan.Candidate)
+	if len(starts) == 0 {
 		return nil
 	}
-	w := &walk{
-		Plan: plan, facts: facts, program: facts.Program, router: router, unroller: unroller,
-		random: rand.New(rand.NewPCG(uint64(plan.Attempt), 0)), fuel: fuel,
+	if starts[0].last == 0 {
+		return k.fromEach(plan, starts, (*walk).run).executionIfAny()
 	}
-	w.choices.init(w.random)
-	last := plan.Stack[len(plan.Stack)-1]
-	w.world.init(last.Instance.Before(last.Instr))
-	victim := w.assume(plan.Stack)
-	var task *actor
-	if plan.Intruder.Handler == nil {
-		task = w.assume([]window.Point{plan.Start})
-	}
-	if !w.play(victim, task) {
+	g := k.scout(plan, starts)
+	if g == nil {
 		return nil
 	}
-	return w.finish()
-}
-
-// play takes the victim through its first operation, the intrusion and its last operation.
-func (w *walk) play(victim, task *actor) bool {
-	key := w.Candidate.Key
-	first, ok := w.begin(victim)
-	if !ok {
-		return false
-	}
-	if key.Kind == race.Torn {
-		return w.admits(victim) && w.intrude(victim, task) && w.finishAccess(victim, first)
-	}
-	if !w.finishAccess(victim, first) {
-		return false
-	}
-	if key.Kind == race.DataRace {
-		return w.admits(victim) && w.intrude(victim, task)
-	}
-	w.steer(victim, w.Route)
-	// Intruding at once is simplest, but what the intruder does may turn the victim off its way.
-	late, intruded := w.Attempt%2 == 1, false
-	for {
-		instr := w.advance(victim)
-		if instr == nil {
-			return false
-		}
-		last := instr.Site == w.Route.Last
-		if !intruded && (!late || last || w.masks(instr) && w.random.IntN(2) == 0) && w.admits(victim) {
-			if intruded = w.intrude(victim, task); !intruded {
-				return false
+	starts = slices.DeleteFunc(starts, func(s start) bool { return s.Instance.Context != g.start.Instance.Context })
+	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Compare(b2i(a.Point != g.start), b2i(b.Point != g.start)) })
+	// Coming early leaves the intruder most freedom, and coming late cannot turn the victim off its way.
+	for _, late := range [2]bool{false, true} {
+		plan := plan
+		plan.Fuel = plan.Fuel/2 + g.length
+		if w := k.fromEach(plan, starts, func(w *walk) bool {
+			if w.follow(g); late {
+				w.notBefore = g.lastChance(k.facts, w.intruder)
 			}
-		}
-		touched, ok := w.perform(victim, instr, w.aimOf(last && intruded))
-		switch {
-		case !ok:
-			return false
-		case last && intruded && (instr.Op == ir.Sleep || touched.holds(w.y)):
-			w.endTurn(victim)
-			return true
-		case touched.holds(w.x) || touched.holds(w.y):
-			return false
+			return (!late || w.notBefore > 0) && w.run()
+		}); w != nil {
+			return w.execution()
 		}
 	}
+	return nil
 }
 
-func (w *walk) aimOf(hit bool) aim {
-	if hit {
-		return aim{at: w.y}
+func b2i(b bool) int {
+	if b {
+		return 1
 	}
-	return aim{avoid: [2]location{w.x, w.y}}
+	return 0
 }
 
-func (w *walk) masks(instr *ir.Instr) bool { return w.program.Sites[instr.Site].Action == ir.Masks }
-
-// begin performs the first piece of the victim's first access, and picks the bytes to meet on.
-func (w *walk) begin(victim *actor) (*ir.Instr, bool) {
-	c, instr := w.Candidate, w.advance(victim)
-	if instr == nil {
-		return nil, false
+func (w *walk) executionIfAny() *witness.Execution {
+	if w == nil {
+		return nil
 	}
-	touched, ok := w.perform(victim, instr, aim{at: location{originOf(c.Span.Object), w.firstByte()}, within: c.Span})
-	touched.From, touched.To = touched.From-int64(instr.Before), touched.To+int64(instr.After)
-	if !ok || !touched.Overlaps(c.Span) {
-		return nil, false
-	}
-	w.x = location{touched.origin, max(touched.From, c.Span.From)}
-	w.y = w.x
-	if c.Key.Kind == race.MultiVariable {
-		w.y = w.partner(touched)
-	}
-	return instr, true
+	return w.execution()
 }
 
-// firstByte returns the byte to try first: the lowest of the candidate's, and on later attempts any.
-func (w *walk) firstByte() int64 {
-	span := w.Candidate.Span
-	if w.Attempt < 2 {
-		return span.From
-	}
-	return span.From + w.random.Int64N(span.To-span.From)
+// journey is the victim's part of a defect.
+type journey struct {
+	first, last ir.SiteID
+	from, to    ir.Span
+	victim      *flow.Context
 }
 
-// partner picks a byte of a candidate's other location: if that is an array of which x is part
-// too, one that lies just beyond the first access.
-func (w *walk) partner(first touch) location {
-	other := w.Candidate.Other
-	y := location{w.x.origin, other.From}
-	if other.Object != first.Object {
-		y.origin = originOf(other.Object)
-	}
-	if first.holds(y) {
-		y.offset = min(first.To, other.To-1)
-	}
-	return y
+// scouting is what has come of the walks on a journey.
+type scouting struct {
+	guide    *guide
+	attempts int
 }
 
-// finishAccess performs what is left of an access in pieces.
-func (w *walk) finishAccess(a *actor, piece *ir.Instr) bool {
-	for piece.After > 0 {
-		if piece = w.advance(a); piece == nil {
-			return false
+// scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
+func (k *Walker) scout(plan Plan, starts []start) *guide {
+	c, last := plan.Candidate, starts[0].last
+	known := cached(k.journeys, journey{c.Key.Sites[0], last, c.Span, c.Other, starts[0].Instance.Context}, func() *scouting { return &scouting{} })
+	if known.guide != nil || known.attempts > plan.Attempt {
+		return known.guide
+	}
+	known.attempts, plan.Fuel = plan.Attempt+1, scoutsFuel*plan.Fuel
+	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.Point == b.Point })
+	if w := k.fromEach(plan, starts, func(w *walk) bool {
+		if w.pending = 0; plan.Attempt%2 == 1 {
+			w.follow(k.latest[last])
 		}
-		if _, ok := w.perform(a, piece, aim{}); !ok {
-			return false
+		return w.run()
+	}); w != nil {
+		known.guide = w.trodden()
+		if old := k.latest[last]; old == nil || old.length < known.guide.length {
+			k.latest[last] = known.guide
 		}
 	}
-	if w.Candidate.Key.Kind == race.Torn {
-		w.endTurn(a)
-	}
-	return true
+	return known.guide
 }
 
-// admits reports whether the intruder can run now, choosing the state so that it can.
-func (w *walk) admits(victim *actor) bool {
-	if victim.atomic > 0 {
-		return false
-	}
-	controller, handler := w.controller(), w.Intruder.Handler
-	if handler == nil {
-		return w.want(controller.Holds(w.program.Scheduler.Gates))
-	}
-	enabled := controller.Enables(handler)
-	if outer := victim.context.Handler; outer != nil {
-		enabled = w.b.And(enabled, controller.Outranks(handler, outer))
-	}
-	return w.want(enabled)
-}
-
-// intrude stops the victim, and takes the intruder through its accesses and as far as it must go after them.
-func (w *walk) intrude(victim, intruder *actor) bool {
-	w.endTurn(victim)
-	handler := w.Intruder.Handler
-	if handler != nil {
-		intruder = w.arrive(w.Intruder)
-	}
-	for goals := w.intrusions(); len(goals) > 0; {
-		w.steer(intruder, window.Route{Last: goals[0].site, To: goals[0].span, Free: true})
-		instr, touched := w.reach(intruder, goals)
-		if instr == nil {
-			return false
+// fromEach tries a few starts until the fuel is gone, and returns the walk that succeeds.
+func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) *walk {
+	for i := range min(len(starts), mostStarts) {
+		w := k.begin(plan, starts[i*(1+plan.Attempt)%len(starts)])
+		if succeeds(w) {
+			return w
 		}
-		goals = slices.DeleteFunc(goals, func(g intrusion) bool { return g.site == instr.Site && touched.holds(g.at) })
-	}
-	if w.Candidate.Key.Kind != race.DataRace && !w.withdraw(intruder) {
-		return false
-	}
-	w.endTurn(intruder)
-	return true
-}
-
-// intrusion is an access that the intruder has to make.
-type intrusion struct {
-	site ir.SiteID
-	at   location
-	span ir.Span
-}
-
-func (w *walk) intrusions() []intrusion {
-	c := w.Candidate
-	goals := []intrusion{{c.Key.Sites[1], w.x, c.Span}}
-	switch {
-	case c.Key.Kind == race.DataRace && w.Route.First == c.Key.Sites[1]:
-		goals[0].site = c.Key.Sites[0]
-	case c.Key.Kind == race.MultiVariable:
-		goals = append(goals, intrusion{c.Key.Sites[2], w.y, c.Other})
-		// Sites are numbered much as they run, and later attempts try the other order too.
-		if goals[0].site > goals[1].site != (w.Attempt%4 >= 2) {
-			slices.Reverse(goals)
-		}
-	}
-	return goals
-}
-
-// reach runs an actor until it has made one of some accesses.
-func (w *walk) reach(a *actor, goals []intrusion) (*ir.Instr, touch) {
-	for {
-		instr := w.advance(a)
-		if instr == nil {
-			return nil, touch{}
-		}
-		var goal aim
-		if i := slices.IndexFunc(goals, func(g intrusion) bool { return g.site == instr.Site }); i >= 0 {
-			goal.at = goals[i].at
-		}
-		touched, ok := w.perform(a, instr, goal)
-		if !ok {
-			return nil, touch{}
-		}
-		if slices.ContainsFunc(goals, func(g intrusion) bool { return g.site == instr.Site && touched.holds(g.at) }) {
-			return instr, touched
-		}
-	}
-}
-
-// withdraw runs a handler to its end, and a task to where it can be switched away from.
-func (w *walk) withdraw(intruder *actor) bool {
-	handler := intruder.context.Handler
-	w.steer(intruder, window.Route{})
-	for handler != nil || intruder.atomic > 0 || !w.want(w.controller().Holds(w.program.Scheduler.Gates)) {
-		instr := w.advance(intruder)
-		if instr == nil {
+		if plan.Fuel = w.Fuel; plan.Fuel <= 0 || k.ctx.Err() != nil {
 			break
 		}
-		if _, ok := w.perform(intruder, instr, aim{}); !ok {
-			return false
+	}
+	return nil
+}
+
+// starts returns every place of the victim's first access from which it can get to its last, nearest first.
+func (k *Walker) starts(c *flow.Candidate) (starts []start) {
+	for _, pair := range c.Pairs {
+		for _, s := range roles(c.Key, pair) {
+			for _, at := range k.planner.Points(s.victim, s.first, c.Span) {
+				from := start{Point: at, intruder: s.intruder, sites: s.between, last: s.last}
+				if s.last != 0 {
+					route := window.Route{Last: s.last, From: c.Span, To: cmp.Or(c.Other, c.Span)}
+					from.length = k.router.Outward(at.Instance, route).Beyond(at.Instr)
+				}
+				if from.length < window.Far && s.intruder != nil {
+					starts = append(starts, from)
+				}
+			}
 		}
 	}
-	if handler != nil {
-		w.setBits(handler.OnReturn)
-		return len(intruder.stack) == 0
+	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Compare(a.length, b.length) })
+	return starts
+}
+
+func (k *Walker) begin(plan Plan, from start) *walk {
+	if k.walk == nil || k.walk.b.Len() > mostTerms {
+		k.walk = &walk{Terrain: k.Terrain, router: k.router}
+		k.walk.conditions.init(k.ctx)
+		k.walk.assumptions.init()
+		k.walk.counts.grow(len(k.program.Instrs))
 	}
-	return len(intruder.stack) > 0
+	w := k.walk
+	w.Plan, w.start, w.random = plan, from, rand.New(rand.NewPCG(uint64(plan.Attempt), 0))
+	w.guide, w.notBefore = nil, 0
+	w.conditions.reset(w.random, &w.Fuel)
+	w.world.reset()
+	w.history.reset()
+	w.position = position{activations: 1, progress: progress{pending: 1}}
+	if from.sites[1] != 0 {
+		w.pending = 3
+	}
+	if from.intruder.Handler == nil {
+		w.activations++
+	}
+	w.actor = w.assume(0, from.Point)
+	return w
+}
+
+// outcome is what becomes of one step.
+type outcome uint8
+
+const (
+	going outcome = iota
+	stuck
+	shown
+)
+
+func goingIf(ok bool) outcome {
+	if ok {
+		return going
+	}
+	return stuck
+}
+
+func (w *walk) run() bool {
+	for ; w.Fuel > 0; w.Fuel-- {
+		result := w.step()
+		if result == shown {
+			return true
+		}
+		if (result == stuck || len(w.steps) > longestPath) && !w.retreat() {
+			break
+		}
+	}
+	return false
+}
+
+func (w *walk) step() outcome {
+	instr := w.block.Instrs[w.next]
+	switch {
+	case w.turning:
+		return w.nextErrand()
+	case w.mayHandBack(instr) && w.handBack():
+		return going
+	case w.mayIntrude(instr):
+		return w.intrude(instr)
+	case w.resumed != nil && w.resumed.helper > 0:
+		return w.summon(instr)
+	case instr.Op.IsEvent():
+		return w.perform(instr)
+	default:
+		return w.execute(instr)
+	}
 }

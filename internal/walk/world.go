@@ -1,76 +1,184 @@
 package walk
 
 import (
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/witness"
 )
 
 // world is the memory, which comes to exist as it is touched.
 type world struct {
-	start     flow.State
-	instances map[symbolic.Origin]*memory.Object
-	device    map[uint64]*deviceByte
-	allocs    int
-	cells     []assumedCell
-	inputs    []chosenInput
+	pages map[page]int // the index of its first slot
+	// slots has, for each byte, the index of the cell that holds it, or zero if it is untouched.
+	slots trail[int32]
+	cells []cell
+	// read lists the cells of the assumed state that the path has read.
+	read []int32
+	// spotsMade counts the spots of the present path.
+	spotsMade int
 }
 
-type deviceByte struct {
-	stored  term.Term
-	written bool
+const pageSize = 16
+
+type page struct {
+	origin symbolic.Origin
+	number int64
 }
 
-type assumedCell struct {
+// cell is what one write has stored, or else a part of the state at the start.
+type cell struct {
 	ir.Span
-	value memory.Value
+	memory.Value
+	writer  stepID
+	assumed bool
 }
 
-type chosenInput struct {
-	witness.Input
-	bits term.Term
-}
-
-func (s *world) init(start flow.State) {
-	s.start, s.instances, s.device = start, map[symbolic.Origin]*memory.Object{}, map[uint64]*deviceByte{}
-}
-
-func (w *walk) number(width int, bits uint64) memory.Value {
-	return symbolic.Constant(w.b, ir.Const(width, bits))
-}
-
-func (w *walk) input(a *actor, instr *ir.Instr, bits term.Term) memory.Value {
-	w.inputs = append(w.inputs, chosenInput{witness.Input{Activation: a.number, Instr: instr.ID, Count: a.counts[instr]}, bits})
-	return memory.Value{Bits: bits, Origin: originOf(0).Term(w.b)}
-}
-
-func (w *walk) assumeCell(span ir.Span, values flow.Value) memory.Value {
-	value := symbolic.AnyOf(w.b, w.program, int(span.To-span.From)*8, values.Set, w.b.Var)
-	w.cells = append(w.cells, assumedCell{span, value})
-	return value
-}
-
-func (w *walk) content(origin symbolic.Origin) *memory.Object {
-	content := w.instances[origin]
-	if content == nil {
-		object := w.program.Objects[origin.Object()]
-		size, initial := symbolic.AssumedSize(object), symbolic.AtReset(w.b, object)
-		if origin.Serial() == 0 && symbolic.Varies(w.facts, object, false) {
-			initial = symbolic.Cells(w.facts, object, size, w.assumeCell)
-		}
-		content = memory.New(w.b, size, w.program.BigEndian, initial)
-		w.instances[origin] = content
+func (s *world) reset() {
+	if s.pages == nil {
+		s.pages = map[page]int{}
 	}
-	return content
+	clear(s.pages)
+	s.slots, s.cells, s.read = trail[int32]{s.slots.items[:0], s.slots.log[:0]}, append(s.cells[:0], cell{}), s.read[:0]
+}
+
+func (s *world) slot(origin symbolic.Origin, offset int64) int {
+	key := page{origin, offset / pageSize}
+	first, ok := s.pages[key]
+	if !ok {
+		first = s.slots.grow(pageSize)
+		s.pages[key] = first
+	}
+	return first + int(offset%pageSize)
+}
+
+// cellAt returns the cell that holds a byte.
+func (w *walk) cellAt(origin symbolic.Origin, offset int64) cell {
+	slot := w.slot(origin, offset)
+	if w.slots.items[slot] == 0 {
+		w.slots.items[slot], w.cells = int32(len(w.cells)), append(w.cells, w.initial(origin, offset))
+	}
+	index := w.slots.items[slot]
+	if w.cells[index].assumed {
+		w.read = append(w.read, index)
+	}
+	return w.cells[index]
+}
+
+func (w *walk) byteOf(c cell, offset int64) term.Term {
+	return w.b.Extract(c.Bits, w.program.ByteShift(int(offset-c.From), int(c.To-c.From)), 8)
+}
+
+// join puts the next byte in memory to the bytes before it.
+func (w *walk) join(before, next term.Term) term.Term {
+	switch {
+	case before == 0:
+		return next
+	case w.program.BigEndian:
+		return w.b.Concat(before, next)
+	default:
+		return w.b.Concat(next, before)
+	}
+}
+
+func (c *choice) readFrom(writer stepID) {
+	if c.writers[0] == 0 {
+		c.writers[0] = writer
+	} else if writer != 0 {
+		c.writers[1] = writer
+	}
+}
+
+func (w *walk) load(c *choice, at touch) (v memory.Value) {
+	whole := true
+	first := w.cellAt(at.origin, at.From)
+	c.readFrom(first.writer)
+	for offset := at.From + 1; offset < at.To; offset++ {
+		slot := w.slot(at.origin, offset)
+		index := w.slots.items[slot]
+		whole = whole && (index == 0 && first.writer == 0 || w.cells[index] == first)
+	}
+	if whole && first.From == at.From && first.To == at.To {
+		return first.Value
+	}
+	for offset := at.From; offset < at.To; offset++ {
+		held := w.cellAt(at.origin, offset)
+		c.readFrom(held.writer)
+		v.Bits = w.join(v.Bits, w.byteOf(held, offset))
+	}
+	v.Origin = first.Origin
+	return v
+}
+
+func (w *walk) store(at touch, v memory.Value) {
+	w.cells = append(w.cells, cell{Span: at.Span, Value: v, writer: w.now()})
+	for offset := at.From; offset < at.To; offset++ {
+		w.slots.set(w.slot(at.origin, offset), int32(len(w.cells)-1))
+	}
+}
+
+func (w *walk) storeBits(c *choice, at touch, mask, bits term.Term) {
+	b, size := w.b, int(at.To-at.From)
+	if at.Object != ir.Device {
+		w.store(at, w.plain(symbolic.Blend(b, mask, bits, w.load(c, at).Bits)))
+		return
+	}
+	for i := range size {
+		shift := w.program.ByteShift(i, size)
+		address, mask, bits := symbolic.Written(b, &w.program.Controller, uint64(at.From)+uint64(i), b.Extract(mask, shift, 8), b.Extract(bits, shift, 8))
+		w.store(deviceByte(address), w.plain(symbolic.Blend(b, mask, bits, w.load(c, deviceByte(address)).Bits)))
+	}
+}
+
+func deviceByte(address uint64) touch {
+	return touch{originOf(ir.Device), ir.Span{Object: ir.Device, From: int64(address), To: int64(address) + 1}}
+}
+
+// readDevice takes a register that has been written to read back, unless that has been tried.
+func (w *walk) readDevice(c *choice, at touch) (bits term.Term) {
+	b := w.b
+	for address := uint64(at.From); address < uint64(at.To); address++ {
+		shown := address
+		if known := w.program.Controller.Bytes[address]; known.Effect != ir.Plain {
+			shown = known.Target
+		}
+		known, held := w.program.Controller.Bytes[shown], w.cellAt(originOf(ir.Device), int64(shown))
+		stable := known.Control
+		if held.writer != 0 && !c.unsteady {
+			stable |= ^known.Driven
+		}
+		c.steady = c.steady || stable != known.Control
+		c.readFrom(held.writer)
+		bits = w.join(bits, symbolic.Blend(b, b.Const(8, uint64(stable)), held.Bits, w.fresh(int(address)-int(at.From), 8)))
+	}
+	return bits
+}
+
+func (w *walk) setBits(writes []ir.Bits) {
+	for _, write := range writes {
+		at := deviceByte(write.Address)
+		w.store(at, w.plain(symbolic.Blend(w.b, w.b.Const(8, uint64(write.Mask)), w.b.Const(8, uint64(write.Value)), w.cellAt(at.origin, at.From).Bits)))
+	}
+}
+
+// controller returns the state of the interrupt hardware. It adds to a blame what is read of it.
+func (w *walk) controller(b *blame) symbolic.Controller {
+	return symbolic.Controller{Controller: &w.program.Controller, Terms: w.b, Byte: func(address uint64) term.Term {
+		held := w.cellAt(originOf(ir.Device), int64(address))
+		b.steps, b.reads = append(b.steps, blamed{held.writer, byValue}), append(b.reads, read{since: held.writer, span: held.Span})
+		return held.Bits
+	}}
+}
+
+func (w *walk) input(bits term.Term) memory.Value {
+	w.steps[w.now()].input = bits
+	return w.plain(bits)
 }
 
 // alloc makes an instance. Its bytes are zero, as those of a witness are unless it says otherwise.
 func (w *walk) alloc(object *ir.Object) memory.Value {
-	w.allocs++
-	return memory.Value{Bits: w.b.Const(w.program.PointerBits, object.Address), Origin: symbolic.NewOrigin(object.ID, w.allocs, 0).Term(w.b)}
+	w.allocations++
+	return memory.Value{Bits: w.b.Const(w.program.PointerBits, object.Address), Origin: symbolic.NewOrigin(object.ID, w.allocations, 0).Term(w.b)}
 }
 
 func (w *walk) extent(address memory.Value) uint64 {
@@ -79,100 +187,4 @@ func (w *walk) extent(address memory.Value) uint64 {
 		return 0
 	}
 	return uint64(object.Size) - min(uint64(object.Size), w.fix(address.Bits)-object.Address)
-}
-
-func (w *walk) load(at touch, offset, size int) memory.Value {
-	return w.content(at.origin).Load(term.True, w.b.Const(64, uint64(at.From)+uint64(offset)), size)
-}
-
-func (w *walk) store(at touch, offset int, value memory.Value, mask term.Term) {
-	b, size := w.b, w.b.Width(value.Bits)/8
-	if at.Object != ir.Device {
-		symbolic.Update(b, w.content(at.origin), term.True, b.Const(64, uint64(at.From)+uint64(offset)), size, value, mask)
-		return
-	}
-	for i := range size {
-		shift, bits := w.program.ByteShift(i, size), b.Const(8, 0xFF)
-		if mask != 0 {
-			bits = b.Extract(mask, shift, 8)
-		}
-		address, bits, part := symbolic.Written(b, &w.program.Controller, uint64(at.From)+uint64(i), bits, b.Extract(value.Bits, shift, 8))
-		d := w.deviceByte(address)
-		d.stored, d.written = symbolic.Blend(b, bits, part, d.stored), true
-	}
-}
-
-func (w *walk) deviceByte(address uint64) *deviceByte {
-	d := w.device[address]
-	if d == nil {
-		known := w.program.Controller.Bytes[address]
-		d = &deviceByte{stored: w.b.Const(8, uint64(known.Reset))}
-		if known.Control != 0 {
-			d.stored = w.assumeCell(ir.Span{Object: ir.Device, From: int64(address), To: int64(address) + 1}, w.start.Control(address)).Bits
-		}
-		w.device[address] = d
-	}
-	return d
-}
-
-func (w *walk) readDevice(span ir.Span) term.Term {
-	b, size := w.b, int(span.To-span.From)
-	value := b.Const(8*size, 0)
-	for i := range size {
-		address := uint64(span.From) + uint64(i)
-		if known := w.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			address = known.Target
-		}
-		known, d := w.program.Controller.Bytes[address], w.deviceByte(address)
-		stable := known.Control
-		if d.written {
-			stable |= ^known.Driven
-		}
-		part := b.Resize(symbolic.Blend(b, b.Const(8, uint64(stable)), d.stored, b.Var(8)), 8*size)
-		value = b.Apply(ir.Or, 8*size, value, b.Apply(ir.Shl, 8*size, part, b.Const(8*size, uint64(w.program.ByteShift(i, size)))))
-	}
-	return value
-}
-
-func (w *walk) setBits(writes []ir.Bits) {
-	for _, write := range writes {
-		d := w.deviceByte(write.Address)
-		d.stored = symbolic.Blend(w.b, w.b.Const(8, uint64(write.Mask)), w.b.Const(8, uint64(write.Value)), d.stored)
-	}
-}
-
-func (w *walk) controller() symbolic.Controller {
-	return symbolic.Controller{Controller: &w.program.Controller, Terms: w.b, Byte: func(address uint64) term.Term {
-		return w.deviceByte(address).stored
-	}}
-}
-
-// finish gives every unknown its final value.
-func (w *walk) finish() *witness.Execution {
-	e := &w.execution
-	for _, input := range w.inputs {
-		input.Bits = w.value(input.bits)
-		e.Inputs = append(e.Inputs, input.Input)
-	}
-	for _, cell := range w.cells {
-		e.Memory = append(e.Memory, witness.Cell{
-			Instance: witness.Instance{Object: cell.Object}, Offset: cell.From, Size: int(cell.To - cell.From),
-			Value: symbolic.Assumed(w.model, cell.value),
-		})
-	}
-	for _, a := range w.actors {
-		if a.assumed == nil {
-			continue
-		}
-		start := witness.Activation{Context: a.context.Func, Record: symbolic.Assumed(w.model, a.record)}
-		for _, f := range a.assumed {
-			registers := map[ir.Reg]witness.Value{}
-			for reg, value := range f.regs {
-				registers[reg] = symbolic.Assumed(w.model, value)
-			}
-			start.Frames = append(start.Frames, witness.Frame{At: f.at.ID, Registers: registers})
-		}
-		e.Start = append(e.Start, start)
-	}
-	return e
 }

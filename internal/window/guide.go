@@ -15,6 +15,42 @@ type goal struct {
 	tables map[*flow.Instance][]int
 	// leads holds the instances from which calls lead to the operation.
 	leads map[*flow.Instance]bool
+	// onwards has the cost from the return of an instance to whichever caller suits best.
+	onwards map[*flow.Instance]int
+	sequels map[Point]sequel
+}
+
+// sequel is the cost, from just after an instruction, of getting to the goal and of returning.
+type sequel struct{ toGoal, toReturn int }
+
+func (g *goal) sequelOf(at Point) sequel {
+	s, ok := g.sequels[at]
+	if !ok {
+		in, onward := at.Instance, Far
+		for _, succ := range at.Instr.Block.Succs {
+			if in.Feasible(at.Instr.Block, succ) {
+				onward = min(onward, g.from(in, succ))
+			}
+		}
+		s = sequel{min(g.within(in, rest(at.Instr)), g.run(in, rest(at.Instr))+onward), g.after(at)}
+		g.sequels[at] = s
+	}
+	return s
+}
+
+func (g *goal) onward(in *flow.Instance) int {
+	cost, ok := g.onwards[in]
+	if !ok {
+		cost, g.onwards[in] = Far, Far
+		for _, call := range in.Callers {
+			s := g.sequelOf(call)
+			if cost = min(cost, s.toGoal); s.toReturn < cost {
+				cost = min(cost, s.toReturn+g.onward(call.Instance))
+			}
+		}
+		g.onwards[in] = cost
+	}
+	return cost
 }
 
 func (g *goal) from(in *flow.Instance, block *ir.Block) int {
@@ -64,19 +100,21 @@ func (g Compass) Distance(from, to *ir.Block) int {
 	if !g.instance.Feasible(from, to) {
 		return Far
 	}
-	return min(Far, g.from(g.instance, to), g.table(g.instance)[to.Index]+g.after)
+	return g.From(to)
 }
 
-// beyond returns the cost of getting to the goal from just after an instruction.
-func (g Compass) beyond(instr *ir.Instr) int {
-	block, onward := instr.Block, Far
-	if block.Terminator().Op == ir.Return {
-		onward = g.after
-	}
-	for _, succ := range block.Succs {
-		onward = min(onward, g.Distance(block, succ))
-	}
-	return min(Far, g.within(g.instance, rest(instr)), g.run(g.instance, rest(instr))+onward)
+// From returns the fewest instructions to the goal from the start of a block, or Far.
+func (g Compass) From(block *ir.Block) int {
+	return min(Far, g.from(g.instance, block), g.table(g.instance)[block.Index]+g.after)
+}
+
+// OnReturn returns the fewest instructions to the goal once the call has returned, or Far.
+func (g Compass) OnReturn() int { return g.after }
+
+// Beyond returns the fewest instructions to the goal from just after an instruction, or Far.
+func (g Compass) Beyond(instr *ir.Instr) int {
+	s := g.sequelOf(Point{Instance: g.instance, Instr: instr})
+	return min(Far, s.toGoal, s.toReturn+g.after)
 }
 
 // Follow implements unroll.Guide.
@@ -96,24 +134,24 @@ func (g Compass) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
 
 // Into returns the compass for an instance that a call starts.
 func (g Compass) Into(call *ir.Instr, callee *flow.Instance) Compass {
-	return Compass{goal: g.goal, instance: callee, after: g.beyond(call), slack: g.slack}
+	return Compass{goal: g.goal, instance: callee, after: g.Beyond(call), slack: g.slack}
 }
 
-// FromEntry returns the fewest instructions to the goal from the start of the call, or Far.
-func (g Compass) FromEntry() int {
-	return min(Far, g.from(g.instance, g.instance.Func.Blocks[0]), g.table(g.instance)[0]+g.after)
+// Outward returns the compass of a call that may return to any caller. It leads to the last operation
+// of a route, or if that has none, out of the call.
+func (r *Router) Outward(in *flow.Instance, route Route) Compass {
+	route.Scope.Instance = in
+	compass := Compass{goal: r.goalOf(route), instance: in}
+	if route.Last != 0 {
+		compass.after = compass.onward(in)
+	}
+	return compass
 }
 
-// Toward returns a compass for each call of a stack that leads to the last operation of a route,
-// or if that has none, out of the outermost call.
-func (r *Router) Toward(stack []Point, route Route) []Compass {
-	route.Scope.Instance = stack[0].Instance
-	compasses := []Compass{{goal: r.goalOf(route), instance: stack[0].Instance, after: Far}}
-	if route.Last == 0 {
-		compasses[0].after = 0
+// Out returns the compass of a call that has been returned to.
+func (g Compass) Out(caller *flow.Instance) Compass {
+	if g.instance = caller; g.route.Last != 0 {
+		g.after = g.onward(caller)
 	}
-	for i, at := range stack[1:] {
-		compasses = append(compasses, compasses[i].Into(stack[i].Instr, at.Instance))
-	}
-	return compasses
+	return g
 }

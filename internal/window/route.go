@@ -41,15 +41,6 @@ type Narrow struct {
 	guides []Compass
 }
 
-// Points returns where the calls of the window stand, outermost first.
-func (n Narrow) Points() []Point {
-	points := make([]Point, len(n.stack))
-	for i, call := range n.stack {
-		points[i] = Point{Instance: call.Instance, Instr: call.At}
-	}
-	return points
-}
-
 // Stack returns the calls of the window, kept to paths that are at each branch within slack
 // instructions of the shortest.
 func (n Narrow) Stack(slack int) []unroll.Call {
@@ -71,7 +62,7 @@ func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
 		n := Narrow{Length: Far, stack: stack}
 		for _, call := range stack {
 			frame := Compass{goal: g, instance: call.Instance, after: n.Length}
-			n.guides, n.Length = append(n.guides, frame), frame.beyond(call.At)
+			n.guides, n.Length = append(n.guides, frame), frame.Beyond(call.At)
 		}
 		windows = append(windows, n)
 	}
@@ -90,7 +81,10 @@ func (r *Router) goalOf(route Route) *goal {
 	if r.costs[avoid] == nil {
 		r.costs[avoid] = &costs{facts: r.facts, avoid: avoid, tables: map[*flow.Instance][]int{}}
 	}
-	g := &goal{costs: r.costs[avoid], route: route, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{}}
+	g := &goal{
+		costs: r.costs[avoid], route: route, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{},
+		onwards: map[*flow.Instance]int{}, sequels: map[Point]sequel{},
+	}
 	for work := r.Points(context, route.Last, route.To); len(work) > 0; work = work[1:] {
 		if in := work[0].Instance; !g.leads[in] {
 			g.leads[in], work = true, append(work, in.Callers...)

@@ -22,11 +22,37 @@ type Planner struct {
 	facts *flow.Facts
 	// points lists where each site stands, in every instance.
 	points func() map[ir.SiteID][]Point
+	// stores lists the writes that may touch each object, in the order of the program.
+	stores func() map[ir.ObjectID][]Point
 }
 
 // New returns a planner for the program that facts describe.
 func New(facts *flow.Facts) *Planner {
-	return &Planner{facts: facts, points: sync.OnceValue(func() map[ir.SiteID][]Point { return pointsBySite(facts) })}
+	p := &Planner{facts: facts, points: sync.OnceValue(func() map[ir.SiteID][]Point { return pointsBySite(facts) })}
+	p.stores = sync.OnceValue(p.storesByObject)
+	return p
+}
+
+func (p *Planner) storesByObject() map[ir.ObjectID][]Point {
+	stores := map[ir.ObjectID][]Point{}
+	for site := range p.facts.Program.Sites {
+		for _, at := range p.points()[ir.SiteID(site)] {
+			if at.Instr.Op != ir.Store && at.Instr.Op != ir.SetBits {
+				continue
+			}
+			for _, span := range at.Instance.Touches(at.Instr) {
+				if list := stores[span.Object]; len(list) == 0 || list[len(list)-1] != at {
+					stores[span.Object] = append(list, at)
+				}
+			}
+		}
+	}
+	return stores
+}
+
+// Stores returns where any context may write to a span.
+func (p *Planner) Stores(span ir.Span) []Point {
+	return slices.DeleteFunc(slices.Clone(p.stores()[span.Object]), func(at Point) bool { return !touches(at, span) })
 }
 
 func pointsBySite(facts *flow.Facts) map[ir.SiteID][]Point {

@@ -1,0 +1,191 @@
+package walk
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// cast says who makes which access of a defect.
+type cast struct {
+	victim, intruder *flow.Context
+	first, last      ir.SiteID
+	between          [2]ir.SiteID
+}
+
+func roles(key race.Key, pair flow.Pair) []cast {
+	one := cast{victim: pair.Victim, intruder: pair.Intruder, first: key.Sites[0], between: [2]ir.SiteID{key.Sites[1]}}
+	switch key.Kind {
+	case race.DataRace:
+		other := one
+		other.first, other.between[0] = key.Sites[1], key.Sites[0]
+		return []cast{one, other}
+	case race.MultiVariable:
+		one.between[1], one.last = key.Sites[2], key.Sites[3]
+	case race.AccessOrder, race.LostWakeup:
+		one.last = key.Sites[2]
+	}
+	return []cast{one}
+}
+
+// progress is how much of the defect has happened.
+type progress struct {
+	begun bool
+	// spots has the byte of the victim's first access and that of its last, which are often the same.
+	spots *[2]spot
+	// pending has a bit for each spot that the intruder has yet to access.
+	pending uint8
+	// ending is set once the victim has begun its last access.
+	ending bool
+	// deferred, if not nil, is why the intruder could not come. It stays away until that may have changed.
+	deferred *blame
+}
+
+// spot is a byte of some, which is settled only as the accesses to it are.
+type spot struct {
+	touch
+	index term.Term // from the first of them, as wide as a pointer
+}
+
+func (w *walk) spotIn(among touch) spot {
+	size, width := uint64(among.To-among.From), w.program.PointerBits
+	s := spot{among, w.b.Const(width, 0)}
+	if size > 1 {
+		s.index = w.b.Resize(w.variable(spotKey{among, w.spotsMade}, min(width, bits.Len64(size-1))), width)
+		w.spotsMade++
+		w.want(w.b.Apply(ir.ULe, 1, s.index, w.b.Const(width, size-1)))
+	}
+	return s
+}
+
+// covers returns when the whole of the access that begins with an instruction has a spot.
+func (w *walk) covers(instr *ir.Instr, address value, s spot) term.Term {
+	b, width := w.b, w.program.PointerBits
+	same := b.Eq(address.Origin, s.origin.Term(b))
+	if same == term.False {
+		return same
+	}
+	start := b.Apply(ir.Sub, width, address.Bits, b.Const(width, w.program.Objects[s.Object].Address+uint64(s.From)))
+	size := uint64(instr.Size + instr.After)
+	if known, ok := b.Value(start); ok {
+		from := ir.Signed(known, width)
+		if to := from + int64(size); to <= 0 || from >= s.To-s.From || from <= 0 && to >= s.To-s.From {
+			return b.And(same, b.Bool(to > 0 && from <= 0))
+		}
+	}
+	return b.And(same, b.Apply(ir.ULt, 1, b.Apply(ir.Sub, width, s.index, start), b.Const(width, size)))
+}
+
+// aim steers the address of an access to or from the spots, and reports whether the path can go on.
+func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
+	switch {
+	case !w.begun:
+		return w.aimFirst(instr, address)
+	case w.program.Sites[instr.Site].Hidden:
+	case !w.isVictim():
+		w.aimIntruder(c, instr, address)
+	case w.ending:
+	default:
+		if instr.Site == w.last && w.pending == 0 {
+			w.ending = w.wantFor(c, w.covers(instr, address, w.spots[1]))
+			c.shorter = !w.ending
+		}
+		for i, s := range w.spots {
+			spared := w.ending && (i == 1 || s == w.spots[1])
+			if !spared && !w.need(w.b.Not(w.covers(instr, address, s))) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
+	span := w.Candidate.Span
+	w.spotsMade = 0
+	x := w.spotIn(touch{originOf(span.Object), span})
+	w.spots = &[2]spot{x, x}
+	if other := w.Candidate.Other; w.Candidate.Key.Kind == race.MultiVariable {
+		w.spots[1] = w.spotIn(touch{originOf(other.Object), other})
+		return w.need(w.covers(instr, address, x)) && w.need(w.b.Not(w.covers(instr, address, w.spots[1])))
+	}
+	return w.need(w.covers(instr, address, x))
+}
+
+func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
+	hit := false
+	if w.context().Func == w.intruder.Func {
+		for i, site := range w.sites {
+			if w.pending&(1<<i) != 0 && site == instr.Site && w.wantFor(c, w.covers(instr, address, w.spots[i])) {
+				w.pending &^= 1 << i
+				hit = hit || w.errand.spot == w.spots[i]
+			}
+		}
+	}
+	if instr.Site == w.errand.site {
+		hit = hit || w.errand.helps && w.wantFor(c, w.covers(instr, address, w.errand.spot))
+		c.shorter = !hit
+	}
+	if hit {
+		w.errand.site = 0
+		w.errand.done = true
+	}
+}
+
+// afterEvent notes what an event has done for the defect.
+func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
+	whole := instr.After == 0
+	switch {
+	case !w.begun:
+		w.begun = true
+		return w.setOut(instr, touched)
+	case !w.isVictim():
+		if whole && w.pending == 0 && w.Candidate.Key.Kind == race.DataRace {
+			return shown
+		}
+		w.turning = whole && w.errand.done
+	case whole && w.Candidate.Key.Kind == race.Torn, instr.Op == ir.Sleep && w.Candidate.Key.Kind == race.LostWakeup:
+		if w.pending == 0 && (w.last == 0 || instr.Site == w.last) {
+			return shown
+		}
+		return w.miss()
+	case w.ending && whole:
+		return shown
+	}
+	if w.deferred != nil && slices.ContainsFunc(w.deferred.reads, func(r read) bool {
+		return r.span.Overlaps(touched.Span) && (r.since == intruded || instr.Op != ir.Load)
+	}) {
+		w.deferred = nil
+	}
+	return going
+}
+
+// setOut points the victim at its last operation, now that its first has settled the bytes.
+func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
+	if touched.origin == 0 {
+		return stuck
+	}
+	span := w.Candidate.Span
+	span.From, span.To = max(span.From, touched.From), min(span.To, touched.To+int64(first.After))
+	w.frame = w.steered(w.frame, window.Route{Last: w.last, From: span, To: cmp.Or(w.Candidate.Other, span)})
+	return goingIf(w.compass.Beyond(first) < window.Far)
+}
+
+// miss ends a path on which the victim has got to its end before the intruder came.
+func (w *walk) miss() outcome {
+	if w.deferred != nil {
+		w.fault.add(*w.deferred)
+	} else if handler := w.intruder.Handler; handler != nil && w.isVictim() && w.pending != 0 {
+		w.controller(&w.fault).Holds(handler.Gates)
+	}
+	return stuck
+}
+
+func originOf(object ir.ObjectID) symbolic.Origin { return symbolic.Origin(object) }

@@ -1,0 +1,195 @@
+package walk
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// errand is the access that an actor other than the victim is on its way to. Without one it is leaving.
+type errand struct {
+	site ir.SiteID
+	spot spot
+	// helps is set if the access is no part of the defect.
+	helps, done bool
+}
+
+func (e errand) route() window.Route { return window.Route{Last: e.site, To: e.spot.Span, Free: true} }
+
+// errands returns the accesses that the intruder has yet to make.
+func (w *walk) errands() (errands []errand) {
+	for i, site := range w.sites {
+		if w.pending&(1<<i) != 0 {
+			errands = append(errands, errand{site: site, spot: w.spots[i]})
+		}
+	}
+	// Sites are numbered much as they run.
+	slices.SortStableFunc(errands, func(a, b errand) int { return int(a.site - b.site) })
+	return errands
+}
+
+// mayIntrude reports whether the intruder can come before an instruction, as far as can be told at once.
+func (w *walk) mayIntrude(instr *ir.Instr) bool {
+	if !w.isVictim() || !w.begun || w.pending == 0 || w.deferred != nil || w.atomic > 0 {
+		return false
+	}
+	if w.Candidate.Key.Kind == race.DataRace {
+		return w.steps[w.latest].instr.After == 0
+	}
+	return instr.Op.IsEvent() && (w.followed >= w.notBefore || instr.Site == w.last) && (instr.Before > 0) == (w.Candidate.Key.Kind == race.Torn) && w.facts.Admits(w.instance, instr, w.intruder)
+}
+
+// entrance is where an intruder begins, and what for.
+type entrance struct {
+	at window.Point
+	errand
+}
+
+type door struct {
+	context *flow.Context
+	site    ir.SiteID
+	span    ir.Span
+}
+
+const mostEntrances = 2
+
+// entrances returns the nearest few for an errand: where a handler starts, or where a task is about to do it.
+func (w *walk) entrances(c *flow.Context, e errand) (found []entrance) {
+	points := cached(w.doors, door{c, e.site, e.spot.Span}, func() (points []window.Point) {
+		if c.Handler == nil {
+			return w.planner.Points(c, e.site, e.spot.Span)
+		}
+		for _, root := range nearest(c.Roots, func(in *flow.Instance) int { return w.router.Outward(in, e.route()).From(in.Func.Blocks[0]) }) {
+			points = append(points, window.Entry(root))
+		}
+		return points
+	})
+	for i := range min(len(points), mostEntrances) {
+		found = append(found, entrance{points[(i+w.Attempt)%len(points)], e})
+	}
+	return found
+}
+
+// intrude lets the intruder in. The last option is to put that off.
+func (w *walk) intrude(instr *ir.Instr) outcome {
+	w.record(instr).role = decides
+	c := w.choose(timed)
+	var entrances []entrance
+	for _, e := range w.errands() {
+		entrances = append(entrances, w.entrances(w.intruder, e)...)
+	}
+	c.options = len(entrances) + 1
+	switch {
+	case c.option < len(entrances) && w.admits(c, w.intruder):
+		return w.arrive(entrances[c.option])
+	case w.Candidate.Key.Kind == race.DataRace:
+		c.options = 0
+		return stuck
+	default:
+		c.option = c.options
+		deferred := c.blame
+		w.deferred = &deferred
+		return going
+	}
+}
+
+// admits reports whether a context can run now, choosing the state so that it can.
+func (w *walk) admits(c *choice, other *flow.Context) bool {
+	controller, handler := w.controller(&c.blame), other.Handler
+	if handler == nil {
+		return w.context().Handler == nil && w.wantFor(c, controller.Holds(w.program.Scheduler.Gates))
+	}
+	enabled, depth := controller.Enables(handler), 0
+	for a := &w.actor; a != nil; a = a.outer {
+		if outer := a.context().Handler; outer != nil {
+			enabled, depth = w.b.And(enabled, controller.Outranks(handler, outer)), depth+1
+		}
+	}
+	return w.arrivals < w.Arrivals && depth < w.Nesting && w.wantFor(c, enabled)
+}
+
+// arrive stops the present actor, and starts another.
+func (w *walk) arrive(e entrance) outcome {
+	outer, open := w.actor, &region{step: w.now()}
+	if handler := e.at.Instance.Context.Handler; handler != nil {
+		w.actor = actor{number: w.activations, frame: w.newFrame(e.at.Instance), block: e.at.Instr.Block, record: w.plain(w.b.Const(w.program.PointerBits, 0))}
+		w.activations++
+		w.arrivals++
+		s := &w.steps[w.now()]
+		s.role, s.actor, s.frame = arrives, uint8(w.number), w.frame
+		w.setBits(handler.OnEntry)
+	} else {
+		w.actor = w.assume(1, e.at)
+	}
+	w.outer, w.open, w.errand = &outer, open, e.errand
+	w.frame = w.steered(w.frame, e.route())
+	return going
+}
+
+// nextErrand sends an actor that has made its access on to the other one, or out.
+func (w *walk) nextErrand() outcome {
+	latest := w.steps[w.latest].instr
+	w.record(latest).role = decides
+	var errands []errand
+	if !w.errand.helps {
+		errands = nearest(w.errands(), func(e errand) int { return w.steered(w.frame, e.route()).compass.Beyond(latest) })
+	}
+	if w.pending == 0 || w.context().Handler != nil {
+		errands = append(errands, errand{})
+	}
+	e, ok := pick(w, errands, func(errand) term.Term { return term.True })
+	w.choices[len(w.choices)-1].shorter = e.site != 0 // whatever ends this errand, a second arrival may do it
+	w.errand, w.turning, w.frame = e, false, w.steered(w.frame, e.route())
+	return goingIf(ok)
+}
+
+// withdraw ends a handler.
+func (w *walk) withdraw() outcome {
+	if w.errand.site != 0 {
+		return stuck
+	}
+	w.steps[w.now()].role = returns
+	w.setBits(w.context().Handler.OnReturn)
+	w.actor = *w.outer
+	return going
+}
+
+// mayHandBack reports whether a task that intrudes is through, and has just made an event outside a section.
+func (w *walk) mayHandBack(next *ir.Instr) bool {
+	return w.outer != nil && w.errand.site == 0 && w.stayed != w.latest && w.atomic == 0 && w.context().Handler == nil && next.Before == 0
+}
+
+func (w *walk) handBack() bool {
+	switches := w.want(w.controller(&blame{}).Holds(w.program.Scheduler.Gates))
+	if w.stayed = w.latest; switches {
+		w.actor = *w.outer
+	}
+	return switches
+}
+
+// maySummon reports whether one more handler may be able to change what a read has given.
+func (w *walk) maySummon(c *choice) bool {
+	from := &c.from
+	return w.Helpers && c.touched.origin != 0 && from.begun && from.latest != 0 && from.atomic == 0 && from.arrivals < w.Arrivals &&
+		from.block.Instrs[from.next].Before == 0 && c.helper < min(mostHelpers, len(w.writersAt(c.touched.Span).helpers))
+}
+
+// summon lets a handler write what the next instruction reads.
+func (w *walk) summon(instr *ir.Instr) outcome {
+	w.record(instr).role = decides
+	c := w.choose(summoned)
+	c.touched, c.option = c.shunned[0], 1
+	helpers := w.writersAt(c.touched.Span).helpers
+	write := helpers[(c.helper-1+w.Attempt)%len(helpers)]
+	helper := write.Instance.Context
+	first := spot{c.touched, w.b.Const(w.program.PointerBits, 0)}
+	entrances := w.entrances(helper, errand{site: write.Instr.Site, spot: first, helps: true})
+	if len(entrances) == 0 || !w.facts.Admits(w.instance, instr, helper) || !w.admits(c, helper) {
+		return stuck
+	}
+	return w.arrive(entrances[0])
+}

@@ -1,0 +1,179 @@
+package walk
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// retreats is the state of going back from dead ends.
+type retreats struct {
+	// fault is what is known to have ended the path, other than its last step.
+	fault   blame
+	marked  []stepID
+	watched []read
+	// tried counts how often each choice has been made again because of each dead end.
+	tried map[retry]remoteness
+	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
+	liked map[term.Term]bool
+	wish  term.Term
+}
+
+type retry struct {
+	choice, end *ir.Instr
+	kind        choiceKind
+}
+
+// remedy is a choice to make again, and how.
+type remedy struct {
+	at stepID
+	attempt
+	remoteness
+}
+
+// What it adds to the remoteness of a remedy to be of some sort.
+const (
+	toAvoid   remoteness = 1 // a marked step
+	toChange  remoteness = 2 // what a marked step reads
+	toUnblock remoteness = 2 // a way that could not be taken
+	toDoubt   remoteness = 3 // that a register reads back
+	toSummon  remoteness = 4 // another handler
+)
+
+const (
+	mostAddresses = 4
+	mostHelpers   = 4
+)
+
+// retreat goes back from a dead end to the choice that is most directly to blame, and has another option.
+func (w *walk) retreat() bool {
+	end := w.steps[w.now()].instr
+	for w.Fuel > 0 {
+		best := w.bestRemedy(end)
+		if w.acquit(); best.at == 0 {
+			break
+		}
+		s := &w.steps[best.at]
+		c := &w.choices[s.choice-1]
+		if c.kind == forked && !w.mayTurn(c) {
+			continue
+		}
+		w.tried[retry{s.instr, end, c.kind}]++
+		w.fault = blame{}
+		w.rewind(best.at, best.attempt)
+		return true
+	}
+	return false
+}
+
+// mayTurn reports whether the other way of a branch can be taken, given only what came before it.
+func (w *walk) mayTurn(c *choice) bool {
+	other := w.b.Not(c.condition)
+	if c.free = w.allows(other, int(c.kept)); c.free {
+		w.liked[other], w.liked[c.condition] = true, false
+	} else {
+		w.regret(term.False, &c.blame)
+	}
+	return c.free
+}
+
+// bestRemedy follows the blame back through the path.
+func (w *walk) bestRemedy(end *ir.Instr) remedy {
+	best := remedy{remoteness: outOfReach + remoteness(w.Attempt)}
+	w.mark(w.now(), byCondition, 0)
+	w.accuse(w.fault, 0)
+	id := w.now()
+	for ; id > 0 && best.remoteness > 0; id-- {
+		s := &w.steps[id]
+		if s.choice == 0 {
+			if s.marks != 0 {
+				w.mark(s.cause, byRunning, s.remoteness)
+				w.explain(s, s.remoteness)
+			}
+			continue
+		}
+		w.watched = slices.DeleteFunc(w.watched, func(r read) bool { return r.since >= id })
+		c := &w.choices[s.choice-1]
+		if r := w.remedyAt(s, c); r.remoteness < best.remoteness {
+			if r.remoteness += w.tried[retry{s.instr, end, c.kind}]; r.remoteness < best.remoteness {
+				if best, best.at = r, id; c.kind == timed {
+					best.blame = w.blameBefore(id)
+				}
+			}
+		}
+	}
+	w.Fuel -= int(w.now()-id) / 16
+	return best
+}
+
+const none remoteness = 100
+
+// remedyAt returns how a choice might be made again, and passes the blame on to what went into it.
+func (w *walk) remedyAt(s *step, c *choice) remedy {
+	if c.kind == forked {
+		return w.remedyAtFork(s, c)
+	}
+	if c.shorter {
+		w.mark(s.id, byCondition, toUnblock)
+	}
+	r := remedy{attempt: c.attempt, remoteness: none}
+	if s.marks == 0 {
+		return r
+	}
+	w.mark(s.cause, byRunning, s.remoteness)
+	w.explain(s, s.remoteness)
+	w.accuse(c.blame, s.remoteness+min(toUnblock, remoteness(w.now()-s.id)))
+	reads := c.kind == summoned || s.marks&byValue != 0 && s.instr.Op != ir.Store && s.instr.Op != ir.SetBits
+	if c.kind == located {
+		w.explainContent(s, c)
+	}
+	switch r.blame = (blame{}); {
+	case c.kind == listed || c.kind == timed:
+		if r.option++; r.option < c.options {
+			r.remoteness = s.remoteness + toAvoid
+		}
+	case c.loose && s.marks&byCondition != 0 && len(c.shunned) < mostAddresses:
+		r.shunned, r.remoteness = append(slices.Clip(c.shunned), c.touched), s.remoteness
+	case reads && c.steady:
+		r.unsteady, r.remoteness = true, s.remoteness+toDoubt
+	case reads && w.maySummon(c):
+		r.helper, r.shunned, r.remoteness = c.helper+1, []touch{c.touched}, s.remoteness+toSummon
+	}
+	return r
+}
+
+func (w *walk) remedyAtFork(s *step, c *choice) remedy {
+	worth := outOfReach
+	switch {
+	case s.marks&byCondition != 0:
+		worth = s.remoteness
+	case !c.useful:
+	case s.marks != 0:
+		worth = s.remoteness + toAvoid
+	case c.shorter:
+		worth = toAvoid
+	default:
+		worth = w.help(s, c) + toChange
+	}
+	if s.marks != 0 {
+		w.mark(s.cause, byRunning, s.remoteness)
+	}
+	if worth >= outOfReach {
+		return remedy{remoteness: none}
+	}
+	if c.free && c.useful {
+		if s.marks&byCondition != 0 {
+			w.explain(s, worth+toChange)
+		}
+		return remedy{attempt: attempt{option: 1, way: 1 - c.way}, remoteness: worth}
+	}
+	if s.marks&byCondition == 0 {
+		worth += toUnblock
+		w.mark(s.cause, byRunning, worth+toAvoid)
+	}
+	w.explain(s, worth)
+	w.accuse(c.blame, worth)
+	w.mark(c.decided, byCondition, worth)
+	return remedy{remoteness: none}
+}
