@@ -105,7 +105,7 @@ func (a *analysis) decide(ctx context.Context, candidates, job []*flow.Candidate
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
 		Time: a.config.Timeout, Load: len(slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" })),
-		Replayer: a.explainer.Replayer(), Idiom: a.isIdiom, Prove: prove.New(a.facts).Prove,
+		Replayer: a.explainer.Replayer(), Idiom: a.isIdiom, Prover: prove.New(a.facts),
 	})
 	if err != nil {
 		return nil, err

@@ -40,6 +40,9 @@ type index struct {
 	touchers, writers memo[ir.Span, []*ir.Instr]
 	contents          memo[ir.Span, flow.Value]
 	rivals            memo[*flow.Context, []*flow.Context]
+	routines          memo[*flow.Instance, *routine]
+	holders           memo[concern, map[*flow.Instance]bool]
+	followed          memo[ir.Span, *followed]
 	controlWriters    memo[controlBits, []*ir.Instr]
 }
 

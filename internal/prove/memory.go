@@ -31,24 +31,29 @@ func (e *explorer) touchOf(s *step) (t touch) {
 	if address == anything {
 		return t
 	}
-	set, size := &e.sets[address], int64(sizeOf(s.Instr))
-	if t.known = true; len(set.Parts) == 0 {
+	return e.touchAt(&e.sets[address], s.Instr)
+}
+
+// touchAt returns where an instruction points if its address is one of a set.
+func (x *index) touchAt(set *value.Value, instr *ir.Instr) (t touch) {
+	size := int64(sizeOf(instr))
+	if t.known = len(set.Parts) <= 1; len(set.Parts) != 1 {
 		return t
 	}
-	o := e.Program.Objects[set.Parts[0].Object]
-	offsets := set.Parts[0].Bits.Resize(e.Program.PointerBits).Plus(-o.Address)
-	last := min(ir.Mask(e.Program.PointerBits), math.MaxInt64/2)
+	o := x.Program.Objects[set.Parts[0].Object]
+	offsets := set.Parts[0].Bits.Resize(x.Program.PointerBits).Plus(-o.Address)
+	last := min(ir.Mask(x.Program.PointerBits), math.MaxInt64/2)
 	if o.Storage == ir.Static || o.Storage == ir.Local {
 		last = uint64(max(o.Size-size, 0))
 	}
 	inside := offsets.Within(0, last)
-	if inside.Empty() || o.ReadOnly && writes(s.Instr) {
+	if inside.Empty() || o.ReadOnly && writes(instr) {
 		return t
 	}
 	lo, hi := inside.Bounds()
 	t.span = ir.Span{Object: o.ID, From: int64(lo), To: int64(min(hi, last)) + size}
 	_, farthest := offsets.Bounds()
-	t.valid = set.Plain.Empty() && farthest <= last && t.span.To <= e.Lasting(o.ID)
+	t.valid = set.Plain.Empty() && farthest <= last && t.span.To <= x.Lasting(o.ID)
 	t.exact = t.valid && offsets.Single()
 	return t
 }
@@ -122,7 +127,7 @@ func (e *explorer) store(s *step, t touch) {
 	whole := e.cellOf(s, t)
 	for _, i := range s.cells {
 		if i == whole {
-			e.values[i] = e.admit(i, e.written(s, e.values[i]))
+			e.values[i] = e.admit(i, e.written(s.Instr, e.values[i], e.operand(s, 1), e.operand(s, len(s.Args)-1)))
 		} else if _, some := e.within(s, t, e.cells[i].Span); some {
 			e.values[i] = e.invariants[i]
 		}
@@ -130,21 +135,6 @@ func (e *explorer) store(s *step, t touch) {
 	if len(s.controls) > 0 {
 		e.storeControls(s, t)
 	}
-}
-
-// written returns what a write makes of a whole cell.
-func (e *explorer) written(s *step, old word) word {
-	width, data := 8*s.Size, e.operand(s, len(s.Args)-1)
-	if s.Op == ir.Store {
-		return e.apply(ir.Copy, width, data, data)
-	}
-	if old == anything || len(e.sets[old].Parts) > 0 {
-		return anything
-	}
-	mask := e.bits(e.operand(s, 1), width)
-	others := value.Compute(ir.Xor, width, mask, value.Exactly(width, ir.Mask(width)))
-	kept, set := value.Compute(ir.And, width, e.bits(old, width), others), value.Compute(ir.And, width, e.bits(data, width), mask)
-	return e.name(value.Of(value.Compute(ir.Or, width, kept, set)))
 }
 
 func (e *explorer) admit(cell int, x word) word {

@@ -114,16 +114,7 @@ func (e *explorer) compute(s *step) word {
 	if s.Op != ir.Select {
 		return e.apply(s.Op, s.width(), x, last)
 	}
-	switch first := e.operand(s, 1); {
-	case !e.mayBe(x, 0):
-		return first
-	case !e.mayBe(x, 1):
-		return last
-	case first == anything || last == anything:
-		return anything
-	default:
-		return e.name(e.sets[first].Join(e.sets[last]))
-	}
+	return e.selected(x, e.operand(s, 1), last)
 }
 
 // execute does the first of some steps, and reports whether the run goes on.

@@ -17,7 +17,7 @@ const anything word = 0
 type words struct {
 	sets    []value.Value
 	names   map[setKey]word
-	results map[operation]word
+	results map[computation]word
 }
 
 type setKey struct {
@@ -25,13 +25,13 @@ type setKey struct {
 	part  value.Part
 }
 
-type operation struct {
+type computation struct {
 	op, width int32
 	x, y      word
 }
 
 func newWords() words {
-	return words{sets: make([]value.Value, 1, 32), names: map[setKey]word{}, results: map[operation]word{}}
+	return words{sets: make([]value.Value, 1, 32), names: map[setKey]word{}, results: map[computation]word{}}
 }
 
 // name returns the name of a set. One that is empty or has several origins becomes anything.
@@ -55,13 +55,42 @@ func (w *words) apply(op ir.Op, width int, x, y word) word {
 	if x == anything || y == anything {
 		return anything
 	}
-	key := operation{int32(op), int32(width), x, y}
+	key := computation{int32(op), int32(width), x, y}
 	result, ok := w.results[key]
 	if !ok {
 		result = w.name(value.Apply(op, width, w.sets[x], w.sets[y]))
 		w.results[key] = result
 	}
 	return result
+}
+
+// written returns what a write makes of a whole cell.
+func (w *words) written(write *ir.Instr, old, chosen, data word) word {
+	width := 8 * write.Size
+	if write.Op == ir.Store {
+		return w.apply(ir.Copy, width, data, data)
+	}
+	if old == anything || len(w.sets[old].Parts) > 0 {
+		return anything
+	}
+	mask := w.bits(chosen, width)
+	others := value.Compute(ir.Xor, width, mask, value.Exactly(width, ir.Mask(width)))
+	kept, set := value.Compute(ir.And, width, w.bits(old, width), others), value.Compute(ir.And, width, w.bits(data, width), mask)
+	return w.name(value.Of(value.Compute(ir.Or, width, kept, set)))
+}
+
+// selected returns the result of a Select.
+func (w *words) selected(condition, first, second word) word {
+	switch {
+	case !w.mayBe(condition, 0):
+		return first
+	case !w.mayBe(condition, 1):
+		return second
+	case first == anything || second == anything:
+		return anything
+	default:
+		return w.name(w.sets[first].Join(w.sets[second]))
+	}
 }
 
 // bits returns the words of a set, whatever their origin.

@@ -21,8 +21,8 @@ type effort struct {
 	// A candidate is tried on this many narrow windows, which stray from the shortest route by each of slacks.
 	paths  int
 	slacks []int
-	// walks, if not zero, makes the pass a quick one, which does little but take each candidate up to so many walks.
-	walks int
+	// fuel, if not zero, is that of a walk. It makes the pass a quick one, which does little but follow routes, in so many states, and walk.
+	fuel, states int
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 	// price is roughly what the pass costs for one candidate of a sprawling program.
@@ -32,8 +32,8 @@ type effort struct {
 const briefQuery = 500 * time.Millisecond
 
 var (
-	firstWalks = effort{steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, walks: 2}
-	moreWalks  = effort{walks: 4, price: 2 * time.Millisecond}
+	firstWalks = effort{steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, fuel: 6_000}
+	moreWalks  = effort{fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
 	light      = effort{steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
 	heavy      = effort{
 		steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
@@ -64,7 +64,7 @@ func (s *searcher) sprawls() bool {
 	})
 }
 
-func (e effort) isQuick() bool { return e.walks > 0 }
+func (e effort) isQuick() bool { return e.fuel > 0 }
 
 // Limits on unrolling, in branches that are taken both ways.
 const (

@@ -7,6 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -27,6 +28,8 @@ type suspect struct {
 	provisional bool
 	// walks counts those that have been tried.
 	walks int
+	// lead, if not nil, is the route for the next.
+	lead *window.Lead
 	// harmless is set if it is an idiom between tasks, on which a long search is wasted once it has any answer.
 	harmless bool
 	// excused is set if windows are not to be tried.
@@ -89,7 +92,7 @@ func (g group) candidates() []*flow.Candidate {
 
 // deserves reports whether a pass with some effort can change anything.
 func (g group) deserves(e effort) bool {
-	return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsReset(e) || c.needsWindow() })
+	return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsReset(e) || c.needsWindow() || e.states > 0 && c.Verdict == "" })
 }
 
 func (c *suspect) needsReset(e effort) bool {

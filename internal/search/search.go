@@ -19,6 +19,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/walk"
@@ -38,8 +39,8 @@ type Options struct {
 	Load int
 	// Solver names an external solver; the default is gini.
 	Solver string
-	// Prove, if not nil, returns why a candidate happens in no execution, or "".
-	Prove func(context.Context, *flow.Candidate) string
+	// Prover, if not nil, is asked for proofs.
+	Prover *prove.Prover
 	// Idiom, if not nil, reports whether a candidate is known to be harmless, and so needs no harm shown.
 	Idiom func(*flow.Candidate) bool
 	// Replayer, if not nil, is the one to replay executions with.

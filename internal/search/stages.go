@@ -32,6 +32,7 @@ var stages = [...]stage{
 	{"search past loops", (*inquiry).searchHopefully, false, true},
 	{"shallow search from reset", (*inquiry).searchShallow, false, true},
 	{"proof", (*inquiry).prove, true, true},
+	{"routes", (*inquiry).followRoutes, true, false},
 	{"walks", (*inquiry).searchOnFoot, true, false},
 	{"deep search from reset", (*inquiry).searchDeep, false, true},
 	{"search with shorter loops", (*inquiry).searchBriefly, false, true},
@@ -73,7 +74,7 @@ func (q *inquiry) guarded(s stage) {
 
 func (q *inquiry) prove() {
 	for _, c := range q.group {
-		if q.Prove == nil || c.Verdict != "" || c.tried || c.Key.Kind == race.Unsupported {
+		if q.Prover == nil || c.Verdict != "" || c.tried || c.Key.Kind == race.Unsupported {
 			continue
 		}
 		c.tried = true
@@ -90,11 +91,11 @@ func (q *inquiry) prove() {
 // proof returns why a candidate cannot happen; for a bundle, why its first member cannot, if none can.
 func (q *inquiry) proof(c *flow.Candidate) string {
 	if c.Bundle == nil {
-		return q.Prove(q.ctx, c)
+		return q.Prover.Prove(q.ctx, c)
 	}
 	reason := ""
 	for _, member := range slices.Backward(c.Bundle.Members) {
-		if reason = q.Prove(q.ctx, member); reason == "" {
+		if reason = q.Prover.Prove(q.ctx, member); reason == "" {
 			break
 		}
 	}

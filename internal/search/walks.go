@@ -18,26 +18,44 @@ func (q *inquiry) searchOnFoot() {
 	walker := q.terrain.Walker(q.ctx)
 	for _, c := range members {
 		c.inWindows = min(c.inWindows, unfinished)
-		for ; c.walks < q.effort.walks && c.Verdict == "" && q.ctx.Err() == nil; c.walks++ {
-			q.cost.queries++
-			if execution := walker.Walk(q.plan(c)); execution != nil {
-				q.credit(execution, members.filter(func(c *suspect) bool { return c.Verdict == "" }))
-				if c.Verdict == "" {
-					q.cost.clauses++
-				}
-			}
+		if c.Verdict != "" || q.ctx.Err() != nil {
+			continue
 		}
+		q.cost.queries++
+		if execution := walker.Walk(q.plan(c)); execution != nil {
+			q.credit(execution, members.filter(func(c *suspect) bool { return c.Verdict == "" }))
+		}
+		c.walks++
 	}
 }
 
 // plan returns the next walk of a candidate.
 func (q *inquiry) plan(c *suspect) walk.Plan {
-	plan := walk.Plan{Candidate: c.Candidate, Attempt: c.walks, Fuel: 10_000 << c.walks, Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0}
+	plan := walk.Plan{
+		Candidate: c.Candidate, Attempt: c.walks, Fuel: q.effort.fuel, Lead: c.lead,
+		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0,
+	}
 	if c.Bundle != nil {
 		const scatter = 7919 // a prime, so that successive members differ in both of their sites
 		plan.Candidate = c.Bundle.Members[c.walks*scatter%len(c.Bundle.Members)]
 	}
 	return plan
+}
+
+// followRoutes proves what it can of a large program, and leaves a lead for the next walk where it cannot.
+func (q *inquiry) followRoutes() {
+	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" })
+	if q.Prover == nil || q.effort.states == 0 || len(members) == 0 {
+		return
+	}
+	tracker := q.Prover.Tracker(q.planner)
+	for _, c := range members {
+		q.cost.queries++
+		tracked := tracker.Track(q.ctx, c.Candidate, q.effort.states)
+		if c.lead = tracked.Lead; tracked.Reason != "" {
+			c.settle(result.Refuted, tracked.Reason)
+		}
+	}
 }
 
 // credit replays a proposed execution, and settles each of members that it shows.

@@ -11,23 +11,25 @@ import (
 
 // guide is a path on which the victim has got to its last operation. Later walks keep to it where they can.
 type guide struct {
-	start  window.Point
+	window.Lead
 	length int
-	forks  []fork
 	// places has the indices of each branch among forks.
 	places map[*ir.Instr][]int
-	// returns has the callers that were assumed.
-	returns []window.Point
-	gaps    []gap
+	gaps   []gap
 	// values has those that the variables of terms had.
 	terms  *term.Builder
 	values map[term.Term]uint64
 }
 
-type fork struct {
-	branch *ir.Instr
-	way    int
+func newGuide(lead window.Lead) *guide {
+	g := &guide{Lead: lead, length: stepsPerFork * len(lead.Forks), places: map[*ir.Instr][]int{}}
+	for i, fork := range lead.Forks {
+		g.places[fork.Branch] = append(g.places[fork.Branch], i)
+	}
+	return g
 }
+
+const stepsPerFork = 12
 
 // gap lies before an event of the victim, after so many forks.
 type gap struct {
@@ -37,20 +39,21 @@ type gap struct {
 
 // trodden returns the present path as a guide.
 func (w *walk) trodden() *guide {
-	g := &guide{start: w.Point, length: len(w.steps), places: map[*ir.Instr][]int{}, terms: w.b, values: map[term.Term]uint64{}}
+	lead, gaps := window.Lead{Start: w.Point}, []gap{}
 	for _, s := range w.steps[1:] {
 		switch {
 		case s.actor != 0 || s.role != executes || s.choice == 0:
 		case s.instr.Op == ir.Branch:
-			g.places[s.instr] = append(g.places[s.instr], len(g.forks))
-			g.forks = append(g.forks, fork{s.instr, w.choices[s.choice-1].way})
+			lead.Forks = append(lead.Forks, window.Fork{Branch: s.instr, Way: w.choices[s.choice-1].way})
 		case s.instr.Op.IsEvent() && s.instr.Before == 0:
-			g.gaps = append(g.gaps, gap{window.Point{Instance: s.frame.instance, Instr: s.instr}, len(g.forks)})
+			gaps = append(gaps, gap{window.Point{Instance: s.frame.instance, Instr: s.instr}, len(lead.Forks)})
 		}
 	}
 	for f := w.assumed; f != nil; f = f.inner {
-		g.returns = append(g.returns, f.at)
+		lead.Returns = append(lead.Returns, f.at)
 	}
+	g := newGuide(lead)
+	g.length, g.gaps, g.terms, g.values = len(w.steps), gaps, w.b, map[term.Term]uint64{}
 	for _, k := range w.kept {
 		for _, variable := range w.natureOf(k.condition).variables {
 			g.values[variable], _ = w.given.Get(variable)
@@ -85,7 +88,7 @@ func (w *walk) advice(branch *ir.Instr) int {
 		return -1
 	}
 	w.followed = places[next] + 1
-	return w.guide.forks[places[next]].way
+	return w.guide.Forks[places[next]].Way
 }
 
 // lastChance returns after how many forks a context can come for the last time.
@@ -99,5 +102,5 @@ func (g *guide) lastChance(facts *flow.Facts, c *flow.Context) int {
 }
 
 func (w *walk) isAdvised(caller window.Point) bool {
-	return w.guide != nil && slices.Contains(w.guide.returns, caller)
+	return w.guide != nil && slices.Contains(w.guide.Returns, caller)
 }

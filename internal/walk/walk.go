@@ -29,6 +29,8 @@ type Plan struct {
 	// Arrivals and Nesting are the bounds. Handlers other than the intruder arrive only if Helpers is set.
 	Arrivals, Nesting int
 	Helpers           bool
+	// Lead, if not nil, is the path to try.
+	Lead *window.Lead
 	// Attempt varies the choices. The first takes the shortest way.
 	Attempt int
 }
@@ -95,17 +97,25 @@ func (k *Walker) Walk(plan Plan) *witness.Execution {
 	if starts[0].last == 0 {
 		return k.fromEach(plan, starts, (*walk).run).executionIfAny()
 	}
-	g := k.scout(plan, starts)
+	var led *guide
+	if plan.Lead != nil {
+		led = newGuide(*plan.Lead)
+		starts = led.first(starts)
+		if w := k.fromEach(plan.with(led), starts[:1], func(w *walk) bool {
+			w.guide, w.notBefore = led, led.Intrusion
+			return w.run()
+		}); w != nil {
+			return w.execution()
+		}
+	}
+	g := k.scout(plan, starts, led)
 	if g == nil {
 		return nil
 	}
-	starts = slices.DeleteFunc(starts, func(s start) bool { return s.Instance.Context != g.start.Instance.Context })
-	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Compare(b2i(a.Point != g.start), b2i(b.Point != g.start)) })
+	starts = g.first(starts)
 	// Coming early leaves the intruder most freedom, and coming late cannot turn the victim off its way.
 	for _, late := range [2]bool{false, true} {
-		plan := plan
-		plan.Fuel = plan.Fuel/2 + g.length
-		if w := k.fromEach(plan, starts, func(w *walk) bool {
+		if w := k.fromEach(plan.with(g), starts, func(w *walk) bool {
 			if w.follow(g); late {
 				w.notBefore = g.lastChance(k.facts, w.intruder)
 			}
@@ -117,11 +127,16 @@ func (k *Walker) Walk(plan Plan) *witness.Execution {
 	return nil
 }
 
-func b2i(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+// with returns the plan for one of the walks along a guide.
+func (p Plan) with(g *guide) Plan {
+	p.Fuel = p.Fuel/2 + 2*g.length
+	return p
+}
+
+// first puts the starts of a guide ahead of the others.
+func (g *guide) first(starts []start) []start {
+	own := slices.DeleteFunc(slices.Clone(starts), func(s start) bool { return s.Point != g.Start })
+	return append(own, slices.DeleteFunc(starts, func(s start) bool { return s.Point == g.Start })...)
 }
 
 func (w *walk) executionIfAny() *witness.Execution {
@@ -145,7 +160,7 @@ type scouting struct {
 }
 
 // scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
-func (k *Walker) scout(plan Plan, starts []start) *guide {
+func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
 	c, last := plan.Candidate, starts[0].last
 	known := cached(k.journeys, journey{c.Key.Sites[0], last, c.Span, c.Other, starts[0].Instance.Context}, func() *scouting { return &scouting{} })
 	if known.guide != nil || known.attempts > plan.Attempt {
@@ -154,7 +169,7 @@ func (k *Walker) scout(plan Plan, starts []start) *guide {
 	known.attempts, plan.Fuel = plan.Attempt+1, scoutsFuel*plan.Fuel
 	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.Point == b.Point })
 	if w := k.fromEach(plan, starts, func(w *walk) bool {
-		if w.pending = 0; plan.Attempt%2 == 1 {
+		if w.pending, w.guide = 0, led; led == nil && plan.Attempt%2 == 1 {
 			w.follow(k.latest[last])
 		}
 		return w.run()

@@ -1,0 +1,195 @@
+package prove
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Tracker follows every route of a victim to its last access, keeping only the values that it has found to matter.
+// It starts with none. A route that it finds is run again with all values, and whatever rules that out is kept from then on.
+// Candidates on the same memory share a tracker. It is for one goroutine.
+type Tracker struct {
+	*index
+	words
+	router    *window.Router
+	constants map[ir.Operand]word
+	statics   map[*flow.Effect][2]word
+	journeys  map[journey]*Tracked
+	// proven is what the latest proof has needed.
+	proven *precision
+}
+
+// Tracker returns a new tracker.
+func (p *Prover) Tracker(planner *window.Planner) *Tracker {
+	return &Tracker{
+		index: p.index(), words: newWords(), router: planner.Router(),
+		constants: map[ir.Operand]word{}, statics: map[*flow.Effect][2]word{}, journeys: map[journey]*Tracked{},
+	}
+}
+
+// Tracked is what has come of following the routes of a candidate.
+type Tracked struct {
+	// Reason, if not empty, says why it happens in no execution.
+	Reason string
+	// Lead, if not nil, is the last route that was found.
+	Lead *window.Lead
+
+	precision *precision
+}
+
+// journey is the victim's part of a defect.
+type journey struct {
+	kind        race.Kind
+	victim      *flow.Context
+	first, last ir.SiteID
+	from, to    ir.Span
+}
+
+// pursuit is the search for the routes of one victim.
+type pursuit struct {
+	*Tracker
+	*flow.Candidate
+	goal *goal
+	journey
+	intruders []*flow.Context
+	// intrusions has a bit for each access that they have to make.
+	intrusions uint8
+	*precision
+	// backwards is set to refine by the last conflict of a route, and not the first.
+	backwards bool
+}
+
+// mostRefinements is how often a pursuit may start again with more values.
+const mostRefinements = 40
+
+// Track follows the routes of a candidate, in about so many states.
+func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (result Tracked) {
+	g, ok := newGoal(t.index, c)
+	if !ok || c.Incomplete != "" {
+		return result
+	}
+	var reasons []string
+	for _, p := range t.pursuitsOf(g) {
+		if p == nil {
+			return Tracked{}
+		}
+		// Most candidates differ from others only in the intruder.
+		alone := t.journeys[p.journey]
+		if alone == nil {
+			solitary := *p
+			solitary.intruders, solitary.intrusions, solitary.precision = nil, 0, newPrecision()
+			alone = solitary.pursue(ctx, states)
+			t.journeys[p.journey] = alone
+		}
+		if result = *alone; result.Lead != nil && p.intrusions != 0 {
+			result = *p.withIntruders(ctx, alone, states)
+		}
+		if result.Reason == "" {
+			return result
+		}
+		if !slices.Contains(reasons, result.Reason) {
+			reasons = append(reasons, result.Reason)
+		}
+	}
+	return Tracked{Reason: listed(reasons)}
+}
+
+func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int) *Tracked {
+	if p.precision = p.proven; p.proven != nil {
+		if found, _ := p.search(states / 4); found == nil {
+			return &Tracked{Reason: p.reason()}
+		}
+	}
+	p.precision = newPrecision()
+	result := p.pursue(ctx, states)
+	if result.Reason != "" {
+		p.proven = p.precision
+	} else if result.Lead == nil {
+		result.Lead = alone.Lead
+	}
+	return result
+}
+
+// pursuitsOf returns one for each victim, which is nil if that cannot be followed.
+func (t *Tracker) pursuitsOf(g *goal) (pursuits []*pursuit) {
+	for _, pair := range g.Pairs {
+		i := slices.IndexFunc(pursuits, func(p *pursuit) bool { return p != nil && p.victim == pair.Victim })
+		if i < 0 {
+			i, pursuits = len(pursuits), append(pursuits, t.newPursuit(g, pair.Victim))
+		}
+		if p := pursuits[i]; p != nil && p.intrusions != 0 {
+			p.intruders = append(p.intruders, pair.Intruder)
+		}
+	}
+	return pursuits
+}
+
+func (t *Tracker) newPursuit(g *goal, victim *flow.Context) *pursuit {
+	sites := g.Key.Sites
+	p := &pursuit{Tracker: t, Candidate: g.Candidate, goal: g, journey: journey{g.Key.Kind, victim, sites[0], sites[2], g.Span, g.Span}, intrusions: 1}
+	switch {
+	case p.kind == race.AccessOrder:
+	case p.kind == race.MultiVariable:
+		p.last, p.to, p.intrusions = sites[3], g.Other, 3
+	case p.kind == race.Order && !g.frees() && victim == t.Contexts[0]:
+		p.first, p.last = 0, sites[1]
+	case p.kind == race.InvalidAccess:
+		p.journey, p.intrusions = journey{kind: p.kind, victim: victim, last: sites[0]}, 0
+	default:
+		return nil
+	}
+	return p
+}
+
+// pursue searches and refines in turn.
+func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
+	result := &Tracked{precision: p.precision}
+	for range mostRefinements {
+		found, work := p.search(states)
+		if found == nil {
+			return &Tracked{Reason: p.reason()}
+		}
+		if states -= work; len(found) == 0 || ctx.Err() != nil {
+			break
+		}
+		if result.Lead = p.leadOf(found); !p.refine(found) {
+			break
+		}
+	}
+	return result
+}
+
+func (p *pursuit) reason() string {
+	victim, last := p.victim.Func.Name, p.goal.where(p.last)
+	var text string
+	switch between := p.Key.Sites[1]; {
+	case p.kind == race.InvalidAccess:
+		text = fmt.Sprintf("every path to %s keeps the address valid", last)
+	case p.kind == race.Order && p.intrusions == 0:
+		text = fmt.Sprintf("%s writes %s before it gets to %s", victim, p.goal.nameOf(p.from), last)
+	case p.kind == race.Order:
+		text = fmt.Sprintf("%s cannot read %s before %s has first written it", p.goal.where(p.Key.Sites[0]), p.goal.nameOf(p.from), victim)
+	default:
+		names := listed(slices.Compact([]string{p.goal.nameOf(p.from), p.goal.nameOf(p.to)}))
+		text = fmt.Sprintf("%s never gets from %s to %s without another access to %s", victim, p.goal.where(p.first), last, names)
+		if p.Bundle != nil && p.intrusions != 0 {
+			text += fmt.Sprintf(" and with those of %s in between", p.intruders[0].Func.Name)
+		} else if p.intrusions != 0 {
+			text += fmt.Sprintf(" and with that at %s in between", p.goal.where(between))
+		}
+	}
+	var names []string
+	for _, c := range p.cells {
+		names = append(names, p.goal.nameOf(c.Span))
+	}
+	if slices.Sort(names); len(names) > 0 {
+		text += ", given what " + listed(slices.Compact(names)) + " can hold on the way"
+	}
+	return text
+}

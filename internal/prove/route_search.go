@@ -1,0 +1,284 @@
+package prove
+
+import (
+	"container/heap"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// Limits that keep the states finite. Beyond them, a value is anything.
+const (
+	statesOfLoop  = 300 // at its start, before it forgets the registers that it sets
+	wordsOfMemory = 40  // of one cell
+)
+
+// nodeID numbers the states of a search from 1.
+type nodeID = int32
+
+// node is a state: a place in a call, with a row of values in search.rows.
+type node struct {
+	call   *summary
+	block  *ir.Block
+	index  int32
+	origin origin
+}
+
+// origin is how a state was first reached.
+type origin struct {
+	parent nodeID
+	// at is where the run of the parent got to. callee is the end of a call or an arrival there.
+	at     *ir.Instr
+	callee *exit
+	// granted is set if an intruder is simply taken to have made its accesses there.
+	granted bool
+}
+
+// summary is all the calls of an instance that begin in one state. It is explored once.
+type summary struct {
+	*routine
+	number  int32
+	compass window.Compass
+	// open is set if it stands for a call that was under way when the victim began.
+	open    bool
+	waiters []nodeID
+	ends    []*exit
+}
+
+// exit is a state in which a call returns.
+type exit struct {
+	node   nodeID
+	at     *ir.Instr
+	values []word
+	advance
+	result word
+}
+
+// search visits the states of a pursuit under one precision, nearest to the last access first.
+type search struct {
+	machine
+	rows, entries, exits tuples
+	nodes                []node
+	summaries            []*summary // by entry
+	opened               map[*flow.Instance]*summary
+	queue                queue
+	advances             map[advance]int32
+	advanceList          []advance
+	entered              map[*flow.Instance]bool
+	numbers              map[*flow.Instance]int32
+	concerns             []map[*flow.Instance]bool
+	private              []map[*flow.Instance]bool // by cell that only the victim touches: the calls in which it does
+	touches              []bool                    // by object: it holds a cell, or the bytes of the defect
+	visits               map[*ir.Block]int
+	stored               []quota
+	found                *origin
+
+	now      nodeID
+	waiting  int32
+	assigned []ir.Reg
+	row      []int32
+}
+
+// search returns a route to the defect, or nil if there is none. The route is empty if there are more than so many states.
+func (p *pursuit) search(states int) (route []leg, work int) {
+	s := &search{
+		machine: machine{pursuit: p, cells: p.precision.cells, values: make([]word, len(p.precision.cells))},
+		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*summary, 1),
+		opened: map[*flow.Instance]*summary{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
+		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.precision.cells)),
+	}
+	s.findConcerns()
+	s.start()
+	for s.queue.Len() > 0 && s.found == nil {
+		if len(s.nodes) > states {
+			return []leg{}, states
+		}
+		s.run(s.queue.take())
+	}
+	if s.found == nil {
+		return nil, len(s.nodes)
+	}
+	return s.routeTo(*s.found), len(s.nodes)
+}
+
+func (s *search) findConcerns() {
+	all := []concern{{site: s.journey.last, span: s.to}}
+	if s.kind != race.InvalidAccess {
+		all = append(all, concern{span: s.from}, concern{span: s.to})
+	}
+	for _, c := range s.machine.cells {
+		all, s.private = append(all, concern{span: c.Span, writes: true}), append(s.private, nil)
+		alone := func(users flow.ContextSet) bool {
+			return users.Len() == 0 || users.Len() == 1 && users.Has(s.victim.ID)
+		}
+		if !s.victim.Many && alone(s.Writers(c.Span)) && alone(s.Readers(c.Span)) {
+			s.private[len(s.private)-1] = s.holdersOf(concern{span: c.Span})
+		}
+	}
+	for _, c := range all {
+		s.concerns, s.touches[c.span.Object] = append(s.concerns, s.holdersOf(c)), true
+	}
+}
+
+// enters reports whether a call can matter.
+func (s *search) enters(in *flow.Instance) bool {
+	enters, known := s.entered[in]
+	if !known {
+		enters = slices.ContainsFunc(s.concerns, func(holders map[*flow.Instance]bool) bool { return holders[in] })
+		s.entered[in] = enters
+	}
+	return enters
+}
+
+// start begins every call in which the victim can make its first access. A handler begins as it arrives.
+func (s *search) start() {
+	starts, first := s.victim.Roots, concern{site: s.journey.first, span: s.from}
+	switch s.kind {
+	case race.Order:
+		s.advance = advance{begun: true, pending: s.intrusions, first: s.from, last: s.to}
+		for i, c := range s.machine.cells {
+			s.values[i] = s.reduced(c, s.name(c.atReset))
+		}
+	case race.InvalidAccess:
+		s.begun, first.site = true, s.journey.last
+	}
+	if s.kind != race.Order && s.victim.Handler == nil {
+		starts = nil
+		for _, at := range s.placesOf(s.bySite[first.site], first.span) {
+			if at.Instance.Context == s.victim && !slices.Contains(starts, at.Instance) {
+				starts = append(starts, at.Instance)
+			}
+		}
+	}
+	for _, in := range starts {
+		call := s.openCall(in)
+		s.enter(call, nil)
+		s.push(call, in.Func.Blocks[0], 0, origin{})
+	}
+}
+
+func (s *search) openCall(in *flow.Instance) *summary {
+	if s.opened[in] == nil {
+		route := window.Route{Last: s.journey.last, From: s.from, To: s.to, Free: s.journey.first == 0}
+		s.opened[in] = &summary{routine: s.routineOf(in), number: -1 - int32(len(s.opened)), compass: s.router.Outward(in, route), open: true}
+	}
+	return s.opened[in]
+}
+
+// use makes the machine that of a call, with no value in any register.
+func (s *search) use(call *summary) {
+	for _, reg := range s.assigned {
+		s.holding[reg] = anything
+	}
+	s.routine, s.kept, s.assigned, s.current = call.routine, s.regs[call.Func], s.assigned[:0], s.current[:0]
+	if missing := len(s.Func.Regs) - len(s.holding); missing > 0 {
+		s.holding = append(s.holding, make([]word, missing)...)
+	}
+}
+
+func (s *search) assign(reg ir.Reg, w word) {
+	if reg != 0 && s.keeps(reg) {
+		if s.holding[reg] = w; !slices.Contains(s.assigned, reg) {
+			s.assigned = append(s.assigned, reg)
+		}
+	}
+}
+
+// enter makes the machine that of a call as it begins.
+func (s *search) enter(call *summary, args []word) {
+	s.use(call)
+	for i, param := range s.Func.Params {
+		if s.keeps(param) {
+			s.assign(param, s.argument(args, i))
+		}
+	}
+}
+
+func (m *machine) argument(args []word, i int) word {
+	if i < len(args) && args[i] != anything {
+		return m.resized(args[i], m.Func.Params[i])
+	}
+	return m.name(m.params[i])
+}
+
+func (s *search) advanceNumber() int32 {
+	number, known := s.advances[s.advance]
+	if !known {
+		number, s.advanceList = int32(len(s.advanceList)), append(s.advanceList, s.advance)
+		s.advances[s.advance] = number
+	}
+	return number
+}
+
+// A row is a call, a place, what it waits for, an advance, the cells, and then pairs of a register and its value.
+const (
+	rowWaiting = 2 + iota
+	rowAdvance
+)
+
+// add makes a state of the machine, unless there is one. It returns its number and whether it is new.
+func (s *search) add(call *summary, block *ir.Block, index int, from origin) (nodeID, bool) {
+	s.row = append(append(s.row[:0], call.number, int32(block.Instrs[0].ID)+int32(index), s.waiting, s.advanceNumber()), s.values...)
+	slices.Sort(s.assigned)
+	forgets := index == 0 && s.waiting == 0 && block.Loop != nil && block.Loop.First == block.Index && s.visits[block] > statesOfLoop
+	for _, reg := range s.assigned {
+		if s.holding[reg] != anything && (index > 0 || s.waiting != 0 || s.live.Has(block, reg)) && !(forgets && s.changes(block.Loop, reg)) {
+			s.row = append(s.row, int32(reg), s.holding[reg])
+		}
+	}
+	id, fresh := s.rows.number(s.row)
+	if fresh {
+		s.nodes = append(s.nodes, node{call, block, int32(index), from})
+	}
+	return id, fresh
+}
+
+func (s *search) push(call *summary, block *ir.Block, index int, from origin) {
+	id, fresh := s.add(call, block, index, from)
+	if !fresh {
+		return
+	}
+	if index == 0 && block.Loop != nil && block.Loop.First == block.Index {
+		s.visits[block]++
+	}
+	// Intruders come first, then the victim by its distance, and last what leads up to its first access.
+	const stage = 1 << 20
+	rank := int64(4 * stage)
+	switch {
+	case s.intruding:
+		rank = 0
+	case s.begun:
+		rank = 1 + int64(min(call.compass.From(block), stage-2)) + stage*int64(s.pending&1+s.pending>>1)
+	}
+	s.queue.put(rank<<32 | int64(id))
+}
+
+// restore makes the machine that of a state.
+func (s *search) restore(id nodeID) node {
+	n, row := s.nodes[id], s.rows.row(id)
+	s.use(n.call)
+	s.advance = s.advanceList[row[rowAdvance]]
+	for regs := row[rowAdvance+1+copy(s.values, row[rowAdvance+1:]):]; len(regs) > 0; regs = regs[2:] {
+		s.holding[regs[0]], s.assigned = regs[1], append(s.assigned, ir.Reg(regs[0]))
+	}
+	return n
+}
+
+// queue holds states under their ranks.
+type queue []int64
+
+func (q queue) Len() int           { return len(q) }
+func (q queue) Less(i, j int) bool { return q[i] < q[j] }
+func (q queue) Swap(i, j int)      { q[i], q[j] = q[j], q[i] }
+func (q *queue) Push(x any)        { *q = append(*q, x.(int64)) }
+
+func (q *queue) Pop() (last any) {
+	last, *q = (*q)[len(*q)-1], (*q)[:len(*q)-1]
+	return last
+}
+
+func (q *queue) put(ranked int64) { heap.Push(q, ranked) }
+func (q *queue) take() nodeID     { return nodeID(heap.Pop(q).(int64)) }
