@@ -40,7 +40,8 @@ type Tracked struct {
 	// Lead, if not nil, is the last route that was found.
 	Lead *window.Lead
 
-	precision *precision
+	// complete is set if nothing that can be kept rules out the lead.
+	complete bool
 }
 
 // journey is the victim's part of a defect.
@@ -61,8 +62,8 @@ type pursuit struct {
 	// intrusions has a bit for each access that they have to make.
 	intrusions uint8
 	*precision
-	// backwards is set to refine by the last conflict of a route, and not the first.
-	backwards bool
+	// involved is set once the intruder has had a part in ruling out a route.
+	involved bool
 }
 
 // mostRefinements is how often a pursuit may start again with more values.
@@ -110,7 +111,7 @@ func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int)
 	result := p.pursue(ctx, states)
 	if result.Reason != "" {
 		p.proven = p.precision
-	} else if result.Lead == nil {
+	} else if !result.complete {
 		result.Lead = alone.Lead
 	}
 	return result
@@ -149,7 +150,7 @@ func (t *Tracker) newPursuit(g *goal, victim *flow.Context) *pursuit {
 
 // pursue searches and refines in turn.
 func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
-	result := &Tracked{precision: p.precision}
+	result := &Tracked{}
 	for range mostRefinements {
 		found, work := p.search(states)
 		if found == nil {
@@ -159,6 +160,7 @@ func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
 			break
 		}
 		if result.Lead = p.leadOf(found); !p.refine(found) {
+			result.complete = p.intrusions == 0 || p.involved
 			break
 		}
 	}

@@ -14,6 +14,8 @@ type source struct {
 	reg  ir.Reg
 	cell *followed // that it was read from
 	uses []use
+	// foreign is set if the intruder has had a hand in it.
+	foreign bool
 }
 
 // use is an operand. Of the bits that are asked of the result, it provides those in through, and for any it needs all of always.
@@ -56,10 +58,12 @@ func (p *pursuit) refine(route []leg) bool {
 	for i, l := range route {
 		c.follow(l, route[min(i+1, len(route)-1)])
 	}
-	if p.backwards {
-		slices.Reverse(c.conflicts)
+	if slices.ContainsFunc(c.conflicts, func(uses []use) bool { return isForeign(uses) && p.keep(uses) }) {
+		p.involved = true
+		return true
 	}
-	return slices.ContainsFunc(c.conflicts, p.keep)
+	// What the victim does alone has been looked into already.
+	return (p.intrusions == 0 || p.involved) && slices.ContainsFunc(c.conflicts, p.keep)
 }
 
 func (p *pursuit) keep(uses []use) (grown bool) {
@@ -70,7 +74,7 @@ func (p *pursuit) keep(uses []use) (grown bool) {
 			continue
 		}
 		asked[s] |= bits
-		grown = s.f != nil && p.keepRegister(s.f, s.reg) || grown
+		grown = p.keepRegister(s.f, s.reg) || grown
 		grown = s.cell != nil && p.keepBits(s.cell, bits) || grown
 		for _, u := range s.uses {
 			work = append(work, use{source: u.source, always: bits&u.through | u.always})
@@ -90,8 +94,16 @@ func (c *checker) enter(r *routine, args []word, sources []*source) {
 	}
 }
 
+func (c *checker) source(reg ir.Reg, uses ...use) *source {
+	return &source{f: c.Func, reg: reg, uses: uses, foreign: c.intruding || isForeign(uses)}
+}
+
+func isForeign(uses []use) bool {
+	return slices.ContainsFunc(uses, func(u use) bool { return u.source != nil && u.foreign })
+}
+
 func (c *checker) set(reg ir.Reg, w word, uses ...use) *source {
-	s := &source{f: c.Func, reg: reg, uses: uses}
+	s := c.source(reg, uses...)
 	if reg != 0 {
 		c.holding[reg], c.sources[reg] = w, s
 	}
@@ -184,14 +196,14 @@ func (c *checker) perform(o *operation, first, last bool) {
 		return
 	}
 	t, address := c.touched(o), c.whole(o.Args[0])
-	if c.touchAt(o.effect.Address, o.Instr).exact {
+	if o.static.exact {
 		address = use{}
 	}
 	cell := c.cellFor(t)
 	if o.Op == ir.Load {
 		c.read(o, cell, address)
 	} else if c.store(o, t) && cell >= 0 {
-		c.written[cell] = &source{uses: []use{address, {source: c.sources[o.Args[len(o.Args)-1].Reg], through: allBits}}}
+		c.written[cell] = c.source(0, address, use{source: c.sources[o.Args[len(o.Args)-1].Reg], through: allBits})
 	}
 	if cell >= 0 {
 		c.admitted = flow.ContextSet{}
@@ -199,7 +211,7 @@ func (c *checker) perform(o *operation, first, last bool) {
 	if !c.concerns(o) || c.astray || !c.begun && !first {
 		return
 	}
-	c.addresses = append(c.addresses, address)
+	c.addresses = append(c.addresses, use{source: c.source(0, address), always: allBits})
 	switch seen := c.observe(o, t); {
 	case first && seen == beginning:
 		c.begin(o, t)
@@ -213,9 +225,12 @@ func (c *checker) read(o *operation, cell int, address use) {
 		return
 	}
 	result, some := c.load(o, cell)
-	s := c.set(o.Dst, result)
-	if cell >= 0 && c.values[cell] != anything {
-		s.cell, s.uses = c.machine.cells[cell], []use{address, {source: c.written[cell], through: allBits}}
+	var s *source
+	if cell < 0 || c.values[cell] == anything {
+		s = c.set(o.Dst, result)
+	} else {
+		s = c.set(o.Dst, result, address, use{source: c.written[cell], through: allBits})
+		s.cell = c.machine.cells[cell]
 	}
 	if !some {
 		c.conflicts = append(c.conflicts, []use{{source: s, always: allBits}})
@@ -229,9 +244,9 @@ func (c *checker) branch(l leg) {
 	if c.mayBe(c.operand(o.Args[0]), uint64(1-l.way)) {
 		c.narrow(l.ops, l.way, func(_ *word, reg ir.Reg, cell int) {
 			if cell >= 0 {
-				c.written[cell] = &source{uses: []use{condition, {source: c.written[cell], through: allBits}}}
+				c.written[cell] = c.source(0, condition, use{source: c.written[cell], through: allBits})
 			} else {
-				c.sources[reg] = &source{f: c.Func, reg: reg, uses: []use{condition, {source: c.sources[reg], through: allBits}}}
+				c.sources[reg] = c.source(reg, condition, use{source: c.sources[reg], through: allBits})
 			}
 		})
 		return

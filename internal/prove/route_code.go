@@ -21,6 +21,8 @@ type operation struct {
 	// effect is set for events and calls.
 	effect  *flow.Effect
 	targets []ir.Span
+	// static is where an access points on any path.
+	static touch
 }
 
 func (x *index) routineOf(in *flow.Instance) *routine {
@@ -47,7 +49,7 @@ func (x *index) operationsOf(in *flow.Instance, block *ir.Block) []operation {
 			ops[i].effect = &effect
 		}
 		if instr.Op.IsAccess() {
-			ops[i].targets = in.Touches(instr)
+			ops[i].targets, ops[i].static = in.Touches(instr), x.touchAt(ops[i].effect.Address, instr)
 		}
 	}
 	return ops

@@ -79,7 +79,7 @@ func (m *machine) compute(instr *ir.Instr) word {
 
 // touched returns where an access points: as the path has it if that is sure, and else as any path may.
 func (m *machine) touched(o *operation) touch {
-	static := m.touchAt(o.effect.Address, o.Instr)
+	static := o.static
 	if reg := o.Args[0].Reg; static.exact || reg == 0 || m.holding[reg] == anything {
 		return static
 	}

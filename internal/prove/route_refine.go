@@ -120,7 +120,7 @@ func (p *pursuit) leadOf(route []leg) *window.Lead {
 		case l.end == calls:
 			depth++
 		case last.Op == ir.Branch:
-			lead.Forks = append(lead.Forks, window.Fork{Branch: last, Way: l.way})
+			lead.Forks = append(lead.Forks, window.Fork{Branch: window.Point{Instance: l.Instance, Instr: last}, Way: l.way})
 		case last.Op == ir.Return && depth > 0:
 			depth--
 		case last.Op == ir.Return:

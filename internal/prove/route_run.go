@@ -179,7 +179,7 @@ func (s *search) await(waiter nodeID, in *flow.Instance, args []word) {
 		s.current = current
 	}()
 	s.intruding = s.intruding || s.isArrival(waiter)
-	callee := &summary{routine: s.routineOf(in), number: int32(len(s.summaries))}
+	callee := &summary{routine: s.routineOf(in), number: int32(len(s.summaries)), length: s.nodes[s.now].length}
 	for i := range s.values {
 		if s.passesBy(in, i) {
 			s.values[i] = anything

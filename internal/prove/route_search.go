@@ -21,9 +21,11 @@ type nodeID = int32
 
 // node is a state: a place in a call, with a row of values in search.rows.
 type node struct {
-	call   *summary
-	block  *ir.Block
-	index  int32
+	call  *summary
+	block *ir.Block
+	index int32
+	// length is about how many instructions lie before it.
+	length int32
 	origin origin
 }
 
@@ -41,6 +43,7 @@ type origin struct {
 type summary struct {
 	*routine
 	number  int32
+	length  int32 // of its first state
 	compass window.Compass
 	// open is set if it stands for a call that was under way when the victim began.
 	open    bool
@@ -125,6 +128,9 @@ func (s *search) findConcerns() {
 
 // enters reports whether a call can matter.
 func (s *search) enters(in *flow.Instance) bool {
+	if s.intruding {
+		return true // so that its route shows all that it writes
+	}
 	enters, known := s.entered[in]
 	if !known {
 		enters = slices.ContainsFunc(s.concerns, func(holders map[*flow.Instance]bool) bool { return holders[in] })
@@ -231,7 +237,7 @@ func (s *search) add(call *summary, block *ir.Block, index int, from origin) (no
 	}
 	id, fresh := s.rows.number(s.row)
 	if fresh {
-		s.nodes = append(s.nodes, node{call, block, int32(index), from})
+		s.nodes = append(s.nodes, node{call, block, int32(index), s.lengthAfter(from), from})
 	}
 	return id, fresh
 }
@@ -244,16 +250,35 @@ func (s *search) push(call *summary, block *ir.Block, index int, from origin) {
 	if index == 0 && block.Loop != nil && block.Loop.First == block.Index {
 		s.visits[block]++
 	}
-	// Intruders come first, then the victim by its distance, and last what leads up to its first access.
-	const stage = 1 << 20
-	rank := int64(4 * stage)
+	s.queue.put(s.rank(id)<<32 | int64(id))
+}
+
+// rank puts first the states in which most of the defect has happened. Among those, an intruder
+// runs to its end, and the victim goes by the length of its route, with what lies ahead counted twice.
+func (s *search) rank(id nodeID) int64 {
+	const stage = 1 << 24
+	n, left := s.nodes[id], int64(s.pending&1+s.pending>>1)
 	switch {
 	case s.intruding:
-		rank = 0
+		return 2*left*stage + stage - int64(id)
 	case s.begun:
-		rank = 1 + int64(min(call.compass.From(block), stage-2)) + stage*int64(s.pending&1+s.pending>>1)
+		return (2*left+1)*stage + 1 + int64(min(int(n.length)+2*n.call.compass.From(n.block), stage-2))
+	default:
+		return 6 * stage
 	}
-	s.queue.put(rank<<32 | int64(id))
+}
+
+func (s *search) lengthAfter(from origin) int32 {
+	if from.parent == 0 {
+		return s.nodes[s.now].length
+	}
+	parent := s.nodes[from.parent]
+	length := parent.length + int32(indexOf(from.at)) - parent.index + 1
+	if from.callee != nil {
+		end := s.nodes[from.callee.node]
+		length += end.length - end.call.length
+	}
+	return length
 }
 
 // restore makes the machine that of a state.

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"flag"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/simplify"
+	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 var (
@@ -22,7 +24,7 @@ var (
 )
 
 // tally counts candidates that the interpreter has not seen.
-type tally struct{ unseen, byFlow, proved int }
+type tally struct{ unseen, byFlow, proved, tracked int }
 
 // wronglyProved asks each technique about every candidate that the interpreter sees happen.
 func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *tally) (reasons []string, err error) {
@@ -44,11 +46,13 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	}
 	usual, scoped := New(facts), New(facts)
 	scoped.smallSlice = 0
+	tracker := usual.Tracker(window.New(facts))
+	track := func(ctx context.Context, c *flow.Candidate) string { return tracker.Track(ctx, c, 5_000).Reason }
 	for _, candidate := range facts.Candidates {
 		switch {
 		case happens[candidate.Key]:
-			for _, p := range []*Prover{usual, scoped} {
-				if reason := p.Prove(t.Context(), candidate); reason != "" {
+			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, scoped.Prove, track} {
+				if reason := prove(t.Context(), candidate); reason != "" {
 					reasons = append(reasons, string(candidate.Key.Kind)+": "+reason)
 				}
 			}
@@ -59,6 +63,9 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 		default:
 			if count.unseen++; usual.Prove(t.Context(), candidate) != "" {
 				count.proved++
+			}
+			if track(t.Context(), candidate) != "" {
+				count.tracked++
 			}
 		}
 	}
@@ -94,7 +101,7 @@ func TestNothingThatHappensIsProved(t *testing.T) {
 				})
 				t.Fatalf("seed %d: %s\n%+v\n%s", seed, reasons[0], source.Config.ISR, source.Text)
 			}
-			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d", count.unseen, count.byFlow, count.proved)
+			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; routes alone refute %d", count.unseen, count.byFlow, count.proved, count.tracked)
 			assert.Positive(t, count.proved)
 		})
 	}

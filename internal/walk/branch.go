@@ -30,7 +30,8 @@ func (w *walk) branch(condition value) outcome {
 	if earlier := w.placeOf(ways[way]); earlier >= 0 {
 		c.decided = w.kept[earlier].step
 	}
-	advised := w.advice(block.Terminator())
+	guided := w.advice(block.Terminator())
+	advised := guided
 	switch c.free = ways[way] != term.True && c.decided == 0; {
 	case c.option > 0:
 		advised = c.way
@@ -50,10 +51,14 @@ func (w *walk) branch(condition value) outcome {
 	}
 	w.keep(ways[way])
 	c.way, c.condition, c.useful = way, ways[way], distances[1-way] < window.Far
+	c.guided = guided == way
 	join := w.joins.Parent(block)
 	c.shorter = c.useful && distances[1-way] < min(distances[way], w.distanceFrom(join))
 	if distances[way] >= window.Far {
 		return stuck
+	}
+	if (advised == 1-way || advised < 0 && c.shorter) && w.insist(c) {
+		return going
 	}
 	w.open = &region{w.now(), join, w.open}
 	for loop := block.Loop; loop != nil && !loop.Contains(block.Succs[1-way]); loop = loop.Parent {
@@ -75,6 +80,9 @@ func (w *walk) distanceFrom(join *ir.Block) int {
 // prefers reports whether a way is worth changing the state for, given its distance and that of the usual one.
 func (w *walk) prefers(other, usual int) bool {
 	slack := detour
+	if w.Attempt%2 == 1 {
+		slack *= detour
+	}
 	if loop := w.block.Loop; loop != nil && w.loops.items[w.turnsOf(loop)].made {
 		slack = 0
 	}

@@ -155,6 +155,7 @@ func (w *walk) leave(result value) outcome {
 		if !ok {
 			return stuck
 		}
+		w.choices[len(w.choices)-1].guided = w.isAdvised(at)
 		w.open = &region{step: w.now()}
 		w.assumeFrame(&w.actor, at)
 		w.compass = f.compass.Out(at.Instance)

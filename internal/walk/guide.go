@@ -14,7 +14,7 @@ type guide struct {
 	window.Lead
 	length int
 	// places has the indices of each branch among forks.
-	places map[*ir.Instr][]int
+	places map[window.Point][]int
 	gaps   []gap
 	// values has those that the variables of terms had.
 	terms  *term.Builder
@@ -22,7 +22,7 @@ type guide struct {
 }
 
 func newGuide(lead window.Lead) *guide {
-	g := &guide{Lead: lead, length: stepsPerFork * len(lead.Forks), places: map[*ir.Instr][]int{}}
+	g := &guide{Lead: lead, length: stepsPerFork * len(lead.Forks), places: map[window.Point][]int{}}
 	for i, fork := range lead.Forks {
 		g.places[fork.Branch] = append(g.places[fork.Branch], i)
 	}
@@ -44,7 +44,7 @@ func (w *walk) trodden() *guide {
 		switch {
 		case s.actor != 0 || s.role != executes || s.choice == 0:
 		case s.instr.Op == ir.Branch:
-			lead.Forks = append(lead.Forks, window.Fork{Branch: s.instr, Way: w.choices[s.choice-1].way})
+			lead.Forks = append(lead.Forks, window.Fork{Branch: window.Point{Instance: s.frame.instance, Instr: s.instr}, Way: w.choices[s.choice-1].way})
 		case s.instr.Op.IsEvent() && s.instr.Before == 0:
 			gaps = append(gaps, gap{window.Point{Instance: s.frame.instance, Instr: s.instr}, len(lead.Forks)})
 		}
@@ -77,11 +77,12 @@ func (w *walk) advice(branch *ir.Instr) int {
 	if w.guide == nil || !w.isVictim() {
 		return -1
 	}
-	places := w.guide.places[branch]
+	places := w.guide.places[window.Point{Instance: w.instance, Instr: branch}]
 	next, _ := slices.BinarySearch(places, w.followed)
-	if next == len(places) {
+	if len(places) == 0 {
 		return -1
 	}
+	next = min(next, len(places)-1) // it has fallen back, to take one more turn of a loop
 	// Far ahead, it may be in another call of this function.
 	const near = 32
 	if places[next] > w.followed+near && (len(places) > 1 && w.followed > 0 || w.frame.caller != nil) {

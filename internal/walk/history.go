@@ -95,6 +95,8 @@ type choice struct {
 
 	// useful is set if the way not taken can lead to the goal, and shorter if it does so before the two join.
 	useful, shorter bool
+	// guided is set if it has gone as the guide does.
+	guided bool
 	// condition is that of the way taken. It is free unless that is known to follow, if need be from the step that decided it.
 	condition term.Term
 	free      bool
@@ -133,7 +135,7 @@ func (h *history) reset() {
 	h.regs = trail[value]{h.regs.items[:0], h.regs.log[:0]}
 	h.loops = trail[turns]{h.loops.items[:0], h.loops.log[:0]}
 	h.counts.undo(trailMark{})
-	h.retreats = retreats{tried: map[retry]remoteness{}, liked: map[term.Term]bool{}}
+	h.retreats = retreats{tried: map[retry]remoteness{}, objections: map[objection]int{}, liked: map[term.Term]bool{}}
 }
 
 func (h *history) now() stepID { return stepID(len(h.steps) - 1) }

@@ -14,15 +14,24 @@ type retreats struct {
 	marked  []stepID
 	watched []read
 	// tried counts how often each choice has been made again because of each dead end.
-	tried map[retry]remoteness
+	tried      map[retry]remoteness
+	objections map[objection]int
 	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
 	liked map[term.Term]bool
 	wish  term.Term
 }
 
+// objection is a branch, and how far along the guide it is met.
+type objection struct {
+	branch   *ir.Instr
+	followed int
+}
+
 type retry struct {
 	choice, end *ir.Instr
 	kind        choiceKind
+	// condition is zero in the key that counts for all of them.
+	condition term.Term
 }
 
 // remedy is a choice to make again, and how.
@@ -37,20 +46,50 @@ const (
 	toAvoid   remoteness = 1 // a marked step
 	toChange  remoteness = 2 // what a marked step reads
 	toUnblock remoteness = 2 // a way that could not be taken
+	toStray   remoteness = 3 // from the guide
 	toDoubt   remoteness = 3 // that a register reads back
 	toSummon  remoteness = 4 // another handler
 )
 
 const (
-	mostAddresses = 4
-	mostHelpers   = 4
+	mostAddresses  = 4
+	mostHelpers    = 4
+	mostObjections = 3
 )
 
 // retreat goes back from a dead end to the choice that is most directly to blame, and has another option.
 func (w *walk) retreat() bool {
+	return w.goBack(outOfReach+remoteness(w.Attempt), func() {
+		w.mark(w.now(), byCondition, 0)
+		w.accuse(w.fault, 0)
+	})
+}
+
+// insist goes back from a branch that has not gone the way that it should, if there is a remedy close at hand.
+func (w *walk) insist(c *choice) bool {
+	s := &w.steps[w.now()]
+	key := objection{s.instr, w.followed}
+	if w.objections[key] >= mostObjections {
+		return false
+	}
+	w.objections[key]++
+	went := w.goBack(toSummon+1, func() {
+		w.explain(s, 0)
+		w.accuse(c.blame, 0)
+		w.mark(c.decided, byCondition, 0)
+	})
+	if !went {
+		w.objections[key] = mostObjections
+	}
+	return went
+}
+
+// goBack applies the best remedy, up to some remoteness, for what accuses marks.
+func (w *walk) goBack(limit remoteness, accuses func()) bool {
 	end := w.steps[w.now()].instr
 	for w.Fuel > 0 {
-		best := w.bestRemedy(end)
+		accuses()
+		best := w.bestRemedy(end, limit)
 		if w.acquit(); best.at == 0 {
 			break
 		}
@@ -59,7 +98,9 @@ func (w *walk) retreat() bool {
 		if c.kind == forked && !w.mayTurn(c) {
 			continue
 		}
-		w.tried[retry{s.instr, end, c.kind}]++
+		for _, key := range w.retriesOf(s, c, end) {
+			w.tried[key]++
+		}
 		w.fault = blame{}
 		w.rewind(best.at, best.attempt)
 		return true
@@ -79,10 +120,8 @@ func (w *walk) mayTurn(c *choice) bool {
 }
 
 // bestRemedy follows the blame back through the path.
-func (w *walk) bestRemedy(end *ir.Instr) remedy {
-	best := remedy{remoteness: outOfReach + remoteness(w.Attempt)}
-	w.mark(w.now(), byCondition, 0)
-	w.accuse(w.fault, 0)
+func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
+	best := remedy{remoteness: limit}
 	id := w.now()
 	for ; id > 0 && best.remoteness > 0; id-- {
 		s := &w.steps[id]
@@ -96,7 +135,7 @@ func (w *walk) bestRemedy(end *ir.Instr) remedy {
 		w.watched = slices.DeleteFunc(w.watched, func(r read) bool { return r.since >= id })
 		c := &w.choices[s.choice-1]
 		if r := w.remedyAt(s, c); r.remoteness < best.remoteness {
-			if r.remoteness += w.tried[retry{s.instr, end, c.kind}]; r.remoteness < best.remoteness {
+			if r.remoteness += w.reluctance(s, c, end); r.remoteness < best.remoteness {
 				if best, best.at = r, id; c.kind == timed {
 					best.blame = w.blameBefore(id)
 				}
@@ -105,6 +144,27 @@ func (w *walk) bestRemedy(end *ir.Instr) remedy {
 	}
 	w.Fuel -= int(w.now()-id) / 16
 	return best
+}
+
+func (w *walk) retriesOf(s *step, c *choice, end *ir.Instr) [2]retry {
+	keys := [2]retry{{s.instr, end, c.kind, 0}, {s.instr, end, c.kind, term.True}}
+	if c.kind == forked {
+		keys[1].condition = min(c.condition, w.b.Not(c.condition))
+	}
+	return keys
+}
+
+// reluctance is what counts against making a choice again: that it has not helped before, or leaves the guide.
+func (w *walk) reluctance(s *step, c *choice, end *ir.Instr) remoteness {
+	keys := w.retriesOf(s, c, end)
+	r := w.tried[keys[0]]/4 + w.tried[keys[1]]
+	if c.kind == forked {
+		r += 2 * w.tried[keys[1]]
+	}
+	if c.guided {
+		r += toStray
+	}
+	return r
 }
 
 const none remoteness = 100
@@ -131,7 +191,7 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 	switch r.blame = (blame{}); {
 	case c.kind == listed || c.kind == timed:
 		if r.option++; r.option < c.options {
-			r.remoteness = s.remoteness + toAvoid
+			r.remoteness = s.remoteness + toChange
 		}
 	case c.loose && s.marks&byCondition != 0 && len(c.shunned) < mostAddresses:
 		r.shunned, r.remoteness = append(slices.Clip(c.shunned), c.touched), s.remoteness
@@ -156,7 +216,9 @@ func (w *walk) remedyAtFork(s *step, c *choice) remedy {
 	default:
 		worth = w.help(s, c) + toChange
 	}
-	if s.marks != 0 {
+	if s.marks != 0 && c.useful && c.free {
+		w.mark(s.cause, byRunning, s.remoteness+toAvoid)
+	} else if s.marks != 0 {
 		w.mark(s.cause, byRunning, s.remoteness)
 	}
 	if worth >= outOfReach {

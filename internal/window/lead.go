@@ -1,7 +1,5 @@
 package window
 
-import "github.com/irqcheck/irqcheck/ir"
-
 // Lead is a path of the victim's, from its first operation to its last, that may well be possible.
 type Lead struct {
 	Start Point
@@ -15,6 +13,6 @@ type Lead struct {
 
 // Fork is a branch, and the index of the successor that is taken.
 type Fork struct {
-	Branch *ir.Instr
+	Branch Point
 	Way    int
 }
