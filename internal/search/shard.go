@@ -10,7 +10,7 @@ import (
 // group, so each candidate has the outcome that it has in a search of all.
 func Shard(candidates []*flow.Candidate, index, count int) []*flow.Candidate {
 	part := map[*flow.Candidate]int{}
-	for i, g := range groupsOf(suspects(candidates)) {
+	for i, g := range joinFaults(groupsOf(suspects(candidates))) {
 		for _, c := range g {
 			part[c.Candidate] = i % count
 		}

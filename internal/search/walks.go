@@ -11,10 +11,11 @@ import (
 
 // searchOnFoot gives a first answer where encoding a window for every candidate would take too long.
 func (q *inquiry) searchOnFoot() {
-	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && c.Key.Kind != race.Lock && q.wantsWindow(c) })
+	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && (c.isWindowed() && q.wantsWindow(c) || c.isFromReset() && q.sprawling) })
 	if len(members) == 0 {
 		return
 	}
+	slices.SortStableFunc(members, compareJourneys)
 	walker := q.terrain.Walker(q.ctx)
 	for _, c := range members {
 		c.inWindows = min(c.inWindows, unfinished)
@@ -27,6 +28,19 @@ func (q *inquiry) searchOnFoot() {
 		}
 		c.walks++
 	}
+}
+
+// compareJourneys puts together the candidates that differ only in the intruder's accesses.
+func compareJourneys(a, b *suspect) int {
+	rank := func(c *suspect) []int {
+		first, _ := ownSites(c.Key)
+		if c.isFromReset() {
+			first = 0
+		}
+		intruder := cmp.Or(c.Pairs[0].Intruder, c.Pairs[0].Victim)
+		return []int{int(first), int(c.Span.From), int(c.Other.From), c.Pairs[0].Victim.ID, intruder.ID}
+	}
+	return slices.Compare(rank(a), rank(b))
 }
 
 // plan returns the next walk of a candidate.
@@ -66,18 +80,21 @@ func (q *inquiry) credit(execution *witness.Execution, members group) {
 	}
 	for _, c := range members {
 		if seen := c.seenIn(replay); seen != nil {
-			record(c, c.sighting(execution, seen, true))
-			c.provisional = c.Verdict == result.Possible && !q.isIdiom(c)
+			record(c, c.sighting(execution, seen, len(execution.Start) > 0))
+			c.provisional = c.Verdict == result.Possible && c.isWindowed() && !q.isIdiom(c)
 		}
 	}
 }
 
 // parties splits groups by the victim's last operation. That is what walks have in common, and a large group would keep one core busy alone.
 func parties(groups []group) (parties []group) {
-	for _, g := range groups {
+	for _, g := range joinFaults(groups) {
 		var byLast byKey[ir.SiteID]
 		for _, c := range g {
 			_, last := ownSites(c.Key)
+			if c.Key.Kind == race.Order {
+				last = c.Key.Sites[1]
+			}
 			byLast.add(last, c)
 		}
 		for _, last := range byLast.keys {
@@ -85,4 +102,22 @@ func parties(groups []group) (parties []group) {
 		}
 	}
 	return parties
+}
+
+// joinFaults makes one group of the invalid accesses of each context, since walks come to all of them in the same way.
+func joinFaults(groups []group) (joined []group) {
+	var faults byKey[*flow.Context]
+	for _, g := range groups {
+		if g[0].Key.Kind != race.InvalidAccess {
+			joined = append(joined, g)
+			continue
+		}
+		for _, c := range g {
+			faults.add(c.Pairs[0].Victim, c)
+		}
+	}
+	for _, victim := range faults.keys {
+		joined = append(joined, faults.members[victim])
+	}
+	return joined
 }

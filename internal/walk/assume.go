@@ -12,7 +12,6 @@ import (
 
 // assumptions has the terms of the assumed state. They are the same in each walk, so that what is learnt about them lasts.
 type assumptions struct {
-	contents  map[ir.ObjectID]memory.Initial
 	bytes     map[byteKey]cell
 	values    map[ir.Span]memory.Value
 	registers map[frameKey]map[ir.Reg]memory.Value
@@ -26,6 +25,7 @@ type assumptions struct {
 type byteKey struct {
 	object ir.ObjectID
 	offset int64
+	atReset bool
 	start  window.Point // for control bytes
 }
 
@@ -47,7 +47,7 @@ type spotKey struct {
 
 func (a *assumptions) init() {
 	*a = assumptions{
-		map[ir.ObjectID]memory.Initial{}, map[byteKey]cell{}, map[ir.Span]memory.Value{}, map[frameKey]map[ir.Reg]memory.Value{},
+		map[byteKey]cell{}, map[ir.Span]memory.Value{}, map[frameKey]map[ir.Reg]memory.Value{},
 		map[window.Point]flow.State{}, map[spotKey]term.Term{}, map[ir.Span]*writers{}, map[door][]window.Point{}, map[inputKey]term.Term{},
 	}
 }
@@ -110,8 +110,9 @@ func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 	case origin.Serial() != 0:
 		return zero
 	case key.object != ir.Device:
+		key.atReset = w.isReset()
 		return cached(w.bytes, key, func() cell { return w.content(zero) })
-	case known.Control == 0:
+	case known.Control == 0 || w.isReset():
 		zero.Bits = w.b.Const(8, uint64(known.Reset))
 		return zero
 	}
@@ -125,15 +126,13 @@ func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 // content returns the cell of an object's assumed instance that holds a byte, which is otherwise zero.
 func (w *walk) content(zero cell) cell {
 	object := w.program.Objects[zero.Object]
-	varies := symbolic.Varies(w.facts, object, false)
-	content := cached(w.contents, object.ID, func() memory.Initial {
-		if !varies {
-			return symbolic.AtReset(w.b, object)
-		}
-		return symbolic.Cells(w.facts, object, symbolic.AssumedSize(object), func(span ir.Span, values flow.Value) memory.Value {
+	varies := object.Arbitrary || !w.isReset() && symbolic.Varies(w.facts, object, false)
+	content := symbolic.AtReset(w.b, object)
+	if varies {
+		content = symbolic.Cells(w.facts, object, symbolic.AssumedSize(object), func(span ir.Span, values flow.Value) memory.Value {
 			return cached(w.assumptions.values, span, func() memory.Value { return w.anyOf(8*int(span.To-span.From), values) })
 		})
-	})
+	}
 	if zero.From >= content.Zero() {
 		return zero
 	}

@@ -13,28 +13,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// cast says who makes which access of a defect.
-type cast struct {
-	victim, intruder *flow.Context
-	first, last      ir.SiteID
-	between          [2]ir.SiteID
-}
-
-func roles(key race.Key, pair flow.Pair) []cast {
-	one := cast{victim: pair.Victim, intruder: pair.Intruder, first: key.Sites[0], between: [2]ir.SiteID{key.Sites[1]}}
-	switch key.Kind {
-	case race.DataRace:
-		other := one
-		other.first, other.between[0] = key.Sites[1], key.Sites[0]
-		return []cast{one, other}
-	case race.MultiVariable:
-		one.between[1], one.last = key.Sites[2], key.Sites[3]
-	case race.AccessOrder, race.LostWakeup:
-		one.last = key.Sites[2]
-	}
-	return []cast{one}
-}
-
 // progress is how much of the defect has happened.
 type progress struct {
 	begun bool
@@ -88,10 +66,12 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 	switch {
 	case !w.begun:
 		return w.aimFirst(instr, address)
+	case w.Candidate.Key.Kind == race.InvalidAccess:
+		w.aimAstray(c, instr, address)
 	case w.program.Sites[instr.Site].Hidden:
 	case !w.isVictim():
 		w.aimIntruder(c, instr, address)
-	case w.ending:
+	case w.ending || w.Candidate.Key.Kind == race.Order && instr.Op == ir.Load:
 	default:
 		if instr.Site == w.last && w.pending == 0 {
 			w.ending = w.wantFor(c, w.covers(instr, address, w.spots[1]))
@@ -105,6 +85,17 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 		}
 	}
 	return true
+}
+
+// aimAstray tries to make an address null, or else to put it out of bounds.
+func (w *walk) aimAstray(c *choice, instr *ir.Instr, address value) {
+	if instr.Site != w.Candidate.Key.Sites[0] {
+		return
+	}
+	origin := w.b.Const(symbolic.OriginBits, w.value(address.Origin))
+	w.ending = w.wantFor(c, w.b.Eq(address.Origin, originOf(0).Term(w.b))) ||
+		w.wantFor(c, w.b.And(w.b.Eq(address.Origin, origin), w.b.Not(w.fits(address, instr.Size+instr.After))))
+	c.shorter = !w.ending
 }
 
 func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
@@ -122,7 +113,7 @@ func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
 func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 	hit := false
 	if w.context().Func == w.intruder.Func {
-		for i, site := range w.sites {
+		for i, site := range w.between {
 			if w.pending&(1<<i) != 0 && site == instr.Site && w.wantFor(c, w.covers(instr, address, w.spots[i])) {
 				w.pending &^= 1 << i
 				hit = hit || w.errand.spot == w.spots[i]
@@ -146,6 +137,8 @@ func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
 	case !w.begun:
 		w.begun = true
 		return w.setOut(instr, touched)
+	case w.ending && whole:
+		return shown
 	case !w.isVictim():
 		if whole && w.pending == 0 && w.Candidate.Key.Kind == race.DataRace {
 			return shown
@@ -156,8 +149,6 @@ func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
 			return shown
 		}
 		return w.miss()
-	case w.ending && whole:
-		return shown
 	}
 	if w.deferred != nil && slices.ContainsFunc(w.deferred.reads, func(r read) bool {
 		return r.span.Overlaps(touched.Span) && (r.since == intruded || instr.Op != ir.Load)
@@ -182,8 +173,8 @@ func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
 func (w *walk) miss() outcome {
 	if w.deferred != nil {
 		w.fault.add(*w.deferred)
-	} else if handler := w.intruder.Handler; handler != nil && w.isVictim() && w.pending != 0 {
-		w.controller(&w.fault).Holds(handler.Gates)
+	} else if w.isVictim() && w.pending != 0 && w.intruder.Handler != nil {
+		w.controller(&w.fault).Holds(w.intruder.Handler.Gates)
 	}
 	return stuck
 }

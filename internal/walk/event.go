@@ -29,7 +29,9 @@ func (w *walk) perform(instr *ir.Instr) outcome {
 		ok = w.synchronise(instr, args)
 	case ir.AtomicBegin:
 		w.atomic++
-	case ir.Spawn, ir.Unsupported:
+	case ir.Spawn:
+		w.activations++ // which never gets to run
+	case ir.Unsupported:
 		ok = false
 	}
 	switch {
@@ -92,23 +94,35 @@ func (w *walk) shun(c *choice, address value) bool {
 	return true
 }
 
+func (w *walk) offsetIn(object *ir.Object, address value) term.Term {
+	width := w.program.PointerBits
+	return w.b.Apply(ir.Sub, width, address.Bits, w.b.Const(width, object.Address))
+}
+
+// fits returns when so many bytes at an address lie within the object that it points into at present.
+func (w *walk) fits(address value, size int) term.Term {
+	object := w.program.Objects[symbolic.Origin(w.value(address.Origin)).Object()]
+	if object == nil {
+		return term.False
+	}
+	return symbolic.Fits(w.b, w.offsetIn(object, address), size, w.b.Const(64, uint64(symbolic.AssumedSize(object))))
+}
+
 // locate fixes the address of an access, validly if it can, and returns its bytes.
 func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
-	b, width, kept := w.b, w.program.PointerBits, len(w.kept)
+	b, kept := w.b, len(w.kept)
 	defer func() { c.loose = len(w.kept) > kept }()
 	w.wantFor(c, b.Not(b.Eq(address.Origin, originOf(0).Term(b))))
 	origin := symbolic.Origin(w.fix(address.Origin))
 	if origin == 0 {
 		return touch{}
 	}
-	object := w.program.Objects[origin.Object()]
-	offset := b.Apply(ir.Sub, width, address.Bits, b.Const(width, object.Address))
-	fits := symbolic.Fits(b, offset, size, b.Const(64, uint64(symbolic.AssumedSize(object))))
+	object, fits := w.program.Objects[origin.Object()], w.fits(address, size)
 	if !w.wantFor(c, fits) || object.ReadOnly && writes {
 		w.fix(fits)
 		return touch{}
 	}
-	from := int64(w.fix(offset))
+	from := int64(w.fix(w.offsetIn(object, address)))
 	return touch{origin, ir.Span{Object: object.ID, From: from, To: from + int64(size)}}
 }
 

@@ -47,6 +47,9 @@ func extend(e *witness.Execution, turn witness.Turn) {
 }
 
 func (w *walk) assumedActivations() []witness.Activation {
+	if w.isReset() {
+		return nil
+	}
 	start := make([]witness.Activation, 1, 2)
 	if w.intruder.Handler == nil {
 		start = start[:2]

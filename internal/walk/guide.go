@@ -105,3 +105,9 @@ func (g *guide) lastChance(facts *flow.Facts, c *flow.Context) int {
 func (w *walk) isAdvised(caller window.Point) bool {
 	return w.guide != nil && slices.Contains(w.guide.Returns, caller)
 }
+
+// first returns some starts, with those of the guide ahead of the others.
+func (g *guide) first(starts []start) []start {
+	own := func(s start) bool { return s.Point == g.Start }
+	return append(slices.DeleteFunc(slices.Clone(starts), func(s start) bool { return !own(s) }), slices.DeleteFunc(slices.Clone(starts), own)...)
+}

@@ -135,7 +135,7 @@ func (h *history) reset() {
 	h.regs = trail[value]{h.regs.items[:0], h.regs.log[:0]}
 	h.loops = trail[turns]{h.loops.items[:0], h.loops.log[:0]}
 	h.counts.undo(trailMark{})
-	h.retreats = retreats{tried: map[retry]remoteness{}, objections: map[objection]int{}, liked: map[term.Term]bool{}}
+	h.retreats = newRetreats(1)
 }
 
 func (h *history) now() stepID { return stepID(len(h.steps) - 1) }

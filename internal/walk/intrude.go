@@ -22,7 +22,7 @@ func (e errand) route() window.Route { return window.Route{Last: e.site, To: e.s
 
 // errands returns the accesses that the intruder has yet to make.
 func (w *walk) errands() (errands []errand) {
-	for i, site := range w.sites {
+	for i, site := range w.between {
 		if w.pending&(1<<i) != 0 {
 			errands = append(errands, errand{site: site, spot: w.spots[i]})
 		}

@@ -9,6 +9,8 @@ import (
 
 // retreats is the state of going back from dead ends.
 type retreats struct {
+	// floor is the earliest step that may be made again.
+	floor stepID
 	// fault is what is known to have ended the path, other than its last step.
 	fault   blame
 	marked  []stepID
@@ -19,6 +21,10 @@ type retreats struct {
 	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
 	liked map[term.Term]bool
 	wish  term.Term
+}
+
+func newRetreats(floor stepID) retreats {
+	return retreats{floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, liked: map[term.Term]bool{}}
 }
 
 // objection is a branch, and how far along the guide it is met.
@@ -123,7 +129,7 @@ func (w *walk) mayTurn(c *choice) bool {
 func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
 	best := remedy{remoteness: limit}
 	id := w.now()
-	for ; id > 0 && best.remoteness > 0; id-- {
+	for ; id >= w.floor && best.remoteness > 0; id-- {
 		s := &w.steps[id]
 		if s.choice == 0 {
 			if s.marks != 0 {
