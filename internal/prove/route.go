@@ -21,8 +21,6 @@ type Tracker struct {
 	constants map[ir.Operand]word
 	statics   map[*flow.Effect][2]word
 	journeys  map[journey]*Tracked
-	// proven is what the latest proof has needed.
-	proven *precision
 }
 
 // Tracker returns a new tracker.
@@ -42,6 +40,10 @@ type Tracked struct {
 
 	// complete is set if nothing that can be kept rules out the lead.
 	complete bool
+	// exhausted is set if there were too many states.
+	exhausted bool
+	// shared is what the intruders on a journey have needed so far.
+	shared *precision
 }
 
 // journey is the victim's part of a defect.
@@ -62,8 +64,6 @@ type pursuit struct {
 	// intrusions has a bit for each access that they have to make.
 	intrusions uint8
 	*precision
-	// involved is set once the intruder has had a part in ruling out a route.
-	involved bool
 }
 
 // mostRefinements is how often a pursuit may start again with more values.
@@ -102,17 +102,16 @@ func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (res
 }
 
 func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int) *Tracked {
-	if p.precision = p.proven; p.proven != nil {
-		if found, _ := p.search(states / 4); found == nil {
-			return &Tracked{Reason: p.reason()}
-		}
+	if alone.shared == nil {
+		alone.shared = newPrecision()
 	}
-	p.precision = newPrecision()
+	p.precision = alone.shared
 	result := p.pursue(ctx, states)
-	if result.Reason != "" {
-		p.proven = p.precision
-	} else if !result.complete {
+	if result.Reason == "" && !result.complete {
 		result.Lead = alone.Lead
+	}
+	if result.exhausted {
+		alone.shared = nil
 	}
 	return result
 }
@@ -157,6 +156,7 @@ func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
 			return &Tracked{Reason: p.reason()}
 		}
 		if states -= work; len(found) == 0 || ctx.Err() != nil {
+			result.exhausted = true
 			break
 		}
 		if result.Lead = p.leadOf(found); !p.refine(found) {

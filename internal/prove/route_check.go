@@ -14,8 +14,8 @@ type source struct {
 	reg  ir.Reg
 	cell *followed // that it was read from
 	uses []use
-	// foreign is set if the intruder has had a hand in it.
-	foreign bool
+	// foreign is set if the intruder has had a hand in it, and stored if it has been through a cell.
+	foreign, stored bool
 }
 
 // use is an operand. Of the bits that are asked of the result, it provides those in through, and for any it needs all of always.
@@ -62,8 +62,15 @@ func (p *pursuit) refine(route []leg) bool {
 		p.involved = true
 		return true
 	}
-	// What the victim does alone has been looked into already.
-	return (p.intrusions == 0 || p.involved) && slices.ContainsFunc(c.conflicts, p.keep)
+	if p.intrusions != 0 && !p.involved {
+		return false // what the victim does alone has been looked into already
+	}
+	// Registers cost few states, since they end with their call. Those near the last access rule out most.
+	grown := false
+	for _, uses := range c.conflicts {
+		grown = !isStored(uses) && p.keep(uses) || grown
+	}
+	return grown || slices.ContainsFunc(c.conflicts, p.keep)
 }
 
 func (p *pursuit) keep(uses []use) (grown bool) {
@@ -95,7 +102,11 @@ func (c *checker) enter(r *routine, args []word, sources []*source) {
 }
 
 func (c *checker) source(reg ir.Reg, uses ...use) *source {
-	return &source{f: c.Func, reg: reg, uses: uses, foreign: c.intruding || isForeign(uses)}
+	return &source{f: c.Func, reg: reg, uses: uses, foreign: c.intruding || isForeign(uses), stored: isStored(uses)}
+}
+
+func isStored(uses []use) bool {
+	return slices.ContainsFunc(uses, func(u use) bool { return u.source != nil && u.stored })
 }
 
 func isForeign(uses []use) bool {
@@ -230,7 +241,7 @@ func (c *checker) read(o *operation, cell int, address use) {
 		s = c.set(o.Dst, result)
 	} else {
 		s = c.set(o.Dst, result, address, use{source: c.written[cell], through: allBits})
-		s.cell = c.machine.cells[cell]
+		s.cell, s.stored = c.machine.cells[cell], true
 	}
 	if !some {
 		c.conflicts = append(c.conflicts, []use{{source: s, always: allBits}})

@@ -99,6 +99,8 @@ func (x *index) holdersOf(c concern) map[*flow.Instance]bool {
 type precision struct {
 	cells []*followed
 	regs  map[*ir.Function][]bool
+	// involved is set once an intruder has had a part in ruling out a route.
+	involved bool
 }
 
 // followed is a cell of which some bits are kept.

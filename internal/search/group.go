@@ -115,7 +115,9 @@ func (c *suspect) isWindowed() bool {
 }
 
 // isFromReset reports whether the candidate is one that a walk from reset can show, and no window.
-func (c *suspect) isFromReset() bool { return c.Key.Kind == race.Order || c.Key.Kind == race.InvalidAccess }
+func (c *suspect) isFromReset() bool {
+	return c.Key.Kind == race.Order || c.Key.Kind == race.InvalidAccess
+}
 
 // groupsOf joins the open candidates whose memory overlaps. Those without memory stand alone, but
 // for deadlocks, which all need the same slice. Small groups come first.

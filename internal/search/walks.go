@@ -1,6 +1,10 @@
 package search
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -11,7 +15,9 @@ import (
 
 // searchOnFoot gives a first answer where encoding a window for every candidate would take too long.
 func (q *inquiry) searchOnFoot() {
-	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" && (c.isWindowed() && q.wantsWindow(c) || c.isFromReset() && q.sprawling) })
+	members := q.group.filter(func(c *suspect) bool {
+		return c.Verdict == "" && (c.isWindowed() && q.wantsWindow(c) || c.isFromReset() && q.sprawling)
+	})
 	if len(members) == 0 {
 		return
 	}
@@ -62,6 +68,7 @@ func (q *inquiry) followRoutes() {
 	if q.Prover == nil || q.effort.states == 0 || len(members) == 0 {
 		return
 	}
+	slices.SortStableFunc(members, compareJourneys)
 	tracker := q.Prover.Tracker(q.planner)
 	for _, c := range members {
 		q.cost.queries++

@@ -23,10 +23,10 @@ type assumptions struct {
 }
 
 type byteKey struct {
-	object ir.ObjectID
-	offset int64
+	object  ir.ObjectID
+	offset  int64
 	atReset bool
-	start  window.Point // for control bytes
+	start   window.Point // for control bytes
 }
 
 type frameKey struct {

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -116,7 +115,7 @@ func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 		for i, site := range w.between {
 			if w.pending&(1<<i) != 0 && site == instr.Site && w.wantFor(c, w.covers(instr, address, w.spots[i])) {
 				w.pending &^= 1 << i
-				hit = hit || w.errand.spot == w.spots[i]
+				hit = !w.errand.helps
 			}
 		}
 	}

@@ -8,4 +8,3 @@
 //
 // That a walk fails says nothing, and what it returns is only a proposal until the interpreter has replayed it.
 package walk
-

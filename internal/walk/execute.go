@@ -87,6 +87,10 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 	case ir.AtomicEnd:
 		w.atomic, w.latest = max(0, w.atomic-1), w.now()
 	default:
+		if instr.Op >= ir.FAdd && instr.Op <= ir.FToF && instr.Op != ir.SToF && instr.Op != ir.UToF {
+			w.takeForFloat(args[0].Bits)
+			w.takeForFloat(args[1].Bits)
+		}
 		result := symbolic.Compute(w.b, instr.Op, width, [3]memory.Value{args[0].Value, args[1].Value, args[2].Value})
 		w.assign(instr.Dst, value{result, w.now(), mix(mix(args[0].print, args[1].print), args[2].print)})
 	}

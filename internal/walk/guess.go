@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,8 +12,9 @@ import (
 
 // guesser meets conditions by trying values, which changes little and works for floats too.
 type guesser struct {
-	dice *rand.Rand
-	seen term.Map[bool]
+	dice   *rand.Rand
+	seen   term.Map[bool]
+	floats term.Map[bool]
 	// spoilt has the kept conditions that guesses have broken.
 	spoilt []term.Term
 }
@@ -24,6 +27,21 @@ const (
 	// largestCone is how many terms of a condition are searched for hints.
 	largestCone = 100
 )
+
+// takeForFloat notes that a variable is one. While nothing depends on it, it gets an everyday
+// value: zero would make a quotient infinite, and every later test false.
+func (c *conditions) takeForFloat(t term.Term) {
+	if t == 0 || !c.b.IsVar(t) {
+		return
+	}
+	c.floats.Set(t, true)
+	if _, has := c.given.Get(t); !has {
+		if uses, _ := c.uses.Get(t); len(uses) == 0 {
+			c.given.Set(t, ir.FloatBits(float64(1+c.dice.IntN(16)), c.b.Width(t)))
+			c.model.Reset()
+		}
+	}
+}
 
 // guessAt tries to meet a condition. If it fails, it returns the kept ones that were in the way.
 func (c *conditions) guessAt(condition term.Term) (conflict []term.Term, met bool) {
@@ -61,11 +79,14 @@ func (c *conditions) cone(condition term.Term) (variables []term.Term, hints []u
 // already changed. If that breaks what is kept, it mends that in turn, with fewer guesses.
 func (c *conditions) mend(wanted, changed []term.Term, guesses, detours int) bool {
 	variables, hints := c.cone(wanted[len(wanted)-1])
+	if all := c.natureOf(wanted[len(wanted)-1]).variables; len(all) > len(variables) {
+		variables = append(variables, slices.DeleteFunc(slices.Clone(all), func(v term.Term) bool { return slices.Contains(variables, v) })...)
+	}
 	variables = slices.DeleteFunc(variables, func(v term.Term) bool { return slices.Contains(changed, v) })
 	for guess, left := 0, detours; guess < guesses && len(variables) > 0 && *c.fuel > 0; guess++ {
 		variable := variables[guess%len(variables)]
 		before, _ := c.given.Get(variable)
-		c.given.Set(variable, c.guess(before, c.b.Width(variable), hints)&ir.Mask(c.b.Width(variable)))
+		c.given.Set(variable, c.guessFor(variable, before, hints))
 		now := append(slices.Clip(changed), variable)
 		failing := c.firstFailing(wanted, now)
 		if failing == 0 {
@@ -100,6 +121,20 @@ func (c *conditions) firstFailing(wanted, variables []term.Term) term.Term {
 	return 0
 }
 
+func (c *conditions) guessFor(variable term.Term, old uint64, hints []uint64) uint64 {
+	width := c.b.Width(variable)
+	if float, _ := c.floats.Get(variable); !float || c.dice.IntN(4) == 0 {
+		return c.guess(old, width, hints) & ir.Mask(width)
+	}
+	// Small steps are the likeliest to leave the earlier tests as they are.
+	const farthest = 24
+	factor := math.Exp2(c.dice.NormFloat64() * float64(1+c.dice.IntN(farthest)) / 2)
+	if c.dice.IntN(8) == 0 {
+		factor = -factor
+	}
+	return ir.FloatBits(cmp.Or(ir.FloatValue(old, width), 1)*factor, width)
+}
+
 // guess proposes a value: one that the condition mentions or one next to it, a bit more or less, or an extreme.
 func (c *conditions) guess(old uint64, width int, hints []uint64) uint64 {
 	hint := uint64(1)
@@ -120,9 +155,7 @@ func (c *conditions) guess(old uint64, width int, hints []uint64) uint64 {
 		return old ^ hint
 	case choice == 6:
 		return old ^ 1<<c.dice.IntN(width)
-	case choice == 7 && (width == 32 || width == 64):
-		return ir.FloatBits(c.dice.NormFloat64()*float64(uint(1)<<c.dice.IntN(16)), width)
-	case choice == 8:
+	case choice < 9:
 		return c.dice.Uint64N(4)
 	default:
 		return c.dice.Uint64()

@@ -204,7 +204,7 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 	case reads && c.steady:
 		r.unsteady, r.remoteness = true, s.remoteness+toDoubt
 	case reads && w.maySummon(c):
-		r.helper, r.shunned, r.remoteness = c.helper+1, []touch{c.touched}, s.remoteness+toSummon
+		r.helper, r.shunned, r.remoteness = c.helper+1, []touch{c.touched}, s.remoteness+toSummon/remoteness(max(1, w.Attempt))
 	}
 	return r
 }
