@@ -43,6 +43,8 @@ type index struct {
 	routines          memo[*flow.Instance, *routine]
 	holders           memo[concern, map[*flow.Instance]bool]
 	followed          memo[ir.Span, *followed]
+	twins             memo[twinning, *ir.Instr]
+	leading           memo[ir.SiteID, *marks]
 	controlWriters    memo[controlBits, []*ir.Instr]
 }
 

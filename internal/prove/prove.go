@@ -28,6 +28,9 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 	if !ok {
 		return ""
 	}
+	if reason := g.proveByTwins(); reason != "" {
+		return reason
+	}
 	if reason := g.proveByBarriers(); reason != "" {
 		return reason
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/seqz"
 )
 
 // assumptions has the terms of the assumed state. They are the same in each walk, so that what is learnt about them lasts.
@@ -96,7 +95,7 @@ func (w *walk) registersAt(actor int, at window.Point) map[ir.Reg]memory.Value {
 func (w *walk) recordOf(c *flow.Context) memory.Value {
 	record := ir.Const(w.program.PointerBits, 0)
 	if c.Handler == nil && w.program.Scheduler.Policy != ir.NoTasks {
-		span := seqz.RecordOf(w.facts, c)
+		span := w.records[c.ID]()
 		record.Origin, record.Bits = span.Object, w.program.Objects[span.Object].Address+uint64(span.From)
 	}
 	return symbolic.Constant(w.b, record)

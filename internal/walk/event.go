@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"cmp"
+
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
@@ -58,7 +60,10 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	}
 	c.touched = at
 	switch width := 8 * instr.Size; {
+	case instr.Op == ir.Load && at.origin == 0 && c.unsteady:
+		w.give(instr, w.input(w.fresh(0, width)))
 	case instr.Op == ir.Load && at.origin == 0:
+		c.steady = w.isReset() // an assumed state should do without
 		w.give(instr, w.plain(w.b.Const(width, 0)))
 	case instr.Op == ir.Load && at.Object == ir.Device:
 		w.give(instr, w.input(w.readDevice(c, at)))
@@ -136,7 +141,7 @@ func (w *walk) synchronise(instr *ir.Instr, args [3]value) bool {
 	if at.origin == 0 {
 		return false
 	}
-	c.touched, c.loose, c.steady = at, false, !c.unsteady
+	c.touched, c.loose = at, false
 	isZero := func(at touch) term.Term { return b.Eq(w.load(c, at).Bits, b.Const(8*int(at.To-at.From), 0)) }
 	owner := at.part(ir.MutexOwner, w.program.PointerBits/8)
 	var ready term.Term
@@ -149,17 +154,18 @@ func (w *walk) synchronise(instr *ir.Instr, args [3]value) bool {
 	default:
 		ready = b.Eq(w.load(c, owner).Origin, w.actor.record.Origin)
 	}
+	patience := ir.Patience(w.value(cmp.Or(args[1].Bits, term.False)))
+	impatient := patience == ir.Timed || patience == ir.NoWait
 	if c.unsteady {
 		w.want(b.Not(ready))
 	}
 	got := w.wantFor(c, ready)
-	if !got {
+	if c.steady = got && !c.unsteady && impatient; !got {
 		w.fix(ready)
 	}
 	switch w.give(instr, w.plain(b.Bool(got))); {
 	case !got && instr.Op != ir.Unlock:
-		patience := ir.Patience(w.fix(args[1].Bits))
-		if patience != ir.Timed && patience != ir.NoWait {
+		if w.fix(args[1].Bits); !impatient {
 			w.fault.steps = append(w.fault.steps, blamed{w.now(), byValue})
 			return false
 		}

@@ -60,6 +60,9 @@ func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 	return []start{one}
 }
 
+// sheltered is added to the length of a start at which the intruder cannot run, as it then may not on the way either.
+const sheltered = 1_000
+
 // starts returns every place of the victim's first access from which it can get to its last, nearest first.
 func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 	for _, pair := range c.Pairs {
@@ -74,6 +77,9 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 					s.length = k.router.Outward(at.Instance, window.Route{Last: s.last, From: s.from, To: s.to}).Beyond(at.Instr)
 				}
 				if s.length < window.Far {
+					if !k.facts.Admits(at.Instance, at.Instr, s.intruder) {
+						s.length += sheltered
+					}
 					starts = append(starts, s)
 				}
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
 )
 
 // Terrain is what all walks know about one program. It is safe for concurrent use.
@@ -17,13 +18,18 @@ type Terrain struct {
 	program  *ir.Program
 	planner  *window.Planner
 	unroller *unroll.Unroller
-	outlines sync.Map // *ir.Function → *outline
-	writers  sync.Map // ir.Span → *writers
+	records  []func() ir.Span // by context
+	outlines sync.Map         // *ir.Function → *outline
+	writers  sync.Map         // ir.Span → *writers
 }
 
 // New returns the terrain of a program, which is worked out as walks need it.
 func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) *Terrain {
-	return &Terrain{facts: facts, program: facts.Program, planner: planner, unroller: unroller}
+	t := &Terrain{facts: facts, program: facts.Program, planner: planner, unroller: unroller}
+	for _, c := range facts.Contexts {
+		t.records = append(t.records, sync.OnceValue(func() ir.Span { return seqz.RecordOf(facts, c) }))
+	}
+	return t
 }
 
 // outline is the shape of a function.

@@ -1,0 +1,158 @@
+package prove
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// address is how an access computes where it points, from the registers as they are at the time.
+type address struct {
+	text   string
+	leaves []ir.Reg
+}
+
+// longestDetour is how many blocks may lie between an access and its twin.
+const longestDetour = 64
+
+// proveByTwins shows that the first access is always followed, or the last always preceded, by a
+// twin: another whose address is computed in the same way, as in a[i] |= bit.
+func (g *goal) proveByTwins() string {
+	if g.Key.Kind != race.AccessOrder && g.Key.Kind != race.MultiVariable {
+		return ""
+	}
+	first, last := g.sites[0], g.lastSite()
+	// A twin touches nothing once its instance has died, and then the other object must have died too.
+	if g.Key.Other == 0 || g.Key.Other == g.Key.Object || g.Lasting(g.Key.Object) > 0 {
+		if twin := g.twins.get(twinning{first, last, true}, g.twinOf); twin != nil {
+			return fmt.Sprintf("after %s, %s always accesses the same bytes before %s is reached", g.where(first), g.where(twin.Site), g.where(last))
+		}
+	}
+	if twin := g.twins.get(twinning{last, first, false}, g.twinOf); twin != nil {
+		return fmt.Sprintf("between %s and %s, %s always accesses the same bytes as the latter", g.where(first), g.where(last), g.where(twin.Site))
+	}
+	return ""
+}
+
+// twinning asks for a twin that lies on every path from a site, forwards or backwards, ahead of another site.
+type twinning struct {
+	own, other ir.SiteID
+	forwards   bool
+}
+
+// twinOf returns one of the twins, or nil if some path has none.
+func (x *index) twinOf(t twinning) (twin *ir.Instr) {
+	for _, instr := range x.bySite[t.own] {
+		if !instr.Op.IsAccess() {
+			return nil
+		}
+		if instr.Before > 0 {
+			continue
+		}
+		s := twinSearch{index: x, twinning: t, own: instr, address: addressOf(instr), entered: map[*ir.Block]bool{}}
+		if !s.from(instr.Block, s.beyond()) || s.twin == nil {
+			return nil
+		}
+		twin = s.twin
+	}
+	return twin
+}
+
+type twinSearch struct {
+	*index
+	twinning
+	own *ir.Instr
+	address
+	entered map[*ir.Block]bool
+	twin    *ir.Instr
+}
+
+// beyond returns the rest of the block of the access itself.
+func (s *twinSearch) beyond() []*ir.Instr {
+	if !s.forwards {
+		return s.own.Block.Instrs[:indexOf(s.own)]
+	}
+	return s.own.Block.Instrs[indexOf(s.own):]
+}
+
+// from reports whether every path through some instructions of a block meets a twin in time.
+func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
+	order, next := slices.All(instrs), block.Succs
+	if !s.forwards {
+		order, next = slices.Backward(instrs), block.Preds
+	}
+	for _, instr := range order {
+		switch ownPiece := s.forwards && len(s.entered) == 0 && (instr == s.own || instr.Site == s.own.Site && instr.Before > 0); {
+		case !ownPiece && s.mayBeOther(instr), !s.forwards && slices.Contains(s.leaves, instr.Dst):
+			return false
+		case !ownPiece && s.isTwin(instr):
+			s.twin = instr
+			return true
+		case slices.Contains(s.leaves, instr.Dst):
+			return false
+		}
+	}
+	return len(next) > 0 && !slices.ContainsFunc(next, func(block *ir.Block) bool {
+		if s.entered[block] {
+			return false
+		}
+		s.entered[block] = true
+		return len(s.entered) > longestDetour || !s.from(block, block.Instrs)
+	})
+}
+
+func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
+	if instr.Op != ir.Call {
+		return instr.Site == s.other && instr.Op.IsAccess()
+	}
+	marked := s.leading.get(s.other, func(site ir.SiteID) *marks {
+		m := newMarks()
+		s.mark(m, observes, s.bySite[site])
+		return m
+	})
+	return marked.roles[instr] != ignored
+}
+
+func (s *twinSearch) isTwin(instr *ir.Instr) bool {
+	if !instr.Op.IsAccess() || instr.Before > 0 || instr.Size != s.own.Size || instr.After != s.own.After || instr.Site == 0 || s.site(instr).Hidden {
+		return false
+	}
+	// A write to a constant touches nothing, but constants have no races.
+	return addressOf(instr).text == s.text
+}
+
+// addressOf spells out the pure instructions of its own block that an access's address comes from.
+func addressOf(access *ir.Instr) (a address) {
+	const longest = 1_000
+	var text strings.Builder
+	before := access.Block.Instrs[:indexOf(access)]
+	var spell func(arg ir.Operand, user int)
+	spell = func(arg ir.Operand, user int) {
+		sets := func(instr *ir.Instr) bool { return instr.Dst == arg.Reg }
+		at := user - 1
+		for at >= 0 && !sets(before[at]) {
+			at--
+		}
+		switch {
+		case arg.Reg == 0:
+			fmt.Fprint(&text, arg)
+		case at >= 0 && before[at].Op.IsPure() && text.Len() < longest:
+			fmt.Fprint(&text, before[at].Op, access.Block.Func.Regs[arg.Reg].Width, "(")
+			for _, inner := range before[at].Args {
+				spell(inner, at)
+			}
+			text.WriteString(")")
+		case slices.ContainsFunc(before[user:], sets):
+			fmt.Fprint(&text, "stale at ", access.ID, " ") // like no other
+		default:
+			fmt.Fprint(&text, "r", arg.Reg, " ")
+			a.leaves = append(a.leaves, arg.Reg)
+		}
+	}
+	spell(access.Args[0], len(before))
+	a.text = text.String()
+	return a
+}
