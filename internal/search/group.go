@@ -92,7 +92,12 @@ func (g group) candidates() []*flow.Candidate {
 
 // deserves reports whether a pass with some effort can change anything.
 func (g group) deserves(e effort) bool {
-	return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsReset(e) || c.needsWindow() || e.states > 0 && c.Verdict == "" })
+	return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsReset(e) || c.needsWindow() || e.states > 0 && c.isUndecided() })
+}
+
+// isUndecided reports whether the candidate would be unknown if the search ended now.
+func (c *suspect) isUndecided() bool {
+	return c.Verdict == "" && c.fromReset != covered && c.inWindows != covered
 }
 
 func (c *suspect) needsReset(e effort) bool {

@@ -64,7 +64,7 @@ func (q *inquiry) plan(c *suspect) walk.Plan {
 
 // followRoutes proves what it can of a large program, and leaves a lead for the next walk where it cannot.
 func (q *inquiry) followRoutes() {
-	members := q.group.filter(func(c *suspect) bool { return c.Verdict == "" })
+	members := q.group.filter((*suspect).isUndecided)
 	if q.Prover == nil || q.effort.states == 0 || len(members) == 0 {
 		return
 	}

@@ -1,6 +1,8 @@
 package walk
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
@@ -12,20 +14,23 @@ import (
 // assumptions has the terms of the assumed state. They are the same in each walk, so that what is learnt about them lasts.
 type assumptions struct {
 	bytes     map[byteKey]cell
-	values    map[ir.Span]memory.Value
+	variants  map[ir.Span][]knownCell
 	registers map[frameKey]map[ir.Reg]memory.Value
-	controls  map[window.Point]flow.State
-	indices   map[spotKey]term.Term
-	written   map[ir.Span]*writers
-	doors     map[door][]window.Point
 	inputs    map[inputKey]term.Term
+	indices   map[spotKey]term.Term
+	states    map[window.Point]flow.State
 }
 
 type byteKey struct {
 	object  ir.ObjectID
 	offset  int64
+	start   window.Point
 	atReset bool
-	start   window.Point // for control bytes
+}
+
+type knownCell struct {
+	values flow.Value
+	memory.Value
 }
 
 type frameKey struct {
@@ -45,10 +50,8 @@ type spotKey struct {
 }
 
 func (a *assumptions) init() {
-	*a = assumptions{
-		map[byteKey]cell{}, map[ir.Span]memory.Value{}, map[frameKey]map[ir.Reg]memory.Value{},
-		map[window.Point]flow.State{}, map[spotKey]term.Term{}, map[ir.Span]*writers{}, map[door][]window.Point{}, map[inputKey]term.Term{},
-	}
+	a.bytes, a.variants, a.registers = map[byteKey]cell{}, map[ir.Span][]knownCell{}, map[frameKey]map[ir.Reg]memory.Value{}
+	a.inputs, a.indices, a.states = map[inputKey]term.Term{}, map[spotKey]term.Term{}, map[window.Point]flow.State{}
 }
 
 // cached returns what a map has for a key, which it makes if need be.
@@ -103,38 +106,60 @@ func (w *walk) recordOf(c *flow.Context) memory.Value {
 
 // initial returns the cell that holds a byte until it is written.
 func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
-	key := byteKey{object: origin.Object(), offset: offset}
-	zero := cell{Span: ir.Span{Object: key.object, From: offset, To: offset + 1}, Value: w.plain(w.b.Const(8, 0))}
-	switch known := w.program.Controller.Bytes[uint64(offset)]; {
-	case origin.Serial() != 0:
-		return zero
-	case key.object != ir.Device:
-		key.atReset = w.isReset()
-		return cached(w.bytes, key, func() cell { return w.content(zero) })
-	case known.Control == 0 || w.isReset():
-		zero.Bits = w.b.Const(8, uint64(known.Reset))
+	zero := cell{Span: ir.Span{Object: origin.Object(), From: offset, To: offset + 1}, Value: w.plain(w.b.Const(8, 0))}
+	if origin.Serial() != 0 {
 		return zero
 	}
-	key.start = w.Point
-	return cached(w.bytes, key, func() cell {
-		state := cached(w.controls, w.Point, func() flow.State { return w.Point.Instance.Before(w.Point.Instr) })
-		return cell{Span: zero.Span, Value: w.anyOf(8, state.Control(uint64(offset))), assumed: true}
+	return cached(w.bytes, byteKey{zero.Object, offset, w.Point, w.isReset()}, func() cell {
+		if zero.Object == ir.Device {
+			return w.register(zero)
+		}
+		return w.content(zero)
 	})
 }
 
-// content returns the cell of an object's assumed instance that holds a byte, which is otherwise zero.
-func (w *walk) content(zero cell) cell {
-	object := w.program.Objects[zero.Object]
-	varies := object.Arbitrary || !w.isReset() && symbolic.Varies(w.facts, object, false)
-	content := symbolic.AtReset(w.b, object)
-	if varies {
-		content = symbolic.Cells(w.facts, object, symbolic.AssumedSize(object), func(span ir.Span, values flow.Value) memory.Value {
-			return cached(w.assumptions.values, span, func() memory.Value { return w.anyOf(8*int(span.To-span.From), values) })
-		})
+func (w *walk) state() flow.State {
+	return cached(w.states, w.Point, func() flow.State { return w.Point.Instance.Before(w.Point.Instr) })
+}
+
+// oneOf returns the cell for a span that may hold any of some values.
+func (w *walk) oneOf(span ir.Span, values flow.Value) cell {
+	known := w.variants[span]
+	i := slices.IndexFunc(known, func(c knownCell) bool { return c.values.Set.Equal(values.Set) })
+	if i < 0 {
+		i, known = len(known), append(known, knownCell{values, w.anyOf(8*int(span.To-span.From), values)})
+		w.variants[span] = known
 	}
-	if zero.From >= content.Zero() {
-		return zero
+	return cell{Span: span, Value: known[i].Value, assumed: true}
+}
+
+func (w *walk) register(c cell) cell {
+	known := w.program.Controller.Bytes[uint64(c.From)]
+	if known.Control != 0 && !w.isReset() {
+		return w.oneOf(c.Span, w.state().Control(uint64(c.From)))
 	}
-	c := content.At(zero.From, 1)
-	return cell{Span: ir.Span{Object: object.ID, From: c.Offset, To: c.Offset + int64(c.Size)}, Value: c.Value, assumed: varies}
+	c.Bits = w.b.Const(8, uint64(known.Reset))
+	return c
+}
+
+// schedules reports whether a byte is part of what decides if a task may run. Left at zero, it lets all take turns:
+// the static analysis has said where the intruder can come.
+func (w *walk) schedules(span ir.Span) bool {
+	return w.program.Scheduler.Policy != ir.NoTasks && slices.ContainsFunc(w.facts.Contexts, func(c *flow.Context) bool {
+		if c.Handler != nil {
+			return false
+		}
+		record := w.records[c.ID]()
+		record.To = record.From + ir.TaskResult
+		return record.Overlaps(span)
+	})
+}
+
+func (w *walk) content(c cell) cell {
+	object := w.program.Objects[c.Object]
+	if object.Arbitrary || !w.isReset() && symbolic.Varies(w.facts, object, false) && !w.schedules(c.Span) {
+		return w.oneOf(w.state().Stored(c.Object, c.From))
+	}
+	c.Value = symbolic.AtReset(w.b, object).At(c.From, 1).Value
+	return c
 }

@@ -60,11 +60,10 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	}
 	c.touched = at
 	switch width := 8 * instr.Size; {
-	case instr.Op == ir.Load && at.origin == 0 && c.unsteady:
+	case instr.Op == ir.Load && at.origin == 0 && w.isReset():
 		w.give(instr, w.input(w.fresh(0, width)))
 	case instr.Op == ir.Load && at.origin == 0:
-		c.steady = w.isReset() // an assumed state should do without
-		w.give(instr, w.plain(w.b.Const(width, 0)))
+		w.give(instr, w.plain(w.b.Const(width, 0))) // a state that is assumed should not rest on what this gives
 	case instr.Op == ir.Load && at.Object == ir.Device:
 		w.give(instr, w.input(w.readDevice(c, at)))
 	case instr.Op == ir.Load:

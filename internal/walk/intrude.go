@@ -90,8 +90,11 @@ func (w *walk) intrude(instr *ir.Instr) outcome {
 		c.options = 0
 		return stuck
 	default:
-		c.option = c.options
+		if c.option < len(entrances) {
+			c.options = 0 // it is not admitted
+		}
 		deferred := c.blame
+		deferred.steps = append(slices.Clip(deferred.steps), blamed{w.now(), byRunning})
 		w.deferred = &deferred
 		return going
 	}

@@ -3,7 +3,6 @@ package walk
 import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/memory"
-	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -80,10 +79,6 @@ func (w *walk) newFrame(in *flow.Instance) *frame {
 func (w *walk) assume(number int, at window.Point) actor {
 	a := actor{number: number, record: w.recordOf(at.Instance.Context)}
 	w.assumeFrame(&a, at)
-	if origin := symbolic.Origin(w.value(a.record.Origin)); origin != 0 {
-		offset := int64(w.value(a.record.Bits)-w.program.Objects[origin.Object()].Address) + ir.TaskHeld
-		w.want(w.b.Eq(w.byteOf(w.cellAt(origin, offset), offset), w.b.Const(8, 0)))
-	}
 	return a
 }
 

@@ -18,13 +18,17 @@ type retreats struct {
 	// tried counts how often each choice has been made again because of each dead end.
 	tried      map[retry]remoteness
 	objections map[objection]int
+	// doubted has the reads of registers that are no longer taken to read back.
+	doubted map[*ir.Instr]bool
 	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
 	liked map[term.Term]bool
 	wish  term.Term
 }
 
 func newRetreats(floor stepID) retreats {
-	return retreats{floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, liked: map[term.Term]bool{}}
+	return retreats{
+		floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, doubted: map[*ir.Instr]bool{}, liked: map[term.Term]bool{},
+	}
 }
 
 // objection is a branch, and how far along the guide it is met.
@@ -49,12 +53,13 @@ type remedy struct {
 
 // What it adds to the remoteness of a remedy to be of some sort.
 const (
-	toAvoid   remoteness = 1 // a marked step
-	toChange  remoteness = 2 // what a marked step reads
-	toUnblock remoteness = 2 // a way that could not be taken
-	toStray   remoteness = 3 // from the guide
-	toDoubt   remoteness = 3 // that a register reads back
-	toSummon  remoteness = 4 // another handler
+	toAvoid    remoteness = 1 // a marked step
+	toChange   remoteness = 2 // what a marked step reads
+	toUnblock  remoteness = 2 // a way that could not be taken
+	toPostpone remoteness = 3 // the intruder, or to take that back
+	toStray    remoteness = 3 // from the guide
+	toDoubt    remoteness = 3 // that a register reads back
+	toSummon   remoteness = 4 // another handler
 )
 
 const (
@@ -107,7 +112,7 @@ func (w *walk) goBack(limit remoteness, accuses func()) bool {
 		for _, key := range w.retriesOf(s, c, end) {
 			w.tried[key]++
 		}
-		w.fault = blame{}
+		w.fault, w.doubted[s.instr] = blame{}, best.unsteady || w.doubted[s.instr]
 		w.rewind(best.at, best.attempt)
 		return true
 	}
@@ -195,6 +200,8 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 		w.explainContent(s, c)
 	}
 	switch r.blame = (blame{}); {
+	case c.kind == timed && c.options > 1:
+		r.option, r.remoteness = (c.option+1)%c.options, s.remoteness+toPostpone
 	case c.kind == listed || c.kind == timed:
 		if r.option++; r.option < c.options {
 			r.remoteness = s.remoteness + toChange

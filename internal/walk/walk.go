@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
 )
 
 // walk is the state of one attempt.
@@ -16,6 +17,9 @@ type walk struct {
 	guide  *guide
 	// notBefore is how many forks of the guide the intruder lets pass.
 	notBefore int
+	// written and doors remember what the terrain and the router have said.
+	written map[ir.Span]*writers
+	doors   map[door][]window.Point
 	conditions
 	assumptions
 	world

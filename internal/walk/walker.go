@@ -150,7 +150,7 @@ func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) 
 }
 
 func (k *Walker) newWalk() *walk {
-	w := &walk{Terrain: k.Terrain, router: k.router}
+	w := &walk{Terrain: k.Terrain, router: k.router, written: map[ir.Span]*writers{}, doors: map[door][]window.Point{}}
 	w.conditions.init(k.ctx)
 	w.assumptions.init()
 	w.counts.grow(len(k.program.Instrs))

@@ -144,7 +144,7 @@ func (w *walk) readDevice(c *choice, at touch) (bits term.Term) {
 		}
 		known, held := w.program.Controller.Bytes[shown], w.cellAt(originOf(ir.Device), int64(shown))
 		stable := known.Control
-		if held.writer != 0 && !c.unsteady {
+		if held.writer != 0 && !w.doubted[w.steps[w.now()].instr] {
 			stable |= ^known.Driven
 		}
 		c.steady = c.steady || stable != known.Control
