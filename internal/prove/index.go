@@ -45,6 +45,7 @@ type index struct {
 	followed          memo[ir.Span, *followed]
 	twins             memo[twinning, *ir.Instr]
 	leading           memo[ir.SiteID, *marks]
+	reaches           memo[siteOn, []reach]
 	controlWriters    memo[controlBits, []*ir.Instr]
 }
 

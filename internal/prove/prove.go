@@ -28,11 +28,10 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 	if !ok {
 		return ""
 	}
-	if reason := g.proveByTwins(); reason != "" {
-		return reason
-	}
-	if reason := g.proveByBarriers(); reason != "" {
-		return reason
+	for _, method := range []func() string{g.proveByBytes, g.proveByTwins, g.proveByBarriers} {
+		if reason := method(); reason != "" {
+			return reason
+		}
 	}
 	if reason := p.proveByStates(ctx, g); reason != "" {
 		return reason

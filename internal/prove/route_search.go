@@ -68,16 +68,18 @@ type search struct {
 	summaries            []*summary // by entry
 	opened               map[*flow.Instance]*summary
 	queue                queue
-	advances             map[advance]int32
-	advanceList          []advance
-	entered              map[*flow.Instance]bool
-	numbers              map[*flow.Instance]int32
-	concerns             []map[*flow.Instance]bool
-	private              []map[*flow.Instance]bool // by cell that only the victim touches: the calls in which it does
-	touches              []bool                    // by object: it holds a cell, or the bytes of the defect
-	visits               map[*ir.Block]int
-	stored               []quota
-	found                *origin
+	// latest is the number of the advance that was last asked for.
+	latest      int32
+	advances    map[advance]int32
+	advanceList []advance
+	entered     map[*flow.Instance]bool
+	numbers     map[*flow.Instance]int32
+	concerns    []map[*flow.Instance]bool
+	private     []map[*flow.Instance]bool // by cell that only the victim touches: the calls in which it does
+	touches     []bool                    // by object: it holds a cell, or the bytes of the defect
+	visits      map[*ir.Block]int
+	stored      []quota
+	found       *origin
 
 	now      nodeID
 	waiting  int32
@@ -211,12 +213,15 @@ func (m *machine) argument(args []word, i int) word {
 }
 
 func (s *search) advanceNumber() int32 {
-	number, known := s.advances[s.advance]
-	if !known {
-		number, s.advanceList = int32(len(s.advanceList)), append(s.advanceList, s.advance)
-		s.advances[s.advance] = number
+	if len(s.advanceList) > 0 && s.advanceList[s.latest] == s.advance {
+		return s.latest
 	}
-	return number
+	var known bool
+	if s.latest, known = s.advances[s.advance]; !known {
+		s.latest, s.advanceList = int32(len(s.advanceList)), append(s.advanceList, s.advance)
+		s.advances[s.advance] = s.latest
+	}
+	return s.latest
 }
 
 // A row is a call, a place, what it waits for, an advance, the cells, and then pairs of a register and its value.

@@ -40,8 +40,8 @@ type frameKey struct {
 
 // inputKey names an input by how many of its instruction the path has had before.
 type inputKey struct {
-	instr       *ir.Instr
-	count, part int
+	instr ir.InstrID
+	count int32
 }
 
 type spotKey struct {
@@ -68,13 +68,11 @@ func (w *walk) variable(key spotKey, width int) term.Term {
 	return cached(w.indices, key, func() term.Term { return w.b.Var(width) })
 }
 
-// fresh returns a variable for a part of what the present step takes from outside.
-func (w *walk) fresh(part, width int) term.Term {
+// fresh returns a variable for what the present step takes from outside.
+func (w *walk) fresh(width int) term.Term {
 	instr := w.steps[w.now()].instr
-	if part == 0 {
-		w.counts.set(int(instr.ID), w.counts.items[instr.ID]+1)
-	}
-	return cached(w.inputs, inputKey{instr, int(w.counts.items[instr.ID]), part}, func() term.Term { return w.b.Var(width) })
+	w.counts.set(int(instr.ID), w.counts.items[instr.ID]+1)
+	return cached(w.inputs, inputKey{instr.ID, w.counts.items[instr.ID]}, func() term.Term { return w.b.Var(width) })
 }
 
 func (w *walk) writersAt(span ir.Span) *writers {
@@ -107,7 +105,7 @@ func (w *walk) recordOf(c *flow.Context) memory.Value {
 // initial returns the cell that holds a byte until it is written.
 func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 	zero := cell{Span: ir.Span{Object: origin.Object(), From: offset, To: offset + 1}, Value: w.plain(w.b.Const(8, 0))}
-	if origin.Serial() != 0 {
+	if origin.Serial() != 0 || zero.Object == ir.Device && !w.isDescribed(touch{origin, zero.Span}) {
 		return zero
 	}
 	return cached(w.bytes, byteKey{zero.Object, offset, w.Point, w.isReset()}, func() cell {

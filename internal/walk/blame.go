@@ -40,6 +40,7 @@ type read struct {
 	firstReg int
 	reg      ir.Reg
 	remoteness
+	writers *writers
 }
 
 // intruded stands, as read.since, for memory that the intruder has written to the victim's harm.
@@ -102,19 +103,31 @@ func (w *walk) accuse(b blame, r remoteness) {
 func (w *walk) watch(r read) {
 	same := func(old read) bool { return old.span == r.span && old.reg == r.reg && old.since == r.since }
 	if len(w.watched) < mostReads && r.remoteness < outOfReach && !slices.ContainsFunc(w.watched, same) {
-		w.watched = append(w.watched, r)
+		if r.reg == 0 {
+			r.writers = w.writersAt(r.span)
+		}
+		w.watched, w.newest = append(w.watched, r), max(w.newest, r.since)
+	}
+}
+
+// unwatch drops the reads of what was written at or after a step.
+func (w *walk) unwatch(id stepID) {
+	w.watched, w.newest = slices.DeleteFunc(w.watched, func(r read) bool { return r.since >= id }), 0
+	for _, r := range w.watched {
+		w.newest = max(w.newest, r.since)
 	}
 }
 
 // help returns how remote the nearest read is that the other way of a branch might have changed.
 func (w *walk) help(s *step, c *choice) remoteness {
 	nearest := outOfReach
-	for _, r := range w.watched {
+	for i := range w.watched {
+		r := &w.watched[i]
 		var blocks []*ir.Block
 		switch {
 		case r.remoteness >= nearest:
 		case r.reg == 0:
-			blocks = w.writersAt(r.span).blocks[s.frame.instance]
+			blocks = r.writers.blocks[s.frame.instance]
 		case r.firstReg == s.frame.firstReg:
 			blocks = s.frame.setters[r.reg]
 		}

@@ -23,7 +23,7 @@ func (w *walk) turnsOf(loop *ir.Loop) int { return w.firstLoop + w.frame.loops[l
 
 // branch takes the way to the goal, if the state can be chosen so.
 func (w *walk) branch(condition value) outcome {
-	block, c := w.block, w.choose(forked)
+	block, c := w.block, w.choose(forked, !w.isFixed(condition.Bits))
 	ways := [2]term.Term{condition.Bits, w.b.Not(condition.Bits)}
 	distances := [2]int{w.compass.Distance(block, block.Succs[0]), w.compass.Distance(block, block.Succs[1])}
 	way := 1 - int(w.value(condition.Bits))
@@ -44,7 +44,7 @@ func (w *walk) branch(condition value) outcome {
 	if advised >= 0 && distances[advised] >= window.Far {
 		advised = -1
 	}
-	if c.free && (advised == 1-way || advised < 0 && w.prefers(distances[1-way], distances[way])) {
+	if c.free && (advised == 1-way || advised < 0 && w.prefers(block.Succs[1-way], distances[1-way], distances[way])) {
 		if c.free = w.wantFor(c, ways[1-way]); c.free {
 			way = 1 - way
 		}
@@ -61,7 +61,7 @@ func (w *walk) branch(condition value) outcome {
 		return going
 	}
 	w.open = &region{w.now(), join, w.open}
-	for loop := block.Loop; loop != nil && !loop.Contains(block.Succs[1-way]); loop = loop.Parent {
+	for loop := block.Loop; loop != nil && !c.free && !loop.Contains(block.Succs[1-way]); loop = loop.Parent {
 		t := w.loops.items[w.turnsOf(loop)]
 		t.print = mix(t.print, condition.print)
 		w.loops.set(w.turnsOf(loop), t)
@@ -78,13 +78,19 @@ func (w *walk) distanceFrom(join *ir.Block) int {
 }
 
 // prefers reports whether a way is worth changing the state for, given its distance and that of the usual one.
-func (w *walk) prefers(other, usual int) bool {
+func (w *walk) prefers(to *ir.Block, other, usual int) bool {
 	slack := detour
 	if w.Attempt%2 == 1 {
 		slack *= detour
 	}
-	if loop := w.block.Loop; loop != nil && w.loops.items[w.turnsOf(loop)].made {
-		slack = 0
+	if loop := w.block.Loop; loop != nil {
+		t := w.loops.items[w.turnsOf(loop)]
+		if t.repeats > 0 && other < window.Far && !loop.Contains(to) {
+			return true // the way out that seemed nearer is not open
+		}
+		if t.made {
+			slack = 0
+		}
 	}
 	restless := w.Attempt > 1 && usual < window.Far && w.random.IntN(12) == 0
 	return other < window.Far && (other+slack < usual) != restless

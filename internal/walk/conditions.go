@@ -67,6 +67,11 @@ func (c *conditions) value(t term.Term) uint64 {
 	return c.model.Eval(t)
 }
 
+func (c *conditions) isFixed(t term.Term) bool {
+	_, known := c.b.Value(t)
+	return known
+}
+
 // fix returns the value of a term, which stays so from now on.
 func (c *conditions) fix(t term.Term) uint64 {
 	bits, known := c.b.Value(t)

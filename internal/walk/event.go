@@ -48,7 +48,9 @@ func (w *walk) perform(instr *ir.Instr) outcome {
 }
 
 func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
-	c := w.choose(located)
+	// A read may be doubted, or come after a helper.
+	c := w.choose(located, !w.isFixed(args[0].Bits) || !w.isFixed(args[0].Origin) ||
+		instr.Op == ir.Load && (w.Helpers || args[0].Origin == originOf(ir.Device).Term(w.b)))
 	if instr.Before == 0 {
 		if !w.shun(c, args[0]) || !w.aim(c, instr, args[0]) {
 			return at, false
@@ -61,17 +63,17 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	c.touched = at
 	switch width := 8 * instr.Size; {
 	case instr.Op == ir.Load && at.origin == 0 && w.isReset():
-		w.give(instr, w.input(w.fresh(0, width)))
+		w.give(instr, w.input(w.fresh(width)))
 	case instr.Op == ir.Load && at.origin == 0:
 		w.give(instr, w.plain(w.b.Const(width, 0))) // a state that is assumed should not rest on what this gives
 	case instr.Op == ir.Load && at.Object == ir.Device:
-		w.give(instr, w.input(w.readDevice(c, at)))
+		w.give(instr, w.readDevice(c, at))
 	case instr.Op == ir.Load:
 		w.give(instr, w.load(c, at))
 	case at.origin == 0:
 	case instr.Op == ir.SetBits:
 		w.storeBits(c, at, w.b.Resize(args[1].Bits, width), w.b.Resize(args[2].Bits, width))
-	case at.Object == ir.Device:
+	case at.Object == ir.Device && w.isDescribed(at):
 		w.storeBits(c, at, w.b.Const(width, ir.Mask(width)), w.b.Resize(args[1].Bits, width))
 	default:
 		args[1].Bits = w.b.Resize(args[1].Bits, width)
@@ -132,7 +134,7 @@ func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
 
 // synchronise passes a Wait, Lock or Unlock without blocking, or reports that it cannot.
 func (w *walk) synchronise(instr *ir.Instr, args [3]value) bool {
-	b, c, size := w.b, w.choose(located), ir.MutexSize
+	b, c, size := w.b, w.choose(located, true), ir.MutexSize
 	if instr.Op == ir.Wait {
 		size = 1
 	}

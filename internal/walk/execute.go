@@ -77,7 +77,7 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 			return stuck
 		}
 	case ir.Input:
-		w.give(instr, w.input(w.fresh(0, width)))
+		w.give(instr, w.input(w.fresh(width)))
 	case ir.Alloc:
 		w.give(instr, w.alloc(w.program.Objects[instr.Object]))
 	case ir.Extent:
@@ -107,7 +107,7 @@ func nearest[T any](options []T, distance func(T) int) []T {
 
 // pick returns the first option not tried yet whose condition can be met, and makes that a choice.
 func pick[T any](w *walk, options []T, condition func(T) term.Term) (option T, ok bool) {
-	c := w.choose(listed)
+	c := w.choose(listed, true)
 	for c.options = len(options); c.option < c.options; c.option++ {
 		if w.wantFor(c, condition(options[c.option])) {
 			return options[c.option], true

@@ -88,10 +88,8 @@ type choice struct {
 	attempt
 	kind    choiceKind
 	options int
-	from    position
-	// The marks are those of the trails at that time.
-	regs, loops, slots, counts trailMark
-	kept, read                 int32
+	// from is nil if nothing about it can go otherwise.
+	from *checkpoint
 
 	// useful is set if the way not taken can lead to the goal, and shorter if it does so before the two join.
 	useful, shorter bool
@@ -105,6 +103,13 @@ type choice struct {
 	loose, steady bool
 	touched       touch
 	writers       [2]stepID
+}
+
+// checkpoint is the state just before a step.
+type checkpoint struct {
+	position
+	regs, loops, slots, counts trailMark
+	kept, read                 int
 }
 
 // attempt is what a choice knows when it is made again.
@@ -151,14 +156,14 @@ func (w *walk) record(instr *ir.Instr) *step {
 	return &w.steps[w.now()]
 }
 
-// choose makes the present step a choice. It must have changed nothing yet.
-func (w *walk) choose(kind choiceKind) *choice {
-	w.choices = append(w.choices, choice{
-		kind: kind, from: w.position, regs: w.regs.mark(), loops: w.loops.mark(), slots: w.slots.mark(), counts: w.counts.mark(),
-		kept: int32(len(w.kept)), read: int32(len(w.read)),
-	})
+// choose makes the present step a choice, which can be made again if it is open. It must have changed nothing yet.
+func (w *walk) choose(kind choiceKind, open bool) *choice {
+	w.choices = append(w.choices, choice{kind: kind})
 	w.steps[w.now()].choice = int32(len(w.choices))
 	c := &w.choices[len(w.choices)-1]
+	if open {
+		c.from = &checkpoint{w.position, w.regs.mark(), w.loops.mark(), w.slots.mark(), w.counts.mark(), len(w.kept), len(w.read)}
+	}
 	if w.resumed != nil {
 		c.attempt, w.resumed = *w.resumed, nil
 	}
@@ -167,12 +172,12 @@ func (w *walk) choose(kind choiceKind) *choice {
 
 // rewind goes back to just before a choice.
 func (w *walk) rewind(id stepID, next attempt) {
-	c := &w.choices[w.steps[id].choice-1]
-	w.position, w.resumed, w.read = c.from, &next, w.read[:c.read]
+	c := w.choices[w.steps[id].choice-1].from
+	w.position, w.resumed, w.read = c.position, &next, w.read[:c.read]
 	w.regs.rewind(c.regs)
 	w.loops.rewind(c.loops)
 	w.slots.undo(c.slots)
 	w.counts.undo(c.counts)
-	w.release(int(c.kept))
+	w.release(c.kept)
 	w.steps, w.choices = w.steps[:id], w.choices[:w.steps[id].choice-1]
 }

@@ -77,7 +77,7 @@ func (w *walk) entrances(c *flow.Context, e errand) (found []entrance) {
 // intrude lets the intruder in. The last option is to put that off.
 func (w *walk) intrude(instr *ir.Instr) outcome {
 	w.record(instr).role = decides
-	c := w.choose(timed)
+	c := w.choose(timed, true)
 	var entrances []entrance
 	for _, e := range w.errands() {
 		entrances = append(entrances, w.entrances(w.intruder, e)...)
@@ -176,7 +176,7 @@ func (w *walk) handBack() bool {
 
 // maySummon reports whether one more handler may be able to change what a read has given.
 func (w *walk) maySummon(c *choice) bool {
-	from := &c.from
+	from := c.from
 	return w.Helpers && c.touched.origin != 0 && from.begun && from.latest != 0 && from.atomic == 0 && from.arrivals < w.Arrivals &&
 		from.block.Instrs[from.next].Before == 0 && c.helper < min(mostHelpers, len(w.writersAt(c.touched.Span).helpers))
 }
@@ -184,7 +184,7 @@ func (w *walk) maySummon(c *choice) bool {
 // summon lets a handler write what the next instruction reads.
 func (w *walk) summon(instr *ir.Instr) outcome {
 	w.record(instr).role = decides
-	c := w.choose(summoned)
+	c := w.choose(summoned, true)
 	c.touched, c.option = c.shunned[0], 1
 	helpers := w.writersAt(c.touched.Span).helpers
 	write := helpers[(c.helper-1+w.Attempt)%len(helpers)]

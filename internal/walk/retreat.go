@@ -15,6 +15,8 @@ type retreats struct {
 	fault   blame
 	marked  []stepID
 	watched []read
+	// newest is the latest since among them.
+	newest stepID
 	// tried counts how often each choice has been made again because of each dead end.
 	tried      map[retry]remoteness
 	objections map[objection]int
@@ -122,7 +124,7 @@ func (w *walk) goBack(limit remoteness, accuses func()) bool {
 // mayTurn reports whether the other way of a branch can be taken, given only what came before it.
 func (w *walk) mayTurn(c *choice) bool {
 	other := w.b.Not(c.condition)
-	if c.free = w.allows(other, int(c.kept)); c.free {
+	if c.free = w.allows(other, c.from.kept); c.free {
 		w.liked[other], w.liked[c.condition] = true, false
 	} else {
 		w.regret(term.False, &c.blame)
@@ -143,7 +145,9 @@ func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
 			}
 			continue
 		}
-		w.watched = slices.DeleteFunc(w.watched, func(r read) bool { return r.since >= id })
+		if w.newest >= id {
+			w.unwatch(id)
+		}
 		c := &w.choices[s.choice-1]
 		if r := w.remedyAt(s, c); r.remoteness < best.remoteness {
 			if r.remoteness += w.reluctance(s, c, end); r.remoteness < best.remoteness {
@@ -200,6 +204,7 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 		w.explainContent(s, c)
 	}
 	switch r.blame = (blame{}); {
+	case c.from == nil:
 	case c.kind == timed && c.options > 1:
 		r.option, r.remoteness = (c.option+1)%c.options, s.remoteness+toPostpone
 	case c.kind == listed || c.kind == timed:

@@ -14,18 +14,19 @@ import (
 
 // Terrain is what all walks know about one program. It is safe for concurrent use.
 type Terrain struct {
-	facts    *flow.Facts
-	program  *ir.Program
-	planner  *window.Planner
-	unroller *unroll.Unroller
-	records  []func() ir.Span // by context
-	outlines sync.Map         // *ir.Function → *outline
-	writers  sync.Map         // ir.Span → *writers
+	facts     *flow.Facts
+	program   *ir.Program
+	planner   *window.Planner
+	unroller  *unroll.Unroller
+	described []uint64         // the addresses of the controller's bytes
+	records   []func() ir.Span // by context
+	outlines  sync.Map         // *ir.Function → *outline
+	writers   sync.Map         // ir.Span → *writers
 }
 
 // New returns the terrain of a program, which is worked out as walks need it.
 func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) *Terrain {
-	t := &Terrain{facts: facts, program: facts.Program, planner: planner, unroller: unroller}
+	t := &Terrain{facts: facts, program: facts.Program, planner: planner, unroller: unroller, described: facts.Program.Controller.Addresses()}
 	for _, c := range facts.Contexts {
 		t.records = append(t.records, sync.OnceValue(func() ir.Span { return seqz.RecordOf(facts, c) }))
 	}

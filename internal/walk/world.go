@@ -119,7 +119,7 @@ func (w *walk) store(at touch, v memory.Value) {
 
 func (w *walk) storeBits(c *choice, at touch, mask, bits term.Term) {
 	b, size := w.b, int(at.To-at.From)
-	if at.Object != ir.Device {
+	if at.Object != ir.Device || !w.isDescribed(at) {
 		w.store(at, w.plain(symbolic.Blend(b, mask, bits, w.load(c, at).Bits)))
 		return
 	}
@@ -134,30 +134,51 @@ func deviceByte(address uint64) touch {
 	return touch{originOf(ir.Device), ir.Span{Object: ir.Device, From: int64(address), To: int64(address) + 1}}
 }
 
+// isDescribed reports whether the target says anything about some device bytes.
+func (w *walk) isDescribed(at touch) bool {
+	return len(ir.Within(w.described, uint64(at.From), uint64(at.To))) > 0
+}
+
 // readDevice takes a register that has been written to read back, unless that has been tried.
-func (w *walk) readDevice(c *choice, at touch) (bits term.Term) {
-	b := w.b
-	for address := uint64(at.From); address < uint64(at.To); address++ {
-		shown := address
-		if known := w.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			shown = known.Target
+func (w *walk) readDevice(c *choice, at touch) memory.Value {
+	size, doubted := int(at.To-at.From), w.doubted[w.steps[w.now()].instr]
+	var stored term.Term
+	var stable uint64
+	described := w.isDescribed(at)
+	for i := range size {
+		address, known := uint64(at.From)+uint64(i), ir.DeviceByte{}
+		if described {
+			if known = w.program.Controller.Bytes[address]; known.Effect != ir.Plain {
+				address, known = known.Target, w.program.Controller.Bytes[known.Target]
+			}
 		}
-		known, held := w.program.Controller.Bytes[shown], w.cellAt(originOf(ir.Device), int64(shown))
-		stable := known.Control
-		if held.writer != 0 && !w.doubted[w.steps[w.now()].instr] {
-			stable |= ^known.Driven
+		held, bits := w.cellAt(at.origin, int64(address)), known.Control
+		if held.writer != 0 && !doubted {
+			bits |= ^known.Driven
 		}
-		c.steady = c.steady || stable != known.Control
 		c.readFrom(held.writer)
-		bits = w.join(bits, symbolic.Blend(b, b.Const(8, uint64(stable)), held.Bits, w.fresh(int(address)-int(at.From), 8)))
+		c.steady, stable = c.steady || bits != known.Control, stable|uint64(bits)<<w.program.ByteShift(i, size)
+		if described {
+			stored = w.join(stored, w.byteOf(held, int64(address)))
+		}
 	}
-	return bits
+	if !described && stable != 0 {
+		stored = w.load(c, at).Bits
+	}
+	switch width := 8 * size; stable {
+	case 0:
+		return w.input(w.fresh(width))
+	case ir.Mask(width):
+		return w.plain(stored)
+	default:
+		return w.input(symbolic.Blend(w.b, w.b.Const(width, stable), stored, w.fresh(width)))
+	}
 }
 
 func (w *walk) setBits(writes []ir.Bits) {
 	for _, write := range writes {
 		at := deviceByte(write.Address)
-		w.store(at, w.plain(symbolic.Blend(w.b, w.b.Const(8, uint64(write.Mask)), w.b.Const(8, uint64(write.Value)), w.cellAt(at.origin, at.From).Bits)))
+		w.store(at, w.plain(symbolic.Blend(w.b, w.b.Const(8, uint64(write.Mask)), w.b.Const(8, uint64(write.Value)), w.byteOf(w.cellAt(at.origin, at.From), at.From))))
 	}
 }
 
@@ -166,7 +187,7 @@ func (w *walk) controller(b *blame) symbolic.Controller {
 	return symbolic.Controller{Controller: &w.program.Controller, Terms: w.b, Byte: func(address uint64) term.Term {
 		held := w.cellAt(originOf(ir.Device), int64(address))
 		b.steps, b.reads = append(b.steps, blamed{held.writer, byValue}), append(b.reads, read{since: held.writer, span: held.Span})
-		return held.Bits
+		return w.byteOf(held, int64(address))
 	}}
 }
 

@@ -54,8 +54,15 @@ func (g *goal) onward(in *flow.Instance) int {
 }
 
 func (g *goal) from(in *flow.Instance, block *ir.Block) int {
+	if table := g.tableOf(in); table != nil {
+		return table[block.Index]
+	}
+	return Far
+}
+
+func (g *goal) tableOf(in *flow.Instance) []int {
 	if !g.leads[in] {
-		return Far
+		return nil
 	}
 	table, ok := g.tables[in]
 	if !ok {
@@ -65,7 +72,7 @@ func (g *goal) from(in *flow.Instance, block *ir.Block) int {
 			return g.run(in, block.Instrs), g.within(in, block.Instrs)
 		})
 	}
-	return table[block.Index]
+	return table
 }
 
 // within returns the cost of getting to the operation in some instructions, or in a call among them.
@@ -93,6 +100,12 @@ type Compass struct {
 	instance *flow.Instance
 	after    int
 	slack    int
+	// toGoal and toReturn are the tables of the instance. The first is nil if it does not lead there.
+	toGoal, toReturn []int
+}
+
+func (g *goal) compass(in *flow.Instance, after int) Compass {
+	return Compass{goal: g, instance: in, after: after, toGoal: g.tableOf(in), toReturn: g.table(in)}
 }
 
 // Distance returns the fewest instructions to the goal by way of an edge, or Far.
@@ -105,7 +118,11 @@ func (g Compass) Distance(from, to *ir.Block) int {
 
 // From returns the fewest instructions to the goal from the start of a block, or Far.
 func (g Compass) From(block *ir.Block) int {
-	return min(Far, g.from(g.instance, block), g.table(g.instance)[block.Index]+g.after)
+	distance := min(Far, g.toReturn[block.Index]+g.after)
+	if g.toGoal != nil {
+		return min(distance, g.toGoal[block.Index])
+	}
+	return distance
 }
 
 // OnReturn returns the fewest instructions to the goal once the call has returned, or Far.
@@ -134,24 +151,22 @@ func (g Compass) Enter(call *ir.Instr, callee *ir.Function) unroll.Guide {
 
 // Into returns the compass for an instance that a call starts.
 func (g Compass) Into(call *ir.Instr, callee *flow.Instance) Compass {
-	return Compass{goal: g.goal, instance: callee, after: g.Beyond(call), slack: g.slack}
+	inner := g.compass(callee, g.Beyond(call))
+	inner.slack = g.slack
+	return inner
 }
 
 // Outward returns the compass of a call that may return to any caller. It leads to the last operation
 // of a route, or if that has none, out of the call.
 func (r *Router) Outward(in *flow.Instance, route Route) Compass {
 	route.Scope.Instance = in
-	compass := Compass{goal: r.goalOf(route), instance: in}
-	if route.Last != 0 {
-		compass.after = compass.onward(in)
-	}
-	return compass
+	return Compass{goal: r.goalOf(route)}.Out(in)
 }
 
 // Out returns the compass of a call that has been returned to.
 func (g Compass) Out(caller *flow.Instance) Compass {
-	if g.instance = caller; g.route.Last != 0 {
-		g.after = g.onward(caller)
+	if g.route.Last == 0 {
+		return g.compass(caller, 0)
 	}
-	return g
+	return g.compass(caller, g.onward(caller))
 }

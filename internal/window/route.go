@@ -61,7 +61,7 @@ func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
 	for _, stack := range stacks {
 		n := Narrow{Length: Far, stack: stack}
 		for _, call := range stack {
-			frame := Compass{goal: g, instance: call.Instance, after: n.Length}
+			frame := g.compass(call.Instance, n.Length)
 			n.guides, n.Length = append(n.guides, frame), frame.Beyond(call.At)
 		}
 		windows = append(windows, n)
