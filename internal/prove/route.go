@@ -42,6 +42,8 @@ type Tracked struct {
 	complete bool
 	// exhausted is set if there were too many states.
 	exhausted bool
+	// work is its number of states, and wasted that of the intruders on a journey since one was refuted.
+	work, wasted int
 	// shared is what the intruders on a journey have needed so far.
 	shared *precision
 }
@@ -102,6 +104,10 @@ func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (res
 }
 
 func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int) *Tracked {
+	// Where intruders have not mattered so far, they are unlikely to.
+	if alone.wasted >= 3*states {
+		return alone
+	}
 	if alone.shared == nil {
 		alone.shared = newPrecision()
 	}
@@ -109,6 +115,9 @@ func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int)
 	result := p.pursue(ctx, states)
 	if result.Reason == "" && !result.complete {
 		result.Lead = alone.Lead
+	}
+	if alone.wasted += result.work; result.Reason != "" {
+		alone.wasted = 0
 	}
 	if result.exhausted {
 		alone.shared = nil
@@ -151,11 +160,11 @@ func (t *Tracker) newPursuit(g *goal, victim *flow.Context) *pursuit {
 func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
 	result := &Tracked{}
 	for range mostRefinements {
-		found, work := p.search(states)
+		found, work := p.search(states - result.work)
 		if found == nil {
 			return &Tracked{Reason: p.reason()}
 		}
-		if states -= work; len(found) == 0 || ctx.Err() != nil {
+		if result.work += work; len(found) == 0 || ctx.Err() != nil {
 			result.exhausted = true
 			break
 		}

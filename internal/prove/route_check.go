@@ -146,7 +146,7 @@ func (c *checker) follow(l, next leg) {
 			c.set(o.Dst, anything)
 		default:
 			c.gap(o)
-			c.perform(o, last && l.end == begins, last && l.end == finishes)
+			c.perform(l.ops[:i+1], last && l.end == begins, last && l.end == finishes)
 		}
 	}
 }
@@ -199,7 +199,8 @@ func (c *checker) cellFor(t touch) int {
 	return cell
 }
 
-func (c *checker) perform(o *operation, first, last bool) {
+func (c *checker) perform(ops []operation, first, last bool) {
+	o := &ops[len(ops)-1]
 	if !o.Op.IsAccess() {
 		if o.Dst != 0 {
 			c.set(o.Dst, c.staticResult(o))
@@ -225,7 +226,7 @@ func (c *checker) perform(o *operation, first, last bool) {
 	c.addresses = append(c.addresses, use{source: c.source(0, address), always: allBits})
 	switch seen := c.observe(o, t); {
 	case first && seen == beginning:
-		c.begin(o, t)
+		c.begin(ops, t, c.narrowing(address))
 	case first, seen == frustration, last && seen != completion:
 		c.astray, c.conflicts = true, append(c.conflicts, c.addresses)
 	}
@@ -253,16 +254,21 @@ func (c *checker) branch(l leg) {
 	o := l.ops[len(l.ops)-1]
 	condition := c.whole(o.Args[0])
 	if c.mayBe(c.operand(o.Args[0]), uint64(1-l.way)) {
-		c.narrow(l.ops, l.way, func(_ *word, reg ir.Reg, cell int) {
-			if cell >= 0 {
-				c.written[cell] = c.source(0, condition, use{source: c.written[cell], through: allBits})
-			} else {
-				c.sources[reg] = c.source(reg, condition, use{source: c.sources[reg], through: allBits})
-			}
-		})
+		c.narrow(l.ops, l.way, c.narrowing(condition))
 		return
 	}
 	c.conflicts = append(c.conflicts, []use{condition})
+}
+
+// narrowing returns what notes that a register or a cell now depends on a reason too.
+func (c *checker) narrowing(reason use) func(*word, ir.Reg, int) {
+	return func(_ *word, reg ir.Reg, cell int) {
+		if cell >= 0 {
+			c.written[cell] = c.source(0, reason, use{source: c.written[cell], through: allBits})
+		} else {
+			c.sources[reg] = c.source(reg, reason, use{source: c.sources[reg], through: allBits})
+		}
+	}
 }
 
 func (c *checker) call(o *operation, callee *routine) {

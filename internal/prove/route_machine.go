@@ -241,8 +241,12 @@ func whole(o *operation, t touch) touch {
 	return t
 }
 
-// begin starts to watch the bytes of the victim's first access.
-func (m *machine) begin(o *operation, t touch) {
+// begin starts to watch the bytes of the victim's first access, the last of some operations. Its address is then no null pointer.
+func (m *machine) begin(ops []operation, t touch, changing func(at *word, reg ir.Reg, cell int)) {
+	o := &ops[len(ops)-1]
+	if reg := o.Args[0].Reg; reg != 0 && reg != o.Dst && m.holding[reg] != anything {
+		m.narrowTo(ops, reg, value.Value{Parts: m.sets[m.holding[reg]].Parts}, changing)
+	}
 	m.advance = advance{begun: true, within: o.After > 0, pending: m.intrusions, first: m.from, last: m.to}
 	if span := whole(o, t).span; t.valid && t.known {
 		m.advance.first.From, m.advance.first.To = max(m.from.From, span.From), min(m.from.To, span.To)

@@ -38,7 +38,7 @@ func (s *search) run(id nodeID) {
 		} else if others.Len() > 0 {
 			s.current = s.current[:0]
 		}
-		changed, goesOn := s.perform(n.call, o)
+		changed, goesOn := s.perform(n.call, ops[:i+1])
 		if !goesOn {
 			return
 		}
@@ -55,8 +55,9 @@ func (m *machine) resultOf(o *operation) word {
 	return anything
 }
 
-// perform does an event, or a call that does not matter. It reports whether that has used the state, and whether the run goes on.
-func (s *search) perform(call *summary, o *operation) (used, goesOn bool) {
+// perform does the last of some operations: an event, or a call that does not matter. It reports whether that has used the state, and whether the run goes on.
+func (s *search) perform(call *summary, ops []operation) (used, goesOn bool) {
+	o := &ops[len(ops)-1]
 	matters := o.Site == s.journey.last || slices.ContainsFunc(o.targets, func(span ir.Span) bool { return s.touches[span.Object] })
 	if !matters || !o.Op.IsAccess() {
 		if s.keeps(o.Dst) && o.Dst != 0 {
@@ -88,9 +89,10 @@ func (s *search) perform(call *summary, o *operation) (used, goesOn bool) {
 	}
 	switch before := s.advance; s.observe(o, t) {
 	case beginning:
-		s.begin(o, t)
+		s.begin(ops, t, s.remember)
 		s.push(call, o.Block, indexOf(o.Instr)+1, origin{parent: s.now, at: o.Instr})
 		s.advance = before
+		s.widen()
 	case completion:
 		s.found = &origin{parent: s.now, at: o.Instr}
 		return true, false
@@ -124,14 +126,23 @@ func (s *search) transfer(call *summary, ops []operation) {
 			if !s.Feasible(o.Block, next) || !s.mayBe(s.operand(o.Args[0]), uint64(1-way)) {
 				continue
 			}
-			var undo []narrowing
-			s.narrow(ops, way, func(at *word, _ ir.Reg, _ int) { undo = append(undo, narrowing{at, *at}) })
+			s.narrow(ops, way, s.remember)
 			s.push(call, next, 0, from)
-			for _, n := range slices.Backward(undo) {
-				*n.at = n.before
-			}
+			s.widen()
 		}
 	}
+}
+
+func (s *search) remember(at *word, _ ir.Reg, _ int) {
+	s.narrowed = append(s.narrowed, narrowing{at, *at})
+}
+
+// widen takes back what has been narrowed for one successor.
+func (s *search) widen() {
+	for _, n := range slices.Backward(s.narrowed) {
+		*n.at = n.before
+	}
+	s.narrowed = s.narrowed[:0]
 }
 
 // call enters the callees that matter, and reports whether there is one that does not.

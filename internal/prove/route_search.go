@@ -84,6 +84,7 @@ type search struct {
 	now      nodeID
 	waiting  int32
 	assigned []ir.Reg
+	narrowed []narrowing
 	row      []int32
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
 )
 
 // effort limits what one pass spends on one group. Each pass gives more to what the last left
@@ -29,11 +30,16 @@ type effort struct {
 	price time.Duration
 }
 
-const briefQuery = 500 * time.Millisecond
+const (
+	briefQuery = 500 * time.Millisecond
+	// priceOfTasks is how many times more a formula costs if there are any.
+	priceOfTasks = 5
+)
 
 var (
 	firstWalks = effort{steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, fuel: 6_000}
 	moreWalks  = effort{fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
+	longWalks  = effort{fuel: 200_000, states: 200_000, price: time.Second}
 	light      = effort{steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
 	heavy      = effort{
 		steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
@@ -52,7 +58,10 @@ func (s *searcher) efforts() []effort {
 	if !s.sprawling {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
-	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, heavy, utmost}, func(e effort) bool {
+	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, longWalks, heavy, utmost}, func(e effort) bool {
+		if s.facts.Program.Scheduler.Policy != ir.NoTasks && !e.isQuick() {
+			e.price *= priceOfTasks
+		}
 		return s.Time > 0 && e.price*time.Duration(s.Load) > s.Time
 	})
 }

@@ -45,10 +45,10 @@ func (w *walk) spotIn(among touch) spot {
 // covers returns when the whole of the access that begins with an instruction has a spot.
 func (w *walk) covers(instr *ir.Instr, address value, s spot) term.Term {
 	b, width := w.b, w.program.PointerBits
-	same := b.Eq(address.Origin, s.origin.Term(b))
-	if same == term.False {
-		return same
+	if origin, known := b.Value(address.Origin); known && symbolic.Origin(origin) != s.origin {
+		return term.False
 	}
+	same := b.Eq(address.Origin, s.origin.Term(b))
 	start := b.Apply(ir.Sub, width, address.Bits, b.Const(width, w.program.Objects[s.Object].Address+uint64(s.From)))
 	size := uint64(instr.Size + instr.After)
 	if known, ok := b.Value(start); ok {
@@ -92,7 +92,7 @@ func (w *walk) aimAstray(c *choice, instr *ir.Instr, address value) {
 		return
 	}
 	origin := w.b.Const(symbolic.OriginBits, w.value(address.Origin))
-	w.ending = w.wantFor(c, w.b.Eq(address.Origin, originOf(0).Term(w.b))) ||
+	w.ending = w.wantFor(c, w.b.Eq(address.Origin, w.none)) ||
 		w.wantFor(c, w.b.And(w.b.Eq(address.Origin, origin), w.b.Not(w.fits(address, instr.Size+instr.After))))
 	c.shorter = !w.ending
 }

@@ -100,35 +100,39 @@ func (w *walk) shun(c *choice, address value) bool {
 	return true
 }
 
-func (w *walk) offsetIn(object *ir.Object, address value) term.Term {
-	width := w.program.PointerBits
-	return w.b.Apply(ir.Sub, width, address.Bits, w.b.Const(width, object.Address))
-}
-
 // fits returns when so many bytes at an address lie within the object that it points into at present.
 func (w *walk) fits(address value, size int) term.Term {
 	object := w.program.Objects[symbolic.Origin(w.value(address.Origin)).Object()]
 	if object == nil {
 		return term.False
 	}
-	return symbolic.Fits(w.b, w.offsetIn(object, address), size, w.b.Const(64, uint64(symbolic.AssumedSize(object))))
+	width := w.program.PointerBits
+	offset := w.b.Apply(ir.Sub, width, address.Bits, w.b.Const(width, object.Address))
+	return symbolic.Fits(w.b, offset, size, w.b.Const(64, uint64(symbolic.AssumedSize(object))))
 }
 
 // locate fixes the address of an access, validly if it can, and returns its bytes.
 func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
-	b, kept := w.b, len(w.kept)
-	defer func() { c.loose = len(w.kept) > kept }()
-	w.wantFor(c, b.Not(b.Eq(address.Origin, originOf(0).Term(b))))
-	origin := symbolic.Origin(w.fix(address.Origin))
-	if origin == 0 {
+	kept := len(w.kept)
+	if !w.isFixed(address.Origin) || !w.isFixed(address.Bits) {
+		w.wantFor(c, w.b.Not(w.b.Eq(address.Origin, w.none)))
+		w.fix(address.Origin)
+		if fits := w.fits(address, size); w.wantFor(c, fits) {
+			w.fix(address.Bits)
+		} else {
+			w.fix(fits)
+		}
+	}
+	c.loose = len(w.kept) > kept
+	origin := symbolic.Origin(w.value(address.Origin))
+	object := w.program.Objects[origin.Object()]
+	if object == nil || object.ReadOnly && writes {
 		return touch{}
 	}
-	object, fits := w.program.Objects[origin.Object()], w.fits(address, size)
-	if !w.wantFor(c, fits) || object.ReadOnly && writes {
-		w.fix(fits)
+	from := int64((w.value(address.Bits) - object.Address) & ir.Mask(w.program.PointerBits))
+	if from < 0 || from > symbolic.AssumedSize(object)-int64(size) {
 		return touch{}
 	}
-	from := int64(w.fix(w.offsetIn(object, address)))
 	return touch{origin, ir.Span{Object: object.ID, From: from, To: from + int64(size)}}
 }
 

@@ -28,6 +28,9 @@ func (w *walk) operand(arg ir.Operand) value {
 			return v
 		}
 	}
+	if arg.Origin == 0 {
+		return value{Value: w.plain(w.b.Const(int(arg.Width), arg.Bits)), print: uint32(arg.Bits)}
+	}
 	return value{Value: symbolic.Constant(w.b, arg), print: uint32(arg.Bits)}
 }
 
@@ -44,7 +47,7 @@ func (w *walk) give(instr *ir.Instr, v memory.Value) {
 }
 
 func (w *walk) plain(bits term.Term) memory.Value {
-	return memory.Value{Bits: bits, Origin: originOf(0).Term(w.b)}
+	return memory.Value{Bits: bits, Origin: w.none}
 }
 
 // begin records a step for an instruction, and returns its first operands.

@@ -187,7 +187,7 @@ func (w *walk) summon(instr *ir.Instr) outcome {
 	c := w.choose(summoned, true)
 	c.touched, c.option = c.shunned[0], 1
 	helpers := w.writersAt(c.touched.Span).helpers
-	write := helpers[(c.helper-1+w.Attempt)%len(helpers)]
+	write := helpers[c.helper-1]
 	helper := write.Instance.Context
 	first := spot{c.touched, w.b.Const(w.program.PointerBits, 0)}
 	entrances := w.entrances(helper, errand{site: write.Instr.Site, spot: first, helps: true})

@@ -66,7 +66,7 @@ const (
 
 const (
 	mostAddresses  = 4
-	mostHelpers    = 4
+	mostHelpers    = 6
 	mostObjections = 3
 )
 
@@ -205,6 +205,8 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 	}
 	switch r.blame = (blame{}); {
 	case c.from == nil:
+	case c.kind == timed && w.needsHelp(c):
+		r.helper, r.shunned, r.remoteness = 1, []touch{c.touched}, s.remoteness+toPostpone
 	case c.kind == timed && c.options > 1:
 		r.option, r.remoteness = (c.option+1)%c.options, s.remoteness+toPostpone
 	case c.kind == listed || c.kind == timed:
@@ -219,6 +221,19 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 		r.helper, r.shunned, r.remoteness = c.helper+1, []touch{c.touched}, s.remoteness+toSummon/remoteness(max(1, w.Attempt))
 	}
 	return r
+}
+
+// needsHelp reports whether the intruder has read something that only another handler can change, and notes that.
+func (w *walk) needsHelp(c *choice) bool {
+	if c.option == c.options-1 || len(w.watched) == 0 {
+		return false
+	}
+	nearest := slices.MinFunc(w.watched, func(a, b read) int { return int(a.remoteness) - int(b.remoteness) })
+	if nearest.reg != 0 || nearest.writers.blocks[w.victim.Roots[0]] != nil && !w.isReset() {
+		return false
+	}
+	c.touched = touch{originOf(nearest.span.Object), nearest.span}
+	return w.maySummon(c)
 }
 
 func (w *walk) remedyAtFork(s *step, c *choice) remedy {

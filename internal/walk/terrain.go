@@ -107,6 +107,13 @@ func (t *Terrain) writersOf(span ir.Span) *writers {
 			w.helpers = append(w.helpers, at)
 		}
 	}
+	// The first write of each handler comes ahead of the second of any.
+	seen, rank := map[*flow.Context]int{}, map[window.Point]int{}
+	for _, at := range w.helpers {
+		rank[at] = seen[at.Instance.Context]
+		seen[at.Instance.Context]++
+	}
+	slices.SortStableFunc(w.helpers, func(a, b window.Point) int { return rank[a] - rank[b] })
 	for work := stores; len(work) > 0; work = work[1:] {
 		in, block := work[0].Instance, work[0].Instr.Block
 		if len(w.blocks[in]) == 0 {

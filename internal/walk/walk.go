@@ -3,6 +3,7 @@ package walk
 import (
 	"math/rand/v2"
 
+	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -14,6 +15,7 @@ type walk struct {
 	start
 	router *window.Router
 	random *rand.Rand
+	none   term.Term // the origin of a number
 	guide  *guide
 	// notBefore is how many forks of the guide the intruder lets pass.
 	notBefore int
@@ -103,10 +105,10 @@ func (w *walk) step() outcome {
 		return w.nextErrand()
 	case w.mayHandBack(instr) && w.handBack():
 		return going
-	case w.mayIntrude(instr):
-		return w.intrude(instr)
 	case w.resumed != nil && w.resumed.helper > 0:
 		return w.summon(instr)
+	case w.mayIntrude(instr):
+		return w.intrude(instr)
 	case instr.Op.IsEvent():
 		return w.perform(instr)
 	default:

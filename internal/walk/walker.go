@@ -52,9 +52,17 @@ const (
 // candidates that differ only in the intruder's accesses come one after another.
 func (k *Walker) Walk(plan Plan) *witness.Execution {
 	starts := k.starts(plan.Candidate)
-	if len(starts) > 0 && (k.takesUp(plan, starts) || k.finds(plan, starts)) {
+	if len(starts) == 0 {
+		return nil
+	}
+	known := k.scoutingOf(starts[0].journey)
+	// On a journey where walks keep failing, ever fewer begin afresh.
+	afresh := known.failures&(known.failures-1) == 0
+	if k.takesUp(plan, starts) || afresh && k.finds(plan, starts) {
+		known.failures = 0
 		return k.walk.execution()
 	}
+	known.failures++
 	return nil
 }
 
@@ -106,11 +114,17 @@ func (p Plan) with(g *guide) Plan {
 type scouting struct {
 	guide    *guide
 	attempts int
+	// failures counts the candidates since one was found.
+	failures int
+}
+
+func (k *Walker) scoutingOf(j journey) *scouting {
+	return cached(k.journeys, j, func() *scouting { return &scouting{} })
 }
 
 // scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
 func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
-	known, last := cached(k.journeys, starts[0].journey, func() *scouting { return &scouting{} }), starts[0].last
+	known, last := k.scoutingOf(starts[0].journey), starts[0].last
 	if known.guide != nil || known.attempts > plan.Attempt {
 		return known.guide
 	}
@@ -153,6 +167,7 @@ func (k *Walker) newWalk() *walk {
 	w := &walk{Terrain: k.Terrain, router: k.router, written: map[ir.Span]*writers{}, doors: map[door][]window.Point{}}
 	w.conditions.init(k.ctx)
 	w.assumptions.init()
+	w.none = originOf(0).Term(w.b)
 	w.counts.grow(len(k.program.Instrs))
 	return w
 }
