@@ -165,7 +165,7 @@ func (c *comparison) outcomes(r route, p *ir.Program) (*flow.Facts, map[race.Key
 	}
 	config := c.source.Config
 	r.search.Bounds = result.Bounds{Arrivals: config.Arrivals, Nesting: config.Nesting, Unwind: config.Unwind, Switches: config.Switches}
-	r.search.Prove = prove.New(facts).Prove
+	r.search.Prover = prove.New(facts)
 	ctx, cancel := context.WithTimeout(c.ctx, *patience)
 	defer cancel()
 	decided, _, err := search.Decide(ctx, facts, facts.Candidates, r.search)

@@ -30,7 +30,7 @@ type tally struct{ unseen, byFlow, proved, tracked int }
 func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *tally) (reasons []string, err error) {
 	plain := seed%4 == 3
 	loaded, err := platform.LoadTextWith(t.Context(), source.Config, "test.c", source.Text,
-		simplify.Options{NoInlining: plain, NoFolding: plain, NoPromotion: plain})
+		simplify.Options{NoInlining: seed%2 == 1, NoFolding: plain, NoPromotion: plain})
 	if err != nil {
 		return nil, err
 	}
@@ -72,17 +72,24 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	return reasons, nil
 }
 
-const protocols generate.Profile = "protocols"
+const (
+	protocols generate.Profile = "protocols"
+	routes    generate.Profile = "routes"
+)
 
 func programOf(profile generate.Profile, seed uint64) generate.Program {
-	if profile == protocols {
+	switch profile {
+	case protocols:
 		return protocolProgram(seed)
+	case routes:
+		return routeProgram(seed)
+	default:
+		return generate.Small(profile, seed)
 	}
-	return generate.Small(profile, seed)
 }
 
 func TestNothingThatHappensIsProved(t *testing.T) {
-	for _, profile := range append(generate.Profiles(), protocols) {
+	for _, profile := range append(generate.Profiles(), protocols, routes) {
 		t.Run(string(profile), func(t *testing.T) {
 			var count tally
 			for seed := *first; seed < *first+*seeds; seed++ {

@@ -15,6 +15,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/testenv"
@@ -55,36 +56,45 @@ func realRaces(t *testing.T, facts *flow.Facts) (real group) {
 
 // Each way of finding executions from an assumed state is run on its own, on races that are known to happen.
 func TestWindowsNeverCoverARaceThatHappens(t *testing.T) {
+	interrupts := []generate.Profile{generate.Handlers, generate.Chips}
 	ways := []struct {
 		name   string
 		effort effort
 		run    func(*inquiry)
 		// finds is the least share of the races, in per cent, that it must show.
-		finds int
+		finds    int
+		profiles []generate.Profile
 	}{
-		{"wide", heavy, (*inquiry).searchWide, 95},
+		{"wide", heavy, (*inquiry).searchWide, 95, interrupts},
 		{"narrow", heavy, func(q *inquiry) {
 			for _, c := range q.group {
 				c.inWindows = truncated
 			}
 			q.searchNarrow()
-		}, 90},
-		{"walks", moreWalks, (*inquiry).searchOnFoot, 75},
+		}, 90, interrupts},
+		{"walks", moreWalks, func(q *inquiry) {
+			q.searchOnFoot()
+			q.followRoutes()
+			q.searchOnFoot()
+		}, 95, generate.Profiles()},
 	}
 	for _, way := range ways {
 		t.Run(way.name, func(t *testing.T) {
 			t.Parallel()
 			total, found := 0, 0
 			for seed := range uint64(*seeds) {
-				p := generate.Small([]generate.Profile{generate.Handlers, generate.Chips}[seed%2], seed)
+				p := generate.Small(way.profiles[seed%uint64(len(way.profiles))], seed)
 				facts := analyse(t, p)
 				real := realRaces(t, facts)
-				way.run(&inquiry{searcher: newSearcher(t.Context(), facts, Options{Bounds: usualBounds}), ctx: t.Context(), effort: way.effort, group: real})
+				s := newSearcher(t.Context(), facts, Options{Bounds: usualBounds, Prover: prove.New(facts)})
+				s.sprawling = way.effort.isQuick()
+				way.run(&inquiry{searcher: s, ctx: t.Context(), effort: way.effort, group: real})
 				for _, c := range real {
 					assert.Empty(t, c.fault, "seed %d", seed)
 					if total++; c.Verdict == result.Possible {
 						found++
 					} else {
+						assert.NotEqual(t, result.Refuted, c.Verdict, "seed %d: %v", seed, c.Key)
 						assert.NotEqual(t, covered, c.inWindows, "seed %d: %v", seed, c.Key)
 					}
 				}

@@ -26,6 +26,9 @@ func (w *walk) branch(condition value) outcome {
 	block, c := w.block, w.choose(forked, !w.isFixed(condition.Bits))
 	ways := [2]term.Term{condition.Bits, w.b.Not(condition.Bits)}
 	distances := [2]int{w.compass.Distance(block, block.Succs[0]), w.compass.Distance(block, block.Succs[1])}
+	if !w.isVictim() && w.errand.site == 0 && w.context().Handler == nil {
+		distances = [2]int{} // a task need only get out of its section, and may never return
+	}
 	way := 1 - int(w.value(condition.Bits))
 	if earlier := w.placeOf(ways[way]); earlier >= 0 {
 		c.decided = w.kept[earlier].step

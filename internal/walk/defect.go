@@ -165,7 +165,7 @@ func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
 	span := w.Candidate.Span
 	span.From, span.To = max(span.From, touched.From), min(span.To, touched.To+int64(first.After))
 	w.frame = w.steered(w.frame, window.Route{Last: w.last, From: span, To: cmp.Or(w.Candidate.Other, span)})
-	return goingIf(w.compass.Beyond(first) < window.Far)
+	return goingIf(w.last == 0 || w.compass.Beyond(first) < window.Far)
 }
 
 // miss ends a path on which the victim has got to its end before the intruder came.

@@ -10,9 +10,9 @@ import (
 // world is the memory, which comes to exist as it is touched.
 type world struct {
 	pages map[page]int // the index of its first slot
-	// latest is the page that was last used, and first its entry there.
-	latest page
-	first  int
+	// lastPage is the one that was last used, and lastSlot its first.
+	lastPage page
+	lastSlot int
 	// slots has, for each byte, the index of the cell that holds it, or zero if it is untouched.
 	slots trail[int32]
 	cells []cell
@@ -42,15 +42,15 @@ func (s *world) reset() {
 		s.pages = map[page]int{}
 	}
 	clear(s.pages)
-	s.latest = page{}
+	s.lastPage = page{}
 	s.slots, s.cells, s.read = trail[int32]{s.slots.items[:0], s.slots.log[:0]}, append(s.cells[:0], cell{}), s.read[:0]
 }
 
 func (s *world) slot(origin symbolic.Origin, offset int64) int {
-	if key := (page{origin, offset / pageSize}); key != s.latest {
-		s.latest, s.first = key, cached(s.pages, key, func() int { return s.slots.grow(pageSize) })
+	if key := (page{origin, offset / pageSize}); key != s.lastPage {
+		s.lastPage, s.lastSlot = key, cached(s.pages, key, func() int { return s.slots.grow(pageSize) })
 	}
-	return s.first + int(offset%pageSize)
+	return s.lastSlot + int(offset%pageSize)
 }
 
 // cellAt returns the cell that holds a byte.

@@ -1,0 +1,83 @@
+package prove
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/generate"
+)
+
+// routeWriter writes programs in which flags, results and loops decide which accesses can follow one another across calls.
+type routeWriter struct {
+	*rand.Rand
+	strings.Builder
+	callees int
+}
+
+func routeProgram(seed uint64) generate.Program {
+	w := &routeWriter{Rand: rand.New(rand.NewPCG(seed, 7))}
+	w.WriteString("void disable_isr(int), enable_isr(int); int rand(void);\n")
+	w.WriteString("volatile unsigned char f, g; volatile struct { short x, y; } s; volatile short a[3], *volatile p;\n")
+	for ; w.callees < 3; w.callees++ {
+		fmt.Fprintf(w, "int h%d(int k) {\nint i = 0, t = 0;\n", w.callees)
+		w.statements(5, 1, "return %d;")
+		w.WriteString("return t & 1;\n}\n")
+	}
+	for _, name := range []string{"low", "high"} {
+		fmt.Fprintf(w, "void %s(void) {\nint i = 0, t = 0, k = 1;\n", name)
+		fmt.Fprintf(w, "if (%s) { s.x = 4; %s = 4; }\n", w.oneOf("1", w.test()), w.place())
+		w.statements(2, 1, "t = %d; return;")
+		w.WriteString("}\n")
+	}
+	w.WriteString("int main(void) {\nint i = 0, t = 0, k = 0;\n")
+	w.statements(2, 1, "return %d;")
+	w.WriteString(w.oneOf("{\n", "for (;;) {\nt = g;\n"))
+	w.statements(6, 2, "return %d;")
+	w.WriteString("t = " + w.call() + ";\nt = " + w.call() + ";\n")
+	w.WriteString("}\n}\n")
+	return generate.Program{Text: w.String(), Config: config.Config{
+		ISR: []string{"low:1:1", "high:2:2"}, AtomicBytes: []int{0, 0, 1}[seed%3], Arrivals: 1, Nesting: 2, Unwind: 3,
+	}}
+}
+
+func (w *routeWriter) oneOf(texts ...string) string { return texts[w.IntN(len(texts))] }
+
+func (w *routeWriter) place() string {
+	return w.oneOf("s.x", "s.x", "s.y", "a[i]", "a[k & 1]", "a[2]", "*p")
+}
+
+func (w *routeWriter) call() string {
+	if w.callees == 0 {
+		return "k"
+	}
+	return fmt.Sprintf("h%d(%s)", w.IntN(w.callees), w.oneOf("0", "1", "k", "g"))
+}
+
+func (w *routeWriter) test() string {
+	return w.oneOf("", "!") + "(" + w.oneOf("f & 1", "f & 2", "f & 3", "f == 2", "g", "g == 1", "k", "t", "p", "rand() & 1", w.call(), w.call()+" == 1") + ")"
+}
+
+func (w *routeWriter) statements(most, depth int, leave string) {
+	for range 1 + w.IntN(most) {
+		choice := w.IntN(12)
+		switch {
+		case choice < 4:
+			w.WriteString(w.oneOf(w.place()+" = 1;", "t = "+w.place()+";", w.place()+" |= 2;") + "\n")
+		case choice < 7:
+			w.WriteString(w.oneOf("f |= 1;", "f |= 2;", "f &= ~1;", "f &= ~2;", "f ^= 1;", "f = 0;", "f = 2;", "f |= k;", "g = 0;", "g = 1;", "g = f;",
+				"t = f;", "k = t & 1;", "p = 0;", "p = &s.x;", "p = a + 1;", "while (!(f & 1)) {}") + "\n")
+		case choice == 7 || depth == 0:
+			w.WriteString(w.oneOf("t = "+w.call()+";", "if ("+w.test()+") { "+fmt.Sprintf(leave, w.IntN(2))+" }") + "\n")
+		default:
+			brackets := [][2]string{
+				{"if (" + w.test() + ") {", "}"}, {"if (" + w.test() + ") {", "} else { " + w.place() + " = 3; }"},
+				{"for (i = 0; i < 2; i++) {", "}"}, {"disable_isr(-1);", "enable_isr(-1);"},
+			}[choice-8]
+			w.WriteString(brackets[0] + "\n")
+			w.statements(3, depth-1, leave)
+			w.WriteString(brackets[1] + "\n")
+		}
+	}
+}
