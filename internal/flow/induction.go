@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
@@ -9,11 +10,12 @@ import (
 
 // In `while (n--) *p++ = 0` no test bounds p. But n bounds the turns, and they bound p.
 
-// induction is a register that a loop changes only by adding a constant, in one place.
+// induction is a register that a loop changes only by adding, or shifting right by, a constant, in one place.
 type induction struct {
 	reg    ir.Reg
 	step   int64
 	block  *ir.Block
+	shifts bool
 	always bool // in every turn that comes back to the head
 }
 
@@ -58,15 +60,15 @@ func inductionsOf(f *ir.Function, loop *ir.Loop) (found []induction) {
 		}
 		for _, instr := range b.Instrs {
 			settings[instr.Dst]++
-			if b.Loop != loop || instr.Op != ir.Add && instr.Op != ir.Sub || instr.Dst != instr.Args[0].Reg || instr.Args[1].Reg != 0 || instr.Args[1].Origin != 0 {
+			if b.Loop != loop || !slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.LShr}, instr.Op) || instr.Dst != instr.Args[0].Reg || instr.Args[1].Reg != 0 || instr.Args[1].Origin != 0 {
 				continue
 			}
 			step := ir.Signed(instr.Args[1].Bits, int(instr.Args[1].Width))
 			if instr.Op == ir.Sub {
 				step = -step
 			}
-			if step != 0 && max(step, -step)>>20 == 0 {
-				found = append(found, induction{instr.Dst, step, b, !isBypassed(blocks, b)})
+			if shifts := instr.Op == ir.LShr; step != 0 && max(step, -step)>>20 == 0 && (!shifts || step > 0) {
+				found = append(found, induction{instr.Dst, step, b, shifts, !isBypassed(blocks, b)})
 			}
 		}
 	}
@@ -133,7 +135,7 @@ func (r *run) narrowInductions(s *stride, to *segment, head *ir.Block) {
 		}
 	}
 	for k, i := range s.inductions {
-		if counter < 0 || k == counter || !slices.Contains(to.live, i.reg) {
+		if counter < 0 || k == counter || i.shifts || !slices.Contains(to.live, i.reg) {
 			continue
 		}
 		steps, width := turns, r.fn.Regs[i.reg].Width
@@ -153,8 +155,12 @@ func (r *run) turnsBy(s *stride, k int, to *segment, moved bool) (uint64, bool) 
 	if !i.always || !slices.Contains(to.live, i.reg) {
 		return 0, false
 	}
-	// All its values lie on one arc, and no step leaps the rest of the circle: so it has not wrapped.
 	now, start := r.regs[i.reg].Bits(), r.in.striders[s].starts[k].Bits()
+	if _, most := start.Bounds(); i.shifts {
+		// As long as a bit is left, no more have been shifted out than lay below the highest.
+		return uint64(max(bits.Len64(most), 1)-1) / uint64(i.step), !start.Empty() && !now.Has(0)
+	}
+	// All its values lie on one arc, and no step leaps the rest of the circle: so it has not wrapped.
 	at := slices.Index(r.in.layout.segments[first].live, i.reg)
 	arc := r.in.nodes[first].regs[at].Bits().Join(start).Join(now)
 	size, mask := uint64(max(i.step, -i.step)), ir.Mask(arc.Width)

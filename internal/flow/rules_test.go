@@ -136,6 +136,8 @@ var rules = []struct {
 		void clear(char *to, int n) { while (n--) *to++ = rand(); }
 		void wipe(char *to, int n) { do *to++ = 0; while (--n); }
 		int main(void) { wipe(a, 40); clear(a + 38, EITHER(2, 3)); }`},
+	{"the bits of a word bound its scan", oneHandler, race.InvalidAccess, `char a[EITHER(16, 15)]; void isr(void) {}
+		int main(void) { for (unsigned pending = rand() ? 0x8000 : rand() & 0xFFFF, i = 0; pending; pending >>= 1, i++) if (pending & 1) a[i] = 1; }`},
 	{"a counter that is skipped bounds nothing", oneHandler, race.InvalidAccess, `char a[2]; void isr(void) {}
 		int main(void) { char *to = a; for (int i = 0, again = 1; i < 2; to++) { *to = 0; EITHER(, if (again && rand()) { again = 0; continue; }) i++; } }`},
 	{"sprintf stays within its buffer", oneHandler, race.InvalidAccess, `char text[8]; void isr(void) {}

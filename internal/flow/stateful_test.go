@@ -46,7 +46,7 @@ var statefulFeatures = [][]string{
 	{"set(&own, $k);", "own = $k;", "PROBE(own);", "if (own == $k) {", "q = &own;", "if (q) *q = $k;", "{ unsigned char t; if (a) set(&t, 4); PROBE(t); }"},
 	{"helper();", "helper();", "for (int i = 0; i < 2; i++) {", "while (!$v) b = s.x;", "if ($v == $k) return;", "for (int i = 2, j = 0; i > 0; i--, j += 1 + !a) ring[j]++;",
 		"{ unsigned char *to = ring; for (int i = $k + !b; i--;) *to++ = i; }", "{ int j = a & 1, i = $k + 1; do PROBE(j++); while (--i); }",
-		"for (int i = b & 1, j = 4; i < $k; i++) { if (a) j--; PROBE(j); }", "for (int i = 0, j = 0; i < 3; j++) { PROBE(j); if (j == 1 && b) continue; i++; }"},
+		"for (unsigned left = 1 + $k + 12 * !a, j = 0; left; left >>= 1 + $k / 3, j++) PROBE(j);", "for (int i = b & 1, j = 4; i < $k; i++) { if (a) j--; PROBE(j); }", "for (int i = 0, j = 0; i < 3; j++) { PROBE(j); if (j == 1 && b) continue; i++; }"},
 }
 
 type statefulWriter struct {
