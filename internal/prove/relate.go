@@ -55,7 +55,9 @@ func (g *goal) proveByRelations(ctx context.Context) string {
 			r.changers = append(r.changers, r.marksOn(topic{writing: at.Span}, acts))
 		}
 		r.b, r.opaque = term.New(), map[term.Term]term.Term{}
-		if condition := r.condition(scope); r.fuel < 0 || !r.unsatisfiable(ctx, condition) {
+		condition := r.condition(scope)
+		refuted := r.fuel >= 0 && r.unsatisfiable(ctx, condition)
+		if r.b.Release(); !refuted {
 			return ""
 		}
 	}
@@ -140,30 +142,52 @@ func (r *relater) unsatisfiable(ctx context.Context, condition term.Term) bool {
 	return blaster.Clauses() <= mostClauses && sat.Solve(ctx) == solver.Unsat
 }
 
-// guesses reports whether a few small values meet the condition. Most conditions that can be met
-// are met so, at a fraction of the cost of a solver.
+// guesses reports whether small values meet the condition. It changes one variable of a failing part at a time, and
+// keeps what fails no more parts. Most conditions that can be met are met so, at a fraction of the cost of a solver.
 func (r *relater) guesses(condition term.Term) bool {
-	const tries = 96
-	var common uint64
-	random := rand.NewPCG(1, 1)
-	guess := term.NewEvaluator(r.b, func(v term.Term) uint64 {
-		n, width := random.Uint64(), r.b.Width(v)
-		switch {
-		case width < 8:
-			return n & ir.Mask(width)
-		case n>>60 < 3:
-			return n & 3
-		default:
-			return common
-		}
-	})
-	for try := range uint64(tries) {
-		common = try % 4
-		if guess.Reset(); guess.Eval(condition) != 0 {
-			return true
+	const tries = 160
+	parts, random, values := r.partsOf(condition), rand.New(rand.NewPCG(1, 1)), map[term.Term]uint64{}
+	guess := term.NewEvaluator(r.b, func(v term.Term) uint64 { return values[v] })
+	failing := func() []part {
+		guess.Reset()
+		return slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return guess.Eval(p.Term) != 0 })
+	}
+	failed := failing()
+	for try := 0; try < tries && len(failed) > 0; try++ {
+		variables := failed[random.IntN(len(failed))].variables
+		v := variables[random.IntN(len(variables))]
+		before := values[v]
+		values[v] = random.Uint64N(4<<(3*random.IntN(2))) & ir.Mask(r.b.Width(v))
+		if now := failing(); len(now) <= len(failed)+random.IntN(8)/7 {
+			failed = now
+		} else {
+			values[v] = before
 		}
 	}
-	return false
+	return len(failed) == 0
+}
+
+// part is one of the conditions that all have to hold.
+type part struct {
+	term.Term
+	variables []term.Term
+}
+
+func (r *relater) partsOf(condition term.Term) (parts []part) {
+	walker, seen := term.NewWalker(r.b), map[term.Term]bool{}
+	for work := []term.Term{condition}; len(work) > 0; work = work[1:] {
+		switch t, node := work[0], r.b.Node(work[0]); {
+		case seen[t]:
+		case node.Op == ir.And:
+			seen[t], work = true, append(work, node.Args[:2]...)
+		default:
+			p := part{Term: t}
+			walker.Reset()
+			walker.Visit(t, func(v term.Term) { p.variables = append(p.variables, v) })
+			seen[t], parts = true, append(parts, p)
+		}
+	}
+	return parts
 }
 
 func (r *relater) reason() string {
