@@ -42,25 +42,35 @@ func (x *index) trendOf(c counter) trend {
 	if all := x.valuesBefore(c.f.Blocks[c.loop.First].Instrs[0], c.reg); !all.Empty() {
 		t.lo, t.hi = all.Bounds()
 	}
-	var changes []*ir.Instr
+	first := true
 	for _, instr := range x.outline(c.f).definitions[c.reg] {
-		if c.loop.Contains(instr.Block) {
-			changes = append(changes, instr)
+		if !c.loop.Contains(instr.Block) {
+			continue
 		}
+		order, falls := x.stepOf(x.sumBehind(instr), c.reg)
+		if !first && (order != t.order || falls != t.falls) {
+			return trend{lo: t.lo, hi: t.hi}
+		}
+		t.order, t.falls, first = order, falls, false
 	}
-	if len(changes) != 1 {
-		return t
-	}
-	sum := x.sumBehind(changes[0])
-	if sum.Op != ir.Add && sum.Op != ir.Sub || sum.Args[0].Reg != c.reg || sum.Args[1].Reg != 0 {
-		return t
-	}
-	step, before := sum.Args[1].Bits, x.valuesBefore(sum, c.reg)
-	if t.falls = sum.Op == ir.Sub; ir.Signed(step, width) < 0 {
-		step, t.falls = -step&ir.Mask(width), !t.falls
-	}
-	t.order = orderWithoutWrap(before, step, t.falls)
 	return t
+}
+
+// stepOf returns the trend of one instruction that may add to a register.
+func (x *index) stepOf(sum *ir.Instr, reg ir.Reg) (order ir.Op, falls bool) {
+	if sum.Op != ir.Add && sum.Op != ir.Sub || sum.Args[0].Reg != reg {
+		return 0, false
+	}
+	step, width := sum.Args[1].Bits, int(sum.Args[1].Width)
+	if falls = sum.Op == ir.Sub; sum.Args[1].Reg != 0 {
+		steps := x.valuesBefore(sum, sum.Args[1].Reg)
+		if _, step = steps.Bounds(); steps.Empty() {
+			return 0, false
+		}
+	} else if ir.Signed(step, width) < 0 {
+		step, falls = -step&ir.Mask(width), !falls
+	}
+	return orderWithoutWrap(x.valuesBefore(sum, reg), step, falls), falls
 }
 
 // sumBehind looks through a copy of what the instruction just before it has computed.

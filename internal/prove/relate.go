@@ -145,7 +145,7 @@ func (r *relater) unsatisfiable(ctx context.Context, condition term.Term) bool {
 // guesses reports whether small values meet the condition. It changes one variable of a failing part at a time, and
 // keeps what fails no more parts. Most conditions that can be met are met so, at a fraction of the cost of a solver.
 func (r *relater) guesses(condition term.Term) bool {
-	const tries = 160
+	const tries = 64
 	parts, random, values := r.partsOf(condition), rand.New(rand.NewPCG(1, 1)), map[term.Term]uint64{}
 	guess := term.NewEvaluator(r.b, func(v term.Term) uint64 { return values[v] })
 	failing := func() []part {
