@@ -20,6 +20,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 // A file in testdata is two programs: EITHER(safe, broken) chooses. Lines that start with //! are its
@@ -45,12 +46,13 @@ func twin(t *testing.T, text, side string) *flow.Facts {
 	return analyse(t, c, text)
 }
 
-// proofs returns the reason for each open candidate of a kind, which may be empty.
+// proofs returns the reasons for each open candidate of a kind, which may be empty.
 func proofs(t testing.TB, facts *flow.Facts, kind race.Kind) map[race.Key]string {
 	reasons, prover := map[race.Key]string{}, New(facts)
+	tracker := prover.Tracker(window.New(facts))
 	for _, c := range facts.Candidates {
 		if c.Refuted == "" && c.Key.Kind == kind {
-			reasons[c.Key] = prover.Prove(t.Context(), c)
+			reasons[c.Key] = strings.TrimSpace(prover.Prove(t.Context(), c) + "\n" + tracker.Track(t.Context(), c, 5_000).Reason)
 		}
 	}
 	return reasons

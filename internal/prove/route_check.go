@@ -14,6 +14,8 @@ type source struct {
 	reg  ir.Reg
 	cell *followed // that it was read from
 	uses []use
+	// unseen has calls that the route has skipped, and that may have made it.
+	unseen []*flow.Instance
 	// foreign is set if the intruder has had a hand in it, and stored if it has been through a cell.
 	foreign, stored bool
 }
@@ -44,8 +46,11 @@ type checker struct {
 	addresses []use
 	// conflicts are what the route cannot meet, in its order.
 	conflicts [][]use
-	admitted  flow.ContextSet
-	astray    bool // the defect cannot happen any more
+	// tests are the conditions that could go either way, and skipped the calls that the route has not entered.
+	tests    []use
+	skipped  []*flow.Instance
+	admitted flow.ContextSet
+	astray   bool // the defect cannot happen any more
 }
 
 // refine keeps the values behind one conflict of a route, and reports whether there were any that it did not keep yet.
@@ -70,7 +75,21 @@ func (p *pursuit) refine(route []leg) bool {
 	for _, uses := range c.conflicts {
 		grown = !isStored(uses) && p.keep(uses) || grown
 	}
-	return grown || slices.ContainsFunc(c.conflicts, p.keep)
+	return grown || slices.ContainsFunc(c.conflicts, p.keep) || p.open(c.tests)
+}
+
+// open follows from now on the calls that may decide some tests, and reports whether there were any.
+func (p *pursuit) open(tests []use) (grown bool) {
+	seen := map[*source]bool{nil: true}
+	for work := tests; len(work) > 0; work = work[1:] {
+		if s := work[0].source; !seen[s] {
+			seen[s], work = true, append(work, s.uses...)
+			for _, in := range s.unseen {
+				grown, p.opened[in] = grown || !p.opened[in], true
+			}
+		}
+	}
+	return grown
 }
 
 func (p *pursuit) keep(uses []use) (grown bool) {
@@ -202,9 +221,7 @@ func (c *checker) cellFor(t touch) int {
 func (c *checker) perform(ops []operation, first, last bool) {
 	o := &ops[len(ops)-1]
 	if !o.Op.IsAccess() {
-		if o.Dst != 0 {
-			c.set(o.Dst, c.staticResult(o))
-		}
+		c.skip(o)
 		return
 	}
 	t, address := c.touched(o), c.whole(o.Args[0])
@@ -232,6 +249,18 @@ func (c *checker) perform(ops []operation, first, last bool) {
 	}
 }
 
+// skip passes an event that is no access, or a call that the route does not enter.
+func (c *checker) skip(o *operation) {
+	if o.Dst != 0 {
+		c.set(o.Dst, c.staticResult(o)).unseen = c.Callees(o.Instr)
+	}
+	for _, in := range c.Callees(o.Instr) {
+		if !slices.Contains(c.skipped, in) {
+			c.skipped = append(c.skipped, in)
+		}
+	}
+}
+
 func (c *checker) read(o *operation, cell int, address use) {
 	if o.Dst == 0 {
 		return
@@ -244,6 +273,10 @@ func (c *checker) read(o *operation, cell int, address use) {
 		s = c.set(o.Dst, result, address, use{source: c.written[cell], through: allBits})
 		s.cell, s.stored = c.machine.cells[cell], true
 	}
+	if cell >= 0 {
+		writing := c.holdersOf(concern{span: c.machine.cells[cell].Span, writes: true})
+		s.unseen = slices.DeleteFunc(slices.Clone(c.skipped), func(in *flow.Instance) bool { return !writing[in] })
+	}
 	if !some {
 		c.conflicts = append(c.conflicts, []use{{source: s, always: allBits}})
 		c.values[cell] = anything
@@ -254,6 +287,9 @@ func (c *checker) branch(l leg) {
 	o := l.ops[len(l.ops)-1]
 	condition := c.whole(o.Args[0])
 	if c.mayBe(c.operand(o.Args[0]), uint64(1-l.way)) {
+		if c.begun && c.Feasible(o.Block, o.Block.Succs[1-l.way]) {
+			c.tests = append(c.tests, condition)
+		}
 		c.narrow(l.ops, l.way, c.narrowing(condition))
 		return
 	}

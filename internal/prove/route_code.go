@@ -99,6 +99,8 @@ func (x *index) holdersOf(c concern) map[*flow.Instance]bool {
 type precision struct {
 	cells []*followed
 	regs  map[*ir.Function][]bool
+	// opened has the calls that are followed for what they return or write, though no value of theirs is kept yet.
+	opened map[*flow.Instance]bool
 	// involved is set once an intruder has had a part in ruling out a route.
 	involved bool
 }
@@ -111,7 +113,9 @@ type followed struct {
 	changes []change
 }
 
-func newPrecision() *precision { return &precision{regs: map[*ir.Function][]bool{}} }
+func newPrecision() *precision {
+	return &precision{regs: map[*ir.Function][]bool{}, opened: map[*flow.Instance]bool{}}
+}
 
 // followedAt returns all the bits of a span, or nil if they cannot be followed.
 func (x *index) followedAt(span ir.Span) *followed {

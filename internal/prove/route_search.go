@@ -65,8 +65,8 @@ type search struct {
 	machine
 	rows, entries, exits tuples
 	nodes                []node
-	summaries            []*summary // by entry
-	opened               map[*flow.Instance]*summary
+	summaries            []*summary                  // by entry
+	unwound              map[*flow.Instance]*summary // the open ones
 	queue                queue
 	// latest is the number of the advance that was last asked for.
 	latest      int32
@@ -93,7 +93,7 @@ func (p *pursuit) search(states int) (route []leg, work int) {
 	s := &search{
 		machine: machine{pursuit: p, cells: p.precision.cells, values: make([]word, len(p.precision.cells))},
 		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*summary, 1),
-		opened: map[*flow.Instance]*summary{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
+		unwound: map[*flow.Instance]*summary{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
 		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.precision.cells)),
 	}
 	s.findConcerns()
@@ -136,7 +136,7 @@ func (s *search) enters(in *flow.Instance) bool {
 	}
 	enters, known := s.entered[in]
 	if !known {
-		enters = slices.ContainsFunc(s.concerns, func(holders map[*flow.Instance]bool) bool { return holders[in] })
+		enters = s.opened[in] || slices.ContainsFunc(s.concerns, func(holders map[*flow.Instance]bool) bool { return holders[in] })
 		s.entered[in] = enters
 	}
 	return enters
@@ -170,11 +170,11 @@ func (s *search) start() {
 }
 
 func (s *search) openCall(in *flow.Instance) *summary {
-	if s.opened[in] == nil {
+	if s.unwound[in] == nil {
 		route := window.Route{Last: s.journey.last, From: s.from, To: s.to, Free: s.journey.first == 0}
-		s.opened[in] = &summary{routine: s.routineOf(in), number: -1 - int32(len(s.opened)), compass: s.router.Outward(in, route), open: true}
+		s.unwound[in] = &summary{routine: s.routineOf(in), number: -1 - int32(len(s.unwound)), compass: s.router.Outward(in, route), open: true}
 	}
-	return s.opened[in]
+	return s.unwound[in]
 }
 
 // use makes the machine that of a call, with no value in any register.

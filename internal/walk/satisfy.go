@@ -21,7 +21,7 @@ type satisfier struct {
 const (
 	// mostClauses is how many a solver takes before it is replaced, since each answer costs time for all of them.
 	mostClauses = 1_200
-	mostGates   = 3_000
+	mostGates   = 1_000
 	mostRounds  = 10
 	// clausesPerFuel converts the cost of a query.
 	clausesPerFuel = 6
@@ -129,10 +129,12 @@ func (c *conditions) addBroken(q *query, changed []term.Term) (some bool) {
 
 func (c *conditions) add(q *query, condition, reason term.Term) bool {
 	if !c.blaster.Fits(condition, mostGates) {
-		*c.fuel -= mostGates / clausesPerFuel
+		*c.fuel -= mostGates
 		return false
 	}
+	before := c.blaster.Clauses()
 	q.literals, q.reasons = append(q.literals, c.blaster.Literal(condition)), append(q.reasons, reason)
+	*c.fuel -= c.blaster.Clauses() - before
 	for _, variable := range c.natureOf(condition).variables {
 		if _, has := q.before[variable]; !has {
 			q.before[variable], _ = c.given.Get(variable)

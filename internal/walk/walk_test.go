@@ -1,0 +1,92 @@
+package walk_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/internal/walk"
+	"github.com/irqcheck/irqcheck/internal/window"
+)
+
+const prelude = "int rand(void); void enable_isr(int); volatile int x; void other(void);\n"
+
+// Each program has a defect that the shortest path and the first choices do not show.
+func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
+	for name, test := range map[string]struct {
+		kind race.Kind
+		text string
+		// assumed is how many activations are under way at the start.
+		assumed int
+	}{
+		"the element that a pointer was first taken to have": {race.AccessOrder, `
+			struct slot { int kind, data; } slots[5], *volatile current;
+			void isr(void) { struct slot *s = current; if (s->kind) s->data = 0; }
+			void other(void) { current = &slots[(unsigned)rand() % 5]; current->kind = 1; }
+			int main(void) { int first = *(volatile int *)&slots[3].data; return first + *(volatile int *)&slots[3].data; }`, 1},
+		"a short cut that sets a flag": {race.AccessOrder, `
+			volatile int failed, sum;
+			void isr(void) { x = 1; } void other(void) { failed = 0; }
+			void work(void) { if (rand()) { failed = 1; return; } for (int i = 0; i < 30; i++) sum += i; }
+			int main(void) { int first = x; work(); return failed ? 0 : first + x; }`, 1},
+		"a flag that only another handler sets": {race.AccessOrder, `
+			volatile int ready;
+			void isr(void) { if (ready) x = 1; } void other(void) { ready = 1; }
+			int main(void) { int first = x; ready = 0; while (!ready) {} return first + x; }`, 1},
+		"a value that takes a solver": {race.AccessOrder, `
+			volatile unsigned code;
+			void isr(void) { unsigned c = code; if ((c ^ c >> 7) == 0x1234560D) x = 1; }
+			void other(void) { code = rand(); }
+			int main(void) { int first = x; return first + x; }`, 1},
+		"floats in a range": {race.AccessOrder, `
+			volatile float rate, time;
+			void isr(void) { float steps = rate / time; if (steps > 4000 && steps < 90000) x = 1; }
+			void other(void) { rate = rand(); time = rand(); }
+			int main(void) { int first = x; return first + x; }`, 1},
+		"a tear in a main loop": {race.Torn, `
+			volatile long long wide; void isr(void) { wide = -1; } void other(void) {}
+			int main(void) { for (;;) x = wide; }`, 1},
+		"a poll with a time-out, from reset": {race.Order, `
+			int period; void isr(void) { x = period; } void other(void) {}
+			int main(void) { enable_isr(1); while (*(volatile int *)0x4000) if (x > 9) return 1; period = 5; for (;;) {} }`, 0},
+		"a handle that is still null, from reset": {race.InvalidAccess, `
+			int registers[2], *volatile handle; void isr(void) { handle[1] = 1; } void other(void) {}
+			int main(void) { enable_isr(1); handle = registers; }`, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := config.Config{ISR: []string{"isr:1:1", "other:2:2"}, AtomicBytes: 4}
+			loaded, err := platform.LoadText(t.Context(), c, "test.c", prelude+test.text)
+			require.NoError(t, err)
+			facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+			require.NoError(t, err)
+			walker, shown := walk.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
+			for _, candidate := range facts.Candidates {
+				if candidate.Key.Kind != test.kind || candidate.Refuted != "" || !concernsISR(candidate) {
+					continue
+				}
+				execution := walker.Walk(walk.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Attempt: 1})
+				if execution == nil {
+					continue
+				}
+				run, err := interp.NewReplayer(loaded.Program).Replay(t.Context(), execution, interp.Options{})
+				require.NoError(t, err)
+				assert.NotNil(t, run.Find(candidate.Key))
+				assert.Len(t, execution.Start, test.assumed)
+				shown++
+			}
+			assert.Positive(t, shown)
+		})
+	}
+}
+
+func concernsISR(c *flow.Candidate) bool {
+	pair := c.Pairs[0]
+	return pair.Victim.Func.Name == "isr" || pair.Intruder != nil && pair.Intruder.Func.Name == "isr"
+}
