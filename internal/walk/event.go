@@ -42,7 +42,7 @@ func (w *walk) perform(instr *ir.Instr) outcome {
 	case !ok:
 		return stuck
 	}
-	w.latest = w.now()
+	w.latest, w.underWay = w.now(), w.underWay || instr.After == 0
 	w.next++
 	return w.afterEvent(instr, touched)
 }
@@ -59,6 +59,10 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	}
 	if w.piece.origin != 0 {
 		at = w.piece.part(instr.Before, instr.Size)
+		// Each piece has its own address, which at the start may be a register that is assumed apart.
+		if instr.Before > 0 && !w.underWay && !w.need(w.points(args[0], at)) {
+			return at, false
+		}
 	}
 	c.touched = at
 	switch width := 8 * instr.Size; {
@@ -82,15 +86,19 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	return at, true
 }
 
+// points returns when an address is that of some bytes.
+func (w *walk) points(address value, at touch) term.Term {
+	same := w.b.Eq(address.Origin, at.origin.Term(w.b))
+	if at.origin == 0 {
+		return same
+	}
+	return w.b.And(same, w.b.Eq(address.Bits, w.b.Const(w.program.PointerBits, w.program.Objects[at.Object].Address+uint64(at.From))))
+}
+
 // shun keeps an address from those that it has had before, and if it can, makes it suit what failed then.
 func (w *walk) shun(c *choice, address value) bool {
-	b := w.b
 	for _, old := range c.shunned {
-		same := b.Eq(address.Origin, old.origin.Term(b))
-		if old.origin != 0 {
-			same = b.And(same, b.Eq(address.Bits, b.Const(w.program.PointerBits, w.program.Objects[old.Object].Address+uint64(old.From))))
-		}
-		if !w.need(b.Not(same)) {
+		if !w.need(w.b.Not(w.points(address, old))) {
 			return false
 		}
 	}

@@ -34,7 +34,9 @@ type actor struct {
 	// stayed is the latest event after which it could not be switched away from.
 	stayed stepID
 	piece  touch
-	errand errand
+	// underWay is set once it has made a whole access.
+	underWay bool
+	errand   errand
 	// outer goes on when this one is through.
 	outer *actor
 }
