@@ -8,8 +8,13 @@
 // Whatever the slice leaves out may have any value, so the states include those of every execution.
 // One such exploration can serve all the candidates of two handlers (barrier.go).
 //
-// The other method writes the tests and addresses on the way to each access as one term
+// Another method writes the tests and addresses on the way to each access as one term
 // (conditions.go), which every execution with the defect satisfies, and shows that nothing does.
 //
-// Budgets count work and not time, so the answer depends on the candidate alone.
+// Two quick ones look only at addresses (bytes.go, twin.go).
+//
+// A [Tracker] is for programs that are too large for those. It follows the victim through calls, from its first
+// access to its last (route.go), and learns from each route that it finds which values to keep (route_refine.go).
+//
+// Budgets count work and not time, so the answer does not depend on the machine.
 package prove

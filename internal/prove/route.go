@@ -19,7 +19,7 @@ type Tracker struct {
 	words
 	router    *window.Router
 	constants map[ir.Operand]word
-	statics   map[*flow.Effect][2]word
+	statics   map[*flow.Effect]word
 	journeys  map[journey]*Tracked
 }
 
@@ -27,7 +27,7 @@ type Tracker struct {
 func (p *Prover) Tracker(planner *window.Planner) *Tracker {
 	return &Tracker{
 		index: p.index(), words: newWords(), router: planner.Router(),
-		constants: map[ir.Operand]word{}, statics: map[*flow.Effect][2]word{}, journeys: map[journey]*Tracked{},
+		constants: map[ir.Operand]word{}, statics: map[*flow.Effect]word{}, journeys: map[journey]*Tracked{},
 	}
 }
 

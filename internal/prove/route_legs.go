@@ -99,7 +99,7 @@ func (s *search) appendRoute(route []leg, id nodeID, at *ir.Instr, end legEnd) [
 // leadOf returns the victim's part of a route.
 func (p *pursuit) leadOf(route []leg) *window.Lead {
 	lead, depth, intruding := &window.Lead{}, 0, 0
-	begun := p.journey.first == 0
+	begun := p.first == 0
 	for i, l := range route {
 		if len(l.ops) == 0 {
 			continue

@@ -36,8 +36,8 @@ type advance struct {
 	intruding bool
 	// pending has a bit for each access that an intruder has yet to make.
 	pending uint8
-	// first and last hold the byte of the victim's first access, and that of its last.
-	first, last ir.Span
+	// firstBytes and lastBytes hold the byte of the victim's first access, and that of its last.
+	firstBytes, lastBytes ir.Span
 }
 
 func (m *machine) keeps(reg ir.Reg) bool { return m.kept != nil && m.kept[reg] }
@@ -54,14 +54,14 @@ func (m *machine) operand(arg ir.Operand) word {
 	return w
 }
 
-// static returns the address and the result that an event or a call has on any path.
-func (m *machine) static(o *operation) (address, result word) {
-	both, known := m.statics[o.effect]
+// static returns the result that a read or a call has on any path.
+func (m *machine) static(o *operation) word {
+	result, known := m.statics[o.effect]
 	if !known {
-		both = [2]word{m.name(*o.effect.Address), m.name(*o.effect.Result)}
-		m.statics[o.effect] = both
+		result = m.name(*o.effect.Result)
+		m.statics[o.effect] = result
 	}
-	return both[0], both[1]
+	return result
 }
 
 func (m *machine) resized(w word, reg ir.Reg) word {
@@ -101,7 +101,7 @@ func (m *machine) cellOf(t touch) int {
 
 // load returns what a read gives, and false if it can give nothing.
 func (m *machine) load(o *operation, cell int) (word, bool) {
-	_, result := m.static(o)
+	result := m.static(o)
 	if cell < 0 || m.Func.Regs[o.Dst].Width != 8*o.Size {
 		return result, true
 	}
@@ -137,16 +137,13 @@ func (m *machine) change(cell int, now word) {
 	m.current = slices.DeleteFunc(m.current, func(r reading) bool { return r.cell == cell })
 }
 
-// disturb lets some contexts run, and reports whether a cell may have changed.
-func (m *machine) disturb(others flow.ContextSet) (some bool) {
+// disturb lets some contexts run.
+func (m *machine) disturb(others flow.ContextSet) {
 	for i, c := range m.cells {
 		if slices.ContainsFunc(c.changes, func(c change) bool { return others.Has(c.context) }) {
-			now := m.disturbed(c, m.values[i], others)
-			some = some || now != m.values[i]
-			m.change(i, now)
+			m.change(i, m.disturbed(c, m.values[i], others))
 		}
 	}
-	return some
 }
 
 // narrow notes that a branch, the last of some operations, goes one way. It tells what it is about to change.
@@ -204,7 +201,7 @@ const (
 
 // concerns reports whether an operation can mean anything for the defect.
 func (m *machine) concerns(o *operation) bool {
-	return o.Site == m.journey.last || o.mayTouch(m.from) || o.mayTouch(m.to)
+	return o.Site == m.last || o.mayTouch(m.from) || o.mayTouch(m.to)
 }
 
 func (m *machine) observe(o *operation, t touch) sighting {
@@ -213,24 +210,24 @@ func (m *machine) observe(o *operation, t touch) sighting {
 	case a.intruding:
 		return m.observeIntruder(o, t)
 	case !a.begun:
-		if o.Site == m.journey.first && o.Before == 0 && (o.After > 0 && !t.valid || o.reaches(whole(o, t), m.from)) {
+		if o.Site == m.first && o.Before == 0 && (o.After > 0 && !t.valid || o.reaches(whole(o, t), m.from)) {
 			return beginning
 		}
 		return nothing
 	case m.kind == race.InvalidAccess:
-		if o.Site == m.journey.last && !t.valid {
+		if o.Site == m.last && !t.valid {
 			return completion
 		}
 		return nothing
 	case a.within:
 		a.within = o.After > 0
 		return progress
-	case o.Site == m.journey.last && a.pending == 0 && o.reaches(t, a.last):
+	case o.Site == m.last && a.pending == 0 && o.reaches(t, a.lastBytes):
 		return completion
 	case !t.exact || m.site(o.Instr).Hidden || o.Site == 0 || m.kind == race.Order && o.Op != ir.Store:
 		return nothing
 	}
-	if a.first, a.last = without(a.first, t.span), without(a.last, t.span); a.first.From >= a.first.To || a.last.From >= a.last.To {
+	if a.firstBytes, a.lastBytes = without(a.firstBytes, t.span), without(a.lastBytes, t.span); a.firstBytes.From >= a.firstBytes.To || a.lastBytes.From >= a.lastBytes.To {
 		return frustration
 	}
 	return progress
@@ -247,18 +244,18 @@ func (m *machine) begin(ops []operation, t touch, changing func(at *word, reg ir
 	if reg := o.Args[0].Reg; reg != 0 && reg != o.Dst && m.holding[reg] != anything {
 		m.narrowTo(ops, reg, value.Value{Parts: m.sets[m.holding[reg]].Parts}, changing)
 	}
-	m.advance = advance{begun: true, within: o.After > 0, pending: m.intrusions, first: m.from, last: m.to}
+	m.advance = advance{begun: true, within: o.After > 0, pending: m.intrusions, firstBytes: m.from, lastBytes: m.to}
 	if span := whole(o, t).span; t.valid && t.known {
-		m.advance.first.From, m.advance.first.To = max(m.from.From, span.From), min(m.from.To, span.To)
+		m.firstBytes.From, m.firstBytes.To = max(m.from.From, span.From), min(m.from.To, span.To)
 	}
 	if m.kind == race.AccessOrder {
-		m.advance.last = m.advance.first
+		m.lastBytes = m.firstBytes
 	}
 }
 
 func (m *machine) observeIntruder(o *operation, t touch) sighting {
 	before := m.pending
-	for i, span := range [2]ir.Span{m.advance.first, m.advance.last} {
+	for i, span := range [2]ir.Span{m.firstBytes, m.lastBytes} {
 		role := 1 + i
 		if m.kind == race.Order {
 			role = 0

@@ -56,8 +56,8 @@ type checker struct {
 // refine keeps the values behind one conflict of a route, and reports whether there were any that it did not keep yet.
 func (p *pursuit) refine(route []leg) bool {
 	c := &checker{machine: machine{pursuit: p}}
-	if p.journey.first == 0 {
-		c.advance = advance{begun: true, pending: p.intrusions, first: p.from, last: p.to}
+	if p.first == 0 {
+		c.advance = advance{begun: true, pending: p.intrusions, firstBytes: p.from, lastBytes: p.to}
 	}
 	c.enter(route[0].routine, nil, nil)
 	for i, l := range route {
@@ -209,7 +209,7 @@ func (c *checker) cellFor(t touch) int {
 	cell := c.cellOf(t)
 	if cell < 0 && t.exact {
 		if at := c.followedAt(t.span); at != nil {
-			cell, c.machine.cells, c.values, c.written = len(c.values), append(c.machine.cells, at), append(c.values, anything), append(c.written, nil)
+			cell, c.cells, c.values, c.written = len(c.values), append(c.cells, at), append(c.values, anything), append(c.written, nil)
 			if c.kind == race.Order {
 				c.values[cell] = c.name(at.atReset) // a guess, which the next search puts right
 			}
@@ -271,10 +271,10 @@ func (c *checker) read(o *operation, cell int, address use) {
 		s = c.set(o.Dst, result)
 	} else {
 		s = c.set(o.Dst, result, address, use{source: c.written[cell], through: allBits})
-		s.cell, s.stored = c.machine.cells[cell], true
+		s.cell, s.stored = c.cells[cell], true
 	}
 	if cell >= 0 {
-		writing := c.holdersOf(concern{span: c.machine.cells[cell].Span, writes: true})
+		writing := c.holdersOf(concern{span: c.cells[cell].Span, writes: true})
 		s.unseen = slices.DeleteFunc(slices.Clone(c.skipped), func(in *flow.Instance) bool { return !writing[in] })
 	}
 	if !some {

@@ -58,7 +58,7 @@ func (m *machine) resultOf(o *operation) word {
 // perform does the last of some operations: an event, or a call that does not matter. It reports whether that has used the state, and whether the run goes on.
 func (s *search) perform(call *summary, ops []operation) (used, goesOn bool) {
 	o := &ops[len(ops)-1]
-	matters := o.Site == s.journey.last || slices.ContainsFunc(o.targets, func(span ir.Span) bool { return s.touches[span.Object] })
+	matters := o.Site == s.last || slices.ContainsFunc(o.targets, func(span ir.Span) bool { return s.touches[span.Object] })
 	if !matters || !o.Op.IsAccess() {
 		if s.keeps(o.Dst) && o.Dst != 0 {
 			s.assign(o.Dst, s.staticResult(o))
@@ -106,8 +106,7 @@ func (m *machine) staticResult(o *operation) word {
 	if o.Op != ir.Load && o.Op != ir.Call {
 		return anything
 	}
-	_, result := m.static(o)
-	return m.resized(result, o.Dst)
+	return m.resized(m.static(o), o.Dst)
 }
 
 func indexOf(instr *ir.Instr) int { return int(instr.ID - instr.Block.Instrs[0].ID) }
@@ -147,7 +146,7 @@ func (s *search) widen() {
 
 // call enters the callees that matter, and reports whether there is one that does not.
 func (s *search) call(caller *summary, o *operation) (skips bool) {
-	if s.kind == race.InvalidAccess && o.Site == s.journey.last {
+	if s.kind == race.InvalidAccess && o.Site == s.last {
 		return true
 	}
 	var args []word
@@ -249,7 +248,7 @@ func (s *search) leave(call *summary, o *operation) {
 	for _, waiter := range call.waiters {
 		s.resume(waiter, end)
 	}
-	if !call.open || !end.begun || s.journey.first == 0 {
+	if !call.open || !end.begun || s.first == 0 {
 		return
 	}
 	for _, at := range call.Callers {

@@ -91,10 +91,10 @@ type search struct {
 // search returns a route to the defect, or nil if there is none. The route is empty if there are more than so many states.
 func (p *pursuit) search(states int) (route []leg, work int) {
 	s := &search{
-		machine: machine{pursuit: p, cells: p.precision.cells, values: make([]word, len(p.precision.cells))},
+		machine: machine{pursuit: p, cells: p.cells, values: make([]word, len(p.cells))},
 		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*summary, 1),
 		unwound: map[*flow.Instance]*summary{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
-		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.precision.cells)),
+		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.cells)),
 	}
 	s.findConcerns()
 	s.start()
@@ -111,11 +111,11 @@ func (p *pursuit) search(states int) (route []leg, work int) {
 }
 
 func (s *search) findConcerns() {
-	all := []concern{{site: s.journey.last, span: s.to}}
+	all := []concern{{site: s.last, span: s.to}}
 	if s.kind != race.InvalidAccess {
 		all = append(all, concern{span: s.from}, concern{span: s.to})
 	}
-	for _, c := range s.machine.cells {
+	for _, c := range s.cells {
 		all, s.private = append(all, concern{span: c.Span, writes: true}), append(s.private, nil)
 		alone := func(users flow.ContextSet) bool {
 			return users.Len() == 0 || users.Len() == 1 && users.Has(s.victim.ID)
@@ -144,15 +144,15 @@ func (s *search) enters(in *flow.Instance) bool {
 
 // start begins every call in which the victim can make its first access. A handler begins as it arrives.
 func (s *search) start() {
-	starts, first := s.victim.Roots, concern{site: s.journey.first, span: s.from}
+	starts, first := s.victim.Roots, concern{site: s.first, span: s.from}
 	switch s.kind {
 	case race.Order:
-		s.advance = advance{begun: true, pending: s.intrusions, first: s.from, last: s.to}
-		for i, c := range s.machine.cells {
+		s.advance = advance{begun: true, pending: s.intrusions, firstBytes: s.from, lastBytes: s.to}
+		for i, c := range s.cells {
 			s.values[i] = s.reduced(c, s.name(c.atReset))
 		}
 	case race.InvalidAccess:
-		s.begun, first.site = true, s.journey.last
+		s.begun, first.site = true, s.last
 	}
 	if s.kind != race.Order && s.victim.Handler == nil {
 		starts = nil
@@ -171,7 +171,7 @@ func (s *search) start() {
 
 func (s *search) openCall(in *flow.Instance) *summary {
 	if s.unwound[in] == nil {
-		route := window.Route{Last: s.journey.last, From: s.from, To: s.to, Free: s.journey.first == 0}
+		route := window.Route{Last: s.last, From: s.from, To: s.to, Free: s.first == 0}
 		s.unwound[in] = &summary{routine: s.routineOf(in), number: -1 - int32(len(s.unwound)), compass: s.router.Outward(in, route), open: true}
 	}
 	return s.unwound[in]
@@ -235,9 +235,11 @@ const (
 func (s *search) add(call *summary, block *ir.Block, index int, from origin) (nodeID, bool) {
 	s.row = append(append(s.row[:0], call.number, int32(block.Instrs[0].ID)+int32(index), s.waiting, s.advanceNumber()), s.values...)
 	slices.Sort(s.assigned)
-	forgets := index == 0 && s.waiting == 0 && block.Loop != nil && block.Loop.First == block.Index && s.visits[block] > statesOfLoop
+	atEntry := index == 0 && s.waiting == 0
+	forgets := atEntry && block.Loop != nil && block.Loop.First == block.Index && s.visits[block] > statesOfLoop
 	for _, reg := range s.assigned {
-		if s.holding[reg] != anything && (index > 0 || s.waiting != 0 || s.live.Has(block, reg)) && !(forgets && s.changes(block.Loop, reg)) {
+		dropped := atEntry && !s.live.Has(block, reg) || forgets && s.changes(block.Loop, reg)
+		if s.holding[reg] != anything && !dropped {
 			s.row = append(s.row, int32(reg), s.holding[reg])
 		}
 	}

@@ -21,13 +21,13 @@ func routeProgram(seed uint64) generate.Program {
 	w.WriteString("void disable_isr(int), enable_isr(int); int rand(void);\n")
 	w.WriteString("volatile unsigned char f, g; volatile struct { short x, y; } s; volatile short a[3], *volatile p;\n")
 	for ; w.callees < 3; w.callees++ {
-		fmt.Fprintf(w, "int h%d(int k) {\nint i = 0, t = 0;\n", w.callees)
+		w.write("int h%d(int k) {\nint i = 0, t = 0;\n", w.callees)
 		w.statements(5, 1, "return %d;")
 		w.WriteString("return t & 1;\n}\n")
 	}
 	for _, name := range []string{"low", "high"} {
-		fmt.Fprintf(w, "void %s(void) {\nint i = 0, t = 0, k = 1;\n", name)
-		fmt.Fprintf(w, "if (%s) { s.x = 4; %s = 4; }\n", w.oneOf("1", w.test()), w.place())
+		w.write("void %s(void) {\nint i = 0, t = 0, k = 1;\n", name)
+		w.write("if (%s) { s.x = 4; %s = 4; }\n", w.oneOf("1", w.test()), w.place())
 		w.statements(2, 1, "t = %d; return;")
 		w.WriteString("}\n")
 	}
@@ -81,3 +81,5 @@ func (w *routeWriter) statements(most, depth int, leave string) {
 		}
 	}
 }
+
+func (w *routeWriter) write(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }

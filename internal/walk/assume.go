@@ -108,7 +108,7 @@ func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 	if origin.Serial() != 0 || zero.Object == ir.Device && !w.isDescribed(touch{origin, zero.Span}) {
 		return zero
 	}
-	return cached(w.bytes, byteKey{zero.Object, offset, w.Point, w.isReset()}, func() cell {
+	return cached(w.bytes, byteKey{zero.Object, offset, w.origin, w.isReset()}, func() cell {
 		if zero.Object == ir.Device {
 			return w.register(zero)
 		}
@@ -117,7 +117,7 @@ func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 }
 
 func (w *walk) state() flow.State {
-	return cached(w.states, w.Point, func() flow.State { return w.Point.Instance.Before(w.Point.Instr) })
+	return cached(w.states, w.origin, func() flow.State { return w.origin.Instance.Before(w.origin.Instr) })
 }
 
 // oneOf returns the cell for a span that may hold any of some values.

@@ -39,7 +39,7 @@ type gap struct {
 
 // trodden returns the present path as a guide.
 func (w *walk) trodden() *guide {
-	lead, gaps := window.Lead{Start: w.Point}, []gap{}
+	lead, gaps := window.Lead{Start: w.origin}, []gap{}
 	for _, s := range w.steps[1:] {
 		switch {
 		case s.actor != 0 || s.role != executes || s.choice == 0:
@@ -85,7 +85,7 @@ func (w *walk) advice(branch *ir.Instr) int {
 	next = min(next, len(places)-1) // it has fallen back, to take one more turn of a loop
 	// Far ahead, it may be in another call of this function.
 	const near = 32
-	if places[next] > w.followed+near && (len(places) > 1 && w.followed > 0 || w.frame.caller != nil) {
+	if places[next] > w.followed+near && (len(places) > 1 && w.followed > 0 || w.caller != nil) {
 		return -1
 	}
 	w.followed = places[next] + 1
@@ -108,6 +108,6 @@ func (w *walk) isAdvised(caller window.Point) bool {
 
 // first returns some starts, with those of the guide ahead of the others.
 func (g *guide) first(starts []start) []start {
-	own := func(s start) bool { return s.Point == g.Start }
+	own := func(s start) bool { return s.origin == g.Start }
 	return append(slices.DeleteFunc(slices.Clone(starts), func(s start) bool { return !own(s) }), slices.DeleteFunc(slices.Clone(starts), own)...)
 }

@@ -22,7 +22,7 @@ func (j journey) isReset() bool { return j.first == 0 }
 
 // start is where a walk begins, and who makes which access.
 type start struct {
-	window.Point
+	origin window.Point
 	journey
 	intruder *flow.Context
 	// between has the intruder's access to each spot.
@@ -68,12 +68,12 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 	for _, pair := range c.Pairs {
 		for _, s := range k.casts(c, pair) {
 			if s.isReset() {
-				s.Point = window.Entry(s.victim.Roots[0])
+				s.origin = window.Entry(s.victim.Roots[0])
 				starts = append(starts, s)
 				continue
 			}
 			for _, at := range k.planner.Points(s.victim, s.first, c.Span) {
-				if s.Point = at; s.last != 0 {
+				if s.origin = at; s.last != 0 {
 					s.length = k.router.Outward(at.Instance, window.Route{Last: s.last, From: s.from, To: s.to}).Beyond(at.Instr)
 				}
 				if s.length < window.Far {
@@ -91,7 +91,7 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 
 // leaveReset starts the entry function, towards its last access or else to where the intruder can first come.
 func (w *walk) leaveReset() {
-	root, route := w.Point.Instance, window.Route{Last: w.last, To: w.to, Free: true}
+	root, route := w.origin.Instance, window.Route{Last: w.last, To: w.to, Free: true}
 	w.actor = actor{frame: w.newFrame(root), block: root.Func.Blocks[0], record: w.recordOf(root.Context)}
 	w.begun, w.spots, w.spotsMade = true, &[2]spot{}, 0
 	if w.from.Object != 0 {

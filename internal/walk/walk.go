@@ -51,7 +51,7 @@ func (w *walk) setOff(plan Plan, from start) {
 		w.activations++
 		fallthrough
 	default:
-		w.actor = w.assume(0, from.Point)
+		w.actor = w.assume(0, from.origin)
 	}
 }
 

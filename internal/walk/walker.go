@@ -129,7 +129,7 @@ func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
 		return known.guide
 	}
 	known.attempts, plan.Fuel = plan.Attempt+1, scoutsFuel*plan.Fuel
-	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.Point == b.Point })
+	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
 	if led != nil {
 		starts, plan.Fuel = led.first(starts), plan.Fuel+led.length
 	}
