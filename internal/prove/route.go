@@ -43,7 +43,8 @@ type Tracked struct {
 	// exhausted is set if there were too many states.
 	exhausted bool
 	// work is its number of states, and wasted that of the intruders on a journey since one was refuted.
-	work, wasted int
+	// passed counts those that have come after too much was wasted.
+	work, wasted, passed int
 	// shared is what the intruders on a journey have needed so far.
 	shared *precision
 }
@@ -104,9 +105,11 @@ func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (res
 }
 
 func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int) *Tracked {
-	// Where intruders have not mattered so far, they are unlikely to.
-	if alone.wasted >= 3*states {
-		return alone
+	// Where intruders have not mattered so far, they are unlikely to, and ever fewer are followed.
+	if alone.wasted >= states {
+		if alone.passed++; alone.passed&(alone.passed-1) != 0 {
+			return alone
+		}
 	}
 	if alone.shared == nil {
 		alone.shared = newPrecision()
@@ -117,7 +120,7 @@ func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int)
 		result.Lead = alone.Lead
 	}
 	if alone.wasted += result.work; result.Reason != "" {
-		alone.wasted = 0
+		alone.wasted, alone.passed = 0, 0
 	}
 	if result.exhausted {
 		alone.shared = nil
