@@ -115,11 +115,16 @@ func (q quest) inWide(members group, forks int, starts func(flow.Scope) []window
 		if at.intruder.Instance != nil {
 			codes = append(codes, q.windowAt(at.intruder, forks))
 		}
-		if open := windows.members[at]; slices.ContainsFunc(codes, isExhausted) {
-			open.lower(truncated)
-		} else {
-			q.judge(q.inPairs(q.present(open, codes), codes), codes)
+		if slices.ContainsFunc(codes, isExhausted) {
+			windows.members[at].lower(truncated)
+			continue
 		}
+		open := q.present(windows.members[at], codes)
+		// What no execution from reset has shown is mostly false, and would only be asked about twice.
+		if slices.ContainsFunc(open, func(c *suspect) bool { return c.fromReset != covered }) {
+			open = q.inPairs(open, codes)
+		}
+		q.judge(open, codes)
 	}
 }
 
