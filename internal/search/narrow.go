@@ -81,7 +81,7 @@ func (q quest) tryShortest(paths []path) {
 		tries := map[*suspect]int{}
 		for _, p := range paths {
 			open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && tries[c] < q.effort.paths })
-			if len(open) == 0 || q.ctx.Err() != nil || slack > 0 && p.route.Last == 0 {
+			if len(open) == 0 || q.isSpent() || slack > 0 && p.route.Last == 0 {
 				continue
 			}
 			for _, c := range open {
@@ -106,7 +106,9 @@ func (q quest) tryAll(paths []path) {
 		if len(open) == 0 {
 			continue
 		}
-		if codes := q.along(p, window.AnySlack, q.Bounds.Unwind); codes[0].Exhausted {
+		if q.isSpent() {
+			open.lower(unfinished)
+		} else if codes := q.along(p, window.AnySlack, q.Bounds.Unwind); codes[0].Exhausted {
 			open.lower(truncated)
 		} else {
 			q.judge(q.present(open, codes), codes)

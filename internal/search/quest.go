@@ -86,7 +86,7 @@ func (q quest) present(members group, codes []*seqz.Code) group {
 
 // probe returns a probe of a window with so many arrivals, or nil.
 func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool) *probe {
-	if len(members) == 0 || q.ctx.Err() != nil {
+	if len(members) == 0 || q.isSpent() {
 		return nil
 	}
 	options := seqz.Options{Bounds: q.Bounds, Values: q.purpose == harmfulExecution, Start: codes, Alone: alone, Sample: alone}

@@ -18,6 +18,7 @@ type inquiry struct {
 	effort effort
 	group  group
 	cost   cost // of the present stage
+	spent  int  // terms, in the stages before it
 }
 
 type stage struct {
@@ -57,7 +58,14 @@ func (q *inquiry) run() {
 		q.guarded(stage)
 		q.cost.time = time.Since(start)
 		q.meter.add(i, q.cost)
+		q.spent += q.cost.terms
 	}
+}
+
+// isSpent reports whether to make no more windows. In a sprawling program, a group can have thousands that lead nowhere.
+func (q *inquiry) isSpent() bool {
+	const formulas = 4
+	return q.ctx.Err() != nil || q.sprawling && q.spent+q.cost.terms > formulas*max(q.effort.terms, light.terms)
 }
 
 // guarded keeps a fault in one stage from taking the other groups' results with it.
