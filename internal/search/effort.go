@@ -32,7 +32,7 @@ type effort struct {
 
 const (
 	briefQuery = 500 * time.Millisecond
-	// priceOfTasks is how many times more a formula costs if there are any.
+	// priceOfTasks is how many times more the light pass costs if there are any.
 	priceOfTasks = 5
 )
 
@@ -59,7 +59,7 @@ func (s *searcher) efforts() []effort {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
 	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, longWalks, heavy, utmost}, func(e effort) bool {
-		if s.facts.Program.Scheduler.Policy != ir.NoTasks && !e.isQuick() {
+		if s.facts.Program.Scheduler.Policy != ir.NoTasks && !e.isQuick() && !e.upgrades {
 			e.price *= priceOfTasks
 		}
 		return s.Time > 0 && e.price*time.Duration(s.Load) > s.Time

@@ -9,18 +9,6 @@ import (
 // detour is how many instructions longer a way may be before it is worth changing the state to avoid it.
 const detour = 12
 
-// turns is what is known of the present run of a loop.
-type turns struct {
-	made bool
-	// print is that of the tests for leaving in this turn, and before that of the last.
-	print, before uint32
-	repeats       int
-	// followed is how far along the guide this turn began.
-	followed int
-}
-
-func (w *walk) turnsOf(loop *ir.Loop) int { return w.firstLoop + w.frame.loops[loop] }
-
 // branch takes the way to the goal, if the state can be chosen so.
 func (w *walk) branch(condition value) outcome {
 	block, c := w.block, w.choose(forked, !w.isFixed(condition.Bits))
@@ -33,17 +21,9 @@ func (w *walk) branch(condition value) outcome {
 	if earlier := w.placeOf(ways[way]); earlier >= 0 {
 		c.decided = w.kept[earlier].step
 	}
+	c.free = ways[way] != term.True && c.decided == 0
 	guided := w.advice(block.Terminator())
-	advised := guided
-	switch c.free = ways[way] != term.True && c.decided == 0; {
-	case c.option > 0:
-		advised = c.way
-	case !c.free:
-	case w.liked[ways[0]]:
-		advised = 0
-	case w.liked[ways[1]]:
-		advised = 1
-	}
+	advised := w.learnt(c, ways, guided)
 	if advised >= 0 && distances[advised] >= window.Far {
 		advised = -1
 	}
@@ -64,12 +44,24 @@ func (w *walk) branch(condition value) outcome {
 		return going
 	}
 	w.open = &region{w.now(), join, w.open}
-	for loop := block.Loop; loop != nil && !c.free && !loop.Contains(block.Succs[1-way]); loop = loop.Parent {
-		t := w.loops.items[w.turnsOf(loop)]
-		t.print = mix(t.print, condition.print)
-		w.loops.set(w.turnsOf(loop), t)
+	if !c.free {
+		w.noteTest(condition.print, block.Succs[1-way])
 	}
 	return w.enter(block.Succs[way])
+}
+
+// learnt returns the way that a dead end has spoken for, and if none has, that of the guide.
+func (w *walk) learnt(c *choice, ways [2]term.Term, guided int) int {
+	switch {
+	case c.option > 0:
+		return c.way
+	case c.free && w.liked[ways[0]]:
+		return 0
+	case c.free && w.liked[ways[1]]:
+		return 1
+	default:
+		return guided
+	}
 }
 
 // distanceFrom returns that of the block at which two ways join, which is nil if they do on return.
@@ -97,32 +89,4 @@ func (w *walk) prefers(to *ir.Block, other, usual int) bool {
 	}
 	restless := w.Attempt > 1 && usual < window.Far && w.random.IntN(12) == 0
 	return other < window.Far && (other+slack < usual) != restless
-}
-
-// enter moves on to a block, unless that begins one more turn of a loop that is getting nowhere.
-func (w *walk) enter(block *ir.Block) outcome {
-	from := w.block
-	w.block, w.next = block, 0
-	for w.open != nil && w.open != w.around && w.open.join == block {
-		w.open = w.open.outer
-	}
-	if block.Loop == nil || block.Loop.First != block.Index {
-		return going
-	}
-	index := w.turnsOf(block.Loop)
-	t := w.loops.items[index]
-	switch {
-	case from.Index < block.Index:
-		t = turns{}
-	case t.made && t.print == t.before:
-		t = turns{made: true, before: t.print, repeats: t.repeats + 1, followed: t.followed}
-	default:
-		t = turns{made: true, before: t.print}
-	}
-	w.loops.set(index, turns{t.made, t.print, t.before, t.repeats, w.followed})
-	if t.repeats > 1+3*w.Attempt && (w.guide == nil || t.followed == w.followed) {
-		w.record(from.Terminator())
-		return stuck
-	}
-	return going
 }
