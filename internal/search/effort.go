@@ -34,6 +34,8 @@ const (
 	briefQuery = 500 * time.Millisecond
 	// priceOfTasks is how many times more the light pass costs if there are any.
 	priceOfTasks = 5
+	// priceOfDoubt is that of following the routes of what a walk has found, too.
+	priceOfDoubt = 10 * time.Millisecond
 )
 
 var (
@@ -62,8 +64,13 @@ func (s *searcher) efforts() []effort {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && !e.isQuick() && !e.upgrades {
 			e.price *= priceOfTasks
 		}
-		return s.Time > 0 && e.price*time.Duration(s.Load) > s.Time
+		return !s.affords(e.price)
 	})
+}
+
+// affords reports whether there is so much time for each candidate.
+func (s *searcher) affords(price time.Duration) bool {
+	return s.Time <= 0 || price*time.Duration(s.Load) <= s.Time
 }
 
 // sprawls reports whether the program is large, and its entry function or a task has too many paths to unroll.

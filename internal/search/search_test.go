@@ -195,3 +195,23 @@ func TestTooManyTasksAreNoPass(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, outcomes, Outcome{Verdict: result.Unknown, Reason: "the program creates more than 64 tasks"})
 }
+
+func TestRoutesWithdrawAWalkFromAStateThatCannotBe(t *testing.T) {
+	facts := analyse(t, generate.Program{Config: config.Config{ISR: []string{"tick"}}, Text: `
+		volatile int armed, level;
+		void tick(void) { if (armed) level = 0; }
+		int main(void) { for (;;) { armed = 0; int twice = level + level; level = twice; armed = 1; } }`})
+	cases := suspects(facts.Candidates)
+	i := slices.IndexFunc(cases, func(c suspect) bool {
+		return c.Key.Kind == race.AccessOrder && facts.Program.Objects[c.Key.Object].Name == "level"
+	})
+	require.GreaterOrEqual(t, i, 0)
+	s := newSearcher(t.Context(), facts, Options{Bounds: usualBounds, Prover: prove.New(facts)})
+	q := &inquiry{searcher: s, ctx: t.Context(), effort: moreWalks, group: group{&cases[i]}}
+	q.searchOnFoot()
+	require.Equal(t, result.Possible, cases[i].Verdict)
+	q.followRoutes()
+	assert.Equal(t, result.Refuted, cases[i].Verdict)
+	assert.Contains(t, cases[i].Reason, "given what armed can hold")
+	assert.Nil(t, cases[i].Execution)
+}

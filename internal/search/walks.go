@@ -64,7 +64,8 @@ func (q *inquiry) plan(c *suspect) walk.Plan {
 
 // followRoutes proves what it can of a large program, and leaves a lead for the next walk where it cannot.
 func (q *inquiry) followRoutes() {
-	members := q.group.filter((*suspect).isUndecided)
+	// What comes just before a walk's start may rule out the state that it has assumed.
+	members := q.group.filter(func(c *suspect) bool { return c.isUndecided() || c.provisional && q.affords(priceOfDoubt) })
 	if q.Prover == nil || q.effort.states == 0 || len(members) == 0 {
 		return
 	}
@@ -74,7 +75,7 @@ func (q *inquiry) followRoutes() {
 		q.cost.queries++
 		tracked := tracker.Track(q.ctx, c.Candidate, q.effort.states)
 		if c.lead = tracked.Lead; tracked.Reason != "" {
-			c.settle(result.Refuted, tracked.Reason)
+			c.Outcome, c.provisional = Outcome{Verdict: result.Refuted, Reason: tracked.Reason}, false
 		}
 	}
 }
