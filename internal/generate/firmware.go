@@ -52,7 +52,8 @@ func Styles() []Style {
 	return []Style{
 		{Name: "plain"}, {Name: "flags", Dispatch: ByFlag}, {Name: "switch", Dispatch: BySwitch}, {Name: "handlers", Dispatch: OwnHandler},
 		{Name: "global", Section: MaskAll}, {Name: "primask", Section: SavePrimask},
-		{Name: "branches", Branches: true}, {Name: "queues", Drains: true}, {Name: "files", Split: true},
+		{Name: "queues", Drains: true}, {Name: "files", Split: true},
+		{Name: "branches", Branches: true, Split: true}, // 10,000 of these have too many tokens for one file
 		{Name: "mixed", Dispatch: ByFlag, Section: SavePrimask, Branches: true, Split: true},
 	}
 }
