@@ -52,7 +52,7 @@ func (p *probe) harvest(run *encode.Run, asked *suspect) {
 	}
 	if err != nil {
 		p.failed[asked] = true
-		if p.hoping {
+		if p.isHoping() {
 			p.misses++
 		} else if p.ctx.Err() == nil && !p.program.Sampled && !p.program.Window {
 			// That is a fault: only a sample, or an assumed state, need not hang together.

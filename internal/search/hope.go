@@ -1,11 +1,9 @@
 package search
 
 import (
-	"github.com/irqcheck/irqcheck/encode"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/seqz"
 )
 
 const (
@@ -37,18 +35,16 @@ func (s *searcher) needsHope() bool {
 // searchHopefully takes for granted that loops end, and leaves it to the replay to run them. It can only confirm.
 func (q *inquiry) searchHopefully() {
 	members := q.group.filter(func(c *suspect) bool { return c.fromReset == untried && !c.isFinal() })
-	if q.hopeful == nil || len(members) == 0 {
-		return
-	}
-	if p := q.newProbe(q.hopeful, members, seqz.Options{Bounds: q.Bounds, Values: true, Sample: true}, encode.Options{}); p != nil {
-		defer p.close()
-		p.hoping = true
-		p.deepen(shallowRounds, fromTheStart)
+	if q.hopeful != nil {
+		q.glance(q.hopeful, members)
 	}
 }
 
+// isHoping reports whether the program has runs that are no executions.
+func (p *probe) isHoping() bool { return p.from == p.hopeful }
+
 func (p *probe) replayLimit() int64 {
-	if p.hoping {
+	if p.isHoping() {
 		return hopedInstructions * int64(len(p.facts.Program.Instrs))
 	}
 	return interp.DefaultLimit

@@ -33,8 +33,6 @@ type probe struct {
 	tellingOnly bool
 	// valued is set if the formula can tell whether a race changes a value.
 	valued bool
-	// hoping is set if the program has runs that are no executions.
-	hoping bool
 }
 
 // newProbe returns nil if the program is too long for the present effort.

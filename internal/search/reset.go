@@ -31,10 +31,15 @@ func (q *inquiry) searchDeep() {
 // searchBriefly looks in the first turns of loops for what the whole program was too long to show. It can only confirm.
 func (q *inquiry) searchBriefly() {
 	members := q.group.filter(func(c *suspect) bool { return !c.isFinal() && c.fromReset == unfinished && !q.effort.upgrades })
+	q.glance(q.brief, members)
+}
+
+// glance makes a shallow search of a sample of some code. Finding nothing says nothing.
+func (q *inquiry) glance(library *seqz.Library, members group) {
 	if len(members) == 0 {
 		return
 	}
-	if p := q.newProbe(q.brief, members, seqz.Options{Bounds: q.Bounds, Values: true, Sample: true}, encode.Options{}); p != nil {
+	if p := q.newProbe(library, members, seqz.Options{Bounds: q.Bounds, Values: true, Sample: true}, encode.Options{}); p != nil {
 		defer p.close()
 		p.deepen(shallowRounds, fromTheStart)
 	}
