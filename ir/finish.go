@@ -47,6 +47,9 @@ func firstSite(blocks []*Block) SiteID {
 // Terminator returns the block's last instruction.
 func (b *Block) Terminator() *Instr { return b.Instrs[len(b.Instrs)-1] }
 
+// Index returns the place of an instruction in its block, once the program is finished.
+func (i *Instr) Index() int { return int(i.ID - i.Block.Instrs[0].ID) }
+
 // MainLoop returns the outermost Endless loop around the block, or nil.
 func (b *Block) MainLoop() (main *Loop) {
 	for loop := b.Loop; loop != nil; loop = loop.Parent {

@@ -136,6 +136,9 @@ const (
 // IsPure reports whether the instruction only computes Dst from Args.
 func (op Op) IsPure() bool { return op >= Copy && op <= FToF }
 
+// IsFloat reports whether it computes with, or converts to or from, floating point.
+func (op Op) IsFloat() bool { return op >= FAdd && op <= FToF }
+
 // IsEvent reports whether another context may run just before and after the instruction.
 func (op Op) IsEvent() bool { return op >= Load && op <= Unlock }
 

@@ -222,7 +222,7 @@ func (c *circuit) operation(op ir.Op, width, needed int, x, y word) word {
 	case ir.SLt:
 		return word{c.lessSigned(x, y)}
 	}
-	if op >= ir.FAdd && op <= ir.FToF {
+	if op.IsFloat() {
 		return c.floatOperation(op, width, x, y)
 	}
 	return nil

@@ -81,7 +81,7 @@ func withinArray(instr *ir.Instr, offset value.Value) value.Value {
 
 // elementSize returns the factor by which the offset of an Add has just been multiplied, or 1.
 func elementSize(add *ir.Instr) uint64 {
-	if at := add.ID - add.Block.Instrs[0].ID; at > 0 {
+	if at := add.Index(); at > 0 {
 		if mul := add.Block.Instrs[at-1]; mul.Op == ir.Mul && mul.Dst == add.Block.Instrs[at].Args[1].Reg && mul.Args[1].Reg == 0 {
 			return max(mul.Args[1].Bits, 1)
 		}

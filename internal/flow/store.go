@@ -87,8 +87,7 @@ func (r *run) blend(instr *ir.Instr, address, data value.Value) value.Value {
 		return value.Of(data.Bits())
 	}
 	mask, old := r.operand(instr.Args[1]).Bits().Resize(width), r.load(address, instr.Size)
-	others := value.Compute(ir.Xor, width, mask, value.Exactly(width, ir.Mask(width)))
-	bits := value.Compute(ir.Or, width, value.Compute(ir.And, width, old.Bits(), others), value.Compute(ir.And, width, data.Bits(), mask))
+	bits := value.Blend(width, mask, data.Bits(), old.Bits())
 	return old.Join(data).Map(func(value.Number) value.Number { return bits }).Join(value.Of(bits))
 }
 

@@ -54,7 +54,7 @@ func (s *suspect) setsFlagTooLate() bool {
 		return s.mayTrigger(instr) || callee != nil && slices.ContainsFunc(slices.Collect(callee.Instructions()), s.mayTrigger)
 	}
 	set := s.a2.instrs[0]
-	at := int(set.ID - set.Block.Instrs[0].ID)
+	at := set.Index()
 	return slices.ContainsFunc(set.Block.Instrs[:at], triggers) && !slices.ContainsFunc(set.Block.Instrs[at:], triggers)
 }
 

@@ -225,8 +225,7 @@ func (m *machine) maySkip(a *activation, s *stretch) bool {
 func (m *machine) skip(a *activation, s *stretch) {
 	m.skipper.memory.apply(s.patches)
 	f := a.top()
-	f.block = s.to.instr.Block
-	f.index = int(s.to.instr.ID - f.block.Instrs[0].ID)
+	f.block, f.index = s.to.instr.Block, s.to.instr.Index()
 	for i, r := range s.to.live {
 		a.registers[f.registers+int(r)] = s.out[i]
 	}

@@ -67,7 +67,7 @@ func (w deviceWrite) mayOpen(gate ir.Bits) bool {
 // definition returns the instruction, earlier in the block of its use, that gives a register its
 // value, looking through copies. It returns nil if there is none.
 func definition(value ir.Operand, use *ir.Instr) *ir.Instr {
-	before := use.Block.Instrs[:use.ID-use.Block.Instrs[0].ID]
+	before := use.Block.Instrs[:use.Index()]
 	for _, instr := range slices.Backward(before) {
 		switch {
 		case value.Reg == 0:

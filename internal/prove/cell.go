@@ -61,7 +61,7 @@ func (x *index) counts(write *ir.Instr) bool {
 	}
 	return write.Before+write.After > 0 && write.Args[1].Reg != 0 ||
 		slices.ContainsFunc(x.graph.SliceOf(write, write.Args[1]), func(instr *ir.Instr) bool {
-			return instr.Op >= ir.Add && instr.Op <= ir.SRem || instr.Op >= ir.FAdd && instr.Op <= ir.FToF
+			return instr.Op >= ir.Add && instr.Op <= ir.SRem || instr.Op.IsFloat()
 		})
 }
 

@@ -28,7 +28,7 @@ func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
 					found = append(found, read)
 				}
 			}
-			found = append(found, x.waitsIn(at.Block.Instrs[:at.ID-at.Block.Instrs[0].ID])...)
+			found = append(found, x.waitsIn(at.Block.Instrs[:at.Index()])...)
 		}
 		return found
 	})

@@ -40,7 +40,7 @@ func (r *relater) newWalk(f *ir.Function, visit func(*ir.Instr, *paths)) *walk {
 // from follows paths that stand before an instruction to the end of the call. The first one is not visited.
 func (w *walk) from(start *ir.Instr, p *paths) {
 	w.execute(start, p)
-	w.block(start.Block, start.Block.Instrs[start.ID-start.Block.Instrs[0].ID+1:], p)
+	w.block(start.Block, start.Block.Instrs[start.Index()+1:], p)
 	w.blocks(0, len(w.f.Blocks)-1, nil)
 }
 

@@ -70,7 +70,7 @@ func (x *index) staticOperand(in *flow.Instance, instr *ir.Instr, i int) value.V
 // that bit of the cell alone, by a read after which nobody else runs until the write.
 func (x *index) updated(write flow.CallEdge, user *ir.Instr, i int, old uint64) (value.Number, bool) {
 	instrs := user.Block.Instrs
-	at := int(user.ID-instrs[0].ID) - 1
+	at := user.Index() - 1
 	for at >= 0 && instrs[at].Dst != user.Args[i].Reg {
 		at--
 	}
@@ -102,7 +102,7 @@ func (x *index) isIndivisible(write flow.CallEdge, read *ir.Instr) bool {
 	if from, to := x.touchAt(x.EffectOf(write.Instance, read).Address, read), x.touchAt(x.EffectOf(write.Instance, store).Address, store); !from.exact || from != to {
 		return false
 	}
-	return !slices.ContainsFunc(instrs[read.ID-instrs[0].ID+1:store.ID-instrs[0].ID+1], func(instr *ir.Instr) bool {
+	return !slices.ContainsFunc(instrs[read.Index()+1:store.Index()+1], func(instr *ir.Instr) bool {
 		if instr != store && instr.Op != ir.Load {
 			return instr.Op.IsEvent() || instr.Op == ir.Call
 		}

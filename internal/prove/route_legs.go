@@ -66,7 +66,7 @@ func (s *search) appendRoute(route []leg, id nodeID, at *ir.Instr, end legEnd) [
 			break
 		}
 		n := s.nodes[l.id]
-		part := leg{routine: n.call.routine, start: n.block.Instrs[n.index], ops: n.call.blocks[n.block.Index][n.index : indexOf(l.at)+1], end: end}
+		part := leg{routine: n.call.routine, start: n.block.Instrs[n.index], ops: n.call.blocks[n.block.Index][n.index : l.at.Index()+1], end: end}
 		if l.next == nil {
 			return append(route, part)
 		}
@@ -86,7 +86,7 @@ func (s *search) appendRoute(route []leg, id nodeID, at *ir.Instr, end legEnd) [
 		case l.at.Op == ir.Branch:
 			part.way = slices.Index(l.at.Block.Succs, l.next.block)
 		case l.at.Op.IsTerminator():
-		case int(l.next.index) == indexOf(l.at):
+		case int(l.next.index) == l.at.Index():
 			part.ops = part.ops[:len(part.ops)-1] // the next state waits there
 		default:
 			part.end = begins
@@ -133,5 +133,5 @@ func (p *pursuit) leadOf(route []leg) *window.Lead {
 
 // resumes returns the call after which a leg begins.
 func (l leg) resumes() flow.CallEdge {
-	return flow.CallEdge{Instance: l.Instance, Instr: l.start.Block.Instrs[indexOf(l.start)-1]}
+	return flow.CallEdge{Instance: l.Instance, Instr: l.start.Block.Instrs[l.start.Index()-1]}
 }

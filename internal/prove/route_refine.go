@@ -327,7 +327,7 @@ func (c *checker) leave(o *operation, next leg) {
 		caller, c.callers = c.callers[n-1], c.callers[:n-1]
 	} else {
 		call, regs := next.resumes().Instr, len(next.Func.Regs)
-		caller = activation{next.routine, make([]word, regs), make([]*source, regs), &next.blocks[call.Block.Index][indexOf(call)]}
+		caller = activation{next.routine, make([]word, regs), make([]*source, regs), &next.blocks[call.Block.Index][call.Index()]}
 	}
 	c.routine, c.holding, c.sources = caller.routine, caller.holding, caller.sources
 	if caller.call == nil {

@@ -90,7 +90,7 @@ func (s *search) perform(call *summary, ops []operation) (used, goesOn bool) {
 	switch before := s.advance; s.observe(o, t) {
 	case beginning:
 		s.begin(ops, t, s.remember)
-		s.push(call, o.Block, indexOf(o.Instr)+1, origin{parent: s.now, at: o.Instr})
+		s.push(call, o.Block, o.Index()+1, origin{parent: s.now, at: o.Instr})
 		s.advance = before
 		s.widen()
 	case completion:
@@ -108,8 +108,6 @@ func (m *machine) staticResult(o *operation) word {
 	}
 	return m.resized(m.static(o), o.Dst)
 }
-
-func indexOf(instr *ir.Instr) int { return int(instr.ID - instr.Block.Instrs[0].ID) }
 
 // transfer follows the terminator that ends some operations.
 func (s *search) transfer(call *summary, ops []operation) {
@@ -176,7 +174,7 @@ const (
 // wait returns a state of the machine that stands before an operation and is not run.
 func (s *search) wait(call *summary, o *operation, reason int32) nodeID {
 	s.waiting = reason
-	id, _ := s.add(call, o.Block, indexOf(o.Instr), origin{parent: s.now, at: o.Instr})
+	id, _ := s.add(call, o.Block, o.Index(), origin{parent: s.now, at: o.Instr})
 	s.waiting = 0
 	return id
 }
@@ -294,9 +292,9 @@ func (s *search) nests() bool {
 
 func (s *search) returned(caller *summary, call *ir.Instr, end *exit, from origin) {
 	if s.advance = end.advance; call.Dst != 0 && s.keeps(call.Dst) {
-		s.assign(call.Dst, s.resultAfter(&s.blocks[call.Block.Index][indexOf(call)], end.result))
+		s.assign(call.Dst, s.resultAfter(&s.blocks[call.Block.Index][call.Index()], end.result))
 	}
-	s.push(caller, call.Block, indexOf(call)+1, from)
+	s.push(caller, call.Block, call.Index()+1, from)
 }
 
 func (m *machine) resultAfter(call *operation, result word) word {
@@ -317,7 +315,7 @@ func (s *search) intrude(call *summary, o *operation) {
 		case !o.effect.Others.Has(c.ID):
 		case c.Handler == nil || len(s.byOp[ir.Exit]) > 0:
 			s.pending = 0
-			s.push(call, o.Block, indexOf(o.Instr), origin{parent: s.now, at: o.Instr, granted: true})
+			s.push(call, o.Block, o.Index(), origin{parent: s.now, at: o.Instr, granted: true})
 			s.pending = pending
 		default:
 			waiter := s.wait(call, o, waitsForArrival)

@@ -281,7 +281,7 @@ func (s *search) lengthAfter(from origin) int32 {
 		return s.nodes[s.now].length
 	}
 	parent := s.nodes[from.parent]
-	length := parent.length + int32(indexOf(from.at)) - parent.index + 1
+	length := parent.length + int32(from.at.Index()) - parent.index + 1
 	if from.callee != nil {
 		end := s.nodes[from.callee.node]
 		length += end.length - end.call.length

@@ -62,7 +62,7 @@ func (r *relater) compute(instr *ir.Instr, width int, p *paths) symbol {
 // cheapen puts a variable for an operation whose circuit is hard to reason about; the same one each time.
 func (r *relater) cheapen(t term.Term) term.Term {
 	op := r.b.Node(t).Op
-	if op >= ir.FAdd && op <= ir.FToF || op >= ir.Mul && op <= ir.SRem && r.b.Width(t) > 8 && !r.scales(t) {
+	if op.IsFloat() || op >= ir.Mul && op <= ir.SRem && r.b.Width(t) > 8 && !r.scales(t) {
 		if r.opaque[t] == 0 {
 			lo, hi := r.b.Range(t)
 			r.opaque[t] = r.between(r.b.Width(t), lo, hi)

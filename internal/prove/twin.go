@@ -73,9 +73,9 @@ type twinSearch struct {
 // beyond returns the rest of the block of the access itself.
 func (s *twinSearch) beyond() []*ir.Instr {
 	if !s.forwards {
-		return s.own.Block.Instrs[:indexOf(s.own)]
+		return s.own.Block.Instrs[:s.own.Index()]
 	}
-	return s.own.Block.Instrs[indexOf(s.own):]
+	return s.own.Block.Instrs[s.own.Index():]
 }
 
 // from reports whether every path through some instructions of a block meets a twin in time.
@@ -128,7 +128,7 @@ func (s *twinSearch) isTwin(instr *ir.Instr) bool {
 func addressOf(access *ir.Instr) (a address) {
 	const longest = 1_000
 	var text strings.Builder
-	before := access.Block.Instrs[:indexOf(access)]
+	before := access.Block.Instrs[:access.Index()]
 	var spell func(arg ir.Operand, user int)
 	spell = func(arg ir.Operand, user int) {
 		sets := func(instr *ir.Instr) bool { return instr.Dst == arg.Reg }

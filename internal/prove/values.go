@@ -73,10 +73,7 @@ func (w *words) written(write *ir.Instr, old, chosen, data word) word {
 	if old == anything || len(w.sets[old].Parts) > 0 {
 		return anything
 	}
-	mask := w.bits(chosen, width)
-	others := value.Compute(ir.Xor, width, mask, value.Exactly(width, ir.Mask(width)))
-	kept, set := value.Compute(ir.And, width, w.bits(old, width), others), value.Compute(ir.And, width, w.bits(data, width), mask)
-	return w.name(value.Of(value.Compute(ir.Or, width, kept, set)))
+	return w.name(value.Of(value.Blend(width, w.bits(chosen, width), w.bits(data, width), w.bits(old, width))))
 }
 
 // selected returns the result of a Select.

@@ -196,7 +196,7 @@ func (c *conditions) natureOf(t term.Term) nature {
 			n = nature{merged(n.variables, inner.variables), n.hard || inner.hard}
 		}
 	}
-	floats, multiplies := node.Op >= ir.FAdd && node.Op <= ir.FToF, node.Op >= ir.Mul && node.Op <= ir.SRem
+	floats, multiplies := node.Op.IsFloat(), node.Op >= ir.Mul && node.Op <= ir.SRem
 	n.hard = n.hard || floats || multiplies && node.Width > 8 && (constants == 0 || node.Op != ir.Mul && node.Width > 16)
 	c.natures.Set(t, n)
 	return n

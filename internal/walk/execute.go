@@ -90,7 +90,7 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 	case ir.AtomicEnd:
 		w.atomic, w.latest = max(0, w.atomic-1), w.now()
 	default:
-		if instr.Op >= ir.FAdd && instr.Op <= ir.FToF && instr.Op != ir.SToF && instr.Op != ir.UToF {
+		if instr.Op.IsFloat() && instr.Op != ir.SToF && instr.Op != ir.UToF {
 			w.takeForFloat(args[0].Bits)
 			w.takeForFloat(args[1].Bits)
 		}
@@ -150,7 +150,7 @@ func (w *walk) leave(result value) outcome {
 	result.source = w.now()
 	switch f := w.frame; {
 	case f.caller != nil:
-		w.frame, w.block, w.next, w.open = f.caller, f.call.Block, indexOf(f.call), f.around
+		w.frame, w.block, w.next, w.open = f.caller, f.call.Block, f.call.Index(), f.around
 	case w.outer != nil && w.context().Handler != nil:
 		return w.withdraw()
 	default:

@@ -85,14 +85,12 @@ func (w *walk) assume(number int, at window.Point) actor {
 }
 
 func (w *walk) assumeFrame(a *actor, at window.Point) {
-	a.frame, a.block, a.next = w.newFrame(at.Instance), at.Instr.Block, indexOf(at.Instr)
+	a.frame, a.block, a.next = w.newFrame(at.Instance), at.Instr.Block, at.Instr.Index()
 	w.assumed = &assumedFrame{a.number, at, w.registersAt(a.number, at), a.record, w.assumed}
 	for reg, v := range w.assumed.regs {
 		w.regs.items[a.firstReg+int(reg)] = value{Value: v, print: uint32(v.Bits)}
 	}
 }
-
-func indexOf(instr *ir.Instr) int { return int(instr.ID - instr.Block.Instrs[0].ID) }
 
 // steered returns a stack of calls whose compasses point at the end of a route.
 func (w *walk) steered(f *frame, route window.Route) *frame {

@@ -91,6 +91,12 @@ func (n Number) Plus(word uint64) Number {
 	}
 }
 
+// Blend returns the words that have the bits of chosen where a mask has ones, and elsewhere those of old.
+func Blend(width int, mask, chosen, old Number) Number {
+	others := Compute(ir.Xor, width, mask, Exactly(width, ir.Mask(width)))
+	return Compute(ir.Or, width, Compute(ir.And, width, old, others), Compute(ir.And, width, chosen, mask))
+}
+
 func (n Number) not() Number {
 	return Number{Start: ^n.last() & n.mask(), Span: n.Span, Step: n.Step, Zeros: n.Ones, Ones: n.Zeros, Width: n.Width}
 }
