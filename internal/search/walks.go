@@ -23,6 +23,7 @@ func (q *inquiry) searchOnFoot() {
 	}
 	slices.SortStableFunc(members, compareJourneys)
 	walker := q.terrain.Walker(q.ctx)
+	defer walker.Release()
 	for _, c := range members {
 		c.inWindows = min(c.inWindows, unfinished)
 		if c.Verdict != "" || q.ctx.Err() != nil {
@@ -53,7 +54,7 @@ func compareJourneys(a, b *suspect) int {
 func (q *inquiry) plan(c *suspect) walk.Plan {
 	plan := walk.Plan{
 		Candidate: c.Candidate, Attempt: c.walks, Fuel: q.effort.fuel, Lead: c.lead,
-		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0,
+		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0, Ticks: q.sprawling,
 	}
 	if c.Bundle != nil {
 		const scatter = 7919 // a prime, so that successive members differ in both of their sites

@@ -40,13 +40,17 @@ func (w *walk) branch(condition value) outcome {
 	if distances[way] >= window.Far {
 		return stuck
 	}
-	if (advised == 1-way || advised < 0 && c.shorter) && w.insist(c) {
+	urgent := advised == 1-way || advised < 0 && c.shorter
+	if !c.free {
+		stale := w.noteTest(mix(condition.print, uint32(block.Index)), block.Succs[1-way])
+		if urgent || c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way]) {
+			urgent = !w.findsClock(block.Succs[1-way]) && (urgent || stale)
+		}
+	}
+	if urgent && w.insist(c) {
 		return going
 	}
 	w.open = &region{w.now(), join, w.open}
-	if !c.free {
-		w.noteTest(condition.print, block.Succs[1-way])
-	}
 	return w.enter(block.Succs[way])
 }
 
@@ -80,8 +84,9 @@ func (w *walk) prefers(to *ir.Block, other, usual int) bool {
 	}
 	if loop := w.block.Loop; loop != nil {
 		t := w.loops.items[w.turnsOf(loop)]
-		if t.repeats > 0 && other < window.Far && !loop.Contains(to) {
-			return true // the way out that seemed nearer is not open
+		// The way out that seemed nearer is not open, or leads to the same place.
+		if other < window.Far && !loop.Contains(to) && (t.repeats > 0 || t.made && w.distanceFrom(w.joins.Parent(w.block)) <= usual) {
+			return true
 		}
 		if t.made {
 			slack = 0

@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -11,7 +10,7 @@ import (
 
 // conditions gives every variable a value under which all that the path has relied on holds.
 type conditions struct {
-	b            *term.Builder
+	*lore
 	given        term.Map[uint64]
 	model, trial *term.Evaluator
 	kept         []kept
@@ -24,10 +23,15 @@ type conditions struct {
 	step stepID
 	// obstacles has, after a condition could not be met, the steps whose conditions were in the way.
 	obstacles []stepID
+	fuel      *int
+}
+
+// lore is what is known of terms on any path.
+type lore struct {
+	b *term.Builder
 	// conflicts has, for a condition, sets of others with which it could not be met.
 	conflicts term.Map[[][]term.Term]
 	natures   term.Map[nature]
-	fuel      *int
 	guesser
 	satisfier
 }
@@ -44,8 +48,8 @@ type nature struct {
 	hard bool
 }
 
-func (c *conditions) init(ctx context.Context) {
-	c.b, c.ctx = term.New(), ctx
+func (c *conditions) init(known *lore) {
+	c.lore = known
 	given := func(variable term.Term) uint64 {
 		bits, _ := c.given.Get(variable)
 		return bits

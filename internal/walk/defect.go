@@ -1,7 +1,6 @@
 package walk
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -19,6 +18,10 @@ type progress struct {
 	spots *[2]spot
 	// pending has a bit for each spot that the intruder has yet to access.
 	pending uint8
+	// detours is set until the victim has been where the intruder can come, if that is not on its way.
+	detours bool
+	// route is that of the victim, once it has made its first access.
+	route *window.Route
 	// ending is set once the victim has begun its last access.
 	ending bool
 	// deferred, if not nil, is why the intruder could not come. It stays away until that may have changed.
@@ -65,16 +68,21 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 	switch {
 	case !w.begun:
 		return w.aimFirst(instr, address)
-	case w.Candidate.Key.Kind == race.InvalidAccess:
+	case w.scouts:
+		w.ending = instr.Site == w.last && (w.from.Object == 0 || w.wantFor(c, w.covers(instr, address, w.spots[0])))
+		c.shorter = instr.Site == w.last && !w.ending
+	case w.Candidate.Key.Kind == race.InvalidAccess && !w.errand.helps:
 		w.aimAstray(c, instr, address)
 	case w.program.Sites[instr.Site].Hidden:
 	case !w.isVictim():
 		w.aimIntruder(c, instr, address)
 	case w.ending || w.Candidate.Key.Kind == race.Order && instr.Op == ir.Load:
 	default:
-		if instr.Site == w.last && w.pending == 0 {
+		if instr.Site == w.last && w.pending == 0 && !w.detours {
 			w.ending = w.wantFor(c, w.covers(instr, address, w.spots[1]))
-			c.shorter = !w.ending
+			if c.shorter = !w.ending; c.shorter {
+				w.noteMiss(1, instr, address)
+			}
 		}
 		for i, s := range w.spots {
 			spared := w.ending && (i == 1 || s == w.spots[1])
@@ -98,12 +106,11 @@ func (w *walk) aimAstray(c *choice, instr *ir.Instr, address value) {
 }
 
 func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
-	span := w.Candidate.Span
 	w.spotsMade = 0
-	x := w.spotIn(touch{originOf(span.Object), span})
+	x := w.spotIn(touch{originOf(w.from.Object), w.from})
 	w.spots = &[2]spot{x, x}
-	if other := w.Candidate.Other; w.Candidate.Key.Kind == race.MultiVariable {
-		w.spots[1] = w.spotIn(touch{originOf(other.Object), other})
+	if w.Candidate.Key.Kind == race.MultiVariable {
+		w.spots[1] = w.spotIn(touch{originOf(w.to.Object), w.to})
 		return w.need(w.covers(instr, address, x)) && w.need(w.b.Not(w.covers(instr, address, w.spots[1])))
 	}
 	return w.need(w.covers(instr, address, x))
@@ -111,7 +118,7 @@ func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
 
 func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 	hit := false
-	if w.context().Func == w.intruder.Func {
+	if w.spots[0].origin != 0 && w.context().Func == w.intruder.Func {
 		for i, site := range w.between {
 			if w.pending&(1<<i) != 0 && site == instr.Site && w.wantFor(c, w.covers(instr, address, w.spots[i])) {
 				w.pending &^= 1 << i
@@ -122,10 +129,23 @@ func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 	if instr.Site == w.errand.site {
 		hit = hit || w.errand.helps && w.wantFor(c, w.covers(instr, address, w.errand.spot))
 		c.shorter = !hit
+		if i := slices.Index(w.between[:], instr.Site); !hit && !w.errand.helps && i >= 0 {
+			w.noteMiss(i, instr, address)
+		}
 	}
 	if hit {
-		w.errand.site = 0
-		w.errand.done = true
+		w.errand.site, w.errand.done, w.errand.stretch = 0, true, stretch{}
+	}
+}
+
+// noteMiss keeps the bytes of an access that should have had a spot, in case the others can be made to go there.
+func (w *walk) noteMiss(spot int, instr *ir.Instr, address value) {
+	object := w.program.Objects[symbolic.Origin(w.value(address.Origin)).Object()]
+	if among := w.spots[spot].Span; object != nil && w.missed[spot].Object == 0 {
+		from := int64(w.value(address.Bits) - object.Address)
+		if touched := (ir.Span{Object: object.ID, From: from, To: from + int64(instr.Size+instr.After)}); touched.Overlaps(among) {
+			w.missed[spot] = common(among, touched)
+		}
 	}
 }
 
@@ -149,6 +169,9 @@ func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
 		}
 		return w.miss()
 	}
+	if w.detours && w.isVictim() && w.facts.Admits(w.instance, instr, w.intruder) {
+		w.detours, w.frame = false, w.steered(w.frame, *w.route)
+	}
 	if w.deferred != nil && slices.ContainsFunc(w.deferred.reads, func(r read) bool {
 		return r.span.Overlaps(touched.Span) && (r.since == intruded || instr.Op != ir.Load)
 	}) {
@@ -162,9 +185,16 @@ func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
 	if touched.origin == 0 {
 		return stuck
 	}
-	span := w.Candidate.Span
-	span.From, span.To = max(span.From, touched.From), min(span.To, touched.To+int64(first.After))
-	w.frame = w.steered(w.frame, window.Route{Last: w.last, From: span, To: cmp.Or(w.Candidate.Other, span)})
+	touched.To += int64(first.After)
+	span := common(w.from, touched.Span)
+	route := window.Route{Last: w.last, From: span, To: span}
+	if w.Candidate.Key.Kind == race.MultiVariable {
+		route.To = w.to
+	}
+	if w.route = new(route); w.detours {
+		route.Last = w.via
+	}
+	w.frame = w.steered(w.frame, route)
 	return goingIf(w.last == 0 || w.compass.Beyond(first) < window.Far)
 }
 

@@ -94,11 +94,22 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 			w.takeForFloat(args[0].Bits)
 			w.takeForFloat(args[1].Bits)
 		}
+		if instr.Op >= ir.UDiv && instr.Op <= ir.SRem {
+			w.settleDivisor(args[1].Bits)
+		}
 		result := symbolic.Compute(w.b, instr.Op, width, [3]memory.Value{args[0].Value, args[1].Value, args[2].Value})
 		w.assign(instr.Dst, value{result, w.now(), mix(mix(args[0].print, args[1].print), args[2].print)})
 	}
 	w.next++
 	return going
+}
+
+// settleDivisor gives a divisor a value other than zero for good, since few conditions on a quotient of two unknowns can be met.
+func (w *walk) settleDivisor(divisor term.Term) {
+	if !w.isFixed(divisor) {
+		w.want(w.b.Not(w.b.Eq(divisor, w.b.Const(w.b.Width(divisor), 0))))
+		w.fix(divisor)
+	}
 }
 
 // nearest returns the options that can lead to the goal, in the order of their distances.

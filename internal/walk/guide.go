@@ -16,6 +16,7 @@ type guide struct {
 	// places has the indices of each branch among forks.
 	places map[window.Point][]int
 	gaps   []gap
+	habits
 	// values has those that the variables of terms had.
 	terms  *term.Builder
 	values map[term.Term]uint64
@@ -54,6 +55,7 @@ func (w *walk) trodden() *guide {
 	}
 	g := newGuide(lead)
 	g.length, g.gaps, g.terms, g.values = len(w.steps), gaps, w.b, map[term.Term]uint64{}
+	g.habits = w.clone()
 	for _, k := range w.kept {
 		for _, variable := range w.natureOf(k.condition).variables {
 			g.values[variable], _ = w.given.Get(variable)
@@ -64,7 +66,10 @@ func (w *walk) trodden() *guide {
 
 // follow makes a walk keep to a guide, if there is one.
 func (w *walk) follow(g *guide) {
-	if w.guide = g; g != nil && g.terms == w.b {
+	if w.guide = g; g == nil {
+		return
+	}
+	if w.adopt(g.habits); g.terms == w.b {
 		for variable, bits := range g.values {
 			w.given.Set(variable, bits)
 		}
@@ -74,7 +79,10 @@ func (w *walk) follow(g *guide) {
 
 // advice returns the way that the guide takes at a branch of the victim, or -1.
 func (w *walk) advice(branch *ir.Instr) int {
-	if w.guide == nil || !w.isVictim() {
+	if !w.isVictim() {
+		return w.errand.way(window.Point{Instance: w.instance, Instr: branch})
+	}
+	if w.guide == nil {
 		return -1
 	}
 	places := w.guide.places[window.Point{Instance: w.instance, Instr: branch}]

@@ -57,7 +57,7 @@ type step struct {
 	choice int32 // one more than its index, or zero
 	// input is the value that it took from outside, if it did.
 	input term.Term
-	actor uint8
+	actor uint16
 	role  role
 	marks marks
 	remoteness
@@ -69,6 +69,7 @@ type role uint8
 const (
 	executes role = iota
 	decides       // it executes nothing
+	cutsIn        // as a task that is under way
 	arrives       // as a handler, which is its frame's context
 	returns       // from a handler
 )
@@ -88,8 +89,8 @@ type choice struct {
 	attempt
 	kind    choiceKind
 	options int
-	// from is nil if nothing about it can go otherwise.
-	from *checkpoint
+	// from is one more than the index of its checkpoint, or zero if nothing about it can go otherwise.
+	from int32
 
 	// useful is set if the way not taken can lead to the goal, and shorter if it does so before the two join.
 	useful, shorter bool
@@ -108,8 +109,9 @@ type choice struct {
 // checkpoint is the state just before a step.
 type checkpoint struct {
 	position
-	regs, loops, slots, counts trailMark
-	kept, read                 int
+	regs, loops, slots, counts   trailMark
+	step                         stepID
+	kept, read, choices, earlier int32 // earlier counts checkpoints
 }
 
 // attempt is what a choice knows when it is made again.
@@ -120,14 +122,17 @@ type attempt struct {
 	shunned  []touch
 	unsteady bool
 	helper   int
+	// ticks is set if the helper comes out of habit.
+	ticks bool
 }
 
 // history is the present path.
 type history struct {
-	steps   []step
-	choices []choice
-	regs    trail[value]
-	loops   trail[turns]
+	steps       []step
+	choices     []choice
+	checkpoints []checkpoint
+	regs        trail[value]
+	loops       trail[turns]
 	// counts has, by instruction, how many inputs it has taken.
 	counts trail[int32]
 	// resumed is for the next choice.
@@ -137,17 +142,18 @@ type history struct {
 
 func (h *history) reset() {
 	h.steps, h.choices, h.resumed = append(h.steps[:0], step{}), h.choices[:0], nil
+	h.checkpoints = h.checkpoints[:0]
 	h.regs = trail[value]{h.regs.items[:0], h.regs.log[:0]}
 	h.loops = trail[turns]{h.loops.items[:0], h.loops.log[:0]}
 	h.counts.undo(trailMark{})
-	h.retreats = newRetreats(1)
+	h.retreats = newRetreats(1, newHabits())
 }
 
 func (h *history) now() stepID { return stepID(len(h.steps) - 1) }
 
 // record adds a step of the present actor.
 func (w *walk) record(instr *ir.Instr) *step {
-	s := step{id: stepID(len(w.steps)), instr: instr, frame: w.frame, actor: uint8(w.number)}
+	s := step{id: stepID(len(w.steps)), instr: instr, frame: w.frame, actor: uint16(w.number)}
 	if w.open != nil {
 		s.cause = w.open.step
 	}
@@ -162,7 +168,11 @@ func (w *walk) choose(kind choiceKind, open bool) *choice {
 	w.steps[w.now()].choice = int32(len(w.choices))
 	c := &w.choices[len(w.choices)-1]
 	if open {
-		c.from = &checkpoint{w.position, w.regs.mark(), w.loops.mark(), w.slots.mark(), w.counts.mark(), len(w.kept), len(w.read)}
+		w.checkpoints = append(w.checkpoints, checkpoint{
+			w.position, w.regs.mark(), w.loops.mark(), w.slots.mark(), w.counts.mark(),
+			w.now(), int32(len(w.kept)), int32(len(w.read)), int32(len(w.choices) - 1), int32(len(w.checkpoints)),
+		})
+		c.from = int32(len(w.checkpoints))
 	}
 	if w.resumed != nil {
 		c.attempt, w.resumed = *w.resumed, nil
@@ -170,14 +180,15 @@ func (w *walk) choose(kind choiceKind, open bool) *choice {
 	return c
 }
 
-// rewind goes back to just before a choice.
-func (w *walk) rewind(id stepID, next attempt) {
-	c := w.choices[w.steps[id].choice-1].from
+func (h *history) before(c *choice) *checkpoint { return &h.checkpoints[c.from-1] }
+
+// restore goes back to just before a choice.
+func (w *walk) restore(c *checkpoint, next attempt) {
 	w.position, w.resumed, w.read = c.position, &next, w.read[:c.read]
 	w.regs.rewind(c.regs)
 	w.loops.rewind(c.loops)
 	w.slots.undo(c.slots)
 	w.counts.undo(c.counts)
-	w.release(c.kept)
-	w.steps, w.choices = w.steps[:id], w.choices[:w.steps[id].choice-1]
+	w.release(int(c.kept))
+	w.steps, w.choices, w.checkpoints = w.steps[:c.step], w.choices[:c.choices], w.checkpoints[:c.earlier]
 }

@@ -16,6 +16,9 @@ type errand struct {
 	spot spot
 	// helps is set if the access is no part of the defect.
 	helps, done bool
+	// ticks is set if it only lets time pass, and so does not count as an arrival.
+	ticks bool
+	stretch
 }
 
 func (e errand) route() window.Route { return window.Route{Last: e.site, To: e.spot.Span, Free: true} }
@@ -59,19 +62,27 @@ const mostEntrances = 2
 
 // entrances returns the nearest few for an errand: where a handler starts, or where a task is about to do it.
 func (w *walk) entrances(c *flow.Context, e errand) (found []entrance) {
-	points := cached(w.doors, door{c, e.site, e.spot.Span}, func() (points []window.Point) {
-		if c.Handler == nil {
-			return w.planner.Points(c, e.site, e.spot.Span)
-		}
-		for _, root := range nearest(c.Roots, func(in *flow.Instance) int { return w.router.Outward(in, e.route()).From(in.Func.Blocks[0]) }) {
-			points = append(points, window.Entry(root))
-		}
-		return points
-	})
+	points := w.doorways(door{c, e.site, e.spot.Span})
 	for i := range min(len(points), mostEntrances) {
 		found = append(found, entrance{points[(i+w.Attempt)%len(points)], e})
 	}
 	return found
+}
+
+func (w *walk) doorways(d door) []window.Point {
+	return cached(w.doors, d, func() (points []window.Point) {
+		if d.context.Handler == nil {
+			return w.planner.Points(d.context, d.site, d.span)
+		}
+		for _, root := range nearest(d.context.Roots, func(in *flow.Instance) int { return w.distanceThrough(d, in) }) {
+			points = append(points, window.Entry(root))
+		}
+		return points
+	})
+}
+
+func (w *walk) distanceThrough(d door, root *flow.Instance) int {
+	return w.router.Outward(root, window.Route{Last: d.site, To: d.span, Free: true}).From(root.Func.Blocks[0])
 }
 
 // intrude lets the intruder in. The last option is to put that off.
@@ -112,7 +123,7 @@ func (w *walk) admits(c *choice, other *flow.Context) bool {
 			enabled, depth = w.b.And(enabled, controller.Outranks(handler, outer)), depth+1
 		}
 	}
-	return w.arrivals < w.Arrivals && depth < w.Nesting && w.wantFor(c, enabled)
+	return (w.arrivals < w.Arrivals || c.ticks) && depth < w.Nesting && w.wantFor(c, enabled)
 }
 
 // arrive stops the present actor, and starts another.
@@ -121,16 +132,23 @@ func (w *walk) arrive(e entrance) outcome {
 	if handler := e.at.Instance.Context.Handler; handler != nil {
 		w.actor = actor{number: w.activations, frame: w.newFrame(e.at.Instance), block: e.at.Instr.Block, record: w.plain(w.b.Const(w.program.PointerBits, 0))}
 		w.activations++
-		w.arrivals++
+		if !e.ticks {
+			w.arrivals++
+		}
 		s := &w.steps[w.now()]
-		s.role, s.actor, s.frame = arrives, uint8(w.number), w.frame
+		s.role, s.actor, s.frame = arrives, uint16(w.number), w.frame
 		w.setBits(handler.OnEntry)
 	} else {
-		w.actor = w.assume(1, e.at)
+		w.actor, w.steps[w.now()].role = w.assume(1, e.at), cutsIn
 	}
-	w.outer, w.open, w.errand = &outer, open, e.errand
-	w.frame = w.steered(w.frame, e.route())
+	w.outer, w.open = &outer, open
+	w.setErrand(e.errand)
 	return going
+}
+
+func (w *walk) setErrand(e errand) {
+	e.stretch = w.stretchFor(w.context(), e)
+	w.errand, w.frame = e, w.steered(w.frame, e.route())
 }
 
 // nextErrand sends an actor that has made its access on to the other one, or out.
@@ -139,14 +157,15 @@ func (w *walk) nextErrand() outcome {
 	w.record(latest).role = decides
 	var errands []errand
 	if !w.errand.helps {
-		errands = nearest(w.errands(), func(e errand) int { return w.steered(w.frame, e.route()).compass.Beyond(latest) })
+		errands = nearest(w.errands(), func(e errand) int { return w.compassOf(w.frame, e.route()).Beyond(latest) })
 	}
 	if w.pending == 0 || w.context().Handler != nil {
 		errands = append(errands, errand{})
 	}
 	e, ok := pick(w, errands, func(errand) term.Term { return term.True })
 	w.choices[len(w.choices)-1].shorter = e.site != 0 // whatever ends this errand, a second arrival may do it
-	w.errand, w.turning, w.frame = e, false, w.steered(w.frame, e.route())
+	w.turning = false
+	w.setErrand(e)
 	return goingIf(ok)
 }
 
@@ -172,27 +191,4 @@ func (w *walk) handBack() bool {
 		w.actor = *w.outer
 	}
 	return switches
-}
-
-// maySummon reports whether one more handler may be able to change what a read has given.
-func (w *walk) maySummon(c *choice) bool {
-	from := c.from
-	return w.Helpers && c.touched.origin != 0 && from.begun && from.latest != 0 && from.atomic == 0 && from.arrivals < w.Arrivals &&
-		from.block.Instrs[from.next].Before == 0 && c.helper < min(mostHelpers, len(w.writersAt(c.touched.Span).helpers))
-}
-
-// summon lets a handler write what the next instruction reads.
-func (w *walk) summon(instr *ir.Instr) outcome {
-	w.record(instr).role = decides
-	c := w.choose(summoned, true)
-	c.touched, c.option = c.shunned[0], 1
-	helpers := w.writersAt(c.touched.Span).helpers
-	write := helpers[c.helper-1]
-	helper := write.Instance.Context
-	first := spot{c.touched, w.b.Const(w.program.PointerBits, 0)}
-	entrances := w.entrances(helper, errand{site: write.Instr.Site, spot: first, helps: true})
-	if len(entrances) == 0 || !w.facts.Admits(w.instance, instr, helper) || !w.admits(c, helper) {
-		return stuck
-	}
-	return w.arrive(entrances[0])
 }

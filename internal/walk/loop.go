@@ -1,6 +1,10 @@
 package walk
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // turns is what is known of the present run of a loop.
 type turns struct {
@@ -8,19 +12,25 @@ type turns struct {
 	// print is that of the tests for leaving in this turn, and before that of the last.
 	print, before uint32
 	repeats       int
-	// followed is how far along the guide this turn began.
+	// tests has the prints of the latest of them.
+	tests [4]uint32
+	// since is the step at which this turn began, and followed how far along the guide.
+	since    stepID
 	followed int
 }
 
 func (w *walk) turnsOf(loop *ir.Loop) int { return w.firstLoop + w.frame.loops[loop] }
 
 // noteTest records a test that has kept the walk in the loops around it, since its other way could not be taken.
-func (w *walk) noteTest(print uint32, refused *ir.Block) {
+// It reports whether an earlier turn has made the very same test: a poll, though a time-out may count the turns.
+func (w *walk) noteTest(print uint32, refused *ir.Block) (stale bool) {
 	for loop := w.block.Loop; loop != nil && !loop.Contains(refused); loop = loop.Parent {
 		t := w.loops.items[w.turnsOf(loop)]
-		t.print = mix(t.print, print)
+		stale = stale || t.made && slices.Contains(t.tests[:], print)
+		t.print, t.tests = mix(t.print, print), [...]uint32{print, t.tests[0], t.tests[1], t.tests[2]}
 		w.loops.set(w.turnsOf(loop), t)
 	}
+	return stale
 }
 
 // enter moves on to a block, unless that begins one more turn of a loop that is getting nowhere.
@@ -39,12 +49,13 @@ func (w *walk) enter(block *ir.Block) outcome {
 	case from.Index < block.Index:
 		t = turns{}
 	case t.made && t.print == t.before:
-		t = turns{made: true, before: t.print, repeats: t.repeats + 1, followed: t.followed}
+		t = turns{made: true, before: t.print, repeats: t.repeats + 1, tests: t.tests, followed: t.followed}
 	default:
-		t = turns{made: true, before: t.print}
+		t = turns{made: true, before: t.print, tests: t.tests}
 	}
-	w.loops.set(index, turns{t.made, t.print, t.before, t.repeats, w.followed})
-	if t.repeats > 1+3*w.Attempt && (w.guide == nil || t.followed == w.followed) {
+	idle := w.guide == nil || t.followed == w.followed
+	t.since, t.followed = w.now(), w.followed
+	if w.loops.set(index, t); idle && t.repeats > 1+3*w.Attempt {
 		w.record(from.Terminator())
 		return stuck
 	}

@@ -33,6 +33,8 @@ type actor struct {
 	latest stepID
 	// stayed is the latest event after which it could not be switched away from.
 	stayed stepID
+	// helped is the latest step at which a helper has come.
+	helped stepID
 	piece  touch
 	// underWay is set once it has made a whole access.
 	underWay bool
@@ -90,6 +92,14 @@ func (w *walk) assumeFrame(a *actor, at window.Point) {
 	for reg, v := range w.assumed.regs {
 		w.regs.items[a.firstReg+int(reg)] = value{Value: v, print: uint32(v.Bits)}
 	}
+}
+
+// compassOf returns the compass that a call would have on a route.
+func (w *walk) compassOf(f *frame, route window.Route) window.Compass {
+	if f.caller == nil {
+		return w.router.Outward(f.instance, route)
+	}
+	return w.compassOf(f.caller, route).Into(f.call, f.instance)
 }
 
 // steered returns a stack of calls whose compasses point at the end of a route.

@@ -101,7 +101,7 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 		w.explainContent(s, c)
 	}
 	switch r.blame = (blame{}); {
-	case c.from == nil:
+	case c.from == 0:
 	case c.kind == timed && w.needsHelp(c):
 		r.helper, r.shunned, r.remoteness = 1, []touch{c.touched}, s.remoteness+toPostpone
 	case c.kind == timed && c.options > 1:

@@ -18,16 +18,15 @@ type retreats struct {
 	// tried counts how often each choice has been made again because of each dead end.
 	tried      map[retry]remoteness
 	objections map[objection]int
-	// doubted has the reads of registers that are no longer taken to read back.
-	doubted map[*ir.Instr]bool
+	habits
 	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
 	liked map[term.Term]bool
 	wish  term.Term
 }
 
-func newRetreats(floor stepID) retreats {
+func newRetreats(floor stepID, h habits) retreats {
 	return retreats{
-		floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, doubted: map[*ir.Instr]bool{}, liked: map[term.Term]bool{},
+		floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, habits: h, liked: map[term.Term]bool{},
 	}
 }
 
@@ -91,8 +90,10 @@ func (w *walk) goBack(limit remoteness, accuses func()) bool {
 		for _, key := range w.retriesOf(s, c, end) {
 			w.tried[key]++
 		}
-		w.fault, w.doubted[s.instr] = blame{}, best.unsteady || w.doubted[s.instr]
-		w.rewind(best.at, best.attempt)
+		if w.fault = (blame{}); best.unsteady {
+			w.doubted[s.instr] = true
+		}
+		w.restore(w.before(c), best.attempt)
 		return true
 	}
 	return false
@@ -101,7 +102,7 @@ func (w *walk) goBack(limit remoteness, accuses func()) bool {
 // mayTurn reports whether the other way of a branch can be taken, given only what came before it.
 func (w *walk) mayTurn(c *choice) bool {
 	other := w.b.Not(c.condition)
-	if c.free = w.allows(other, c.from.kept); c.free {
+	if c.free = w.allows(other, int(w.before(c).kept)); c.free {
 		w.liked[other], w.liked[c.condition] = true, false
 	} else {
 		w.regret(term.False, &c.blame)

@@ -16,9 +16,13 @@ type journey struct {
 	// first is zero if it comes from reset, and last if it need only let the intruder in.
 	first, last ir.SiteID
 	from, to    ir.Span
+	// via, if not zero, is where the victim must wait on its way, since the intruder may not be able to run before.
+	via ir.SiteID
+	// scouts is set if it is no part of a defect: a handler starts in any state, and need only get to last.
+	scouts bool
 }
 
-func (j journey) isReset() bool { return j.first == 0 }
+func (j journey) isReset() bool { return j.first == 0 && !j.scouts }
 
 // start is where a walk begins, and who makes which access.
 type start struct {
@@ -33,7 +37,7 @@ type start struct {
 // casts returns the ways in which a pair of contexts can share out the accesses of a candidate.
 func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 	sites, entry := c.Key.Sites, t.facts.Contexts[0]
-	one := start{journey: journey{pair.Victim, sites[0], 0, c.Span, cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder, between: [2]ir.SiteID{sites[1]}}
+	one := start{journey: journey{victim: pair.Victim, first: sites[0], from: c.Span, to: cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder, between: [2]ir.SiteID{sites[1]}}
 	switch c.Key.Kind {
 	case race.Torn:
 	case race.DataRace:
@@ -60,6 +64,53 @@ func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 	return []start{one}
 }
 
+// narrow leaves of the memory of a start what its own contexts can touch. An index is then chosen to suit them all.
+func (t *Terrain) narrow(s *start) {
+	s.from = t.within(t.within(s.from, s.victim, s.first), s.intruder, s.between[0])
+	if s.between[1] != 0 {
+		s.to = t.within(t.within(s.to, s.victim, s.last), s.intruder, s.between[1])
+	} else {
+		s.from = t.within(s.from, s.victim, s.last)
+		s.to = s.from
+	}
+}
+
+// within returns the part of a span that a context can touch at a site, or all of it if that is no access.
+func (t *Terrain) within(span ir.Span, c *flow.Context, site ir.SiteID) ir.Span {
+	var reach ir.Span
+	for _, at := range t.planner.Points(c, site, span) {
+		for _, touched := range at.Instance.Touches(at.Instr) {
+			if touched.Overlaps(span) && at.Instr.Op.IsAccess() {
+				reach = reach.Hull(touched)
+			}
+		}
+	}
+	return common(span, reach)
+}
+
+// common returns the bytes that two spans share, or the first if there are none.
+func common(span, other ir.Span) ir.Span {
+	if span.Overlaps(other) {
+		span.From, span.To = max(span.From, other.From), min(span.To, other.To)
+	}
+	return span
+}
+
+// moved returns the starts whose memory can be narrowed to what accesses have touched in its stead.
+func moved(starts []start, missed [2]ir.Span) (found []start) {
+	for _, s := range starts {
+		before := s.journey
+		if s.from, s.to = common(s.from, missed[0]), common(s.to, missed[1]); s.between[1] == 0 {
+			s.from = common(s.from, s.to)
+			s.to = s.from
+		}
+		if s.journey != before {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
 // sheltered is added to the length of a start at which the intruder cannot run, as it then may not on the way either.
 const sheltered = 1_000
 
@@ -67,18 +118,18 @@ const sheltered = 1_000
 func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 	for _, pair := range c.Pairs {
 		for _, s := range k.casts(c, pair) {
-			if s.isReset() {
+			if k.narrow(&s); s.isReset() {
 				s.origin = window.Entry(s.victim.Roots[0])
 				starts = append(starts, s)
 				continue
 			}
-			for _, at := range k.planner.Points(s.victim, s.first, c.Span) {
+			for _, at := range k.planner.Points(s.victim, s.first, s.from) {
 				if s.origin = at; s.last != 0 {
 					s.length = k.router.Outward(at.Instance, window.Route{Last: s.last, From: s.from, To: s.to}).Beyond(at.Instr)
 				}
-				if s.length < window.Far {
+				if s.via = 0; s.length < window.Far {
 					if !k.facts.Admits(at.Instance, at.Instr, s.intruder) {
-						s.length += sheltered
+						s.length, s.via = s.length+sheltered, k.nearestWait(s)
 					}
 					starts = append(starts, s)
 				}
@@ -89,8 +140,25 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 	return starts
 }
 
-// leaveReset starts the entry function, towards its last access or else to where the intruder can first come.
-func (w *walk) leaveReset() {
+// nearestWait returns the site at which the victim can soonest give way to a task that intrudes, or zero.
+func (k *Walker) nearestWait(s start) ir.SiteID {
+	if s.last == 0 || s.intruder.Handler != nil {
+		return 0
+	}
+	sites := nearest(k.waits()[s.victim], func(site ir.SiteID) int {
+		if !slices.ContainsFunc(k.planner.Points(s.victim, site, ir.Span{}), func(at window.Point) bool { return k.facts.Admits(at.Instance, at.Instr, s.intruder) }) {
+			return window.Far
+		}
+		return k.router.Outward(s.origin.Instance, window.Route{Last: site, From: s.from, To: s.to}).Beyond(s.origin.Instr)
+	})
+	if len(sites) == 0 {
+		return 0
+	}
+	return sites[0]
+}
+
+// leaveRoot starts a context from its top, towards its last access or else to where the intruder can first come.
+func (w *walk) leaveRoot() {
 	root, route := w.origin.Instance, window.Route{Last: w.last, To: w.to, Free: true}
 	w.actor = actor{frame: w.newFrame(root), block: root.Func.Blocks[0], record: w.recordOf(root.Context)}
 	w.begun, w.spots, w.spotsMade = true, &[2]spot{}, 0

@@ -20,8 +20,11 @@ type Terrain struct {
 	unroller  *unroll.Unroller
 	described []uint64         // the addresses of the controller's bytes
 	records   []func() ir.Span // by context
-	outlines  sync.Map         // *ir.Function → *outline
-	writers   sync.Map         // ir.Span → *writers
+	waits     func() map[*flow.Context][]ir.SiteID
+	released  sync.Pool // *walk, for the room that it has
+	outlines  sync.Map  // *ir.Function → *outline
+	writers   sync.Map  // ir.Span → *writers
+	tracks    sync.Map  // door → func() *track
 }
 
 // New returns the terrain of a program, which is worked out as walks need it.
@@ -30,7 +33,24 @@ func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) 
 	for _, c := range facts.Contexts {
 		t.records = append(t.records, sync.OnceValue(func() ir.Span { return seqz.RecordOf(facts, c) }))
 	}
+	t.waits = sync.OnceValue(t.findWaits)
 	return t
+}
+
+// findWaits returns the sites at which each task may block.
+func (t *Terrain) findWaits() map[*flow.Context][]ir.SiteID {
+	waits := map[*flow.Context][]ir.SiteID{}
+	for _, instr := range t.program.Instrs[1:] {
+		if instr.Op != ir.Wait && instr.Op != ir.Lock {
+			continue
+		}
+		for _, in := range t.facts.Instances(instr.Block.Func) {
+			if in.Reached(instr.Block) && !slices.Contains(waits[in.Context], instr.Site) {
+				waits[in.Context] = append(waits[in.Context], instr.Site)
+			}
+		}
+	}
+	return waits
 }
 
 // outline is the shape of a function.
@@ -107,13 +127,6 @@ func (t *Terrain) writersOf(span ir.Span) *writers {
 			w.helpers = append(w.helpers, at)
 		}
 	}
-	// The first write of each handler comes ahead of the second of any.
-	seen, rank := map[*flow.Context]int{}, map[window.Point]int{}
-	for _, at := range w.helpers {
-		rank[at] = seen[at.Instance.Context]
-		seen[at.Instance.Context]++
-	}
-	slices.SortStableFunc(w.helpers, func(a, b window.Point) int { return rank[a] - rank[b] })
 	for work := stores; len(work) > 0; work = work[1:] {
 		in, block := work[0].Instance, work[0].Instr.Block
 		if len(w.blocks[in]) == 0 {

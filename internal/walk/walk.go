@@ -3,6 +3,7 @@ package walk
 import (
 	"math/rand/v2"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
@@ -13,40 +14,57 @@ type walk struct {
 	*Terrain
 	Plan
 	start
-	router *window.Router
+	*memo
 	random *rand.Rand
-	none   term.Term // the origin of a number
 	guide  *guide
 	// notBefore is how many forks of the guide the intruder lets pass.
 	notBefore int
-	// written and doors remember what the terrain and the router have said.
-	written map[ir.Span]*writers
-	doors   map[door][]window.Point
+	// mooring, if the walk has shown a defect, is where the intruder first came.
+	mooring *checkpoint
 	conditions
-	assumptions
 	world
 	position
 	history
 }
 
-const longestPath = 60_000
+// memo is what the walks of one walker have in common.
+type memo struct {
+	router *window.Router
+	none   term.Term // the origin of a number
+	assumptions
+	// written and doors remember what the terrain and the router have said.
+	written map[ir.Span]*writers
+	helpers map[appeal][]window.Point
+	doors   map[door][]window.Point
+	// latestTracks has one for each handler, and stretches the one that has led to each access.
+	latestTracks map[*flow.Context]*track
+	// missed has, for each spot, what an access has touched in its stead on a walk to the present candidate.
+	missed    [2]ir.Span
+	stretches map[door]stretch
+}
+
+const (
+	longestPath = 200_000
+	// newGround is how many steps cost as much as one, while the path is longer than it has ever been.
+	newGround = 4
+)
 
 // setOff begins an attempt afresh.
 func (w *walk) setOff(plan Plan, from start) {
 	w.Plan, w.start, w.random = plan, from, rand.New(rand.NewPCG(uint64(plan.Attempt), 0))
-	w.guide, w.notBefore = nil, 0
+	w.guide, w.notBefore, w.mooring = nil, 0, nil
 	w.conditions.reset(w.random, &w.Fuel)
 	w.world.reset()
 	w.history.reset()
-	w.position = position{activations: 1}
+	w.position = position{activations: 1, progress: progress{detours: from.via != 0}}
 	for i, site := range from.between {
 		if site != 0 {
 			w.pending |= 1 << i
 		}
 	}
 	switch {
-	case from.isReset():
-		w.leaveReset()
+	case from.first == 0:
+		w.leaveRoot()
 	case from.intruder.Handler == nil:
 		w.activations++
 		fallthrough
@@ -55,18 +73,22 @@ func (w *walk) setOff(plan Plan, from start) {
 	}
 }
 
-// takeUp goes back to where the intruder first came, for a candidate that differs from the last
-// only in what that does. It reports whether the path gets that far.
-func (w *walk) takeUp(plan Plan, from start) bool {
-	for id, s := range w.steps {
-		if s.choice != 0 && w.choices[s.choice-1].kind == timed {
-			w.Plan, w.between = plan, from.between
-			w.rewind(stepID(id), attempt{})
-			w.retreats = newRetreats(stepID(id))
-			return true
+// moor notes where the intruder has first come on a path that shows a defect.
+func (w *walk) moor() {
+	for _, s := range w.steps {
+		if s.role == arrives && w.choices[s.choice-1].kind == timed || s.role == cutsIn {
+			from := *w.before(&w.choices[s.choice-1])
+			w.mooring = &from
+			return
 		}
 	}
-	return false
+}
+
+// takeUp goes back to the mooring, for a candidate that differs from the last only in what the intruder does.
+func (w *walk) takeUp(plan Plan, from start) {
+	w.Plan, w.between = plan, from.between
+	w.restore(w.mooring, attempt{})
+	w.retreats = newRetreats(w.mooring.step, w.habits)
 }
 
 // outcome is what becomes of one step.
@@ -86,8 +108,12 @@ func goingIf(ok bool) outcome {
 }
 
 func (w *walk) run() bool {
-	for ; w.Fuel > 0; w.Fuel-- {
+	for farthest := len(w.steps); w.Fuel > 0; {
 		result := w.step()
+		if len(w.steps) <= farthest || len(w.steps)%newGround == 0 {
+			w.Fuel--
+		}
+		farthest = max(farthest, len(w.steps))
 		if result == shown {
 			return true
 		}
@@ -105,7 +131,7 @@ func (w *walk) step() outcome {
 		return w.nextErrand()
 	case w.mayHandBack(instr) && w.handBack():
 		return going
-	case w.resumed != nil && w.resumed.helper > 0:
+	case w.resumed != nil && w.resumed.helper > 0, w.mayTick(instr):
 		return w.summon(instr)
 	case w.mayIntrude(instr):
 		return w.intrude(instr)

@@ -50,6 +50,24 @@ func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
 			void isr(void) { float steps = rate / time; if (steps > 4000 && steps < 90000) x = 1; }
 			void other(void) { rate = rand(); time = rand(); }
 			int main(void) { int first = x; return first + x; }`, 1},
+		"a poll whose time-out counts the turns": {race.AccessOrder, `
+			#define STATUS (*(volatile int *)0x4000)
+			void isr(void) { int n = 0; STATUS = 1; do { if (++n > 200000) break; } while (STATUS); x = 1; } void other(void) {}
+			int main(void) { int first = x; return first + x; }`, 1},
+		"a delay of more ticks than there may be arrivals": {race.AccessOrder, `
+			volatile unsigned ticks; void isr(void) { x = 1; } void other(void) { ticks++; }
+			int main(void) { int first = x; unsigned start = ticks; while (ticks - start < 50) {} return first + x; }`, 1},
+		"the one element that the intruder gets to": {race.AccessOrder, `
+			volatile int table[32]; volatile unsigned id;
+			void isr(void) { unsigned i = id & 31; if ((i ^ i >> 1) == 19) table[i] = 1; } void other(void) { id = rand(); }
+			int main(void) { unsigned i = (unsigned)rand() & 31; int first = table[i]; return first + table[i]; }`, 1},
+		"a remainder of two unknowns": {race.AccessOrder, `
+			volatile unsigned length, packet;
+			void isr(void) { if (length > 1 && length % packet == 0) x = 1; } void other(void) { length = rand(); packet = rand() & 64; }
+			int main(void) { int first = x; return first + x; }`, 1},
+		"a fault behind a flag of another handler, from reset": {race.InvalidAccess, `
+			int registers[2], *volatile handle; void isr(void) { if (x) handle[1] = 1; } void other(void) { x = 1; }
+			int main(void) { enable_isr(1); handle = registers; }`, 0},
 		"a tear in a main loop": {race.Torn, `
 			volatile long long wide; void isr(void) { wide = -1; } void other(void) {}
 			int main(void) { for (;;) x = wide; }`, 1},
@@ -71,7 +89,7 @@ func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
 				if candidate.Key.Kind != test.kind || candidate.Refuted != "" || !concernsISR(candidate) {
 					continue
 				}
-				execution := walker.Walk(walk.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Attempt: 1})
+				execution := walker.Walk(walk.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Ticks: true, Attempt: 1})
 				if execution == nil {
 					continue
 				}

@@ -1,10 +1,12 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
@@ -18,6 +20,8 @@ type Plan struct {
 	// Arrivals and Nesting are the bounds. Handlers other than the intruder arrive only if Helpers is set.
 	Arrivals, Nesting int
 	Helpers           bool
+	// Ticks lets a helper arrive beyond the bounds, for as long as a loop waits for it to count.
+	Ticks bool
 	// Lead, if not nil, is the path to try.
 	Lead *window.Lead
 	// Attempt varies the choices. The first takes the shortest way.
@@ -28,10 +32,11 @@ type Plan struct {
 // said. It is for one goroutine.
 type Walker struct {
 	*Terrain
-	ctx      context.Context
-	router   *window.Router
-	walk     *walk
-	journeys map[journey]*scouting
+	ctx    context.Context
+	router *window.Router
+	// held is the walk that has last shown a defect, and spare the one for fresh attempts.
+	held, spare *walk
+	journeys    map[journey]*scouting
 	// latest has the longest guide to each last operation.
 	latest map[ir.SiteID]*guide
 }
@@ -52,33 +57,57 @@ const (
 // candidates that differ only in the intruder's accesses come one after another.
 func (k *Walker) Walk(plan Plan) *witness.Execution {
 	starts := k.starts(plan.Candidate)
+	if plan.Attempt == 1 {
+		starts = slices.DeleteFunc(starts, k.isHopeless)
+	}
 	if len(starts) == 0 {
 		return nil
 	}
 	known := k.scoutingOf(starts[0].journey)
 	// On a journey where walks keep failing, ever fewer begin afresh.
 	afresh := known.failures&(known.failures-1) == 0
-	if k.takesUp(plan, starts) || afresh && k.finds(plan, starts) {
-		known.failures = 0
-		return k.walk.execution()
+	k.spareWalk().missed = [2]ir.Span{}
+	switch {
+	case k.takesUp(plan, starts):
+	case afresh && (k.finds(plan, starts) || k.finds(plan, moved(starts, k.spare.missed))):
+		k.held, k.spare = k.spare, k.held
+	default:
+		known.failures++
+		return nil
 	}
-	known.failures++
-	return nil
+	known.failures = 0
+	k.held.moor()
+	k.held.learnTracks()
+	return k.held.execution()
+}
+
+// isHopeless reports whether the intruder has not got to one of its accesses even with the state all its own.
+func (k *Walker) isHopeless(s start) bool {
+	if s.isReset() || s.intruder.Handler == nil {
+		return false
+	}
+	return k.scouted(k.ctx, door{s.intruder, s.between[0], s.from}) == nil || s.between[1] != 0 && k.scouted(k.ctx, door{s.intruder, s.between[1], s.to}) == nil
 }
 
 func (k *Walker) takesUp(plan Plan, starts []start) bool {
-	w := k.walk
-	if w == nil {
+	w := k.held
+	if w == nil || w.mooring == nil {
 		return false
 	}
 	i := slices.IndexFunc(starts, func(s start) bool { return s.journey == w.journey && s.intruder == w.intruder })
 	if w.guide != nil {
 		plan = plan.with(w.guide)
 	}
-	return i >= 0 && w.takeUp(plan, starts[i]) && w.run()
+	if i >= 0 {
+		w.takeUp(plan, starts[i])
+	}
+	return i >= 0 && w.run()
 }
 
 func (k *Walker) finds(plan Plan, starts []start) bool {
+	if len(starts) == 0 {
+		return false
+	}
 	if starts[0].last == 0 || starts[0].intruder == nil {
 		return k.fromEach(plan, starts, (*walk).run)
 	}
@@ -139,7 +168,7 @@ func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
 		}
 		return w.run()
 	}) {
-		known.guide = k.walk.trodden()
+		known.guide = k.spare.trodden()
 		if old := k.latest[last]; old == nil || old.length < known.guide.length {
 			k.latest[last] = known.guide
 		}
@@ -150,24 +179,55 @@ func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
 // fromEach tries a few starts until the fuel is gone, and reports whether a walk succeeds.
 func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) bool {
 	for i := range min(len(starts), mostStarts) {
-		if k.walk == nil || k.walk.b.Len() > mostTerms {
-			k.walk = k.newWalk()
-		}
-		if k.walk.setOff(plan, starts[i*(1+plan.Attempt)%len(starts)]); succeeds(k.walk) {
+		w := k.spareWalk()
+		if w.setOff(plan, starts[i*(1+plan.Attempt)%len(starts)]); succeeds(w) {
 			return true
 		}
-		if plan.Fuel = k.walk.Fuel; plan.Fuel <= 0 || k.ctx.Err() != nil {
+		if plan.Fuel = w.Fuel; plan.Fuel <= 0 || k.ctx.Err() != nil {
 			break
 		}
 	}
 	return false
 }
 
-func (k *Walker) newWalk() *walk {
-	w := &walk{Terrain: k.Terrain, router: k.router, written: map[ir.Span]*writers{}, doors: map[door][]window.Point{}}
-	w.conditions.init(k.ctx)
-	w.assumptions.init()
-	w.none = originOf(0).Term(w.b)
-	w.counts.grow(len(k.program.Instrs))
+func (k *Walker) spareWalk() *walk {
+	switch other := cmp.Or(k.spare, k.held); {
+	case other == nil || other.b.Len() > mostTerms:
+		known := &lore{b: term.New(), satisfier: satisfier{ctx: k.ctx}}
+		k.Release()
+		k.spare = k.newWalk(known, newMemo(k.router, known.b))
+	case k.spare == nil:
+		k.spare = k.newWalk(other.lore, other.memo)
+	}
+	return k.spare
+}
+
+func (k *Walker) newWalk(known *lore, m *memo) *walk {
+	w := &walk{Terrain: k.Terrain, memo: m}
+	if old, ok := k.released.Get().(*walk); ok {
+		w.world, w.history = old.world, old.history
+	} else {
+		w.counts.grow(len(k.program.Instrs))
+	}
+	w.conditions.init(known)
 	return w
+}
+
+// Release lets later walkers have the memory of this one's paths.
+func (k *Walker) Release() {
+	for _, w := range []*walk{k.held, k.spare} {
+		if w != nil {
+			k.released.Put(&walk{world: w.world, history: w.history})
+		}
+	}
+	k.held, k.spare = nil, nil
+}
+
+func newMemo(router *window.Router, b *term.Builder) *memo {
+	m := &memo{
+		router: router, none: originOf(0).Term(b), written: map[ir.Span]*writers{}, doors: map[door][]window.Point{},
+		helpers: map[appeal][]window.Point{}, latestTracks: map[*flow.Context]*track{}, stretches: map[door]stretch{},
+	}
+	m.assumptions.init()
+	return m
 }
