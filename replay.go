@@ -61,6 +61,7 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 	if err != nil {
 		return Finding{}, err
 	}
+	relateWholly(a.loaded.Program, key)
 	run, err := interp.Replay(ctx, a.loaded.Program, execution, interp.Options{NoTrace: true, Keys: []race.Key{key}})
 	if err != nil {
 		return Finding{}, fmt.Errorf("the execution does not replay: %w", err)
@@ -74,6 +75,15 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 		verdict = Possible
 	}
 	return a.explainer.Finding(ctx, a.candidateFor(seen), verdict, "", execution), nil
+}
+
+// relateWholly relates all members of the two objects of a key if any are, as earlier releases did for the witnesses that they saved.
+func relateWholly(p *ir.Program, key race.Key) {
+	for i, pair := range p.Related {
+		if x, y := pair[0].Object, pair[1].Object; x == min(key.Object, key.Other) && y == max(key.Object, key.Other) {
+			p.Related[i] = [2]ir.Span{{Object: x, To: p.Objects[x].Size}, {Object: y, To: p.Objects[y].Size}}
+		}
+	}
 }
 
 // candidateFor returns the candidate that a replay shows. A witness from an assumed state may be

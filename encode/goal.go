@@ -74,7 +74,7 @@ func (m monitor) goal() Goal {
 	case kind == race.Torn:
 		return m.anywhere(span, m.sites[1], m.torn)
 	case kind == race.MultiVariable:
-		return m.anywhere(span, first, m.multiVariable)
+		return m.anyRelated()
 	case kind == race.DataRace:
 		return m.anywhere(span, first, m.dataRace)
 	case kind == race.Order && m.program.Sites[first].Action == ir.Reads:

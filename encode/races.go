@@ -133,9 +133,30 @@ func (m monitor) tornValue(victim *lane, at location) term.Term {
 	return happens
 }
 
-func (m monitor) multiVariable(victim *lane, x location) term.Term {
+// anyRelated is the goal of a MultiVariable. Of two objects, it leaves out the bytes that do not belong together.
+func (m monitor) anyRelated() Goal {
+	var goals []Goal
+	between := func(xs, ys ir.Span) {
+		if c := m.candidate; xs.Overlaps(c.Span) && ys.Overlaps(c.Other) {
+			goals = append(goals, m.anywhere(xs.Common(c.Span), m.sites[0], func(victim *lane, x location) term.Term {
+				return m.multiVariable(victim, x, ys.Common(c.Other))
+			}))
+		}
+	}
+	if c := m.candidate; c.Span.Object == c.Other.Object {
+		between(c.Span, c.Other)
+		return goals[0]
+	}
+	for _, pair := range m.program.Related {
+		between(pair[0], pair[1])
+		between(pair[1], pair[0])
+	}
+	return m.Any(goals)
+}
+
+func (m monitor) multiVariable(victim *lane, x location, other ir.Span) term.Term {
 	m.role = 1
-	ys := m.locations(m.candidate.Other, m.sites[3])
+	ys := m.locations(other, m.sites[3])
 	m.role = 0
 	var intruders []*flow.Context
 	happens := term.False

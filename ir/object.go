@@ -1,5 +1,7 @@
 package ir
 
+import "cmp"
+
 // ObjectID identifies an Object. Zero is no object.
 type ObjectID int32
 
@@ -51,6 +53,14 @@ type Span struct {
 // Overlaps reports whether the spans share a byte.
 func (s Span) Overlaps(t Span) bool {
 	return s.Object == t.Object && s.From < t.To && t.From < s.To
+}
+
+// Common returns the bytes of a span that lie in another, which overlaps it.
+func (s Span) Common(t Span) Span { return Span{s.Object, max(s.From, t.From), min(s.To, t.To)} }
+
+// Compare orders spans by object, start and end.
+func (s Span) Compare(t Span) int {
+	return cmp.Or(cmp.Compare(s.Object, t.Object), cmp.Compare(s.From, t.From), cmp.Compare(s.To, t.To))
 }
 
 // Hull returns the least span that holds two of one object. The first may be the zero Span.

@@ -14,8 +14,9 @@ type Program struct {
 	Controller Controller
 	Scheduler  Scheduler
 
-	// Related lists pairs of distinct objects whose values belong together, smaller ID first.
-	Related [][2]ObjectID
+	// Related lists pairs of variables, or members of them, whose values belong together.
+	// The two lie in distinct objects, the smaller ID first.
+	Related [][2]Span
 	// WakeTests maps the site of a Sleep to the loads that decide whether it is reached.
 	WakeTests map[SiteID][]SiteID
 	// Bodiless names, sorted, the functions that are called but defined nowhere, and the

@@ -92,14 +92,19 @@ func (l *lister) listMultiVariable(ctx context.Context, locations [][]*location)
 		}
 	}
 	for _, related := range l.Program.Related {
-		for _, x := range locations[related[0]] {
+		others := overlapping(locations, related[1])
+		for _, x := range overlapping(locations, related[0]) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			l.listPairsWith(x, locations[related[1]])
+			l.listPairsWith(x, others)
 		}
 	}
 	return nil
+}
+
+func overlapping(locations [][]*location, span ir.Span) []*location {
+	return slices.DeleteFunc(slices.Clone(locations[span.Object]), func(l *location) bool { return !l.span.Overlaps(span) })
 }
 
 // listPairsWith pairs a location with others, all of one object.

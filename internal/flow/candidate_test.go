@@ -115,6 +115,11 @@ var candidateCases = []struct {
 		int main(void) { int x = at.x;
 			return at.y; }`,
 		[]string{"R4 W2 W3 R5"}},
+	{"only the members that meet", oneHandler, race.MultiVariable, `struct { int x, y; } at; int limit;
+		void isr(void) { at.x = 1; limit = 1; }
+		int main(void) { at.x = 2;
+			return limit - at.y; }`,
+		nil},
 	{"nested sections", oneHandler, race.Lock, `void isr(void) {}
 		int main(void) { disable_isr(1);
 			disable_isr(1);

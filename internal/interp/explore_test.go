@@ -10,7 +10,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/witness"
 )
 
 func eachGenerated(t *testing.T, seeds uint64, check func(g generate.Program, p *ir.Program, bounds Bounds)) {
@@ -112,8 +111,13 @@ func (x touch) covers(at Location) bool {
 	return x.Instance == at.Instance && x.Offset-int64(x.Instr.Before) <= at.Offset && at.Offset < x.Offset+int64(x.Size+x.Instr.After)
 }
 
-func related(p *ir.Program, x, y witness.Instance) bool {
-	return x == y && x.Object != ir.Device || slices.Contains(p.Related, [2]ir.ObjectID{min(x.Object, y.Object), max(x.Object, y.Object)})
+func related(p *ir.Program, x, y Location) bool {
+	holds := func(span ir.Span, at Location) bool {
+		return span.Object == at.Instance.Object && span.From <= at.Offset && at.Offset < span.To
+	}
+	return x.Instance == y.Instance && x.Instance.Object != ir.Device || slices.ContainsFunc(p.Related, func(pair [2]ir.Span) bool {
+		return holds(pair[0], x) && holds(pair[1], y) || holds(pair[0], y) && holds(pair[1], x)
+	})
 }
 
 // between returns the others' touches of the bytes of a1 and a2, unless their activation touches one.
@@ -134,7 +138,7 @@ func byDefinition(p *ir.Program, all []touch) map[race.Key]bool {
 	set := map[race.Key]bool{}
 	for i, a1 := range all {
 		for _, a2 := range all[i+1:] {
-			if a1.Activation == a2.Activation && (a1.at == a2.at || related(p, a1.Instance, a2.Instance)) {
+			if a1.Activation == a2.Activation && (a1.at == a2.at || related(p, a1.at, a2.at)) {
 				addWindow(set, a1, a2, between(all, a1, a2))
 			}
 		}

@@ -49,7 +49,7 @@ func newFingerprinter(p *ir.Program) *fingerprinter {
 	for changed := true; changed; {
 		changed = false
 		for _, pair := range p.Related {
-			if x, y := &f.family[pair[0]], &f.family[pair[1]]; *x != *y {
+			if x, y := &f.family[pair[0].Object], &f.family[pair[1].Object]; *x != *y {
 				*x, *y, changed = min(*x, *y), min(*x, *y), true
 			}
 		}

@@ -3,6 +3,7 @@ package interp
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"sort"
 
@@ -13,7 +14,7 @@ import (
 // relation indexes Program.Related by linked lists.
 // Link 2i+1 is the first object of pair i and 2i+2 the second; zero ends a list.
 type relation struct {
-	pairs [][2]ir.ObjectID
+	pairs [][2]ir.Span
 	first []int32 // by ObjectID
 	next  []int32 // by link
 }
@@ -21,7 +22,7 @@ type relation struct {
 func newRelation(p *ir.Program) relation {
 	r := relation{p.Related, make([]int32, len(p.Objects)), make([]int32, 1, 1+2*len(p.Related))}
 	for _, pair := range p.Related {
-		for _, partner := range [...]ir.ObjectID{pair[1], pair[0]} {
+		for _, partner := range [...]ir.ObjectID{pair[1].Object, pair[0].Object} {
 			r.next = append(r.next, r.first[partner])
 			r.first[partner] = int32(len(r.next) - 1)
 		}
@@ -31,10 +32,14 @@ func newRelation(p *ir.Program) relation {
 
 func (r *relation) has(object ir.ObjectID) bool { return r.first != nil && r.first[object] != 0 }
 
-func (r *relation) of(object ir.ObjectID) iter.Seq[ir.ObjectID] {
-	return func(yield func(ir.ObjectID) bool) {
-		for link := r.first[object]; link != 0 && yield(r.pairs[(link-1)/2][(link-1)%2]); {
-			link = r.next[link]
+// of yields what is related to a byte.
+func (r *relation) of(object ir.ObjectID, offset int64) iter.Seq[ir.Span] {
+	return func(yield func(ir.Span) bool) {
+		for link := r.first[object]; link != 0; link = r.next[link] {
+			pair := &r.pairs[(link-1)/2]
+			if own := pair[link%2]; own.From <= offset && offset < own.To && !yield(pair[(link-1)%2]) {
+				return
+			}
 		}
 	}
 }
@@ -91,10 +96,10 @@ func (m *machine) noticeMultiVariable(a *activation, y place, w *window, a2 *not
 		}
 		second := secondHalf{y, w.own.time, a2, b2}
 		if y.instance != device {
-			m.complete(a, other, second)
+			m.complete(a, ir.Span{Object: other, To: math.MaxInt64}, second)
 		}
-		for object := range m.related.of(other) {
-			m.complete(a, object, second)
+		for span := range m.related.of(other, y.offset) {
+			m.complete(a, span, second)
 		}
 	}
 }
@@ -105,9 +110,9 @@ type secondHalf struct {
 	a2, b2 *note
 }
 
-// complete looks for first halves in an object.
-func (m *machine) complete(a *activation, object ir.ObjectID, s secondHalf) {
-	other := m.name(s.y.instance).Object
+// complete looks for first halves in a span.
+func (m *machine) complete(a *activation, span ir.Span, s secondHalf) {
+	object, other := span.Object, m.name(s.y.instance).Object
 	groups := a.suspects[object]
 	for i := range groups {
 		g := &groups[i]
@@ -115,7 +120,7 @@ func (m *machine) complete(a *activation, object ir.ObjectID, s secondHalf) {
 		if g.context != s.b2.context || object == other && g.instance != s.y.instance || !m.open(key) {
 			continue
 		}
-		if x := g.match(&a.windows, s); x != nil {
+		if x := g.match(&a.windows, span, s); x != nil {
 			b1 := x.foreign[slices.IndexFunc(x.foreign, func(b note) bool { return b.site == g.b1 && b.context == g.context })]
 			spans := []Span{m.common(g.instance, x.own, b1), m.common(s.y.instance, *s.a2, *s.b2)}
 			m.observe(key, spans, x.own.event, b1.event, s.b2.event, s.a2.event)
@@ -123,8 +128,8 @@ func (m *machine) complete(a *activation, object ir.ObjectID, s secondHalf) {
 	}
 }
 
-// match returns the window of a byte whose a1 came after the last access to y and before b2.
-func (g *suspects) match(windows *table[window], s secondHalf) *window {
+// match returns the window of a byte of a span whose a1 came after the last access to y and before b2.
+func (g *suspects) match(windows *table[window], span ir.Span, s secondHalf) *window {
 	if !g.sorted {
 		slices.SortStableFunc(g.bytes, func(a, b suspect) int { return cmp.Compare(a.time, b.time) })
 		g.sorted = true
@@ -135,6 +140,8 @@ func (g *suspects) match(windows *table[window], s secondHalf) *window {
 		x := windows.find(place{g.instance, offset})
 		if x == nil || x.own.time != g.bytes[i].time {
 			g.bytes = slices.Delete(g.bytes, i, i+1)
+		} else if offset < span.From || offset >= span.To {
+			continue
 		} else if g.instance != s.y.instance || !x.own.covers(s.y.offset) && !s.a2.covers(offset) {
 			return x
 		}

@@ -64,9 +64,10 @@ func (l *loader) relate(group []string) error {
 	}
 	slices.Sort(members)
 	members = slices.Compact(members)
+	whole := func(id ir.ObjectID) ir.Span { return ir.Span{Object: id, To: l.program.Objects[id].Size} }
 	for i, first := range members {
 		for _, second := range members[i+1:] {
-			if pair := [2]ir.ObjectID{first, second}; !slices.Contains(l.program.Related, pair) {
+			if pair := [2]ir.Span{whole(first), whole(second)}; !slices.Contains(l.program.Related, pair) {
 				l.program.Related = append(l.program.Related, pair)
 			}
 		}

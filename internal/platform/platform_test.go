@@ -77,8 +77,8 @@ func TestFacts(t *testing.T) {
 	}, plain).Program
 	require.Len(t, p.Related, 1)
 	arbitrary := map[string]bool{}
-	for _, id := range p.Related[0] {
-		arbitrary[p.Objects[id].Name] = p.Objects[id].Arbitrary
+	for _, span := range p.Related[0] {
+		arbitrary[p.Objects[span.Object].Name] = p.Objects[span.Object].Arbitrary
 	}
 	assert.Equal(t, map[string]bool{"count": false, "limit": true}, arbitrary)
 	assert.Equal(t, ir.DeviceByte{Name: "STATUS", Driven: 1}, p.Controller.Bytes[0x100])

@@ -23,7 +23,7 @@ const (
 	// a2, and neither in between; the whole access a1 does not cover Y, nor a2 X. In
 	// between, other activations of one entry function access X at b1, in conflict with
 	// a1, and Y at b2, in conflict with a2, in either order or at once. X and Y lie in one
-	// instance that is not the Device (Other equals Object), or in Related objects (X in
+	// instance that is not the Device (Other equals Object), or in a Related pair (X in
 	// Object, Y in Other).
 	MultiVariable Kind = "multi-variable"
 

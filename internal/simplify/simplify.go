@@ -45,14 +45,15 @@ func Run(program *ir.Program, options Options) {
 		program:   program,
 		options:   options,
 		functions: make(map[*ir.Function]*function, len(program.Functions)),
-		related:   map[[2]ir.ObjectID]bool{},
+		related:   map[[2]ir.Span]bool{},
+		variables: variables{numbers: map[ir.Span]variable{}, spans: make([]ir.Span, 1)},
 	}
 	for _, pair := range program.Related {
 		s.related[pair] = true
 	}
 	s.simplifyReachable()
-	program.Related = slices.SortedFunc(maps.Keys(s.related), func(a, b [2]ir.ObjectID) int {
-		return slices.Compare(a[:], b[:])
+	program.Related = slices.SortedFunc(maps.Keys(s.related), func(a, b [2]ir.Span) int {
+		return slices.CompareFunc(a[:], b[:], ir.Span.Compare)
 	})
 	program.Finish()
 	program.WakeTests = wakeTests(program)
@@ -62,7 +63,8 @@ type simplifier struct {
 	program   *ir.Program
 	options   Options
 	functions map[*ir.Function]*function // those that are begun
-	related   map[[2]ir.ObjectID]bool
+	related   map[[2]ir.Span]bool
+	variables variables
 }
 
 // function is a function that is being simplified. Between passes its blocks are in order.

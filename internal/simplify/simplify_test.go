@@ -109,11 +109,17 @@ func TestRelated(t *testing.T) {
 		"volatile int a = x; a -= y; a += z;":            {"x y", "x z", "y z"},
 		"int t = x; table[0] = t; t = y; t += z;":        {"y z"},
 		"y = table[x] + fixed[z]; y = cursor[x]; y = x;": nil,
+		"y = s.a + x;":                                {"s.a x"},
+		"y = s.inner.c[z] < x;":                       {"s.inner.c x"},
+		"y = s.inner.c[1] < x;":                       {"s.inner.c x"},
+		"int *p = &s.inner.b; y = *p - x;":            {"s.inner.b x"},
+		"int *p = z ? &s.a : &s.inner.b; y = *p - x;": {"s x"},
+		"y = ((char *)&s)[z] + x;":                    {"s x"},
 	} {
-		p := load(t, generic, prelude+"int table[4], *cursor; const int fixed[4] = {1}; int get(void) { return x; } void main(void) {"+body+"}", simplify.Options{})
+		p := load(t, generic, prelude+"struct { int a; struct { int b, c[3]; } inner; } s; int table[4], *cursor; const int fixed[4] = {1}; int get(void) { return x; } void main(void) {"+body+"}", simplify.Options{})
 		var got []string
 		for _, pair := range p.Related {
-			names := []string{p.Objects[pair[0]].Name, p.Objects[pair[1]].Name}
+			names := []string{p.Objects[pair[0].Object].NameOf(pair[0]), p.Objects[pair[1].Object].NameOf(pair[1])}
 			slices.Sort(names)
 			got = append(got, strings.Join(names, " "))
 		}
