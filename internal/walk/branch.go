@@ -40,14 +40,17 @@ func (w *walk) branch(condition value) outcome {
 	if distances[way] >= window.Far {
 		return stuck
 	}
-	urgent := advised == 1-way || advised < 0 && c.shorter
+	polls, urgent := false, advised == 1-way || advised < 0 && c.shorter
+	if !c.free && c.shorter && ways[way] == term.True {
+		w.noteObstacle(condition.print)
+	}
 	if !c.free {
 		stale := w.noteTest(mix(condition.print, uint32(block.Index)), block.Succs[1-way])
 		if urgent || c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way]) {
-			urgent = !w.findsClock(block.Succs[1-way]) && (urgent || stale)
+			polls, urgent = stale, !w.findsClock(block.Succs[1-way]) && (urgent || stale)
 		}
 	}
-	if urgent && w.insist(c) {
+	if urgent && w.insist(c, polls) {
 		return going
 	}
 	w.open = &region{w.now(), join, w.open}

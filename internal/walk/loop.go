@@ -33,6 +33,22 @@ func (w *walk) noteTest(print uint32, refused *ir.Block) (stale bool) {
 	return stale
 }
 
+// noteObstacle records a test that has barred the short way to the goal. While such a test changes, as that of
+// a counter does, every loop around it is getting somewhere.
+func (w *walk) noteObstacle(print uint32) {
+	for f, block := w.frame, w.block; f != nil; f = f.caller {
+		for loop := block.Loop; loop != nil; loop = loop.Parent {
+			index := f.firstLoop + f.loops[loop]
+			t := w.loops.items[index]
+			t.print = mix(t.print, print)
+			w.loops.set(index, t)
+		}
+		if f.call != nil {
+			block = f.call.Block
+		}
+	}
+}
+
 // enter moves on to a block, unless that begins one more turn of a loop that is getting nowhere.
 func (w *walk) enter(block *ir.Block) outcome {
 	from := w.block

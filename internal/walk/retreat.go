@@ -18,6 +18,8 @@ type retreats struct {
 	// tried counts how often each choice has been made again because of each dead end.
 	tried      map[retry]remoteness
 	objections map[objection]int
+	// polls is set while the dead end is a loop that waits for the hardware or for a handler.
+	polls bool
 	habits
 	// liked has the conditions that a dead end has spoken for, and wish the latest that could not be met.
 	liked map[term.Term]bool
@@ -55,13 +57,15 @@ func (w *walk) retreat() bool {
 }
 
 // insist goes back from a branch that has not gone the way that it should, if there is a remedy close at hand.
-func (w *walk) insist(c *choice) bool {
+func (w *walk) insist(c *choice, polls bool) bool {
 	s := &w.steps[w.now()]
 	key := objection{s.instr, w.followed}
 	if w.objections[key] >= mostObjections {
 		return false
 	}
 	w.objections[key]++
+	w.polls = polls
+	defer func() { w.polls = false }()
 	went := w.goBack(toSummon+1, func() {
 		w.explain(s, 0)
 		w.accuse(c.blame, 0)
