@@ -18,7 +18,10 @@ func (r *run) reach(part value.Part, size int) (p footprint, some, all bool) {
 // loadStep returns what the load at a step gives, of so many bytes.
 func (r *run) loadStep(instr *ir.Instr, s *step, size int) value.Value {
 	r.gathering = size > instr.Size
-	v := r.loadLawfully(instr, s, size)
+	v, known := r.loadPointee(instr)
+	if !known {
+		v = r.loadLawfully(instr, s, size)
+	}
 	if r.gathering = false; !v.Empty() {
 		r.noteTested(instr, s.address, size, v)
 	}

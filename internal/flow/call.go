@@ -35,7 +35,7 @@ func (r *run) call(instr *ir.Instr, n *node) {
 	for _, f := range functions {
 		callee := r.instanceFor(family{context: r.in.Context, fn: f}, args, inner)
 		n.callees = append(n.callees, callee)
-		r.enter(callee, args, inner)
+		r.enter(callee, args, inner, r.handOn(instr, f))
 		callee.waiting.add(r.place)
 		if callee.returned.reached {
 			r.absorb(callee)
@@ -51,6 +51,7 @@ func (r *run) call(instr *ir.Instr, n *node) {
 	}
 	if returned.reached {
 		if instr.Dst != 0 {
+			r.unanchor(instr.Dst)
 			r.regs[instr.Dst] = value.JoinAll(results).Resize(r.widthOf(instr.Dst))
 		}
 		r.leave(0, returned.machine)

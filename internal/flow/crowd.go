@@ -97,7 +97,7 @@ func (a *analysis) refreshCrowd() {
 		entry := c.facts
 		entry.written = entry.written.union(m.written)
 		entry.control = h.set(h.set(c.states, m.Handler.Gates), m.Handler.OnEntry)
-		a.enter(m.root, nil, entry)
+		a.enter(m.root, nil, entry, nil)
 		effect := m.effect
 		for _, end := range []ending{m.root.returned, m.root.exited} {
 			if end.reached {

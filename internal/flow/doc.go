@@ -8,7 +8,7 @@
 // bits of the device and the mutexes that are held follow the flow of control. A load has a view
 // (view.go) of what any store may put there, less what is ruled out by the phase of the execution
 // (phase.go), by stores that have certainly happened (written.go, owned.go, enabled.go), and by
-// what its own call has stored or tested (recent.go). Accesses in pieces count as one (wide.go,
+// what its own call has stored or tested (recent.go, pointee.go). Accesses in pieces count as one (wide.go,
 // fill.go) unless they can tear (tearing.go).
 // A function has an [Instance] for each context and, as
 // far as a budget allows, for each state of the masks and each list of constant arguments.

@@ -71,6 +71,7 @@ type run struct {
 	gathering bool // the load under way is of all the pieces of a wide one
 	weak      bool // the store under way is an atomic one that orders nothing for certain
 	recent    []recent
+	pointees  []pointee
 	tested    []testedCell
 	heralds   []herald
 	undo      []savedRegister
@@ -87,6 +88,8 @@ func (r *run) execute(p place) {
 	for i, reg := range r.segment.live {
 		r.regs[reg] = n.regs[i].Value
 	}
+	r.pointees = append(r.pointees[:0], n.pointees...)
+	r.resumeTests()
 	r.beginTurn()
 	r.work += len(r.segment.instrs) + len(r.segment.live)
 	r.settle(false)
@@ -131,6 +134,7 @@ func (r *run) executeBody() bool {
 			r.settle(false)
 		}
 		if instr.Dst != 0 && instr.Op != ir.Call {
+			r.unanchor(instr.Dst)
 			if r.regs[instr.Dst] = result; result.Empty() {
 				return false
 			}
@@ -250,7 +254,8 @@ func (r *run) leave(edge int, m machine) {
 	r.enterLoop(&m, next.block)
 	defer r.rollBack(len(r.undo))
 	r.pace(next)
-	changed := r.admit(n, m, r.carry(next, backward), len(next.live), backward)
+	changed := n.keepPointees(r.pointees, next.live, backward)
+	changed = r.admit(n, m, r.carry(next, backward), len(next.live), backward) || changed
 	for i, reg := range next.live {
 		if !backward {
 			changed = n.regs[i].Include(r.regs[reg]) || changed

@@ -30,6 +30,12 @@ func (p footprint) span(object ir.ObjectID) ir.Span {
 	return ir.Span{Object: object, From: p.first, To: p.end()}
 }
 
+// hull returns a footprint that has the offsets of both. They must be of one size.
+func (p footprint) hull(q footprint) footprint {
+	stride := value.GCD(value.GCD(uint64(p.stride), uint64(q.stride)), uint64(max(p.first, q.first)-min(p.first, q.first)))
+	return footprint{min(p.first, q.first), max(p.last, q.last), int64(stride), p.size}
+}
+
 // overlap says how two accesses may lie: apart, only on the very same bytes, or partly on each other.
 type overlap uint8
 

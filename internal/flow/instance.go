@@ -46,15 +46,16 @@ type CallEdge struct {
 
 // node is one segment of an instance.
 type node struct {
-	regs    []value.Growing // at its entry, by segment.live
-	entry   machine
-	recent  []recent
-	callees []*Instance
-	gap     *gap    // the last one in it
-	control control // at its end
-	phases  phases  // likewise
-	reached bool
-	edges   uint8 // a bit for each successor that is taken
+	regs     []value.Growing // at its entry, by segment.live
+	entry    machine
+	recent   []recent
+	pointees []pointee
+	callees  []*Instance
+	gap      *gap    // the last one in it
+	control  control // at its end
+	phases   phases  // likewise
+	reached  bool
+	edges    uint8 // a bit for each successor that is taken
 }
 
 // step is what one instruction meets in one instance.
@@ -229,13 +230,14 @@ func (a *analysis) newInstance(f family) *Instance {
 }
 
 // enter adds one more way to call an instance.
-func (a *analysis) enter(in *Instance, args []value.Value, m machine, known ...recent) {
+func (a *analysis) enter(in *Instance, args []value.Value, m machine, pointees []pointee, known ...recent) {
 	const patience = 8
 	a.revive(in)
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
 	n := &in.nodes[0]
-	changed := a.admit(n, m, known, len(live), false)
+	changed := n.keepPointees(pointees, live, true)
+	changed = a.admit(n, m, known, len(live), false) || changed
 	for i, reg := range live {
 		width := in.Func.Regs[reg].Width
 		v := value.Of(value.Exactly(width, 0))

@@ -23,6 +23,7 @@ type layout struct {
 	strides    map[*ir.Block]*stride    // by head
 	restores   map[*ir.Instr]*ir.Instr  // from a store, and from the load itself, to the load that saved its data
 	wides      map[*ir.Instr]*wide      // by first piece
+	anchors    map[*ir.Instr]anchor     // of the stores that are worth following as pointees
 	mentions   map[*ir.Instr]ir.InstrID // see lastMention
 }
 
@@ -79,6 +80,7 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 	}
 	l.findLive(f)
 	l.findMentions(p)
+	l.findAnchors()
 	l.planFills(f)
 	l.planStrides(f)
 	l.planRestores(p, f)
@@ -98,10 +100,8 @@ func (l *layout) cut(p *ir.Program, b *ir.Block) {
 		}
 		l.noteThresholds(instr)
 		if w := wideAt(p, b.Instrs, i); w != nil {
-			if l.wides == nil {
-				l.wides = map[*ir.Instr]*wide{}
-			}
-			l.wides[instr], unbroken = w, cmp.Or(w.joiner, w.last()).ID
+			setIn(&l.wides, instr, w)
+			unbroken = cmp.Or(w.joiner, w.last()).ID
 		}
 		// Counting from the end keeps a branch together with what it tests.
 		due = due || (len(b.Instrs)-1-i)%longestSegment == 0

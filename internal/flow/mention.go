@@ -24,10 +24,7 @@ func (l *layout) findMentions(p *ir.Program) {
 			last[name] = instr
 			continue
 		}
-		if l.mentions == nil {
-			l.mentions = map[*ir.Instr]ir.InstrID{}
-		}
-		l.mentions[instr] = later.ID
+		setIn(&l.mentions, instr, later.ID)
 		for loop := later.Block.Loop; loop != nil && !loop.Contains(instr.Block); loop = loop.Parent {
 			l.mentions[instr] = later.Block.Func.Blocks[loop.Last].Terminator().ID
 		}

@@ -22,6 +22,7 @@ type recent struct {
 	*knowledge
 	exposed intruders // who may have run since
 	unshown bool      // those who interrupt have yet to be shown what is pending
+	mirror  ir.Reg    // if not zero, holds the value that the last test found, as in a switch
 	changes uint8     // at the head of a loop
 }
 
@@ -101,6 +102,7 @@ func (r *run) forget(which func(*knowledge) bool) {
 		}
 		return drop
 	})
+	r.pointees = slices.DeleteFunc(r.pointees, func(m pointee) bool { return which(m.knowledge) })
 }
 
 // leaveBehind lets every load see what is pending.
@@ -130,6 +132,9 @@ func (r *run) expose(to intruders) {
 			own.unshown = false
 			r.reveal(own.write, &own.write.passing, own.pending)
 		}
+	}
+	for i := range r.pointees {
+		r.pointees[i].exposed |= to
 	}
 	r.in.conduct.expose(r, to)
 }
@@ -177,6 +182,9 @@ func (a *analysis) keepRecent(n *node, more []recent, backward bool) (changed bo
 // since memory at large bounds it no worse than widening would.
 func (a *analysis) joinRecent(old, other recent, backward bool) (recent, bool) {
 	old.exposed |= other.exposed
+	if old.mirror != other.mirror {
+		old.mirror = 0
+	}
 	k := *old.knowledge
 	all, pending := value.Growing{Value: k.value}, value.Growing{Value: k.pending}
 	grew := all.Include(other.value)

@@ -54,6 +54,24 @@ var rules = []struct {
 		unsigned char next(unsigned char i) { return ++i == 100 ? 0 : i; }
 		void isr(void) { ring[head] = 1; head = next(head); }
 		int main(void) {}`},
+	{"a switch narrows the next read", oneHandler, race.InvalidAccess, `char table[3]; unsigned char id;
+		void isr(void) { id = rand() & 1 ? 8 : 2; switch (id) { case 5: case 6: case EITHER(7, 8): table[id - 5] = 1; } }
+		int main(void) {}`},
+	{"a handler may change what a switch has read", oneHandler, race.InvalidAccess, `char table[3]; unsigned char id, other;
+		void isr(void) { EITHER(other, id) = 9; }
+		int main(void) { id = rand() & 1 ? 9 : 5; switch (id) { case 5: case 6: case 7: table[id - 5] = 1; } }`},
+	{"a callee reads back what was stored through its argument", oneHandler, race.Assertion, `struct port { int mode, length; } ports[4];
+		void start(struct port *p) { assert(p->length == 0); }
+		void isr(void) { struct port *p = &ports[rand() & 3]; p->length = 0; ports[1].EITHER(mode, length) = 1; start(p); }
+		int main(void) { ports[2].length = 5; }`},
+	{"a handler may change what was stored through a pointer", oneHandler, race.Assertion, `struct port { int mode, length; } ports[4];
+		void start(struct port *p) { assert(p->length == 0); }
+		void isr(void) { ports[0].EITHER(mode, length) = 5; }
+		int main(void) { ports[1].length = 5; struct port *p = &ports[rand() & 3]; p->length = 0; start(p); }`},
+	{"a pointer that has moved on reads back nothing", oneHandler, race.Assertion, `struct port { int mode, length; } ports[4];
+		void start(struct port *p) { EITHER(, p++;) assert(p->length == 0); }
+		void isr(void) { struct port *p = &ports[rand() & 1]; p->length = 0; start(p); }
+		int main(void) { ports[1].length = ports[2].length = 5; }`},
 	{"a test narrows the next read", oneHandler, race.InvalidAccess, `int x, y, *p = &x;
 		void isr(void) { EITHER(y = 0, p = 0); }
 		void other(void) { y = 1; }

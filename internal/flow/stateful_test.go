@@ -28,6 +28,10 @@ struct pair { unsigned char x, y; } s, *p, *h; unsigned char a, b, ring[3], far[
 struct { char before[70]; unsigned short w; } big; volatile char busy; void *memset(void *, int, size_t); unsigned __get_PRIMASK(void); void __set_PRIMASK(unsigned);
 static void set(unsigned char *to, int value) { *to = value; }
 static void fill(struct pair *to) { to->y = 2; }
+struct pair pairs[2];
+static void peek(struct pair *it) { PROBE(it->x); PROBE(it->y); }
+static void swap(struct pair *it, struct pair *other) { if (a) other->x = 3; if (b == 2) it = other; PROBE(it->x); }
+static struct pair *next(struct pair *it) { return it == pairs ? it + 1 : pairs; }
 static void look(void) { WIDE(u.w); }
 static void drop(struct pair *it) { free(it); }
 static void post(struct pair *it) { h = it; }
@@ -44,6 +48,10 @@ var statefulFeatures = [][]string{
 	{"n = make($k);", "n = malloc(2); n->x = 1;", "if (n) fill(n);", "h = n;", "post(n);", "if (h) PROBE(h->x);", "if (h) PROBE(h->y);", "if (n) PROBE(n->x);", "if (n) PROBE(n->y);",
 		"free(n);", "drop(n);", "drop(h);", "if (h) n = h;", "m = n;", "if (m) PROBE(m->x);", "if (m) m->y = 1;", "if (n && n->x == 1) {"},
 	{"set(&own, $k);", "own = $k;", "PROBE(own);", "if (own == $k) {", "q = &own;", "if (q) *q = $k;", "{ unsigned char t; if (a) set(&t, 4); PROBE(t); }"},
+	{"e = &pairs[a & 1];", "e = &pairs[b & 1];", "e = &pairs[a & 1]; e->x = $k;", "e->y = $k;", "e->x = $v;", "PROBE(e->x);", "peek(e);", "e->y = $k; peek(e);", "e->x = $k; swap(e, &pairs[b & 1]);",
+		"pairs[$k & 1].x = $k;", "fill(e); PROBE(e->y);", "e->x = 4; e = next(e); PROBE(e->x);", "memset(pairs, 1, 4);", "e->x = 1; for (int i = 0; i < 2; i++) { PROBE(e->x); e = &pairs[i]; }"},
+	{"switch ($v) { case 0: break; case 1: case 2: PROBE(a); PROBE(b); }", "switch (a) { case 3: b = 1; case $k / 2: case 2: PROBE(a); break; default: PROBE(a); }",
+		"{ int t = b; if (t != 1) { if (a) t = 2; if (t == 2) PROBE(b); } }", "{ int t = a; if (t && t != 1 && t != 3) PROBE(a); }", "a = $k; switch (++a) { case 1: case 2: a = 0; }"},
 	{"helper();", "helper();", "for (int i = 0; i < 2; i++) {", "while (!$v) b = s.x;", "if ($v == $k) return;", "for (int i = 2, j = 0; i > 0; i--, j += 1 + !a) ring[j]++;",
 		"{ unsigned char *to = ring; for (int i = $k + !b; i--;) *to++ = i; }", "{ int j = a & 1, i = $k + 1; do PROBE(j++); while (--i); }",
 		"for (unsigned left = 1 + $k + 12 * !a, j = 0; left; left >>= 1 + $k / 3, j++) PROBE(j);", "for (int i = b & 1, j = 4; i < $k; i++) { if (a) j--; PROBE(j); }", "for (int i = 0, j = 0; i < 3; j++) { PROBE(j); if (j == 1 && b) continue; i++; }"},
@@ -85,7 +93,7 @@ func (w *statefulWriter) statement(text string, most int, more ...string) {
 }
 
 func (w *statefulWriter) function(head string, body func()) {
-	w.line(head + " { struct pair *n = 0, *m = 0; unsigned char own;")
+	w.line(head + " { struct pair *n = 0, *m = 0, *e = pairs; unsigned char own;")
 	body()
 	w.line("}")
 }

@@ -33,6 +33,7 @@ func (r *run) store(instr *ir.Instr, s *step) {
 	}
 	if t := &r.transit; t.wide == nil {
 		r.assign(instr, s.address, instr.Size, data)
+		r.notePointee(instr, s.address, data)
 	} else if instr == t.last() {
 		r.assign(t.pieces[0], t.address, t.size, t.value)
 	}

@@ -57,7 +57,7 @@ func (a *analysis) startTasking() {
 	}
 	root := a.newInstance(family{a.entry, a.entry.Func, true})
 	a.entry.Roots = []*Instance{root}
-	a.enter(root, nil, machine{control: a.hardware.reset, phases: solitary})
+	a.enter(root, nil, machine{control: a.hardware.reset, phases: solitary}, nil)
 }
 
 func (r *run) mode(blocking bool) gapMode {
@@ -124,7 +124,7 @@ func (a *analysis) start(task *Context) {
 		a.enter(task.Roots[0], []value.Value{task.argument}, machine{
 			control: a.handover, must: task.spawnedAfter.must.union(a.inherited.must), may: only(starting),
 			written: task.spawnedAfter.written.union(a.inherited.written), phases: steady,
-		})
+		}, nil)
 	}
 }
 

@@ -73,6 +73,29 @@ func (r *run) linkTest(instr *ir.Instr, k *knowledge) {
 	}
 }
 
+// resumeTests lets a segment that does nothing but test a register again go on narrowing its cell.
+func (r *run) resumeTests() {
+	s := r.segment
+	for i := range r.recent {
+		own := &r.recent[i]
+		if own.mirror != 0 && s.from == s.to && slices.Contains(s.live, own.mirror) &&
+			!slices.ContainsFunc(s.instrs, func(instr *ir.Instr) bool { return instr.Dst == own.mirror }) {
+			r.tested = append(r.tested, testedCell{own.knowledge, own.mirror})
+		}
+		own.mirror = 0
+	}
+}
+
+// promoted returns the register that the final test has extended another to, or else that one.
+func (s *segment) promoted(reg ir.Reg) ir.Reg {
+	for _, instr := range s.causes {
+		if (instr.Op == ir.ZExt || instr.Op == ir.SExt) && instr.Args[0].Reg == reg {
+			return instr.Dst
+		}
+	}
+	return reg
+}
+
 // narrowCells lets the cells follow the registers that hold their values.
 func (r *run) narrowCells() {
 	for _, t := range r.tested {
@@ -81,7 +104,10 @@ func (r *run) narrowCells() {
 			continue
 		}
 		k, now := *t.knowledge, r.regs[t.reg].Loosen(anyObject)
+		if width := 8 * int(k.at.size); r.fn.Regs[t.reg].Width > width {
+			now = now.Resize(width)
+		}
 		k.value, k.pending = now, k.pending.Meet(now)
-		r.recent[i].knowledge = &k
+		r.recent[i].knowledge, r.recent[i].mirror = &k, r.segment.promoted(t.reg)
 	}
 }
