@@ -37,6 +37,7 @@ func (w *walk) branch(condition value) outcome {
 	c.guided = guided == way
 	join := w.joins.Parent(block)
 	c.shorter = c.useful && distances[1-way] < min(distances[way], w.distanceFrom(join))
+	c.leaves = block.Loop != nil && !block.Loop.Contains(block.Succs[way]) && block.Loop.Contains(block.Succs[1-way])
 	if distances[way] >= window.Far {
 		return stuck
 	}
@@ -47,7 +48,7 @@ func (w *walk) branch(condition value) outcome {
 	if !c.free {
 		stale := w.noteTest(mix(condition.print, uint32(block.Index)), block.Succs[1-way])
 		if urgent || c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way]) {
-			polls, urgent = stale, !w.findsClock(block.Succs[1-way]) && (urgent || stale)
+			polls, urgent = stale && !w.isReset(), !w.findsClock(block.Succs[1-way]) && (urgent || stale)
 		}
 	}
 	if urgent && w.insist(c, polls) {

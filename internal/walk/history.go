@@ -94,6 +94,8 @@ type choice struct {
 
 	// useful is set if the way not taken can lead to the goal, and shorter if it does so before the two join.
 	useful, shorter bool
+	// leaves is set if the way taken is out of a loop, and the other only makes one more turn.
+	leaves bool
 	// guided is set if it has gone as the guide does.
 	guided bool
 	// condition is that of the way taken. It is free unless that is known to follow, if need be from the step that decided it.

@@ -93,6 +93,7 @@ func (w *walk) intrude(instr *ir.Instr) outcome {
 	for _, e := range w.errands() {
 		entrances = append(entrances, w.entrances(w.intruder, e)...)
 	}
+	entrances = slices.DeleteFunc(entrances, w.strands)
 	c.options = len(entrances) + 1
 	switch {
 	case c.option < len(entrances) && w.admits(c, w.intruder):
@@ -109,6 +110,13 @@ func (w *walk) intrude(instr *ir.Instr) outcome {
 		w.deferred = &deferred
 		return going
 	}
+}
+
+// strands reports whether a task that begins at one of its accesses could not go on to the other.
+func (w *walk) strands(e entrance) bool {
+	return w.intruder.Handler == nil && slices.ContainsFunc(w.errands(), func(other errand) bool {
+		return other.site != e.site && w.router.Outward(e.at.Instance, other.route()).Beyond(e.at.Instr) >= window.Far
+	})
 }
 
 // admits reports whether a context can run now, choosing the state so that it can.

@@ -141,7 +141,7 @@ func (w *walk) remedyAtFork(s *step, c *choice) remedy {
 	case s.marks&byCondition != 0:
 		worth = s.remoteness
 	case !c.useful:
-	case s.marks != 0:
+	case s.marks != 0 && !c.leaves:
 		worth = s.remoteness + toAvoid
 	case c.shorter:
 		worth = toAvoid

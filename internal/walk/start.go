@@ -140,6 +140,20 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 	return starts
 }
 
+// byJourney splits starts. The journey with the most memory to choose from comes first.
+func byJourney(starts []start) (journeys [][]start) {
+	for _, s := range starts {
+		if i := slices.IndexFunc(journeys, func(own []start) bool { return own[0].journey == s.journey }); i >= 0 {
+			journeys[i] = append(journeys[i], s)
+		} else {
+			journeys = append(journeys, []start{s})
+		}
+	}
+	room := func(s start) int64 { return s.from.To - s.from.From + s.to.To - s.to.From }
+	slices.SortStableFunc(journeys, func(a, b []start) int { return cmp.Compare(room(b[0]), room(a[0])) })
+	return journeys
+}
+
 // nearestWait returns the site at which the victim can soonest give way to a task that intrudes, or zero.
 func (k *Walker) nearestWait(s start) ir.SiteID {
 	if s.last == 0 || s.intruder.Handler != nil {

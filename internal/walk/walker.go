@@ -3,6 +3,7 @@ package walk
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -63,22 +64,27 @@ func (k *Walker) Walk(plan Plan) *witness.Execution {
 	if len(starts) == 0 {
 		return nil
 	}
-	known := k.scoutingOf(starts[0].journey)
-	// On a journey where walks keep failing, ever fewer begin afresh.
-	afresh := known.failures&(known.failures-1) == 0
-	k.spareWalk().missed = [2]ir.Span{}
-	switch {
-	case k.takesUp(plan, starts):
-	case afresh && (k.finds(plan, starts) || k.finds(plan, moved(starts, k.spare.missed))):
+	if !k.takesUp(plan, starts) {
+		journeys := byJourney(starts)
+		if !slices.ContainsFunc(journeys[:min(len(journeys), 1+plan.Attempt)], func(starts []start) bool { return k.beginsAfresh(plan, starts) }) {
+			return nil
+		}
 		k.held, k.spare = k.spare, k.held
-	default:
-		known.failures++
-		return nil
 	}
-	known.failures = 0
+	k.scoutingOf(k.held.journey).failures = 0
 	k.held.moor()
 	k.held.learnTracks()
 	return k.held.execution()
+}
+
+// beginsAfresh does so ever more seldom on a journey where walks keep failing.
+func (k *Walker) beginsAfresh(plan Plan, starts []start) bool {
+	known := k.scoutingOf(starts[0].journey)
+	if known.failures++; bits.OnesCount(uint(known.failures-1)) > 1 {
+		return false
+	}
+	k.spareWalk().missed = [2]ir.Span{}
+	return k.finds(plan, starts) || k.finds(plan, moved(starts, k.spare.missed))
 }
 
 // isHopeless reports whether the intruder has not got to one of its accesses even with the state all its own.
