@@ -7,6 +7,10 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
+// KeepPacked is implied by Arm Compiler 5. A header that sees __GNUC__ would make an attribute of its keyword,
+// which packs nothing where the keyword stands, and so give some files another layout.
+const KeepPacked = "__packed=__packed"
+
 // Addresses in the system control space.
 const (
 	sysTickControl = 0xE000E010
@@ -52,6 +56,7 @@ func armV7M(architecture string) *Target {
 	t.ABI.Unaligned = true
 	// The intrinsics of Arm Compiler 5 take a pointer of any width.
 	t.Implied = map[string][]string{"__CC_ARM": {
+		KeepPacked,
 		"__ldrex(p)=(sizeof *(p) == 1 ? (__LDREXB)(p) : sizeof *(p) == 2 ? (__LDREXH)(p) : (__LDREXW)(p))",
 		"__strex(v,p)=(sizeof *(p) == 1 ? (__STREXB)(v, p) : sizeof *(p) == 2 ? (__STREXH)(v, p) : (__STREXW)(v, p))",
 	}}

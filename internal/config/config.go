@@ -51,8 +51,8 @@ type Config struct {
 }
 
 // Edition counts the changes to what a program means. The second moves an unaligned member at once on
-// ARMv7-M, and has memory at address 0 of the 8051's code and external spaces.
-const Edition = 2
+// ARMv7-M, and has memory at address 0 of the 8051's code and external spaces. The third keeps Arm Compiler's __packed.
+const Edition = 3
 
 // Register states facts about a device register.
 type Register struct {

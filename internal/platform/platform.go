@@ -110,6 +110,11 @@ func (l *loader) chooseTarget() (err error) {
 	if l.config.Edition == 1 {
 		l.target.ABI.Unaligned, l.target.ZeroSpaces = false, nil
 	}
+	if l.config.Edition == 1 || l.config.Edition == 2 {
+		for name, implied := range l.target.Implied {
+			l.target.Implied[name] = slices.DeleteFunc(implied, func(definition string) bool { return definition == target.KeepPacked })
+		}
+	}
 	l.machine, l.remarks = &l.target.Interrupts, l.target.Remarks
 	return project.ApplyLayout(&l.target.ABI, l.config.Layout)
 }

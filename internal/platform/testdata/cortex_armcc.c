@@ -3,6 +3,12 @@
 #include "cortex.h"
 #define __LDREXB(p) ((uint8_t)__ldrex(p))
 
+#ifndef __packed
+#define __packed __attribute__((__packed__))
+#endif
+typedef __packed struct { uint8_t tag; uint32_t word; } record;
+_Static_assert(sizeof(record) == 5, "the keyword packs");
+
 static volatile uint8_t bytes[2] = {1, 2};
 void TIM_IRQHandler(void) { HIT(0); }
 
