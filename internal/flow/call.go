@@ -33,9 +33,10 @@ func (r *run) call(instr *ir.Instr, n *node) {
 	var returned ending
 	var results []value.Value
 	for _, f := range functions {
-		callee := r.instanceFor(family{context: r.in.Context, fn: f}, args, inner)
+		pointees := r.handOn(instr, f)
+		callee := r.instanceFor(family{context: r.in.Context, fn: f}, args, pointees, inner)
 		n.callees = append(n.callees, callee)
-		r.enter(callee, args, inner, r.handOn(instr, f))
+		r.enter(callee, args, inner, pointees)
 		callee.waiting.add(r.place)
 		if callee.returned.reached {
 			r.absorb(callee)

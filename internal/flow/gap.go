@@ -134,7 +134,7 @@ func (a *analysis) arrive(c *Context, g *gap, states control) *Instance {
 	h := a.hardware
 	states, _ = a.ranked(states, c)
 	m := machine{control: h.set(h.set(states, c.Handler.Gates), c.Handler.OnEntry), phases: g.phasesAfter(), latching: g.nested}
-	root := a.instanceFor(family{c, c.Func, true}, nil, m)
+	root := a.instanceFor(family{c, c.Func, true}, nil, nil, m)
 	m.must, m.written = g.facts, g.written.union(c.written)
 	a.enter(root, nil, m, nil, a.latched(c, m.inside)...)
 	return root

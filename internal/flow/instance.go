@@ -140,8 +140,8 @@ type quotaKey struct {
 }
 
 // instanceFor returns the most specific instance for a call that exists or that the budget allows.
-func (a *analysis) instanceFor(f family, args []value.Value, m machine) *Instance {
-	key := instanceKey{family: f, arguments: constantsIn(args), machine: m}
+func (a *analysis) instanceFor(f family, args []value.Value, pointees []pointee, m machine) *Instance {
+	key := instanceKey{family: f, arguments: constantsIn(args) + constantsAt(pointees), machine: m}
 	key.machine.effect, key.machine.written, key.machine.own = "", "", ""
 	if f.context.Handler != nil && a.coarse {
 		key.machine.control = a.hardware.coarsen(m.control)

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
@@ -126,6 +127,17 @@ func (r *run) handOn(call *ir.Instr, f *ir.Function) (pointees []pointee) {
 		}
 	}
 	return pointees
+}
+
+// constantsAt is constantsIn for pointees. Only zeros count, which is what a callee most often tests for.
+func constantsAt(pointees []pointee) string {
+	var text []byte
+	for _, p := range pointees {
+		if p.value.Single() && p.value.Plain.Is(0) {
+			text = binary.AppendUvarint(binary.AppendUvarint(append(text, '*'), uint64(p.base)), p.offset)
+		}
+	}
+	return string(text)
 }
 
 // keepPointees leaves a node with the pointees that it has on one more way into it, too. It must come before admit.

@@ -52,15 +52,10 @@ func compareJourneys(a, b *suspect) int {
 
 // plan returns the next walk of a candidate.
 func (q *inquiry) plan(c *suspect) walk.Plan {
-	plan := walk.Plan{
+	return walk.Plan{
 		Candidate: c.Candidate, Attempt: c.walks, Fuel: q.effort.fuel, Lead: c.lead,
 		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0, Ticks: q.sprawling,
 	}
-	if c.Bundle != nil {
-		const scatter = 7919 // a prime, so that successive members differ in both of their sites
-		plan.Candidate = c.Bundle.Members[c.walks*scatter%len(c.Bundle.Members)]
-	}
-	return plan
 }
 
 // followRoutes proves what it can of a large program, and leaves a lead for the next walk where it cannot.

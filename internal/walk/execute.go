@@ -138,7 +138,9 @@ func (w *walk) call(instr *ir.Instr, address value) outcome {
 	callee := callees[0]
 	if len(callees) > 1 || instr.Args[0].Reg != 0 {
 		callees = nearest(callees, func(in *flow.Instance) int { return w.compass.Into(instr, in).From(in.Func.Blocks[0]) })
-		named := func(in *flow.Instance) term.Term { return w.points(address, touch{originOf(in.Func.Object), ir.Span{Object: in.Func.Object}}) }
+		named := func(in *flow.Instance) term.Term {
+			return w.points(address, touch{originOf(in.Func.Object), ir.Span{Object: in.Func.Object}})
+		}
 		var ok bool
 		if callee, ok = pick(w, callees, named); !ok {
 			return stuck

@@ -57,11 +57,8 @@ const (
 // Walk returns an execution in which the candidate seems to happen, or nil. It is quickest if
 // candidates that differ only in the intruder's accesses come one after another.
 func (k *Walker) Walk(plan Plan) *witness.Execution {
-	starts := k.starts(plan.Candidate)
-	if plan.Attempt == 1 {
-		starts = slices.DeleteFunc(starts, k.isHopeless)
-	}
-	if len(starts) == 0 {
+	var starts []start
+	if plan.Candidate, starts = k.choose(plan); len(starts) == 0 {
 		return nil
 	}
 	if !k.takesUp(plan, starts) {
@@ -75,6 +72,25 @@ func (k *Walker) Walk(plan Plan) *witness.Execution {
 	k.held.moor()
 	k.held.learnTracks()
 	return k.held.execution()
+}
+
+// choose returns the candidate to walk to, which of a bundle is a member, and its starts.
+func (k *Walker) choose(plan Plan) (c *flow.Candidate, starts []start) {
+	const (
+		scatter     = 7919 // a prime, so that successive members differ in both of their sites
+		mostMembers = 12
+	)
+	members := []*flow.Candidate{plan.Candidate}
+	if plan.Candidate.Bundle != nil {
+		members = plan.Candidate.Bundle.Members
+	}
+	for i := 0; i < min(len(members), mostMembers) && len(starts) == 0; i++ {
+		c = members[(plan.Attempt+i)*scatter%len(members)]
+		if starts = k.starts(c); plan.Attempt == 1 {
+			starts = slices.DeleteFunc(starts, k.isHopeless)
+		}
+	}
+	return c, starts
 }
 
 // beginsAfresh does so ever more seldom on a journey where walks keep failing.
@@ -165,13 +181,13 @@ func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
 	}
 	known.attempts, plan.Fuel = plan.Attempt+1, scoutsFuel*plan.Fuel
 	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
-	if led != nil {
-		starts, plan.Fuel = led.first(starts), plan.Fuel+led.length
-	}
 	if k.fromEach(plan, starts, func(w *walk) bool {
-		if w.pending, w.guide = 0, led; led == nil && plan.Attempt%2 == 1 {
+		if w.pending = 0; plan.Attempt%2 == 1 {
 			w.follow(k.latest[last])
 		}
+		return w.run()
+	}) || led != nil && k.fromEach(plan.with(led), led.first(starts)[:1], func(w *walk) bool {
+		w.pending, w.guide = 0, led
 		return w.run()
 	}) {
 		known.guide = k.spare.trodden()
