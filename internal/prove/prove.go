@@ -5,17 +5,21 @@ import (
 	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/prove/summary"
 )
 
 // Prover refutes the candidates of one program. It is safe for many goroutines.
 type Prover struct {
 	index      func() *index
+	summaries  func() *summary.Prover
 	smallSlice int
 }
 
 // New returns a prover, which does no work until it is asked.
 func New(facts *flow.Facts) *Prover {
-	return &Prover{index: sync.OnceValue(func() *index { return newIndex(facts) }), smallSlice: smallSlice}
+	p := &Prover{index: sync.OnceValue(func() *index { return newIndex(facts) }), smallSlice: smallSlice}
+	p.summaries = sync.OnceValue(func() *summary.Prover { return summary.New(facts, p.index().graph) })
+	return p
 }
 
 // Prove returns why a candidate happens in no execution, or "" if it cannot tell.
@@ -37,6 +41,20 @@ func (p *Prover) Prove(ctx context.Context, c *flow.Candidate) string {
 		return reason
 	}
 	return g.proveByRelations(ctx)
+}
+
+// Summarise returns why a candidate happens in no execution of the whole program, or "" if it cannot tell.
+func (p *Prover) Summarise(ctx context.Context, c *flow.Candidate, deepest summary.Depth) string {
+	flags, refuted := p.summaries().Refute(ctx, c, deepest)
+	if !refuted {
+		return ""
+	}
+	g, _ := newGoal(p.index(), c)
+	var reasons []string
+	for _, route := range g.pursuitsOf(nil) {
+		reasons = append(reasons, route.claim())
+	}
+	return listed(reasons) + g.given(flags)
 }
 
 // Limits on the explorations of one candidate, or of one barrier, in states.

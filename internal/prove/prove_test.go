@@ -19,6 +19,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/window"
 )
@@ -52,7 +53,9 @@ func proofs(t testing.TB, facts *flow.Facts, kind race.Kind) map[race.Key]string
 	tracker := prover.Tracker(window.New(facts))
 	for _, c := range facts.Candidates {
 		if c.Refuted == "" && c.Key.Kind == kind {
-			reasons[c.Key] = strings.TrimSpace(prover.Prove(t.Context(), c) + "\n" + tracker.Track(t.Context(), c, 5_000).Reason)
+			reasons[c.Key] = strings.TrimSpace(strings.Join([]string{
+				prover.Prove(t.Context(), c), tracker.Track(t.Context(), c, 5_000).Reason, prover.Summarise(t.Context(), c, summary.FarFlags),
+			}, "\n"))
 		}
 	}
 	return reasons

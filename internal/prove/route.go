@@ -79,7 +79,7 @@ func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (res
 		return result
 	}
 	var reasons []string
-	for _, p := range t.pursuitsOf(g) {
+	for _, p := range g.pursuitsOf(t) {
 		if p == nil {
 			return Tracked{}
 		}
@@ -129,11 +129,11 @@ func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int)
 }
 
 // pursuitsOf returns one for each victim, which is nil if that cannot be followed.
-func (t *Tracker) pursuitsOf(g *goal) (pursuits []*pursuit) {
+func (g *goal) pursuitsOf(t *Tracker) (pursuits []*pursuit) {
 	for _, pair := range g.Pairs {
 		i := slices.IndexFunc(pursuits, func(p *pursuit) bool { return p != nil && p.victim == pair.Victim })
 		if i < 0 {
-			i, pursuits = len(pursuits), append(pursuits, t.newPursuit(g, pair.Victim))
+			i, pursuits = len(pursuits), append(pursuits, g.newPursuit(t, pair.Victim))
 		}
 		if p := pursuits[i]; p != nil && p.intrusions != 0 {
 			p.intruders = append(p.intruders, pair.Intruder)
@@ -142,14 +142,14 @@ func (t *Tracker) pursuitsOf(g *goal) (pursuits []*pursuit) {
 	return pursuits
 }
 
-func (t *Tracker) newPursuit(g *goal, victim *flow.Context) *pursuit {
+func (g *goal) newPursuit(t *Tracker, victim *flow.Context) *pursuit {
 	sites := g.Key.Sites
 	p := &pursuit{Tracker: t, Candidate: g.Candidate, goal: g, journey: journey{g.Key.Kind, victim, sites[0], sites[2], g.Span, g.Span}, intrusions: 1}
 	switch {
 	case p.kind == race.AccessOrder:
 	case p.kind == race.MultiVariable:
 		p.last, p.to, p.intrusions = sites[3], g.Other, 3
-	case p.kind == race.Order && !g.frees() && victim == t.Contexts[0]:
+	case p.kind == race.Order && !g.frees() && victim == g.Contexts[0]:
 		p.first, p.last = 0, sites[1]
 	case p.kind == race.InvalidAccess:
 		p.journey, p.intrusions = journey{kind: p.kind, victim: victim, last: sites[0]}, 0
@@ -180,6 +180,15 @@ func (p *pursuit) pursue(ctx context.Context, states int) *Tracked {
 }
 
 func (p *pursuit) reason() string {
+	var cells []ir.Span
+	for _, c := range p.cells {
+		cells = append(cells, c.Span)
+	}
+	return p.claim() + p.goal.given(cells)
+}
+
+// claim says what does not happen.
+func (p *pursuit) claim() string {
 	victim, last := p.victim.Func.Name, p.goal.where(p.last)
 	var text string
 	switch between := p.Key.Sites[1]; {
@@ -198,12 +207,17 @@ func (p *pursuit) reason() string {
 			text += fmt.Sprintf(" and with that at %s in between", p.goal.where(between))
 		}
 	}
-	var names []string
-	for _, c := range p.cells {
-		names = append(names, p.goal.nameOf(c.Span))
-	}
-	if slices.Sort(names); len(names) > 0 {
-		text += ", given what " + listed(slices.Compact(names)) + " can hold on the way"
-	}
 	return text
+}
+
+// given names the variables on which a claim rests.
+func (g *goal) given(variables []ir.Span) string {
+	var names []string
+	for _, span := range variables {
+		names = append(names, g.nameOf(span))
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return ""
+	}
+	return ", given what " + listed(slices.Compact(names)) + " can hold on the way"
 }

@@ -42,7 +42,7 @@ func (s *search) routeTo(end origin) []leg {
 }
 
 // routeInto returns the legs up to the start of a call.
-func (s *search) routeInto(call *summary) []leg {
+func (s *search) routeInto(call *invocation) []leg {
 	if call.open {
 		return nil
 	}

@@ -56,7 +56,7 @@ func (m *machine) resultOf(o *operation) word {
 }
 
 // perform does the last of some operations: an event, or a call that does not matter. It reports whether that has used the state, and whether the run goes on.
-func (s *search) perform(call *summary, ops []operation) (used, goesOn bool) {
+func (s *search) perform(call *invocation, ops []operation) (used, goesOn bool) {
 	o := &ops[len(ops)-1]
 	matters := o.Site == s.last || slices.ContainsFunc(o.targets, func(span ir.Span) bool { return s.touches[span.Object] })
 	if !matters || !o.Op.IsAccess() {
@@ -110,7 +110,7 @@ func (m *machine) staticResult(o *operation) word {
 }
 
 // transfer follows the terminator that ends some operations.
-func (s *search) transfer(call *summary, ops []operation) {
+func (s *search) transfer(call *invocation, ops []operation) {
 	o := &ops[len(ops)-1]
 	from := origin{parent: s.now, at: o.Instr}
 	switch o.Op {
@@ -143,7 +143,7 @@ func (s *search) widen() {
 }
 
 // call enters the callees that matter, and reports whether there is one that does not.
-func (s *search) call(caller *summary, o *operation) (skips bool) {
+func (s *search) call(caller *invocation, o *operation) (skips bool) {
 	if s.kind == race.InvalidAccess && o.Site == s.last {
 		return true
 	}
@@ -172,7 +172,7 @@ const (
 )
 
 // wait returns a state of the machine that stands before an operation and is not run.
-func (s *search) wait(call *summary, o *operation, reason int32) nodeID {
+func (s *search) wait(call *invocation, o *operation, reason int32) nodeID {
 	s.waiting = reason
 	id, _ := s.add(call, o.Block, o.Index(), origin{parent: s.now, at: o.Instr})
 	s.waiting = 0
@@ -187,7 +187,7 @@ func (s *search) await(waiter nodeID, in *flow.Instance, args []word) {
 		s.current = current
 	}()
 	s.intruding = s.intruding || s.isArrival(waiter)
-	callee := &summary{routine: s.routineOf(in), number: int32(len(s.summaries)), length: s.nodes[s.now].length}
+	callee := &invocation{routine: s.routineOf(in), number: int32(len(s.summaries)), length: s.nodes[s.now].length}
 	for i := range s.values {
 		if s.passesBy(in, i) {
 			s.values[i] = anything
@@ -232,7 +232,7 @@ func (s *search) numberOf(in *flow.Instance) int32 {
 }
 
 // leave returns to each state that waits for a call. One that was under way at the start returns to any caller.
-func (s *search) leave(call *summary, o *operation) {
+func (s *search) leave(call *invocation, o *operation) {
 	end := &exit{node: s.now, at: o.Instr, advance: s.advance}
 	if len(o.Args) > 0 {
 		end.result = s.operand(o.Args[0])
@@ -290,7 +290,7 @@ func (s *search) nests() bool {
 	})
 }
 
-func (s *search) returned(caller *summary, call *ir.Instr, end *exit, from origin) {
+func (s *search) returned(caller *invocation, call *ir.Instr, end *exit, from origin) {
 	if s.advance = end.advance; call.Dst != 0 && s.keeps(call.Dst) {
 		s.assign(call.Dst, s.resultAfter(&s.blocks[call.Block.Index][call.Index()], end.result))
 	}
@@ -306,7 +306,7 @@ func (m *machine) resultAfter(call *operation, result word) word {
 
 // intrude lets each intruder that is admitted make its accesses before an operation.
 // A handler is followed. A task can stand anywhere, so it is taken to make them.
-func (s *search) intrude(call *summary, o *operation) {
+func (s *search) intrude(call *invocation, o *operation) {
 	if s.pending == 0 || s.intruding {
 		return
 	}

@@ -21,7 +21,7 @@ type nodeID = int32
 
 // node is a state: a place in a call, with a row of values in search.rows.
 type node struct {
-	call  *summary
+	call  *invocation
 	block *ir.Block
 	index int32
 	// length is about how many instructions lie before it.
@@ -39,8 +39,8 @@ type origin struct {
 	granted bool
 }
 
-// summary is all the calls of an instance that begin in one state. It is explored once.
-type summary struct {
+// invocation is all the calls of an instance that begin in one state. It is explored once.
+type invocation struct {
 	*routine
 	number  int32
 	length  int32 // of its first state
@@ -65,8 +65,8 @@ type search struct {
 	machine
 	rows, entries, exits tuples
 	nodes                []node
-	summaries            []*summary                  // by entry
-	unwound              map[*flow.Instance]*summary // the open ones
+	summaries            []*invocation                  // by entry
+	unwound              map[*flow.Instance]*invocation // the open ones
 	queue                queue
 	// latest is the number of the advance that was last asked for.
 	latest      int32
@@ -92,8 +92,8 @@ type search struct {
 func (p *pursuit) search(states int) (route []leg, work int) {
 	s := &search{
 		machine: machine{pursuit: p, cells: p.cells, values: make([]word, len(p.cells))},
-		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*summary, 1),
-		unwound: map[*flow.Instance]*summary{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
+		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*invocation, 1),
+		unwound: map[*flow.Instance]*invocation{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
 		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.cells)),
 	}
 	s.findConcerns()
@@ -169,16 +169,16 @@ func (s *search) start() {
 	}
 }
 
-func (s *search) openCall(in *flow.Instance) *summary {
+func (s *search) openCall(in *flow.Instance) *invocation {
 	if s.unwound[in] == nil {
 		route := window.Route{Last: s.last, From: s.from, To: s.to, Free: s.first == 0}
-		s.unwound[in] = &summary{routine: s.routineOf(in), number: -1 - int32(len(s.unwound)), compass: s.router.Outward(in, route), open: true}
+		s.unwound[in] = &invocation{routine: s.routineOf(in), number: -1 - int32(len(s.unwound)), compass: s.router.Outward(in, route), open: true}
 	}
 	return s.unwound[in]
 }
 
 // use makes the machine that of a call, with no value in any register.
-func (s *search) use(call *summary) {
+func (s *search) use(call *invocation) {
 	for _, reg := range s.assigned {
 		s.holding[reg] = anything
 	}
@@ -197,7 +197,7 @@ func (s *search) assign(reg ir.Reg, w word) {
 }
 
 // enter makes the machine that of a call as it begins.
-func (s *search) enter(call *summary, args []word) {
+func (s *search) enter(call *invocation, args []word) {
 	s.use(call)
 	for i, param := range s.Func.Params {
 		if s.keeps(param) {
@@ -232,7 +232,7 @@ const (
 )
 
 // add makes a state of the machine, unless there is one. It returns its number and whether it is new.
-func (s *search) add(call *summary, block *ir.Block, index int, from origin) (nodeID, bool) {
+func (s *search) add(call *invocation, block *ir.Block, index int, from origin) (nodeID, bool) {
 	s.row = append(append(s.row[:0], call.number, int32(block.Instrs[0].ID)+int32(index), s.waiting, s.advanceNumber()), s.values...)
 	slices.Sort(s.assigned)
 	atEntry := index == 0 && s.waiting == 0
@@ -250,7 +250,7 @@ func (s *search) add(call *summary, block *ir.Block, index int, from origin) (no
 	return id, fresh
 }
 
-func (s *search) push(call *summary, block *ir.Block, index int, from origin) {
+func (s *search) push(call *invocation, block *ir.Block, index int, from origin) {
 	id, fresh := s.add(call, block, index, from)
 	if !fresh {
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/simplify"
 	"github.com/irqcheck/irqcheck/internal/window"
@@ -24,7 +25,7 @@ var (
 )
 
 // tally counts candidates that the interpreter has not seen.
-type tally struct{ unseen, byFlow, proved, tracked int }
+type tally struct{ unseen, byFlow, proved, tracked, summarised int }
 
 // wronglyProved asks each technique about every candidate that the interpreter sees happen.
 func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *tally) (reasons []string, err error) {
@@ -48,10 +49,11 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	scoped.smallSlice = 0
 	tracker := usual.Tracker(window.New(facts))
 	track := func(ctx context.Context, c *flow.Candidate) string { return tracker.Track(ctx, c, 5_000).Reason }
+	summarise := func(ctx context.Context, c *flow.Candidate) string { return usual.Summarise(ctx, c, summary.FarFlags) }
 	for _, candidate := range facts.Candidates {
 		switch {
 		case happens[candidate.Key]:
-			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, scoped.Prove, track} {
+			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, scoped.Prove, track, summarise} {
 				if reason := prove(t.Context(), candidate); reason != "" {
 					reasons = append(reasons, string(candidate.Key.Kind)+": "+reason)
 				}
@@ -66,6 +68,9 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 			}
 			if track(t.Context(), candidate) != "" {
 				count.tracked++
+			}
+			if summarise(t.Context(), candidate) != "" {
+				count.summarised++
 			}
 		}
 	}
@@ -108,7 +113,7 @@ func TestNothingThatHappensIsProved(t *testing.T) {
 				})
 				t.Fatalf("seed %d: %s\n%+v\n%s", seed, reasons[0], source.Config.ISR, source.Text)
 			}
-			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; routes alone refute %d", count.unseen, count.byFlow, count.proved, count.tracked)
+			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; routes alone refute %d, and summaries %d", count.unseen, count.byFlow, count.proved, count.tracked, count.summarised)
 			assert.Positive(t, count.proved)
 		})
 	}

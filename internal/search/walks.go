@@ -6,6 +6,8 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/prove"
+	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/walk"
@@ -66,10 +68,16 @@ func (q *inquiry) followRoutes() {
 		return
 	}
 	slices.SortStableFunc(members, compareJourneys)
-	tracker := q.Prover.Tracker(q.planner)
+	tracker, depth := q.Prover.Tracker(q.planner), summary.NearFlags
+	if q.effort.states > moreWalks.states {
+		depth = summary.FarFlags
+	}
 	for _, c := range members {
 		q.cost.queries++
-		tracked := tracker.Track(q.ctx, c.Candidate, q.effort.states)
+		tracked := prove.Tracked{Reason: q.Prover.Summarise(q.ctx, c.Candidate, depth)}
+		if tracked.Reason == "" {
+			tracked = tracker.Track(q.ctx, c.Candidate, q.effort.states)
+		}
 		if c.lead = tracked.Lead; tracked.Reason != "" {
 			c.Outcome, c.provisional = Outcome{Verdict: result.Refuted, Reason: tracked.Reason}, false
 		}

@@ -1,0 +1,162 @@
+package summary
+
+import (
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/prove/bdd"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// In a word, only the bits that are demanded mean anything.
+
+func (c *compiler) set(reg ir.Reg, w bdd.Word) {
+	if c.values == nil {
+		c.values = map[ir.Reg]bdd.Word{}
+	}
+	c.values[reg] = w
+}
+
+func (c *compiler) operand(arg ir.Operand) bdd.Word {
+	if arg.Reg == 0 {
+		return bdd.Constant(int(arg.Width), arg.Bits)
+	}
+	if w := c.values[arg.Reg]; w != nil {
+		return w
+	}
+	return c.word(holderOf(c.plan.Function, arg.Reg), int(arg.Width), c.held.of(arg.Reg), bdd.Now)
+}
+
+// compute returns the result of an instruction that is neither an event nor a call.
+func (c *compiler) compute(o *operation, wanted uint64) bdd.Word {
+	if !bdd.Computes(o.Instr) {
+		return c.choose(o.Dst, wanted, value.Value{})
+	}
+	var args []bdd.Word
+	for _, arg := range o.Args {
+		args = append(args, c.operand(arg))
+	}
+	return c.Compute(o.Op, c.plan.Regs[o.Dst].Width, args...)
+}
+
+// choose returns any value of a set for a register. An empty set stands for all.
+func (c *compiler) choose(reg ir.Reg, wanted uint64, set value.Value) bdd.Word {
+	c.chosen = c.chosen.set(reg, wanted)
+	return c.narrowed(c.word(holderOf(c.plan.Function, reg), c.plan.Regs[reg].Width, wanted, bdd.Chosen), wanted, set)
+}
+
+func (c *compiler) narrowed(w bdd.Word, wanted uint64, set value.Value) bdd.Word {
+	c.guard = c.And(c.guard, c.allows(w, wanted, set))
+	return w
+}
+
+// allows returns where some bits of a word are those of a value in a set. An empty set stands for all.
+func (p *pass) allows(w bdd.Word, wanted uint64, set value.Value) bdd.Node {
+	switch {
+	case set.Empty():
+		return bdd.True
+	case wanted == ir.Mask(len(w)):
+		return p.among(w, set)
+	default:
+		n := set.Bits().Resize(len(w))
+		return p.hasBits(w, n.Zeros&wanted, n.Ones&wanted)
+	}
+}
+
+func (p *pass) hasBits(w bdd.Word, zeros, ones uint64) bdd.Node {
+	var each []bdd.Node
+	for bit := range eachBit((zeros | ones) & ir.Mask(len(w))) {
+		each = append(each, w[bit]^bdd.Node(zeros>>bit&1))
+	}
+	return p.All(each...)
+}
+
+// among returns where a word may be one of a set, whatever its origin.
+func (p *pass) among(w bdd.Word, set value.Value) bdd.Node {
+	some := p.within(w, set.Plain)
+	for _, part := range set.Parts {
+		some = p.Or(some, p.within(w, part.Bits))
+	}
+	return some
+}
+
+func (p *pass) within(w bdd.Word, n value.Number) bdd.Node {
+	const mostStrides = 64
+	if n.Empty() {
+		return bdd.False
+	}
+	n = n.Resize(len(w))
+	some := bdd.False
+	if n.Step > 1 && n.Span/n.Step < mostStrides {
+		for i := range n.Span/n.Step + 1 {
+			some = p.Or(some, p.Equal(w, bdd.Constant(len(w), n.Start+i*n.Step)))
+		}
+	} else {
+		some = p.Between(w, n.Start, (n.Start+n.Span)&ir.Mask(len(w)))
+	}
+	return p.And(some, p.hasBits(w, n.Zeros, n.Ones))
+}
+
+// address returns that of an access which the monitor sees.
+func (c *compiler) address(o *operation) bdd.Word {
+	width := c.Program.PointerBits
+	if o.address.Single() {
+		return bdd.Constant(width, o.address.Bits().Start)
+	}
+	return c.narrowed(c.operand(o.Args[0]).Resize(width), ir.Mask(width), o.address)
+}
+
+// load returns the result of an event.
+func (c *compiler) load(o *operation, wanted uint64) bdd.Word {
+	if o.Op != ir.Load {
+		return c.choose(o.Dst, wanted, value.Value{})
+	}
+	w := c.choose(o.Dst, wanted, value.Value{})
+	for _, t := range c.contacts[o] {
+		for bit := range eachBit(uint64(t.mask) & (wanted >> t.up)) {
+			if t.exact {
+				w[t.up+bit] = c.variable(holder{flag: t.flag}, bit, bdd.Now)
+			}
+		}
+	}
+	return c.narrowed(w, wanted, o.result)
+}
+
+// store returns the relation by which an event changes flags, and their variables. What it is not sure to touch may be anything afterwards.
+func (c *compiler) store(o *operation) (relation bdd.Node, changed []bdd.Variable) {
+	relation = bdd.True
+	for i, t := range c.contacts[o] {
+		h := holder{flag: t.flag}
+		for bit := range eachBit(uint64(t.mask)) {
+			changed = append(changed, bdd.At(c.slot(h, bit), bdd.Now))
+			if t.exact && c.isSole(o, i) {
+				relation = c.And(relation, c.Same(c.variable(h, bit, bdd.Next), c.written(o, t, bit)))
+			}
+		}
+	}
+	return relation, changed
+}
+
+// isSole reports whether an access reaches the flag of a contact by no other port.
+func (p *pass) isSole(o *operation, contact int) bool {
+	for i, t := range p.contacts[o] {
+		if i != contact && t.flag == p.contacts[o][contact].flag {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *compiler) written(o *operation, t contact, bit int) bdd.Node {
+	bitOf := func(arg ir.Operand) bdd.Node { return c.operand(arg).Resize(8 * o.Size)[t.up+bit] }
+	old, data, chosen := c.variable(holder{flag: t.flag}, bit, bdd.Now), bitOf(o.Args[len(o.Args)-1]), bdd.True
+	if o.Op == ir.SetBits {
+		chosen = bitOf(o.Args[1])
+	}
+	switch t.how {
+	case ir.OnesSet:
+		return c.Or(old, c.And(chosen, data))
+	case ir.OnesClear:
+		return c.And(old, c.And(chosen, data).Not())
+	default:
+		return c.If(chosen, data, old)
+	}
+}

@@ -1,0 +1,214 @@
+package summary
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// flag is the bits of one byte that are kept: of a static variable, or of the gates of a handler.
+type flag struct {
+	location
+	mask uint8
+	// shift is where the byte lies in the word that is read.
+	shift int
+}
+
+// chooser goes outwards from some accesses, through the tests that decide whether they happen
+// to the flags in those tests, and on from the writes of those flags.
+type chooser struct {
+	*program
+	accesses []*operation
+	gated    contexts // whose gates have been looked at
+	flags    []*flag
+	room     int // in bits
+	queue    []*operation
+	seen     map[*operation]bool
+	fit      map[location]uint8
+}
+
+func (x *program) chooseFlags(accesses []*operation, room int) []*flag {
+	c := &chooser{program: x, accesses: accesses, room: room, seen: map[*operation]bool{nil: true}, fit: map[location]uint8{}}
+	c.visit(accesses...)
+	for _, o := range accesses {
+		c.keepGates(o.in.context)
+	}
+	c.room = room
+	for ; len(c.queue) > 0 && c.room > 0; c.queue = c.queue[1:] {
+		o := c.queue[0]
+		c.keepGates(o.in.context)
+		for _, branch := range x.guardsOf(o.Block) {
+			c.follow(o.in, x.originsOf(branch, 0))
+		}
+		if o.Op != ir.Call && o.Op != ir.Load && len(o.Args) > 0 {
+			c.follow(o.in, x.originsOf(o.Instr, len(o.Args)-1))
+		}
+		if o.Op != ir.Return {
+			c.visit(o.in.callers...)
+		}
+	}
+	return c.flags
+}
+
+func (c *chooser) visit(ops ...*operation) {
+	for _, o := range ops {
+		if !c.seen[o] {
+			c.seen[o], c.queue = true, append(c.queue, o)
+		}
+	}
+}
+
+func (c *chooser) follow(r *routine, from *origins) {
+	for _, read := range from.reads {
+		if load := r.at(read.load); load != nil {
+			c.keepRead(load, read.bits)
+		}
+	}
+	for _, instr := range from.calls {
+		if call := r.at(instr); call != nil {
+			for _, callee := range call.callees {
+				c.visit(callee.returns()...)
+			}
+		}
+	}
+}
+
+func (r *routine) returns() (found []*operation) {
+	for _, ops := range r.blocks {
+		if len(ops) > 0 && ops[len(ops)-1].Op == ir.Return {
+			found = append(found, &ops[len(ops)-1])
+		}
+	}
+	return found
+}
+
+func (c *chooser) keepRead(load *operation, wanted uint64) {
+	start, exact := c.startOf(load)
+	for i := 0; exact && i < load.Size; i++ {
+		at, shift := location{start.object, start.offset + int64(i)}, c.Program.ByteShift(i, load.Size)
+		if _, known := c.fit[at]; !known {
+			c.fit[at] = c.flagBits(at)
+		}
+		if mask := uint8(wanted>>shift) & c.fit[at]; bits.OnesCount8(mask&^c.kept(at)) <= c.room {
+			c.keep(flag{at, mask, min(shift+int(c.Program.BitOffset(load.Before, load.After)), 56)})
+		}
+	}
+}
+
+func (c *chooser) kept(at location) uint8 {
+	if f := flagAt(c.flags, at); f != nil {
+		return f.mask
+	}
+	return 0
+}
+
+func flagAt(flags []*flag, at location) *flag {
+	if i := slices.IndexFunc(flags, func(f *flag) bool { return f.location == at }); i >= 0 {
+		return flags[i]
+	}
+	return nil
+}
+
+func (c *chooser) keep(f flag) {
+	c.room -= bits.OnesCount8(f.mask &^ c.kept(f.location))
+	if old := flagAt(c.flags, f.location); old != nil {
+		old.mask |= f.mask
+	} else if f.mask != 0 {
+		c.flags = append(c.flags, &f)
+		c.visit(c.writersOf(f.location)...)
+	}
+}
+
+// keepGates keeps those that are a handler's own, that only the program changes, and that may be closed at one of the accesses.
+// The static analysis follows the others well enough.
+func (c *chooser) keepGates(context *flow.Context) {
+	if context.Handler == nil || c.gated&(1<<context.ID) != 0 {
+		return
+	}
+	c.gated |= 1 << context.ID
+	for _, gate := range context.Handler.Gates {
+		if !slices.ContainsFunc(c.accesses, func(o *operation) bool {
+			return o.in.context != context && !c.Settled(o.in.context, o.Instr, gate.Address).Has(gate.Mask, gate.Value)
+		}) {
+			continue
+		}
+		mask := gate.Mask & c.Program.Controller.Bytes[gate.Address].Control
+		for _, h := range c.Program.Controller.Handlers {
+			taken := slices.Concat(h.OnEntry, h.OnReturn)
+			if h != context.Handler {
+				taken = append(taken, h.Gates...)
+			}
+			for _, other := range taken {
+				if other.Address == gate.Address {
+					mask &^= other.Mask
+				}
+			}
+		}
+		c.keep(flag{location: location{ir.Device, int64(gate.Address)}, mask: mask})
+	}
+}
+
+// flagBits returns the bits of a byte that can be kept, if it is mostly given constants.
+func (x *program) flagBits(at location) uint8 {
+	if x.Program.Objects[at.object].Storage != ir.Static || x.unruly[at.object] {
+		return 0
+	}
+	cell, content := x.Content(at.object, at.offset)
+	votes := 0
+	for _, write := range x.writersOf(at) {
+		data := x.originsOf(write.Instr, len(write.Args)-1)
+		_, exact := x.startOf(write)
+		switch {
+		case data.counts && exact:
+			return 0
+		case data.hasPieces():
+			votes--
+		case exact && !data.obscure && !slices.ContainsFunc(data.reads, func(r read) bool { return !x.isReadOf(write.in.at(r.load), at.object) }):
+			votes++
+		default:
+			votes--
+		}
+	}
+	if votes < 0 {
+		return 0
+	}
+	return ^uint8((content.Zeros | content.Ones) >> x.Program.ByteShift(int(at.offset-cell.From), int(cell.To-cell.From)))
+}
+
+func (x *program) isReadOf(load *operation, object ir.ObjectID) bool {
+	return load == nil || len(load.address.Parts) == 1 && load.address.Parts[0].Object == object
+}
+
+// portsOf returns the bytes whose accesses read or change a byte.
+func (x *program) portsOf(at location) (ports []location) {
+	if at.object != ir.Device {
+		return []location{at}
+	}
+	for _, address := range x.Program.Controller.Addresses() {
+		if b := x.Program.Controller.Bytes[address]; b.Effect == ir.Plain && address == uint64(at.offset) || b.Effect != ir.Plain && b.Target == uint64(at.offset) {
+			ports = append(ports, location{ir.Device, int64(address)})
+		}
+	}
+	return ports
+}
+
+func (x *program) writersOf(at location) (writers []*operation) {
+	for _, port := range x.portsOf(at) {
+		writers = append(writers, x.touching(port.span())...)
+	}
+	return slices.DeleteFunc(writers, func(o *operation) bool { return o.Op == ir.Load })
+}
+
+// atReset returns what a byte holds first, and false if that may be anything.
+func (x *program) atReset(at location) (uint8, bool) {
+	switch o := x.Program.Objects[at.object]; {
+	case at.object == ir.Device:
+		return x.Program.Controller.Bytes[uint64(at.offset)].Reset, true
+	case at.offset < int64(len(o.Init)):
+		return o.Init[at.offset], !o.Arbitrary
+	default:
+		return 0, !o.Arbitrary
+	}
+}

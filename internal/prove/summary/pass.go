@@ -1,0 +1,140 @@
+package summary
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/depend"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/prove/bdd"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+// pass is the work on one question at one depth.
+type pass struct {
+	*program
+	*bdd.Store
+	monitor
+	limit
+	flags []*flag
+	// contacts has the flags that each access may touch, and watched the accesses that the monitor sees.
+	contacts map[*operation][]contact
+	watched  map[cast]bool
+	// matters has the routines in which, or in whose calls, the state can change or be read.
+	matters  map[role]bool
+	plans    map[role]*plan
+	handlers [][]*plan // the roots of each context that matters, as intruders
+	active   contexts  // that have any
+	variables
+	solver
+}
+
+// role is a routine, either in the victim or in another activation.
+type role struct {
+	*routine
+	intruding bool
+}
+
+type cast struct {
+	*operation
+	intruding bool
+}
+
+// contact is a flag that an access may touch.
+type contact struct {
+	*flag
+	// exact is set if it always does, with the byte that lies so many bits up in its value.
+	exact bool
+	up    int
+	how   ir.Effect
+}
+
+func newPass(x *program, q *question, open []*flow.Candidate, l limit) *pass {
+	p := &pass{
+		program: x, Store: bdd.New(l.work), monitor: newMonitor(q.topic, open), limit: l,
+		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, matters: map[role]bool{}, plans: map[role]*plan{},
+		variables: newVariables(), solver: newSolver(),
+	}
+	p.flags = x.chooseFlags(p.watchAccesses(), l.bits)
+	for _, f := range p.flags {
+		p.findContacts(f)
+	}
+	for _, o := range x.unsupported {
+		for _, f := range p.flags {
+			p.contacts[o] = append(p.contacts[o], contact{flag: f})
+			p.markBoth(o.in)
+		}
+	}
+	return p
+}
+
+// watchAccesses returns the accesses that the monitor sees: those of the intruders, then those of the candidates, then the rest.
+func (p *pass) watchAccesses() []*operation {
+	var intrusions, ends, rest []*operation
+	for _, span := range slices.Compact([]ir.Span{p.spans[0], p.spans[1]}) {
+		for _, o := range p.touching(span) {
+			if o.Site == 0 || p.Program.Sites[o.Site].Hidden {
+				continue
+			}
+			if (o.in.context != p.victim || p.victim.Handler != nil) && p.mayIntrude(o.Site) {
+				p.watched[cast{o, true}], intrusions = true, append(intrusions, o)
+				p.mark(role{o.in, true})
+			}
+			if o.in.context != p.victim {
+				continue
+			}
+			p.watched[cast{o, false}] = true
+			if p.mark(role{o.in, false}); p.mayEnd(o.Site) {
+				ends = append(ends, o)
+			} else {
+				rest = append(rest, o)
+			}
+		}
+	}
+	return slices.Concat(intrusions, ends, rest)
+}
+
+func (p *pass) findContacts(f *flag) {
+	for _, port := range p.portsOf(f.location) {
+		for _, o := range p.touching(port.span()) {
+			c := contact{flag: f}
+			if start, exact := p.startOf(o); exact {
+				c.exact, c.up = true, p.Program.ByteShift(int(port.offset-start.offset), o.Size)
+			}
+			if port.object == ir.Device {
+				c.how = p.Program.Controller.Bytes[uint64(port.offset)].Effect
+			}
+			// A function that only reads flags can tell its caller nothing but its result.
+			if p.contacts[o] = append(p.contacts[o], c); o.Op != ir.Load || c.exact && p.hasTestedResult(o.in) {
+				p.markBoth(o.in)
+			}
+		}
+	}
+}
+
+func (p *pass) markBoth(r *routine) {
+	if r.context == p.victim {
+		p.mark(role{r, false})
+	}
+	if r.context.Handler != nil {
+		p.mark(role{r, true})
+	}
+}
+
+func (p *pass) mark(r role) {
+	if !p.matters[r] {
+		p.matters[r] = true
+		for _, call := range r.callers {
+			p.mark(role{call.in, r.intruding})
+		}
+	}
+}
+
+// hasTestedResult reports whether a caller branches on the result of a routine.
+func (x *program) hasTestedResult(r *routine) bool {
+	r.once.Do(func() {
+		r.tested = slices.ContainsFunc(r.callers, func(call *operation) bool {
+			return call.Dst != 0 && slices.ContainsFunc(x.graph.Sinks(call.Instr), func(s depend.Sink) bool { return s.Instr.Op == ir.Branch })
+		})
+	})
+	return r.tested
+}
