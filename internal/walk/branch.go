@@ -54,6 +54,9 @@ func (w *walk) branch(condition value) outcome {
 	if urgent && w.insist(c, polls) {
 		return going
 	}
+	if urgent && !c.free && w.context().Handler != nil && w.isBarredAgain(condition.print) {
+		return stuck
+	}
 	w.open = &region{w.now(), join, w.open}
 	return w.enter(block.Succs[way])
 }

@@ -89,10 +89,17 @@ func (w *walk) distanceThrough(d door, root *flow.Instance) int {
 func (w *walk) intrude(instr *ir.Instr) outcome {
 	w.record(instr).role = decides
 	c := w.choose(timed, true)
-	var entrances []entrance
-	for _, e := range w.errands() {
-		entrances = append(entrances, w.entrances(w.intruder, e)...)
+	var entrances, others []entrance
+	errands := w.errands()
+	if w.notBefore == 0 && w.Attempt%2 == 1 {
+		slices.Reverse(errands) // a walk that comes late has tried the other order
 	}
+	for _, e := range errands {
+		if all := w.entrances(w.intruder, e); len(all) > 0 {
+			entrances, others = append(entrances, all[0]), append(others, all[1:]...)
+		}
+	}
+	entrances = append(entrances, others...)
 	entrances = slices.DeleteFunc(entrances, w.strands)
 	c.options = len(entrances) + 1
 	switch {
@@ -170,11 +177,21 @@ func (w *walk) nextErrand() outcome {
 	if w.pending == 0 || w.context().Handler != nil {
 		errands = append(errands, errand{})
 	}
+	if w.Attempt%2 == 1 && w.context().Handler != nil && len(errands) == 2 && !w.isNear(errands[0], latest) {
+		slices.Reverse(errands) // another arrival is more likely to get there than another turn of this one's loop
+	}
 	e, ok := pick(w, errands, func(errand) term.Term { return term.True })
 	w.choices[len(w.choices)-1].shorter = e.site != 0 // whatever ends this errand, a second arrival may do it
 	w.turning = false
 	w.setErrand(e)
 	return goingIf(ok)
+}
+
+// isNear reports whether an errand is nearer from just after an instruction of a handler than from its start.
+func (w *walk) isNear(e errand, after *ir.Instr) bool {
+	d := door{w.context(), e.site, e.spot.Span}
+	origins := w.doorways(d)
+	return len(origins) == 0 || w.compassOf(w.frame, e.route()).Beyond(after) < w.distanceThrough(d, origins[0].Instance)
 }
 
 // withdraw ends a handler.

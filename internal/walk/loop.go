@@ -49,6 +49,24 @@ func (w *walk) noteObstacle(print uint32) {
 	}
 }
 
+// isBarredAgain reports whether the very same test has already kept this activation from its goal. More turns of
+// a handler's loop, over its channels for instance, are then in vain.
+func (w *walk) isBarredAgain(print uint32) bool {
+	now := &w.steps[w.now()]
+	key := bar{now.instr, print}
+	earlier := w.bars[key]
+	if earlier != 0 && earlier < now.id && w.steps[earlier].instr == now.instr && w.steps[earlier].actor == now.actor {
+		return true
+	}
+	w.bars[key] = now.id
+	return false
+}
+
+type bar struct {
+	branch *ir.Instr
+	print  uint32
+}
+
 // enter moves on to a block, unless that begins one more turn of a loop that is getting nowhere.
 func (w *walk) enter(block *ir.Block) outcome {
 	from := w.block

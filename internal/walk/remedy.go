@@ -124,11 +124,11 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 
 // needsHelp reports whether the intruder has read something that only another handler can change, and notes that.
 func (w *walk) needsHelp(c *choice) bool {
-	if c.option == c.options-1 || len(w.watched) == 0 {
+	if c.option != c.options-2 || len(w.watched) == 0 {
 		return false
 	}
 	nearest := slices.MinFunc(w.watched, func(a, b read) int { return int(a.remoteness) - int(b.remoteness) })
-	if nearest.reg != 0 || nearest.writers.blocks[w.victim.Roots[0]] != nil && !w.isReset() {
+	if nearest.reg != 0 || nearest.span.Object == ir.Device || nearest.writers.blocks[w.victim.Roots[0]] != nil && !w.isReset() {
 		return false
 	}
 	c.touched = touch{originOf(nearest.span.Object), nearest.span}

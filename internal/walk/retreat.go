@@ -18,6 +18,8 @@ type retreats struct {
 	// tried counts how often each choice has been made again because of each dead end.
 	tried      map[retry]remoteness
 	objections map[objection]int
+	// bars has the latest step at which each test has barred the way.
+	bars map[bar]stepID
 	// polls is set while the dead end is a loop that waits for the hardware or for a handler.
 	polls bool
 	habits
@@ -28,7 +30,7 @@ type retreats struct {
 
 func newRetreats(floor stepID, h habits) retreats {
 	return retreats{
-		floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, habits: h, liked: map[term.Term]bool{},
+		floor: floor, tried: map[retry]remoteness{}, objections: map[objection]int{}, bars: map[bar]stepID{}, habits: h, liked: map[term.Term]bool{},
 	}
 }
 

@@ -114,6 +114,12 @@ type writers struct {
 	helpers []window.Point
 }
 
+// isWild reports whether a write may go to far more registers than any table of them has.
+func isWild(write window.Point) bool {
+	const most = 1 << 16
+	return slices.ContainsFunc(write.Instance.Touches(write.Instr), func(span ir.Span) bool { return span.Object == ir.Device && span.To-span.From > most })
+}
+
 func (t *Terrain) writersOf(span ir.Span) *writers {
 	if known, ok := t.writers.Load(span); ok {
 		return known.(*writers)
@@ -123,7 +129,7 @@ func (t *Terrain) writersOf(span ir.Span) *writers {
 		same := func(other window.Point) bool {
 			return other.Instr.Site == at.Instr.Site && other.Instance.Context == at.Instance.Context
 		}
-		if at.Instance.Context.Handler != nil && !slices.ContainsFunc(w.helpers, same) {
+		if at.Instance.Context.Handler != nil && !slices.ContainsFunc(w.helpers, same) && !isWild(at) {
 			w.helpers = append(w.helpers, at)
 		}
 	}

@@ -140,9 +140,13 @@ func (w *walk) isDescribed(at touch) bool {
 	return len(ir.Within(w.described, uint64(at.From), uint64(at.To))) > 0
 }
 
+// doubtsAll reports whether no register is taken to read back. A handler is there because the hardware has changed some,
+// and finding out which takes a dead end for each.
+func (w *walk) doubtsAll() bool { return w.Attempt > 0 && !w.isReset() && w.context().Handler != nil }
+
 // readDevice takes a register that has been written to read back, unless that has been tried.
 func (w *walk) readDevice(c *choice, at touch) memory.Value {
-	size, doubted := int(at.To-at.From), w.doubted[w.steps[w.now()].instr]
+	size, doubted := int(at.To-at.From), w.doubted[w.steps[w.now()].instr] || w.doubtsAll()
 	var stored term.Term
 	var stable uint64
 	described := w.isDescribed(at)
