@@ -24,12 +24,14 @@ import (
 
 // analysis is a program that has been loaded and analysed once, for any number of questions.
 type analysis struct {
-	config    Config
-	loaded    *platform.Loaded
-	facts     *flow.Facts
-	explainer *explain.Explainer
-	stats     []result.Stage
-	recorder  func() (*witness.Recorder, error)
+	config Config
+	// anyArrivals is set if the user has not limited them.
+	anyArrivals bool
+	loaded      *platform.Loaded
+	facts       *flow.Facts
+	explainer   *explain.Explainer
+	stats       []result.Stage
+	recorder    func() (*witness.Recorder, error)
 }
 
 // analyse runs the stages that every command needs.
@@ -37,7 +39,7 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	a := &analysis{config: c.WithDefaults()}
+	a := &analysis{config: c.WithDefaults(), anyArrivals: c.Arrivals == 0}
 	a.recorder = sync.OnceValues(func() (*witness.Recorder, error) {
 		return witness.NewRecorder(a.loaded.Program, a.config, a.loaded.Sources)
 	})
@@ -104,7 +106,7 @@ func (a *analysis) isIdiom(c *flow.Candidate) bool { return a.explainer.Idiom(c)
 func (a *analysis) decide(ctx context.Context, candidates, job []*flow.Candidate) ([]Finding, error) {
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		Time: a.config.Timeout, Load: len(slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" })),
+		AnyArrivals: a.anyArrivals, Time: a.config.Timeout, Load: slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" }),
 		Replayer: a.explainer.Replayer(), Idiom: a.isIdiom, Prover: prove.New(a.facts),
 	})
 	if err != nil {

@@ -78,3 +78,11 @@ type Frame struct {
 	At        ir.InstrID
 	Registers map[ir.Reg]Value
 }
+
+// Extend lets the last turn go on to where another ends, or adds that if it is of another activation.
+func (e *Execution) Extend(turn Turn) {
+	if last := len(e.Turns) - 1; last >= 0 && e.Turns[last].Activation == turn.Activation {
+		turn.Arrives, e.Turns = e.Turns[last].Arrives, e.Turns[:last]
+	}
+	e.Turns = append(e.Turns, turn)
+}

@@ -37,20 +37,7 @@ func (m *machine) closedGate(gates []ir.Bits) *ir.Bits {
 }
 
 func (m *machine) evaluate(f *ir.Formula) uint64 {
-	switch {
-	case f == nil:
-		return 0
-	case f.Op == 0:
-		return uint64(f.Value)
-	case f.Op == ir.Load:
-		return m.read(devicePlace(f.Address), 1).bits
-	case f.Op == ir.Select && m.evaluate(f.Args[0]) != 0:
-		return m.evaluate(f.Args[1])
-	case f.Op == ir.Select:
-		return m.evaluate(f.Args[2])
-	default:
-		return ir.Eval(f.Op, 16, 16, m.evaluate(f.Args[0]), m.evaluate(f.Args[len(f.Args)-1]))
-	}
+	return f.Evaluate(func(address uint64) uint64 { return m.read(devicePlace(address), 1).bits })
 }
 
 // objectToArrival says why h may not arrive now.

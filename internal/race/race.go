@@ -100,3 +100,16 @@ func Unserialisable(first, between, second bool) bool {
 	}
 	return first && second
 }
+
+// Roles sorts the sites of a key: the victim's first and last operation, and what the intruder does between them.
+// There is no last if the victim has only one, and an Order has no first, since all from reset leads up to it.
+func (k Key) Roles() (first ir.SiteID, between [2]ir.SiteID, last ir.SiteID) {
+	switch s := k.Sites; k.Kind {
+	case MultiVariable:
+		return s[0], [2]ir.SiteID{s[1], s[2]}, s[3]
+	case Order:
+		return 0, [2]ir.SiteID{s[0]}, s[1]
+	default:
+		return s[0], [2]ir.SiteID{s[1]}, s[2]
+	}
+}

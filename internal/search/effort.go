@@ -12,6 +12,7 @@ import (
 // effort limits what one pass spends on one group. Each pass gives more to what the last left
 // unfinished, so that a hard query holds up no easy one.
 type effort struct {
+	method method
 	// steps limits the length of a sequential program, and terms the size of its formula.
 	steps, terms int
 	// gates limits what one query adds to the solver.
@@ -22,13 +23,24 @@ type effort struct {
 	// A candidate is tried on this many narrow windows, which stray from the shortest route by each of slacks.
 	paths  int
 	slacks []int
-	// fuel, if not zero, is that of a walk. It makes the pass a quick one, which does little but follow routes, in so many states, and walk.
+	// fuel is that of a walk, and states the limit on those of a route.
 	fuel, states int
+	// work is that of a soak: for each candidate of the job in exploring, and again for each that is pursued.
+	work int
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 	// price is roughly what the pass costs for one candidate of a sprawling program.
 	price time.Duration
 }
+
+// method is how a pass mainly looks for executions.
+type method uint8
+
+const (
+	encoding method = 1 << iota
+	walking
+	soaking
+)
 
 const (
 	briefQuery = 500 * time.Millisecond
@@ -39,16 +51,18 @@ const (
 )
 
 var (
-	firstWalks = effort{steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, fuel: 6_000}
-	moreWalks  = effort{fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
-	longWalks  = effort{fuel: 200_000, states: 200_000, price: time.Second}
-	light      = effort{steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
+	firstWalks = effort{method: walking, steps: 500, terms: 10_000, gates: 5_000, query: briefQuery, misses: 1, paths: 1, slacks: []int{0}, fuel: 6_000}
+	moreWalks  = effort{method: walking, fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
+	longWalks  = effort{method: walking, fuel: 200_000, states: 200_000, price: time.Second}
+	light      = effort{method: encoding, steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
+	briefSoak  = effort{method: soaking, work: 800_000, upgrades: true, price: 15 * time.Millisecond}
+	longSoak   = effort{method: soaking, work: 40_000_000, price: time.Second}
 	heavy      = effort{
-		steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
+		method: encoding, steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
 		upgrades: true, price: 2 * time.Second,
 	}
 	utmost = effort{
-		steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000},
+		method: encoding, steps: 500_000, terms: 4_000_000, gates: 2_000_000, query: time.Hour, misses: 1, paths: 8, slacks: []int{1_000},
 		upgrades: true, price: 20 * time.Second,
 	}
 )
@@ -60,8 +74,8 @@ func (s *searcher) efforts() []effort {
 	if !s.sprawling {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
-	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, longWalks, heavy, utmost}, func(e effort) bool {
-		if s.facts.Program.Scheduler.Policy != ir.NoTasks && !e.isQuick() && !e.upgrades {
+	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, briefSoak, longWalks, longSoak, heavy, utmost}, func(e effort) bool {
+		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}
 		return !s.affords(e.price)
@@ -70,7 +84,7 @@ func (s *searcher) efforts() []effort {
 
 // affords reports whether there is so much time for each candidate.
 func (s *searcher) affords(price time.Duration) bool {
-	return s.Time <= 0 || price*time.Duration(s.Load) <= s.Time
+	return s.Time <= 0 || price*time.Duration(len(s.Load)) <= s.Time
 }
 
 // sprawls reports whether the program is large, and its entry function or a task has too many paths to unroll.
@@ -79,8 +93,6 @@ func (s *searcher) sprawls() bool {
 		return c.Handler == nil && s.library.Code(c).Exhausted
 	})
 }
-
-func (e effort) isQuick() bool { return e.fuel > 0 }
 
 // Limits on unrolling, in branches that are taken both ways.
 const (

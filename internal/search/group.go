@@ -92,6 +92,9 @@ func (g group) candidates() []*flow.Candidate {
 
 // deserves reports whether a pass with some effort can change anything.
 func (g group) deserves(e effort) bool {
+	if e.method == soaking {
+		return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsSoak(e) })
+	}
 	return slices.ContainsFunc(g, func(c *suspect) bool { return c.needsReset(e) || c.needsWindow() || e.states > 0 && c.isUndecided() })
 }
 

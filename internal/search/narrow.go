@@ -35,7 +35,7 @@ func (q quest) paths(router *window.Router, members group) (paths []path) {
 	for _, c := range members {
 		for _, scope := range c.Scopes {
 			route := window.Route{Scope: scope, From: c.Span, To: c.Span}
-			if route.First, route.Last = ownSites(c.Key); c.Key.Kind == race.MultiVariable {
+			if route.First, _, route.Last = c.Key.Roles(); c.Key.Kind == race.MultiVariable {
 				route.To = c.Other
 			}
 			if c.Key.Kind == race.DataRace && scope.First.Op != ir.Call {

@@ -56,22 +56,10 @@ func (b *byKey[K]) add(key K, c *suspect) {
 	}
 }
 
-// ownSites returns the sites of the victim's first and last operation.
-func ownSites(key race.Key) (first, last ir.SiteID) {
-	switch key.Kind {
-	case race.Torn, race.DataRace:
-		return key.Sites[0], 0
-	case race.MultiVariable:
-		return key.Sites[0], key.Sites[3]
-	default:
-		return key.Sites[0], key.Sites[2]
-	}
-}
-
 // present returns the open members whose victim's operations a window holds.
 func (q quest) present(members group, codes []*seqz.Code) group {
 	return members.filter(func(c *suspect) bool {
-		first, last := ownSites(c.Key)
+		first, _, last := c.Key.Roles()
 		has := func(site ir.SiteID) bool { return site == 0 || codes[0].Has(site, seqz.Spans(c.Candidate)...) }
 		if c.Key.Kind == race.InvalidAccess && !has(first) && codes[0].Executes(first) {
 			return false // it is sure to be valid

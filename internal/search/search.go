@@ -21,6 +21,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/soak"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/walk"
 	"github.com/irqcheck/irqcheck/internal/window"
@@ -33,10 +34,12 @@ import (
 // Options adjust a search.
 type Options struct {
 	Bounds result.Bounds
-	Jobs   int
-	// Time is what the whole job may take, and Load the number of its open candidates, in all shards.
+	// AnyArrivals lets the executions of a sprawling program have more than Bounds say.
+	AnyArrivals bool
+	Jobs        int
+	// Time is what the whole job may take, and Load its open candidates, in all shards.
 	Time time.Duration
-	Load int
+	Load []*flow.Candidate
 	// Solver names an external solver; the default is gini.
 	Solver string
 	// Prover, if not nil, is asked for proofs.
@@ -79,6 +82,8 @@ type searcher struct {
 	meter     meter
 	sole      func() map[ir.SiteID]solitude
 	sprawling bool
+	// soak, if not nil, has explored the program.
+	soak *soak.Soak
 }
 
 // Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
@@ -138,10 +143,13 @@ func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searc
 func (s *searcher) pass(ctx context.Context, groups []group, e effort) {
 	var workers errgroup.Group
 	workers.SetLimit(max(1, s.Jobs))
-	if e.isQuick() {
+	if e.method != encoding {
 		groups = parties(groups)
 	}
 	groups = slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.deserves(e) })
+	if e.method == soaking && len(groups) > 0 {
+		s.explore(ctx, e)
+	}
 	total := 0
 	for _, g := range groups {
 		total += len(g)

@@ -87,7 +87,7 @@ func TestWindowsNeverCoverARaceThatHappens(t *testing.T) {
 				facts := analyse(t, p)
 				real := realRaces(t, facts)
 				s := newSearcher(t.Context(), facts, Options{Bounds: usualBounds, Prover: prove.New(facts)})
-				s.sprawling = way.effort.isQuick()
+				s.sprawling = way.effort.method == walking
 				way.run(&inquiry{searcher: s, ctx: t.Context(), effort: way.effort, group: real})
 				for _, c := range real {
 					assert.Empty(t, c.fault, "seed %d", seed)

@@ -24,25 +24,26 @@ type inquiry struct {
 type stage struct {
 	name string
 	run  func(*inquiry)
-	// quick and full say in which passes it runs.
-	quick, full bool
+	// methods are those of the passes in which it runs.
+	methods method
 }
 
 // stages is the way of every candidate.
 var stages = [...]stage{
-	{"search past loops", (*inquiry).searchHopefully, false, true},
-	{"shallow search from reset", (*inquiry).searchShallow, false, true},
-	{"proof", (*inquiry).prove, true, true},
-	{"routes", (*inquiry).followRoutes, true, false},
-	{"walks", (*inquiry).searchOnFoot, true, false},
-	{"deep search from reset", (*inquiry).searchDeep, false, true},
-	{"search with shorter loops", (*inquiry).searchBriefly, false, true},
-	{"search with longer loops", (*inquiry).searchPatiently, false, true},
-	{"search with unstable registers", (*inquiry).searchUnstable, false, true},
-	{"wide windows", (*inquiry).searchWide, false, true},
-	{"windows for failures", (*inquiry).searchBeyondLoops, false, true},
-	{"narrow windows", (*inquiry).searchNarrow, false, true},
-	{"windows for harm", (*inquiry).searchHarm, true, true},
+	{"search past loops", (*inquiry).searchHopefully, encoding},
+	{"shallow search from reset", (*inquiry).searchShallow, encoding},
+	{"proof", (*inquiry).prove, walking | encoding},
+	{"routes", (*inquiry).followRoutes, walking},
+	{"walks", (*inquiry).searchOnFoot, walking},
+	{soakStage, (*inquiry).pursue, soaking},
+	{"deep search from reset", (*inquiry).searchDeep, encoding},
+	{"search with shorter loops", (*inquiry).searchBriefly, encoding},
+	{"search with longer loops", (*inquiry).searchPatiently, encoding},
+	{"search with unstable registers", (*inquiry).searchUnstable, encoding},
+	{"wide windows", (*inquiry).searchWide, encoding},
+	{"windows for failures", (*inquiry).searchBeyondLoops, encoding},
+	{"narrow windows", (*inquiry).searchNarrow, encoding},
+	{"windows for harm", (*inquiry).searchHarm, walking | encoding},
 }
 
 func (q *inquiry) run() {
@@ -50,7 +51,7 @@ func (q *inquiry) run() {
 		if q.ctx.Err() != nil {
 			return
 		}
-		if q.effort.isQuick() && !stage.quick || !q.effort.isQuick() && !stage.full {
+		if stage.methods&q.effort.method == 0 {
 			continue
 		}
 		start := time.Now()

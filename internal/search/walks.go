@@ -42,7 +42,7 @@ func (q *inquiry) searchOnFoot() {
 // compareJourneys puts together the candidates that differ only in the intruder's accesses.
 func compareJourneys(a, b *suspect) int {
 	rank := func(c *suspect) []int {
-		first, _ := ownSites(c.Key)
+		first, _, _ := c.Key.Roles()
 		if c.isFromReset() {
 			first = 0
 		}
@@ -56,7 +56,7 @@ func compareJourneys(a, b *suspect) int {
 func (q *inquiry) plan(c *suspect) walk.Plan {
 	return walk.Plan{
 		Candidate: c.Candidate, Attempt: c.walks, Fuel: q.effort.fuel, Lead: c.lead,
-		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0, Ticks: q.sprawling,
+		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0, Ticks: q.sprawling && q.AnyArrivals,
 	}
 }
 
@@ -103,10 +103,7 @@ func parties(groups []group) (parties []group) {
 	for _, g := range joinFaults(groups) {
 		var byLast byKey[ir.SiteID]
 		for _, c := range g {
-			_, last := ownSites(c.Key)
-			if c.Key.Kind == race.Order {
-				last = c.Key.Sites[1]
-			}
+			_, _, last := c.Key.Roles()
 			byLast.add(last, c)
 		}
 		for _, last := range byLast.keys {

@@ -73,10 +73,10 @@ func (q *inquiry) searchHarm() {
 		return c.Execution != nil && !c.telling && !c.weighed && !q.NoWindows && q.canHarm(c) && !q.isIdiom(c)
 	})
 	for _, c := range members {
-		c.weighed = !q.effort.isQuick()
+		c.weighed = q.effort.method == encoding
 	}
 	harm := quest{inquiry: q, purpose: harmfulExecution}
-	if !q.effort.isQuick() {
+	if q.effort.method == encoding {
 		harm.inWide(members, forksOfLoop, widest)
 	}
 	harm.tryShortest(harm.paths(q.planner.Router(), members.filter(func(c *suspect) bool { return harm.isOpen(c) && c.inWindows != covered })))

@@ -1,0 +1,133 @@
+package soak
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irqcheck/irqcheck/internal/soak/rig"
+)
+
+// task is the work on an entry, perhaps for the sake of a frontier, and what has come of it.
+type task struct {
+	entry    *entry
+	frontier *frontier
+	seed     uint64
+
+	found []*entry
+	flips []rig.Flip
+	spent int
+}
+
+const (
+	// So many tasks run between two changes of the corpus, each with about so much work.
+	tasksAtOnce = 24
+	taskFuel    = 150_000
+)
+
+// Explore goes on with so many workers until the soak has done so much work in all, which is about as many instructions.
+// It must not run together with Pursue.
+func (s *Soak) Explore(ctx context.Context, work, jobs int) {
+	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
+	for i := range testers {
+		testers[i] = s.testers.Get().(*tester)
+		defer s.testers.Put(testers[i])
+	}
+	for s.spent < work && ctx.Err() == nil {
+		tasks := s.plan()
+		var next atomic.Int32
+		var workers errgroup.Group
+		for _, t := range testers {
+			workers.Go(func() error {
+				t.aim(func(edge int32) bool { return !s.isTaken(edge) && s.isTaken(edge^1) })
+				for i := next.Add(1); int(i) <= len(tasks); i = next.Add(1) {
+					t.do(&tasks[i-1])
+				}
+				return nil
+			})
+		}
+		_ = workers.Wait() // no worker fails
+		for i := range tasks {
+			s.merge(&tasks[i])
+		}
+	}
+}
+
+func (t *tester) aim(wanted func(edge int32) bool) {
+	for i, branch := range t.code.Branches {
+		t.rig.Aim(branch, wanted(int32(2*i)) || wanted(int32(2*i+1)))
+	}
+}
+
+// plan gives the next tasks to the frontiers and the entries that have had least work.
+func (s *Soak) plan() (tasks []task) {
+	const surveyEvery = 4
+	if s.epochs++; s.epochs%surveyEvery == 1 {
+		s.survey()
+		s.prune()
+	}
+	for _, f := range least(s.openFrontiers(), tasksAtOnce/2, func(f *frontier) float64 { return float64(f.spent+taskFuel) / f.promise }) {
+		tasks = append(tasks, task{entry: s.approach(f), frontier: f})
+	}
+	for _, e := range least(slices.Clone(s.entries), tasksAtOnce-len(tasks), func(e *entry) float64 { return float64(e.spent) }) {
+		tasks = append(tasks, task{entry: e})
+	}
+	for i := range tasks {
+		tasks[i].seed = s.dice.Uint64()
+	}
+	return tasks
+}
+
+func least[T any](all []T, n int, rank func(T) float64) []T {
+	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(rank(a), rank(b)) })
+	return all[:min(n, len(all))]
+}
+
+// prune drops the entries that are no longer the best at anything, but for the first.
+func (s *Soak) prune() {
+	best := map[*entry]bool{s.entries[0]: true}
+	for _, r := range s.corpus {
+		if r.best != nil {
+			best[r.best] = true
+		}
+	}
+	for _, f := range s.openFrontiers() {
+		best[f.nearest] = true
+	}
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return !best[e] })
+}
+
+func (t *tester) do(job *task) {
+	t.begin(t.corpus, taskFuel, job.seed)
+	if job.entry != nil && !job.entry.studied {
+		job.flips = t.study(job.entry)
+	}
+	for ; t.fuel > 0; t.fuel -= overhead {
+		switch {
+		case job.frontier != nil && len(job.frontier.causes) > 0 && t.dice.IntN(5) == 0:
+			t.precede(job.entry, job.frontier.causes)
+		default:
+			t.vary(job.entry)
+		}
+	}
+	job.found, job.spent = t.found, taskFuel-t.fuel
+}
+
+func (s *Soak) merge(job *task) {
+	s.spent += job.spent
+	if job.entry.spent += job.spent; !job.entry.studied {
+		job.entry.studied, job.entry.flips = true, job.flips
+	}
+	if job.frontier != nil {
+		job.frontier.spent += job.spent
+	}
+	for _, e := range job.found {
+		if best, nearest := s.corpus.admit(e), s.draw(e); best || nearest {
+			s.entries = append(s.entries, e)
+			s.corpus.list(e, s.dice)
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package soak
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/soak/rig"
+)
+
+// study tries each change of one input that takes a branch a new way, and returns a sample of all.
+func (t *tester) study(e *entry) []rig.Flip {
+	const mostKept, mostDigits = 64, 2
+	study := t.flip(e, e.script, true)
+	// No one digit turns 1 into 38 or 38.2, but two may, one after the other.
+	digits := slices.DeleteFunc(study.Deciding, func(r rig.Reading) bool { return r.Cue < 0 || r.Cue >= len(e.script.Steps) || byte(r.Bits)-'0' > 9 })
+	for _, digit := range digits[:min(len(digits), mostDigits)] {
+		for _, longer := range lengthened(e.script, digit) {
+			t.flip(e, longer, false)
+		}
+	}
+	for _, actor := range t.rig.Enabled(e.end) {
+		if !e.halted {
+			script := t.continued(e.script)
+			script.Steps, script.Rounds = []rig.Stimulus{{Actor: actor}}, 4
+			t.try(e, script, 30_000)
+		}
+	}
+	flips := study.Flips
+	t.dice.Shuffle(len(flips), func(i, j int) { flips[i], flips[j] = flips[j], flips[i] })
+	return slices.Clone(flips[:min(len(flips), mostKept)])
+}
+
+// flip studies a script in the place of an entry's.
+func (t *tester) flip(e *entry, script *rig.Script, all bool) rig.Study {
+	const mostForEdge = 3
+	t.rig.Restore(e.parent.end)
+	study := t.rig.Study(script, limitFor(e), func(edge int32) bool { return t.isNew(featureOf(edge)) }, all, t.dice)
+	t.fuel -= study.Work
+	tries := map[int32]int{}
+	for _, flip := range study.Flips {
+		if t.isNew(featureOf(flip.Edge)) && tries[flip.Edge] < mostForEdge {
+			t.try(e.parent, flipped(script, flip, false), limitFor(e))
+			if tries[flip.Edge]++; flip.Cue < 0 || flip.Again {
+				t.try(e.parent, flipped(script, flip, true), limitFor(e))
+			}
+		}
+	}
+	return study
+}
+
+// vary changes the script of an entry, or adds one to it.
+func (t *tester) vary(e *entry) {
+	switch choice := t.dice.IntN(20); {
+	case choice < 12 || e.halted:
+		t.try(e.parent, t.mutated(e, *e.script), limitFor(e))
+	case choice < 13 && e.unfinished:
+		t.try(e, t.continued(e.script), longestScript)
+	case choice < 13 && e.parent.script != nil:
+		t.try(e.parent.parent, t.mutated(e, *joined(e.parent.script, e.script)), limitFor(e))
+	case choice < 15:
+		t.try(e, t.stimulated(e), limitFor(e))
+	case choice < 17:
+		t.try(oneOf(t.entries, t.dice).resumable(), e.script, limitFor(e))
+	default:
+		other := oneOf(t.entries, t.dice)
+		t.try(e, t.borrowed(other, e), limitFor(other))
+	}
+}
+
+// precede combines the script of an entry with that of another, which takes one of some edges.
+func (t *tester) precede(e *entry, causes []feature) {
+	cause := t.known.holder(oneOf(causes, t.dice), t.dice)
+	if cause == nil {
+		return
+	}
+	first, chain := cause.script, e.tail(t.dice.IntN(2))
+	if t.dice.IntN(2) == 0 {
+		first = t.mutated(cause, *first)
+	}
+	var from *entry
+	switch choice := t.dice.IntN(8); {
+	case choice < 2:
+		mixed := t.borrowed(cause, e)
+		mixed.Traps, mixed.Rounds = slices.Concat(e.script.Traps, mixed.Traps[:min(len(mixed.Traps), 2)]), e.script.Rounds
+		t.try(cause.parent, mixed, limitFor(e)+cause.work)
+	case choice < 4 && len(first.Steps) > 0:
+		// Within one script, a study can tell which input would have to change.
+		t.flip(e, joined(first, e.script), false)
+	case choice < 5:
+		from = cause.resumable()
+	default:
+		from = t.pass(chain[0].parent, first, limitFor(cause))
+	}
+	if from = t.follow(from, chain[:len(chain)-1]); from != nil {
+		t.try(from, e.script, limitFor(e))
+	}
+}
