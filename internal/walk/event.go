@@ -73,7 +73,8 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	case instr.Op == ir.Load && at.Object == ir.Device:
 		w.give(instr, w.readDevice(c, at))
 	case instr.Op == ir.Load:
-		w.give(instr, w.load(c, at))
+		v := w.load(c, at)
+		w.assign(instr.Dst, value{v, w.now(), mix(uint32(v.Bits), uint32(at.From))})
 	case at.origin == 0:
 	case instr.Op == ir.SetBits:
 		w.storeBits(c, at, w.b.Resize(args[1].Bits, width), w.b.Resize(args[2].Bits, width))

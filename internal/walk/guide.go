@@ -17,6 +17,8 @@ type guide struct {
 	places map[window.Point][]int
 	gaps   []gap
 	habits
+	// summons has the helpers that came before instructions of the victim.
+	summons map[objection]attempt
 	// values has those that the variables of terms had.
 	terms  *term.Builder
 	values map[term.Term]uint64
@@ -32,6 +34,9 @@ func newGuide(lead window.Lead) *guide {
 
 const stepsPerFork = 12
 
+// fuel returns that of one of the walks along the guide.
+func (g *guide) fuel(planned int) int { return planned/2 + 2*g.length }
+
 // gap lies before an event of the victim, after so many forks.
 type gap struct {
 	window.Point
@@ -41,8 +46,13 @@ type gap struct {
 // trodden returns the present path as a guide.
 func (w *walk) trodden() *guide {
 	lead, gaps := window.Lead{Start: w.origin}, []gap{}
+	summons := map[objection]attempt{}
 	for _, s := range w.steps[1:] {
 		switch {
+		case s.role == arrives:
+			if c := &w.choices[s.choice-1]; !c.ticks && w.before(c).number == 0 {
+				summons[objection{s.instr, len(lead.Forks)}] = attempt{helper: c.helper, shunned: c.shunned}
+			}
 		case s.actor != 0 || s.role != executes || s.choice == 0:
 		case s.instr.Op == ir.Branch:
 			lead.Forks = append(lead.Forks, window.Fork{Branch: window.Point{Instance: s.frame.instance, Instr: s.instr}, Way: w.choices[s.choice-1].way})
@@ -55,7 +65,7 @@ func (w *walk) trodden() *guide {
 	}
 	g := newGuide(lead)
 	g.length, g.gaps, g.terms, g.values = len(w.steps), gaps, w.b, map[term.Term]uint64{}
-	g.habits = w.clone()
+	g.habits, g.summons = w.clone(), summons
 	for _, k := range w.kept {
 		for _, variable := range w.natureOf(k.condition).variables {
 			g.values[variable], _ = w.given.Get(variable)

@@ -38,14 +38,17 @@ func (w *walk) findsClock(refused *ir.Block) bool {
 	return s.instr.Op == ir.Load
 }
 
-// mayTick reports whether the next instruction reads a clock, and if so calls for its helper.
-func (w *walk) mayTick(instr *ir.Instr) bool {
-	if instr.Op != ir.Load || len(w.clocks) == 0 || w.resumed != nil || w.helped > w.latest || w.atomic > 0 || w.activations >= mostActivations {
+// expectsHelper reports whether the next instruction reads a clock, or has had a helper on the guide, and if so calls for that.
+func (w *walk) expectsHelper(instr *ir.Instr) bool {
+	if instr.Op != ir.Load || w.resumed != nil || w.helped > w.latest || w.atomic > 0 || w.activations >= mostActivations {
 		return false
 	}
-	tick, known := w.clocks[instr]
-	if known = known && tick.helper <= len(w.helpersAt(w.instance, instr, tick.shunned[0].Span)); known {
-		w.resumed = &tick
+	call, known := w.clocks[instr]
+	if !known && w.guide != nil && w.isVictim() {
+		call, known = w.guide.summons[objection{instr, w.followed}]
+	}
+	if known = known && call.helper <= len(w.helpersAt(w.instance, instr, call.shunned[0].Span)); known {
+		w.resumed = new(call)
 	}
 	return known
 }

@@ -108,8 +108,8 @@ func (w *walk) learnTracks() {
 	}
 }
 
-// A scout of a handler makes so many attempts, each with so much fuel.
-const scoutAttempts, handlerFuel = 3, 30_000
+// handlerFuel is that of the scout of a handler.
+const handlerFuel = 30_000
 
 // scouted returns a track on which a handler gets to an access from some state, or nil. It does not
 // depend on who asks first, and so serves all walkers.
@@ -128,13 +128,14 @@ func (t *Terrain) scouted(ctx context.Context, d door) *track {
 func (k *Walker) scoutHandler(d door) *track {
 	w := k.spareWalk()
 	origins := w.doorways(d)
-	for attempt := 0; attempt < scoutAttempts && len(origins) > 0; attempt++ {
-		w.setOff(Plan{Candidate: &flow.Candidate{}, Fuel: handlerFuel, Attempt: attempt}, start{
-			origin: origins[attempt%len(origins)], journey: journey{victim: d.context, last: d.site, from: d.span, to: d.span, scouts: true},
-		})
-		if w.run() {
-			return w.trackOf(d.context)
-		}
+	if len(origins) == 0 {
+		return nil
 	}
-	return nil
+	w.setOff(Plan{Candidate: &flow.Candidate{}, Fuel: handlerFuel}, start{
+		origin: origins[0], journey: journey{victim: d.context, last: d.site, from: d.span, to: d.span, scouts: true},
+	})
+	if !w.run() {
+		return nil
+	}
+	return w.trackOf(d.context)
 }

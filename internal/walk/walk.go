@@ -131,7 +131,7 @@ func (w *walk) step() outcome {
 		return w.nextErrand()
 	case w.mayHandBack(instr) && w.handBack():
 		return going
-	case w.resumed != nil && w.resumed.helper > 0, w.mayTick(instr):
+	case w.resumed != nil && w.resumed.helper > 0, w.expectsHelper(instr):
 		return w.summon(instr)
 	case w.mayIntrude(instr):
 		return w.intrude(instr)

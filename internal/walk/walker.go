@@ -118,7 +118,7 @@ func (k *Walker) takesUp(plan Plan, starts []start) bool {
 	}
 	i := slices.IndexFunc(starts, func(s start) bool { return s.journey == w.journey && s.intruder == w.intruder })
 	if w.guide != nil {
-		plan = plan.with(w.guide)
+		plan.Fuel = w.guide.fuel(plan.Fuel)
 	}
 	if i >= 0 {
 		w.takeUp(plan, starts[i])
@@ -133,32 +133,31 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 	if starts[0].last == 0 || starts[0].intruder == nil {
 		return k.fromEach(plan, starts, (*walk).run)
 	}
-	var led *guide
-	if plan.Lead != nil {
-		led = newGuide(*plan.Lead)
-		if k.fromEach(plan.with(led), led.first(starts)[:1], func(w *walk) bool {
-			w.guide, w.notBefore = led, led.Intrusion
-			return w.run()
-		}) {
+	// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
+	g, late := k.scout(plan, starts), 0
+	if g != nil {
+		if late = g.lastChance(k.facts, starts[0].intruder); k.along(g, plan, starts, late) {
 			return true
 		}
 	}
-	g := k.scout(plan, starts, led)
-	// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
-	return g != nil && slices.ContainsFunc([]bool{true, false}, func(late bool) bool {
-		return k.fromEach(plan.with(g), g.first(starts), func(w *walk) bool {
-			if w.follow(g); late {
-				w.notBefore = g.lastChance(k.facts, w.intruder)
-			}
-			return (!late || w.notBefore > 0) && w.run()
-		})
-	})
+	if plan.Lead != nil {
+		led := newGuide(*plan.Lead)
+		return k.along(led, plan, led.first(starts)[:1], led.Intrusion)
+	}
+	return late > 0 && k.along(g, plan, starts, 0)
 }
 
-// with returns the plan for one of the walks along a guide.
-func (p Plan) with(g *guide) Plan {
-	p.Fuel = p.Fuel/2 + 2*g.length
-	return p
+// along walks by a guide, of which the intruder lets so many forks pass.
+func (k *Walker) along(g *guide, plan Plan, starts []start, forks int) bool {
+	plan.Fuel = g.fuel(plan.Fuel)
+	return k.fromEach(plan, g.first(starts), func(w *walk) bool {
+		if w.follow(g); w.intruder == starts[0].intruder {
+			w.notBefore = forks
+		} else if forks > 0 {
+			w.notBefore = g.lastChance(k.facts, w.intruder)
+		}
+		return w.run()
+	})
 }
 
 // scouting is what has come of the walks on a journey.
@@ -174,20 +173,17 @@ func (k *Walker) scoutingOf(j journey) *scouting {
 }
 
 // scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
-func (k *Walker) scout(plan Plan, starts []start, led *guide) *guide {
+func (k *Walker) scout(plan Plan, starts []start) *guide {
 	known, last := k.scoutingOf(starts[0].journey), starts[0].last
 	if known.guide != nil || known.attempts > plan.Attempt {
 		return known.guide
 	}
-	known.attempts, plan.Fuel = plan.Attempt+1, scoutsFuel*plan.Fuel
+	known.attempts, plan.Fuel = plan.Attempt+1, min(1+2*plan.Attempt, scoutsFuel)*plan.Fuel
 	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
 	if k.fromEach(plan, starts, func(w *walk) bool {
 		if w.pending = 0; plan.Attempt%2 == 1 {
 			w.follow(k.latest[last])
 		}
-		return w.run()
-	}) || led != nil && k.fromEach(plan.with(led), led.first(starts)[:1], func(w *walk) bool {
-		w.pending, w.guide = 0, led
 		return w.run()
 	}) {
 		known.guide = k.spare.trodden()
