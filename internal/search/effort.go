@@ -25,8 +25,8 @@ type effort struct {
 	slacks []int
 	// fuel is that of a walk, and states the limit on those of a route.
 	fuel, states int
-	// work is that of a soak: for each candidate of the job in exploring, and again for each that is pursued.
-	work int
+	// A soak explores for so much work for each candidate of the job, and pursues for so much each that is undecided.
+	exploring, pursuing int
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
 	// price is roughly what the pass costs for one candidate of a sprawling program.
@@ -55,8 +55,9 @@ var (
 	moreWalks  = effort{method: walking, fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
 	longWalks  = effort{method: walking, fuel: 200_000, states: 200_000, price: time.Second}
 	light      = effort{method: encoding, steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
-	briefSoak  = effort{method: soaking, work: 800_000, upgrades: true, price: 15 * time.Millisecond}
-	longSoak   = effort{method: soaking, work: 40_000_000, price: time.Second}
+	firstSoak  = effort{method: soaking, exploring: 800_000, upgrades: true, price: 15 * time.Millisecond}
+	moreSoak   = effort{method: soaking, exploring: 800_000, pursuing: 3_000_000, price: 15 * time.Millisecond}
+	longSoak   = effort{method: soaking, exploring: 20_000_000, pursuing: 40_000_000, price: time.Second}
 	heavy      = effort{
 		method: encoding, steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
 		upgrades: true, price: 2 * time.Second,
@@ -74,7 +75,7 @@ func (s *searcher) efforts() []effort {
 	if !s.sprawling {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
-	return slices.DeleteFunc([]effort{firstWalks, moreWalks, light, briefSoak, longWalks, longSoak, heavy, utmost}, func(e effort) bool {
+	return slices.DeleteFunc([]effort{firstWalks, firstSoak, moreWalks, light, moreSoak, longWalks, longSoak, heavy, utmost}, func(e effort) bool {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}

@@ -31,7 +31,7 @@ func (s *searcher) explore(ctx context.Context, e effort) {
 		s.soak = soak.New(s.facts, s.Load, bounds)
 	}
 	if s.soak != nil {
-		s.soak.Explore(ctx, e.work*len(s.Load), s.Jobs)
+		s.soak.Explore(ctx, e.exploring*len(s.Load), s.Jobs)
 	}
 	s.meter.add(slices.IndexFunc(stages[:], func(s stage) bool { return s.name == soakStage }), cost{time: time.Since(start)})
 }
@@ -43,7 +43,7 @@ func (q *inquiry) pursue() {
 	}
 	members := q.group.filter(func(c *suspect) bool { return c.needsSoak(q.effort) })
 	pursued := members.filter((*suspect).isUndecided).candidates()
-	for i, find := range q.soak.Pursue(q.ctx, members.candidates(), pursued, q.effort.work) {
+	for i, find := range q.soak.Pursue(q.ctx, members.candidates(), pursued, q.effort.pursuing) {
 		c := members[i]
 		if find == nil || q.ctx.Err() != nil || c.Verdict != "" && (find.Assumed || find.Work > longestUpgrade) {
 			continue

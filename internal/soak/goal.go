@@ -56,7 +56,9 @@ type targets struct {
 	reachedBy   map[feature]*site
 	sites       []*site // by SiteID; nil if no goal has it
 	objects     []bool  // by ObjectID: a goal lies there
-	features    feature
+	// values has, by InstrID, the first of the features that say which small number a store leaves in a variable, or zero.
+	values []feature
+	features feature
 }
 
 func newTargets(program *ir.Program, candidates []*flow.Candidate, edges int) *targets {
@@ -66,12 +68,25 @@ func newTargets(program *ir.Program, candidates []*flow.Candidate, edges int) *t
 			t.add(c)
 		}
 	}
+	t.values = make([]feature, len(program.Instrs))
 	for _, instr := range program.Instrs[1:] {
+		if t.counts(instr) {
+			t.values[instr.ID], t.features = t.features, t.features+smallNumbers
+		}
 		if s := t.sites[instr.Site]; s != nil && instr.Op.IsEvent() {
 			s.instrs = append(s.instrs, instr)
 		}
 	}
 	return t
+}
+
+// smallNumbers is how many values of a variable are told apart. Those of a state or an index lead to no edge of their own.
+const smallNumbers = 8
+
+// counts reports whether an instruction stores a computed value in a variable of some goal.
+func (t *targets) counts(instr *ir.Instr) bool {
+	return instr.Op == ir.Store && instr.Args[0].Reg == 0 && instr.Args[0].Origin != ir.Device && t.objects[instr.Args[0].Origin] &&
+		instr.Args[1].Reg != 0 && instr.Before+instr.After == 0
 }
 
 // Seeks reports whether a soak looks for a kind of defect.

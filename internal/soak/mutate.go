@@ -129,7 +129,8 @@ func (t *tester) retyped(s rig.Stimulus) rig.Stimulus {
 		return s
 	}
 	s.Levels = slices.Clone(s.Levels)
-	level, typed := &s.Levels[t.dice.IntN(len(s.Levels))], t.dice.Uint64N(256)
+	// The first to be needed are flags that announce the data.
+	level, typed := &s.Levels[len(s.Levels)-1-t.dice.IntN(len(s.Levels))*t.dice.IntN(2)], t.dice.Uint64N(256)
 	if kind := t.dice.IntN(8); kind > 0 {
 		typed = uint64(oneOf([]byte([]string{"0123456789", "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", ".=-+,: \r\n"}[kind%4]), t.dice))
 	}

@@ -16,7 +16,7 @@ func (s *Soak) Pursue(ctx context.Context, candidates, pursued []*flow.Candidate
 		goals = append(goals, s.wanted.byCandidate[c])
 	}
 	known := s.corpus
-	if open := ripe(goals, known); len(open) > 0 {
+	if open := ripe(goals, known); len(open) > 0 && work > 0 {
 		known = slices.Clone(known)
 		t := s.testers.Get().(*tester)
 		defer s.testers.Put(t)

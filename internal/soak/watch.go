@@ -73,6 +73,9 @@ func (w *watcher) look(instr *ir.Instr, object ir.ObjectID, at rig.Slot) {
 		}
 		return
 	}
+	if first := w.values[instr.ID]; first != 0 && w.rig.Bits(at, instr.Size) < smallNumbers {
+		w.see(first + feature(w.rig.Bits(at, instr.Size)))
+	}
 	if w.work += 4; s != nil {
 		w.lookBack(s, instr, object, at)
 	}

@@ -83,7 +83,7 @@ func (c *Code) New(bounds Bounds, observer Observer, watched func(*ir.Instr) boo
 		Code: c, Bounds: bounds, observer: observer, ops: slices.Clone(c.ops), regs: slices.Clone(c.registers),
 		addressMask: ir.Mask(p.PointerBits), hasTasks: p.Scheduler.Policy != ir.NoTasks, calls: make([]int32, len(p.Objects)),
 		performance: performance{steady: make([]Level, len(p.Instrs)), missed: make([]int32, c.Edges()), taken: make([]bool, c.Edges()), counts: make([]int32, len(p.Instrs))},
-		state:       state{actor: actor{context: p.Entry.Object}, end: c.layout.end, devices: c.layout.devices, stimuli: 1, activations: 1},
+		state:       state{actor: actor{context: p.Entry.Object}, end: c.end, devices: c.devices, stimuli: 1, activations: 1},
 	}
 	for i := range r.ops[1:] {
 		o := &r.ops[1+i]
