@@ -54,7 +54,7 @@ func proofs(t testing.TB, facts *flow.Facts, kind race.Kind) map[race.Key]string
 	for _, c := range facts.Candidates {
 		if c.Refuted == "" && c.Key.Kind == kind {
 			reasons[c.Key] = strings.TrimSpace(strings.Join([]string{
-				prover.Prove(t.Context(), c), tracker.Track(t.Context(), c, 5_000).Reason, prover.Summarise(t.Context(), c, summary.FarFlags),
+				prover.Prove(t.Context(), c), tracker.Track(t.Context(), c, 5_000).Reason, prover.Summarise(t.Context(), c, summary.Utmost),
 			}, "\n"))
 		}
 	}

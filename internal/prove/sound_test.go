@@ -49,7 +49,7 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	scoped.smallSlice = 0
 	tracker := usual.Tracker(window.New(facts))
 	track := func(ctx context.Context, c *flow.Candidate) string { return tracker.Track(ctx, c, 5_000).Reason }
-	summarise := func(ctx context.Context, c *flow.Candidate) string { return usual.Summarise(ctx, c, summary.FarFlags) }
+	summarise := func(ctx context.Context, c *flow.Candidate) string { return usual.Summarise(ctx, c, summary.Utmost) }
 	for _, candidate := range facts.Candidates {
 		switch {
 		case happens[candidate.Key]:

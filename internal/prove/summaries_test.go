@@ -67,7 +67,7 @@ func TestSummariesRefuteTheSafeTwinOnly(t *testing.T) {
 			safe, broken := twin(t, text, "safe"), twin(t, text, "broken")
 			require.NotEmpty(t, marked(safe, text))
 			for _, c := range marked(safe, text) {
-				assert.NotEmpty(t, New(safe).Summarise(t.Context(), c, summary.FarFlags))
+				assert.NotEmpty(t, New(safe).Summarise(t.Context(), c, summary.Utmost))
 			}
 			explored, err := interp.Explore(t.Context(), broken.Program, interp.Bounds{Arrivals: 1, Nesting: 1, States: 50_000})
 			require.NoError(t, err)
@@ -85,5 +85,5 @@ func TestNoSummaryOnceCancelled(t *testing.T) {
 	text := "//! isr = [\"isr:1:1\"]\n" + summarised["recursion"]
 	facts := twin(t, text, "safe")
 	require.NotEmpty(t, marked(facts, text))
-	assert.Empty(t, New(facts).Summarise(ctx, marked(facts, text)[0], summary.FarFlags))
+	assert.Empty(t, New(facts).Summarise(ctx, marked(facts, text)[0], summary.Utmost))
 }

@@ -68,12 +68,15 @@ func (q *inquiry) followRoutes() {
 		return
 	}
 	slices.SortStableFunc(members, compareJourneys)
-	tracker, depth := q.Prover.Tracker(q.planner), summary.NearFlags
-	if q.effort.states > moreWalks.states {
-		depth = summary.FarFlags
-	}
+	tracker := q.Prover.Tracker(q.planner)
 	for _, c := range members {
 		q.cost.queries++
+		depth := summary.Thorough
+		if q.effort.states > moreWalks.states {
+			depth = summary.Utmost
+		} else if c.provisional {
+			depth = summary.Cheap
+		}
 		tracked := prove.Tracked{Reason: q.Prover.Summarise(q.ctx, c.Candidate, depth)}
 		if tracked.Reason == "" {
 			tracked = tracker.Track(q.ctx, c.Candidate, q.effort.states)

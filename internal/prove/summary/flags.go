@@ -16,40 +16,59 @@ type flag struct {
 	shift int
 }
 
-// chooser goes outwards from some accesses, through the tests that decide whether they happen
+// focus is a kind of operation from which the choice of flags sets out.
+type focus uint8
+
+const (
+	intrusions  focus = iota
+	ends              // the victim's accesses in the candidates
+	interveners       // its other accesses
+	openings          // of the intruders' gates
+	foci
+)
+
+// chooser goes outwards from some operations, through the tests that decide whether they happen
 // to the flags in those tests, and on from the writes of those flags.
 type chooser struct {
 	*program
-	accesses []*operation
-	gated    contexts // whose gates have been looked at
-	flags    []*flag
-	room     int // in bits
-	queue    []*operation
-	seen     map[*operation]bool
-	fit      map[location]uint8
+	attempt
+	near  [foci][]*operation
+	gated contexts // whose gates have been looked at
+	flags []*flag
+	queue []*operation
+	seen  map[*operation]bool
+	// feeds has the operations whose data goes into what is kept.
+	feeds map[*operation]bool
+	fit   map[location]uint8
 }
 
-func (x *program) chooseFlags(accesses []*operation, room int) []*flag {
-	c := &chooser{program: x, accesses: accesses, room: room, seen: map[*operation]bool{nil: true}, fit: map[location]uint8{}}
-	c.visit(accesses...)
-	for _, o := range accesses {
+func (x *program) chooseFlags(near [foci][]*operation, a attempt) []*flag {
+	c := &chooser{program: x, attempt: a, near: near, seen: map[*operation]bool{}, feeds: map[*operation]bool{}, fit: map[location]uint8{}}
+	for _, o := range near[intrusions] {
 		c.keepGates(o.in.context)
 	}
-	c.room = room
-	for ; len(c.queue) > 0 && c.room > 0; c.queue = c.queue[1:] {
+	for _, f := range a.foci {
+		c.visit(c.near[f]...)
+	}
+	for ; len(c.queue) > 0 && c.bits > 0; c.queue = c.queue[1:] {
 		o := c.queue[0]
 		c.keepGates(o.in.context)
+		if c.feeds[o] {
+			c.follow(o.in, x.originsOf(o.Instr, len(o.Args)-1))
+		}
 		for _, branch := range x.guardsOf(o.Block) {
 			c.follow(o.in, x.originsOf(branch, 0))
 		}
-		if o.Op != ir.Call && o.Op != ir.Load && len(o.Args) > 0 {
-			c.follow(o.in, x.originsOf(o.Instr, len(o.Args)-1))
-		}
-		if o.Op != ir.Return {
-			c.visit(o.in.callers...)
-		}
+		c.visit(o.in.callers...)
 	}
 	return c.flags
+}
+
+func (c *chooser) feed(ops []*operation) {
+	for _, o := range ops {
+		c.feeds[o] = true
+	}
+	c.visit(ops...)
 }
 
 func (c *chooser) visit(ops ...*operation) {
@@ -60,19 +79,51 @@ func (c *chooser) visit(ops ...*operation) {
 	}
 }
 
+// follow keeps all the flags that go into an operand, if there is room for all.
 func (c *chooser) follow(r *routine, from *origins) {
+	var more []flag
+	price := 0
 	for _, read := range from.reads {
 		if load := r.at(read.load); load != nil {
-			c.keepRead(load, read.bits)
+			for _, f := range c.flagsOf(load, read.bits) {
+				more, price = append(more, f), price+priceOf(load, f.mask&^c.kept(f.location))
+			}
+		}
+	}
+	if price <= c.bits {
+		c.bits -= price
+		for _, f := range more {
+			c.keep(f)
+			c.feed(c.writersOf(f.location))
 		}
 	}
 	for _, instr := range from.calls {
 		if call := r.at(instr); call != nil {
 			for _, callee := range call.callees {
-				c.visit(callee.returns()...)
+				c.followResult(callee)
 			}
 		}
 	}
+}
+
+func (c *chooser) followResult(callee *routine) {
+	for _, o := range callee.returns() {
+		if !c.seen[o] && len(o.Args) > 0 {
+			c.seen[o] = true
+			c.follow(callee, c.originsOf(o.Instr, 0))
+			for _, branch := range c.guardsOf(o.Block) {
+				c.follow(callee, c.originsOf(branch, 0))
+			}
+		}
+	}
+}
+
+// priceOf returns how many bits it counts as to keep some of what is read. A pointer has many bits but few values.
+func priceOf(load *operation, mask uint8) int {
+	if len(load.result.Parts) > 0 {
+		return min(bits.OnesCount8(mask), 2)
+	}
+	return bits.OnesCount8(mask)
 }
 
 func (r *routine) returns() (found []*operation) {
@@ -84,17 +135,19 @@ func (r *routine) returns() (found []*operation) {
 	return found
 }
 
-func (c *chooser) keepRead(load *operation, wanted uint64) {
+// flagsOf returns the bits that can be kept among some that a load gives.
+func (c *chooser) flagsOf(load *operation, wanted uint64) (found []flag) {
 	start, exact := c.startOf(load)
 	for i := 0; exact && i < load.Size; i++ {
 		at, shift := location{start.object, start.offset + int64(i)}, c.Program.ByteShift(i, load.Size)
 		if _, known := c.fit[at]; !known {
 			c.fit[at] = c.flagBits(at)
 		}
-		if mask := uint8(wanted>>shift) & c.fit[at]; bits.OnesCount8(mask&^c.kept(at)) <= c.room {
-			c.keep(flag{at, mask, min(shift+int(c.Program.BitOffset(load.Before, load.After)), 56)})
+		if mask := uint8(wanted>>shift) & c.fit[at]; mask != 0 {
+			found = append(found, flag{at, mask, min(shift+int(c.Program.BitOffset(load.Before, load.After)), 56)})
 		}
 	}
+	return found
 }
 
 func (c *chooser) kept(at location) uint8 {
@@ -112,12 +165,10 @@ func flagAt(flags []*flag, at location) *flag {
 }
 
 func (c *chooser) keep(f flag) {
-	c.room -= bits.OnesCount8(f.mask &^ c.kept(f.location))
 	if old := flagAt(c.flags, f.location); old != nil {
 		old.mask |= f.mask
 	} else if f.mask != 0 {
 		c.flags = append(c.flags, &f)
-		c.visit(c.writersOf(f.location)...)
 	}
 }
 
@@ -129,7 +180,7 @@ func (c *chooser) keepGates(context *flow.Context) {
 	}
 	c.gated |= 1 << context.ID
 	for _, gate := range context.Handler.Gates {
-		if !slices.ContainsFunc(c.accesses, func(o *operation) bool {
+		if !slices.ContainsFunc(slices.Concat(c.near[ends], c.near[intrusions]), func(o *operation) bool {
 			return o.in.context != context && !c.Settled(o.in.context, o.Instr, gate.Address).Has(gate.Mask, gate.Value)
 		}) {
 			continue
@@ -146,22 +197,33 @@ func (c *chooser) keepGates(context *flow.Context) {
 				}
 			}
 		}
-		c.keep(flag{location: location{ir.Device, int64(gate.Address)}, mask: mask})
+		if at := (location{ir.Device, int64(gate.Address)}); mask != 0 {
+			c.keep(flag{location: at, mask: mask})
+			c.near[openings] = append(c.near[openings], slices.DeleteFunc(c.writersOf(at), func(o *operation) bool {
+				return c.Settled(o.in.context, o.Block.Instrs[o.Index()+1], gate.Address).Has(mask, ^gate.Value&mask)
+			})...)
+		}
 	}
 }
 
 // flagBits returns the bits of a byte that can be kept, if it is mostly given constants.
-func (x *program) flagBits(at location) uint8 {
+func (c *chooser) flagBits(at location) uint8 {
+	const fewValues = 32
+	x := c.program
 	if x.Program.Objects[at.object].Storage != ir.Static || x.unruly[at.object] {
 		return 0
 	}
 	cell, content := x.Content(at.object, at.offset)
+	varying := ^uint8((content.Zeros | content.Ones) >> x.Program.ByteShift(int(at.offset-cell.From), int(cell.To-cell.From)))
+	if c.counters && (content.Hi < fewValues || content.Plain && len(content.Targets) == 1) {
+		return varying
+	}
 	votes := 0
 	for _, write := range x.writersOf(at) {
 		data := x.originsOf(write.Instr, len(write.Args)-1)
 		_, exact := x.startOf(write)
 		switch {
-		case data.counts && exact:
+		case data.counts && exact || len(content.Targets) > 0:
 			return 0
 		case data.hasPieces():
 			votes--
@@ -171,10 +233,10 @@ func (x *program) flagBits(at location) uint8 {
 			votes--
 		}
 	}
-	if votes < 0 {
+	if votes <= 0 {
 		return 0
 	}
-	return ^uint8((content.Zeros | content.Ones) >> x.Program.ByteShift(int(at.offset-cell.From), int(cell.To-cell.From)))
+	return varying
 }
 
 func (x *program) isReadOf(load *operation, object ir.ObjectID) bool {

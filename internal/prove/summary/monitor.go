@@ -182,8 +182,9 @@ func (c *compiler) observe(o *operation) (change, completes bdd.Node) {
 	if p.kind == race.MultiVariable {
 		begins, completes = p.And(begins, last.covers.Not()), p.And(completes, first.covers.Not())
 	}
-	missed := p.And(p.Or(first.must, last.must).Not(), p.Equal(now, next))
-	return p.Or(missed, p.And(p.Or(first.may, last.may), p.Equal(next, bdd.Word{begins}.Resize(len(next))))), completes
+	// Any first access may be the one. An execution is dropped once another of the victim's follows that.
+	passes := p.And(p.And(now[0], p.Or(first.must, last.must)).Not(), p.Equal(now, next))
+	return p.Or(passes, p.All(now[0].Not(), begins, p.Equal(next, bdd.Constant(len(next), 1)))), completes
 }
 
 // intrusion lets an access count or not, so that the states without one are alike for all sites.

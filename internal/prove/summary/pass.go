@@ -14,7 +14,7 @@ type pass struct {
 	*program
 	*bdd.Store
 	monitor
-	limit
+	attempt
 	flags []*flag
 	// contacts has the flags that each access may touch, and watched the accesses that the monitor sees.
 	contacts map[*operation][]contact
@@ -48,13 +48,13 @@ type contact struct {
 	how   ir.Effect
 }
 
-func newPass(x *program, q *question, open []*flow.Candidate, l limit) *pass {
+func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
 	p := &pass{
-		program: x, Store: bdd.New(l.work), monitor: newMonitor(q.topic, open), limit: l,
+		program: x, Store: bdd.New(a.work), monitor: newMonitor(q.topic, open), attempt: a,
 		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, matters: map[role]bool{}, plans: map[role]*plan{},
 		variables: newVariables(), solver: newSolver(),
 	}
-	p.flags = x.chooseFlags(p.watchAccesses(), l.bits)
+	p.flags = x.chooseFlags(p.watchAccesses(), a)
 	for _, f := range p.flags {
 		p.findContacts(f)
 	}
@@ -67,16 +67,15 @@ func newPass(x *program, q *question, open []*flow.Candidate, l limit) *pass {
 	return p
 }
 
-// watchAccesses returns the accesses that the monitor sees: those of the intruders, then those of the candidates, then the rest.
-func (p *pass) watchAccesses() []*operation {
-	var intrusions, ends, rest []*operation
+// watchAccesses finds the accesses that the monitor sees, and returns them.
+func (p *pass) watchAccesses() (near [foci][]*operation) {
 	for _, span := range slices.Compact([]ir.Span{p.spans[0], p.spans[1]}) {
 		for _, o := range p.touching(span) {
 			if o.Site == 0 || p.Program.Sites[o.Site].Hidden {
 				continue
 			}
 			if (o.in.context != p.victim || p.victim.Handler != nil) && p.mayIntrude(o.Site) {
-				p.watched[cast{o, true}], intrusions = true, append(intrusions, o)
+				p.watched[cast{o, true}], near[intrusions] = true, append(near[intrusions], o)
 				p.mark(role{o.in, true})
 			}
 			if o.in.context != p.victim {
@@ -84,13 +83,13 @@ func (p *pass) watchAccesses() []*operation {
 			}
 			p.watched[cast{o, false}] = true
 			if p.mark(role{o.in, false}); p.mayEnd(o.Site) {
-				ends = append(ends, o)
+				near[ends] = append(near[ends], o)
 			} else {
-				rest = append(rest, o)
+				near[interveners] = append(near[interveners], o)
 			}
 		}
 	}
-	return slices.Concat(intrusions, ends, rest)
+	return near
 }
 
 func (p *pass) findContacts(f *flag) {

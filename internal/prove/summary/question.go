@@ -26,7 +26,7 @@ type topic struct {
 type question struct {
 	topic
 	members []*flow.Candidate
-	answers [depths]answer
+	answers [len(attempts)]answer
 }
 
 func spansOf(c *flow.Candidate) [2]ir.Span { return [2]ir.Span{c.Span, cmp.Or(c.Other, c.Span)} }

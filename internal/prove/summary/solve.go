@@ -160,6 +160,10 @@ func (p *pass) entryOf(l *plan) bdd.Node {
 	}
 	progress := p.progress(bdd.Now)
 	entry := p.And(p.unchanged(p.shared), p.Or(progress[0], p.hasBits(progress, ^uint64(0), 0)))
+	if !p.fromReset && !l.intruding {
+		// Ahead of the first access, flags may change in any way as a call begins. That makes the diagrams far smaller.
+		entry = p.Or(entry, p.And(p.hasBits(progress, ^uint64(0), 0), p.hasBits(p.progress(bdd.Earlier), ^uint64(0), 0)))
+	}
 	for i, param := range l.Params {
 		if bits := l.live[0].of(param); bits != 0 {
 			entry = p.And(entry, p.allows(p.word(holderOf(l.Function, param), l.Regs[param].Width, bits, bdd.Now), bits, l.params[i]))

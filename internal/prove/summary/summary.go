@@ -37,26 +37,37 @@ func New(facts *flow.Facts, graph *depend.Graph) *Prover {
 	}
 }
 
-// Depth says how much a proof may keep.
+// Depth says how many attempts to make.
 type Depth int
 
 // The depths. Each includes those before it.
 const (
-	Addresses Depth = iota // and the masks of the intruders
-	NearFlags
-	FarFlags
-	depths
+	Cheap    Depth = 3
+	Thorough Depth = 5
+	Utmost   Depth = Depth(len(attempts))
 )
 
-// limit is what a depth allows.
-type limit struct {
-	// bits of flags, and steps of work
+// attempt says what one pass keeps.
+type attempt struct {
+	// It takes so many bits of the flags around some operations, and so many steps of work.
+	foci       []focus
 	bits, work int
-	// locals is set if local variables that only hold constants are kept too.
-	locals bool
+	// counters is set if small numbers and pointers that may be null count as flags, and locals if variables that only hold constants are kept.
+	counters, locals bool
+	// fromReset is set if flags are followed ahead of the function of the first access too.
+	fromReset bool
 }
 
-var limits = [depths]limit{{0, 3_000_000, false}, {16, 3_000_000, false}, {32, 30_000_000, true}}
+// attempts go for different reasons why a race cannot happen. The work grows steeply with the bits, so several small ones do better than one large.
+var attempts = [...]attempt{
+	{work: 3_000_000, fromReset: true},
+	{foci: []focus{ends}, bits: 6, work: 1_500_000, fromReset: true},
+	{foci: []focus{intrusions}, bits: 8, work: 1_500_000, fromReset: true},
+	{foci: []focus{openings}, bits: 9, work: 1_500_000, fromReset: true, counters: true},
+	{foci: []focus{intrusions}, bits: 12, work: 1_500_000},
+	{foci: []focus{intrusions, ends, interveners}, bits: 16, work: 30_000_000, fromReset: true},
+	{foci: []focus{intrusions, ends, interveners, openings}, bits: 28, work: 30_000_000, fromReset: true, counters: true, locals: true},
+}
 
 // Refute reports whether a candidate happens in no execution, and which variables that rests on.
 func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (flags []ir.Span, refuted bool) {
@@ -81,8 +92,6 @@ type answer struct {
 	once    sync.Once
 	flags   []ir.Span
 	refuted []race.Key
-	// failed is set if there was too much work, and so will be at any greater depth.
-	failed bool
 }
 
 func (p *Prover) refutation(ctx context.Context, s subject, deepest Depth) *answer {
@@ -90,14 +99,11 @@ func (p *Prover) refutation(ctx context.Context, s subject, deepest Depth) *answ
 	if q == nil || p.program() == nil {
 		return nil
 	}
-	for depth := range deepest + 1 {
+	for depth := range deepest {
 		a := &q.answers[depth]
 		a.once.Do(func() { p.program().answer(ctx, q, depth) })
 		if slices.Contains(a.refuted, s.key) {
 			return a
-		}
-		if a.failed {
-			break
 		}
 	}
 	return nil
@@ -109,10 +115,10 @@ func (x *program) answer(ctx context.Context, q *question, depth Depth) {
 	for earlier := range depth {
 		open = slices.DeleteFunc(open, func(c *flow.Candidate) bool { return slices.Contains(q.answers[earlier].refuted, c.Key) })
 	}
-	p := newPass(x, q, open, limits[depth])
+	p := newPass(x, q, open, attempts[depth])
 	found := p.races(ctx)
 	refuted := slices.DeleteFunc(open, func(c *flow.Candidate) bool { return p.holds(found, c) })
-	if a.failed = p.Spent() || ctx.Err() != nil; a.failed {
+	if p.Spent() || ctx.Err() != nil {
 		return
 	}
 	for _, c := range refuted {
