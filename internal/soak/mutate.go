@@ -190,7 +190,9 @@ func (t *tester) few(limit int) int {
 
 // retime changes what comes when.
 func (t *tester) retime(s *rig.Script, e *entry) {
-	switch choice := t.dice.IntN(12); {
+	switch choice := t.dice.IntN(13); {
+	case choice == 12:
+		t.drift(s)
 	case choice == 10 && len(s.Steady) > 0:
 		i := t.dice.IntN(len(s.Steady))
 		s.Steady = removed(s.Steady, i, i+1)
@@ -210,6 +212,15 @@ func (t *tester) retime(s *rig.Script, e *entry) {
 		if place := t.placeIn(e); place != nil {
 			t.addTrap(s, place, t.stimulus(e), t.dice.IntN(2) == 0)
 		}
+	}
+}
+
+// drift sets one of the lasting levels of a script moving, or stops it.
+func (t *tester) drift(s *rig.Script) {
+	if levels := s.Lasting(); len(levels) > 0 {
+		level := levels[len(levels)-1-t.dice.IntN(len(levels))*t.dice.IntN(2)]
+		level.Drift = oneOf([]int64{0, 1, -1, 1, -1, 1 << t.few(16)}, t.dice)
+		s.Steady, s.Settings = rig.With(s.Steady, level), slices.DeleteFunc(slices.Clone(s.Settings), func(old rig.Setting) bool { return old.Instr == level.Instr })
 	}
 }
 

@@ -163,7 +163,7 @@ func (p *pursuit) pursue(g *goal) {
 	if intruding == nil || ending == nil {
 		return
 	}
-	choice := p.dice.IntN(10)
+	choice := p.dice.IntN(11)
 	switch armed, left := p.stations[g.armed], p.stations[g.left()]; {
 	case choice < 4 && len(armed) > 0:
 		p.finish(g, oneOf(armed, p.dice), ending, nil)
@@ -181,6 +181,10 @@ func (p *pursuit) pursue(g *goal) {
 			from = p.after(from, leaving)
 		}
 		p.finish(g, p.after(from, intruding), ending, nil)
+	case choice == 8:
+		if e := oneOf([]*entry{intruding, ending}, p.dice); !e.halted {
+			p.repeat(e, e)
+		}
 	default:
 		p.finish(g, ending.parent, ending, intruding)
 	}

@@ -48,7 +48,7 @@ type trial struct {
 func (t *tester) play(from *entry, script *rig.Script, limit int) trial {
 	t.rig.Restore(from.end)
 	t.watcher.reset()
-	result := t.rig.Play(script, limit)
+	result := t.rig.Play(script, min(limit, longestScript))
 	t.conclude()
 	for _, edge := range result.Edges {
 		t.see(featureOf(edge))
@@ -100,7 +100,7 @@ func (t *tester) isNew(f feature) bool {
 // try plays a script, and keeps it if it gains anything. One that runs over its limit goes on only if it has shown something new.
 func (t *tester) try(from *entry, script *rig.Script, limit int) {
 	run := t.play(from, script, limit)
-	if run.Work <= limit || limit == longestScript {
+	if run.Work <= limit || limit >= longestScript {
 		t.judge(run)
 	} else if slices.ContainsFunc(t.gainOf(run).features, t.isNew) {
 		t.try(from, script, longestScript)

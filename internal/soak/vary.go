@@ -49,7 +49,9 @@ func (t *tester) flip(e *entry, script *rig.Script, all bool) rig.Study {
 
 // vary changes the script of an entry, or adds one to it.
 func (t *tester) vary(e *entry) {
-	switch choice := t.dice.IntN(20); {
+	switch choice := t.dice.IntN(21); {
+	case choice == 20 && !e.halted:
+		t.repeat(e, e)
 	case choice < 12 || e.halted:
 		t.try(e.parent, t.mutated(e, *e.script), limitFor(e))
 	case choice < 13 && e.unfinished:
@@ -63,6 +65,22 @@ func (t *tester) vary(e *entry) {
 	default:
 		other := oneOf(t.entries, t.dice)
 		t.try(e, t.borrowed(other, e), limitFor(other))
+	}
+}
+
+// repeat plays the script of an entry a few times over, as it takes to go round a ring buffer.
+func (t *tester) repeat(from, e *entry) {
+	script := t.borrowed(e, from)
+	if t.dice.IntN(2) == 0 {
+		t.drift(script)
+	}
+	if t.dice.IntN(2) == 0 && len(script.Steps) < mostSteps/4 {
+		script.Steps = slices.Repeat(script.Steps, 2+t.dice.IntN(7))
+		t.try(from, script, 4*limitFor(e))
+		return
+	}
+	for range 1 + t.dice.IntN(8) {
+		from = t.pass(from, script, limitFor(e))
 	}
 }
 

@@ -61,6 +61,7 @@ type state struct {
 	extras  []instance
 	devices map[uint64]slot
 	assumed bool
+	drifts int64
 
 	// digest sums up memory, and stimuli counts the reasons to look at a loop again.
 	digest, stimuli uint64

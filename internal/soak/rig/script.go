@@ -65,6 +65,8 @@ type Stimulus struct {
 type Level struct {
 	Instr      ir.InstrID
 	Mask, Bits uint64
+	// Drift is added for each reading of a drifting level since reset, as for a counter or a moving axis.
+	Drift int64
 }
 
 // Trap gives a stimulus, as soon as it can be had, before or After an event that has run Count times in the script.
@@ -266,13 +268,17 @@ func (r *Rig) spring(id ir.InstrID, after bool) {
 // input returns what an instruction takes from outside. Its open bits can differ from usual, and the free ones with no assumption.
 func (r *Rig) input(o *op, stored, usual, open, free uint64) value {
 	level := r.levelOf(o)
+	if level.Drift != 0 {
+		r.drifts++
+		level.Bits, r.digest = level.Bits+uint64(level.Drift*r.drifts), r.digest+1
+	}
 	v := value{bits: usual ^ (usual^level.Bits)&level.Mask&open}
 	r.assumed = r.assumed || (v.bits^stored)&^free != 0
 	if r.recorder != nil && v.bits != stored {
 		r.recorder.input(r.activation, o.instr, v.bits)
 	}
 	if r.taint != nil && open != 0 {
-		reading := Reading{Level: Level{o.instr.ID, level.Mask | free, v.bits}, Cue: -1, activation: r.activation, open: open, free: free}
+		reading := Reading{Level: Level{Instr: o.instr.ID, Mask: level.Mask | free, Bits: v.bits}, Cue: -1, activation: r.activation, open: open, free: free}
 		if n := len(r.nest); n > 0 {
 			reading.Cue = r.nest[n-1].cue
 		}
