@@ -52,7 +52,9 @@ func (p *Preprocessor) run(s *step) {
 		if s.macro == nil {
 			p.fail(p.here, "%s", s.problem)
 		}
-		p.bind(s.macro.name, s.macro)
+		if !p.bindings.Slot(s.macro.name).macro.isKeptKeyword() {
+			p.bind(s.macro.name, s.macro)
+		}
 	case "undef":
 		p.bind(p.macroName(s).Symbol, nil)
 	case "if", "ifdef", "ifndef":

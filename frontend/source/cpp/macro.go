@@ -18,6 +18,12 @@ type macro struct {
 	builtin func(p *Preprocessor, name lex.Token) *lex.Symbol
 }
 
+// isKeptKeyword reports whether a macro, which may be nil, is __packed defined as itself. That is a keyword of
+// the program's own compiler, which the headers of newlib must not redefine when they stand in for its library.
+func (m *macro) isKeptKeyword() bool {
+	return m != nil && m.name.Text == "__packed" && len(m.body) == 1 && m.body[0].Symbol == m.name
+}
+
 // parameter returns the index of the parameter that t names, or -1.
 func (m *macro) parameter(t lex.Token) int {
 	if !m.function || t.Kind != lex.Word {

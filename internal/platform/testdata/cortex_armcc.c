@@ -3,9 +3,7 @@
 #include "cortex.h"
 #define __LDREXB(p) ((uint8_t)__ldrex(p))
 
-#ifndef __packed
 #define __packed __attribute__((__packed__))
-#endif
 typedef __packed struct { uint8_t tag; uint32_t word; } record;
 _Static_assert(sizeof(record) == 5, "the keyword packs");
 
