@@ -25,10 +25,10 @@ func (w *walk) execution() *witness.Execution {
 		case s.role == arrives:
 			e.Turns = append(e.Turns, witness.Turn{Activation: key.Activation, Arrives: s.frame.instance.Context.Handler, Idle: true})
 		case s.role == returns:
-			extend(e, witness.Turn{Activation: key.Activation})
+			e.Extend(witness.Turn{Activation: key.Activation})
 		case s.role == executes && (event || s.input != 0):
 			if counts[key]++; event {
-				extend(e, witness.Turn{Activation: key.Activation, Until: key.Instr, Count: counts[key], Inclusive: true})
+				e.Extend(witness.Turn{Activation: key.Activation, Until: key.Instr, Count: counts[key], Inclusive: true})
 			}
 			if s.input != 0 {
 				e.Inputs = append(e.Inputs, witness.Input{Activation: key.Activation, Instr: key.Instr, Count: counts[key], Bits: w.value(s.input)})
@@ -36,14 +36,6 @@ func (w *walk) execution() *witness.Execution {
 		}
 	}
 	return e
-}
-
-// extend lets the last turn go on to where another ends, or adds that if it is of another activation.
-func extend(e *witness.Execution, turn witness.Turn) {
-	if last := len(e.Turns) - 1; last >= 0 && e.Turns[last].Activation == turn.Activation {
-		turn.Arrives, e.Turns = e.Turns[last].Arrives, e.Turns[:last]
-	}
-	e.Turns = append(e.Turns, turn)
 }
 
 func (w *walk) assumedActivations() []witness.Activation {

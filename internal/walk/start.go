@@ -37,19 +37,13 @@ type start struct {
 // casts returns the ways in which a pair of contexts can share out the accesses of a candidate.
 func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 	sites, entry := c.Key.Sites, t.facts.Contexts[0]
-	one := start{journey: journey{victim: pair.Victim, first: sites[0], from: c.Span, to: cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder, between: [2]ir.SiteID{sites[1]}}
-	switch c.Key.Kind {
-	case race.Torn:
+	one := start{journey: journey{victim: pair.Victim, from: c.Span, to: cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder}
+	switch one.first, one.between, one.last = c.Key.Roles(); c.Key.Kind {
+	case race.Torn, race.MultiVariable, race.AccessOrder, race.LostWakeup, race.Order:
 	case race.DataRace:
 		other := one
 		other.first, other.between[0] = sites[1], sites[0]
 		return []start{one, other}
-	case race.MultiVariable:
-		one.between[1], one.last = sites[2], sites[3]
-	case race.AccessOrder, race.LostWakeup:
-		one.last = sites[2]
-	case race.Order:
-		one.first, one.last, one.between[0] = 0, sites[1], sites[0]
 	case race.InvalidAccess:
 		if pair.Victim == entry {
 			return []start{{journey: journey{victim: entry, last: sites[0]}}}
