@@ -217,7 +217,7 @@ func TestLongFunctionKeepsItsGaps(t *testing.T) {
 }
 
 func TestTooManyCandidatesAreOwnedUp(t *testing.T) {
-	facts := analyze(t, oneHandler, "int x; void isr(void) {"+strings.Repeat("x = 1;", 230)+"} int main(void) { int sum = 0;"+strings.Repeat("sum += x;", 230)+"}")
+	facts := analyze(t, oneHandler, "int x; void isr(void) {"+strings.Repeat("x = 1;", 250)+"} int main(void) { int sum = 0;"+strings.Repeat("sum += x;", 250)+"}")
 	last := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Incomplete != "" })
 	require.NotEqual(t, -1, last)
 	require.Equal(t, "x has too many access-order candidates, and only the first 200 were checked", facts.Candidates[last].Incomplete)

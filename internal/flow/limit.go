@@ -10,7 +10,7 @@ import (
 // Candidates grow with the third or fourth power of the accesses to one object. These limits,
 // for one kind and object, keep an extreme program from using up all memory and time.
 const (
-	mostCandidates = 50_000
+	mostCandidates = 60_000
 	mostSteps      = 8_000_000
 	// Once the whole enumeration has had its share of either, the limits are this many times lower.
 	thrift = 10
