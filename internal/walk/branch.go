@@ -14,7 +14,7 @@ func (w *walk) branch(condition value) outcome {
 	block, c := w.block, w.choose(forked, !w.isFixed(condition.Bits))
 	ways := [2]term.Term{condition.Bits, w.b.Not(condition.Bits)}
 	distances := [2]int{w.compass.Distance(block, block.Succs[0]), w.compass.Distance(block, block.Succs[1])}
-	if !w.isVictim() && w.errand.site == 0 && w.context().Handler == nil {
+	if !w.isVictim() && w.errand.site == 0 && w.context().Handler == nil && w.outer != nil {
 		distances = [2]int{} // a task need only get out of its section, and may never return
 	}
 	way := 1 - int(w.value(condition.Bits))
@@ -38,7 +38,7 @@ func (w *walk) branch(condition value) outcome {
 	join := w.joins.Parent(block)
 	c.shorter = c.useful && distances[1-way] < min(distances[way], w.distanceFrom(join))
 	c.leaves = block.Loop != nil && !block.Loop.Contains(block.Succs[way]) && block.Loop.Contains(block.Succs[1-way])
-	if distances[way] >= window.Far {
+	if distances[way] >= window.Far && !w.findsOtherWait(block.Succs[way]) {
 		return stuck
 	}
 	polls, urgent := false, advised == 1-way || advised < 0 && c.shorter
@@ -48,10 +48,10 @@ func (w *walk) branch(condition value) outcome {
 	if !c.free {
 		stale := w.noteTest(mix(condition.print, uint32(block.Index)), block.Succs[1-way])
 		if urgent || c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way]) {
-			polls, urgent = stale && !w.isReset(), !w.findsClock(block.Succs[1-way]) && (urgent || stale)
+			polls, urgent = stale && (!w.isReset() || w.number != 0), !w.findsClock(block.Succs[1-way]) && (urgent || stale)
 		}
 	}
-	if urgent && w.insist(c, polls) {
+	if urgent && (polls || !w.seeksWait()) && w.insist(c, polls) {
 		return going
 	}
 	if urgent && !c.free && w.context().Handler != nil && w.isBarredAgain(condition.print) {

@@ -71,6 +71,7 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 	case w.scouts:
 		w.ending = instr.Site == w.last && (w.from.Object == 0 || w.wantFor(c, w.covers(instr, address, w.spots[0])))
 		c.shorter = instr.Site == w.last && !w.ending
+	case w.errand.yields != nil:
 	case w.Candidate.Key.Kind == race.InvalidAccess && !w.errand.helps:
 		w.aimAstray(c, instr, address)
 	case w.program.Sites[instr.Site].Hidden:

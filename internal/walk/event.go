@@ -32,7 +32,7 @@ func (w *walk) perform(instr *ir.Instr) outcome {
 	case ir.AtomicBegin:
 		w.atomic++
 	case ir.Spawn:
-		w.activations++ // which never gets to run
+		w.spawn(args)
 	case ir.Unsupported:
 		ok = false
 	}

@@ -18,6 +18,8 @@ type errand struct {
 	helps, done bool
 	// ticks is set if it only lets time pass, and so does not count as an arrival.
 	ticks bool
+	// yields, if not nil, is the task that it need only get out of the way of.
+	yields *flow.Context
 	stretch
 }
 
@@ -145,7 +147,7 @@ func (w *walk) admits(c *choice, other *flow.Context) bool {
 func (w *walk) arrive(e entrance) outcome {
 	outer, open := w.actor, &region{step: w.now()}
 	if handler := e.at.Instance.Context.Handler; handler != nil {
-		w.actor = actor{number: w.activations, frame: w.newFrame(e.at.Instance), block: e.at.Instr.Block, record: w.plain(w.b.Const(w.program.PointerBits, 0))}
+		w.actor = w.topOf(e.at.Instance, w.activations, w.plain(w.b.Const(w.program.PointerBits, 0)))
 		w.activations++
 		if !e.ticks {
 			w.arrivals++
@@ -169,7 +171,9 @@ func (w *walk) setErrand(e errand) {
 // nextErrand sends an actor that has made its access on to the other one, or out.
 func (w *walk) nextErrand() outcome {
 	latest := w.steps[w.latest].instr
-	w.record(latest).role = decides
+	if w.record(latest).role = decides; w.outer == nil {
+		return w.dispatch(false)
+	}
 	var errands []errand
 	if !w.errand.helps {
 		errands = nearest(w.errands(), func(e errand) int { return w.compassOf(w.frame, e.route()).Beyond(latest) })

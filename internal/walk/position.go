@@ -15,6 +15,9 @@ type position struct {
 	assumed                            *assumedFrame
 	// followed is how many forks of the guide lie behind.
 	followed int
+	// star is the number of the victim, and tasks has those that a walk from reset has created.
+	star  int
+	tasks []task
 	// turning is set if the actor has just done its errand.
 	turning bool
 }
@@ -72,11 +75,16 @@ type assumedFrame struct {
 }
 
 func (a *actor) context() *flow.Context { return a.instance.Context }
-func (a *actor) isVictim() bool         { return a.number == 0 }
+func (p *position) isVictim() bool      { return p.number == p.star }
 
 func (w *walk) newFrame(in *flow.Instance) *frame {
 	o := w.outline(in.Func)
 	return &frame{instance: in, outline: o, firstReg: w.regs.grow(len(in.Func.Regs)), firstLoop: w.loops.grow(len(o.loops))}
+}
+
+// topOf returns an activation that has yet to begin.
+func (w *walk) topOf(root *flow.Instance, number int, record memory.Value) actor {
+	return actor{number: number, frame: w.newFrame(root), block: root.Func.Blocks[0], record: record}
 }
 
 // assume returns an activation that is under way, of which only the innermost call is chosen so far.

@@ -31,11 +31,14 @@ const useless remoteness = 100
 // So many addresses are tried for one access, and so many writes of other handlers ahead of one read.
 const mostAddresses, mostHelpers = 4, 6
 
+// stepsPerRemoteness is how much further back it is worth looking for a remedy that is that much better.
+const stepsPerRemoteness = 600
+
 // bestRemedy follows the blame back through the path.
 func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
 	best := remedy{remoteness: limit}
 	id := w.now()
-	for ; id >= w.floor && best.remoteness > 0; id-- {
+	for ; id >= w.floor && best.remoteness > 0 && (best.at == 0 || best.at-id < stepsPerRemoteness*stepID(best.remoteness)); id-- {
 		s := &w.steps[id]
 		if s.choice == 0 {
 			if s.marks != 0 {

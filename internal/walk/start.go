@@ -36,7 +36,7 @@ type start struct {
 
 // casts returns the ways in which a pair of contexts can share out the accesses of a candidate.
 func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
-	sites, entry := c.Key.Sites, t.facts.Contexts[0]
+	sites := c.Key.Sites
 	one := start{journey: journey{victim: pair.Victim, from: c.Span, to: cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder}
 	switch one.first, one.between, one.last = c.Key.Roles(); c.Key.Kind {
 	case race.Torn, race.MultiVariable, race.AccessOrder, race.LostWakeup, race.Order:
@@ -45,17 +45,25 @@ func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 		other.first, other.between[0] = sites[1], sites[0]
 		return []start{one, other}
 	case race.InvalidAccess:
-		if pair.Victim == entry {
-			return []start{{journey: journey{victim: entry, last: sites[0]}}}
-		}
-		one = start{journey: journey{victim: entry}, intruder: pair.Victim, between: [2]ir.SiteID{sites[0]}}
+		return t.castsOfFault(sites[0], pair.Victim)
 	default:
 		return nil
 	}
-	if one.intruder == nil || one.isReset() && (one.victim != entry || one.intruder.Handler == nil) {
-		return nil // tasks are not followed from reset
+	if one.intruder == nil || one.isReset() && (one.victim.Handler != nil || one.victim == one.intruder) {
+		return nil
 	}
 	return []start{one}
+}
+
+// castsOfFault has a handler come to an invalid access as an intruder, on the entry function or on a task that enables it.
+func (t *Terrain) castsOfFault(site ir.SiteID, c *flow.Context) (casts []start) {
+	if c.Handler == nil {
+		return []start{{journey: journey{victim: c, last: site}}}
+	}
+	for _, victim := range append(t.enablers(c.Handler), t.facts.Contexts[0]) {
+		casts = append(casts, start{journey: journey{victim: victim}, intruder: c, between: [2]ir.SiteID{site}})
+	}
+	return casts
 }
 
 // narrow leaves of the memory of a start what its own contexts can touch. An index is then chosen to suit them all.
@@ -123,7 +131,7 @@ func (k *Walker) starts(c *flow.Candidate) (starts []start) {
 				}
 				if s.via = 0; s.length < window.Far {
 					if !k.facts.Admits(at.Instance, at.Instr, s.intruder) {
-						s.length, s.via = s.length+sheltered, k.nearestWait(s)
+						s.length, s.via = s.length+sheltered, k.via(s)
 					}
 					starts = append(starts, s)
 				}
@@ -148,16 +156,23 @@ func byJourney(starts []start) (journeys [][]start) {
 	return journeys
 }
 
-// nearestWait returns the site at which the victim can soonest give way to a task that intrudes, or zero.
-func (k *Walker) nearestWait(s start) ir.SiteID {
+// via returns the site at which the victim can soonest give way to a task that intrudes, or zero.
+func (k *Walker) via(s start) ir.SiteID {
 	if s.last == 0 || s.intruder.Handler != nil {
 		return 0
 	}
-	sites := nearest(k.waits()[s.victim], func(site ir.SiteID) int {
-		if !slices.ContainsFunc(k.planner.Points(s.victim, site, ir.Span{}), func(at window.Point) bool { return k.facts.Admits(at.Instance, at.Instr, s.intruder) }) {
+	return k.nearestWait(s.victim, s.intruder, func(site ir.SiteID) int {
+		return k.router.Outward(s.origin.Instance, window.Route{Last: site, From: s.from, To: s.to}).Beyond(s.origin.Instr)
+	})
+}
+
+// nearestWait returns the site of one at which a task can let another run, or zero.
+func (t *Terrain) nearestWait(c, other *flow.Context, distance func(ir.SiteID) int) ir.SiteID {
+	sites := nearest(t.waits()[c], func(site ir.SiteID) int {
+		if !slices.ContainsFunc(t.planner.Points(c, site, ir.Span{}), func(at window.Point) bool { return t.facts.Admits(at.Instance, at.Instr, other) }) {
 			return window.Far
 		}
-		return k.router.Outward(s.origin.Instance, window.Route{Last: site, From: s.from, To: s.to}).Beyond(s.origin.Instr)
+		return distance(site)
 	})
 	if len(sites) == 0 {
 		return 0
@@ -165,35 +180,53 @@ func (k *Walker) nearestWait(s start) ir.SiteID {
 	return sites[0]
 }
 
-// leaveRoot starts a context from its top, towards its last access or else to where the intruder can first come.
+// leaveRoot starts a context from its top.
 func (w *walk) leaveRoot() {
-	root, route := w.origin.Instance, window.Route{Last: w.last, To: w.to, Free: true}
-	w.actor = actor{frame: w.newFrame(root), block: root.Func.Blocks[0], record: w.recordOf(root.Context)}
 	w.begun, w.spots, w.spotsMade = true, &[2]spot{}, 0
 	if w.from.Object != 0 {
 		x := w.spotIn(touch{originOf(w.from.Object), w.from})
 		w.spots = &[2]spot{x, x}
 	}
-	if w.last == 0 {
-		route.Last = w.firstChance(root, map[*flow.Instance]bool{})
+	if w.boots(w.start) {
+		w.boot()
+		return
+	}
+	w.actor = w.topOf(w.origin.Instance, 0, w.recordOf(w.victim))
+	w.headOff()
+}
+
+// headOff points a victim that has no first access at its last, or else to where the intruder can first come.
+func (w *walk) headOff() {
+	route := window.Route{Last: w.last, To: w.to, Free: true}
+	switch {
+	case w.last != 0:
+	case w.boots(w.start):
+		route.Last = w.waitFrom(w.block, w.intruder) // the task has enabled it by then, if it does so as it starts
+	default:
+		route.Last = w.firstChance(w.origin.Instance, w.intruder)
 	}
 	w.frame = w.steered(w.frame, route)
 }
 
-// firstChance returns the site of the earliest event of a call before which the intruder may run, or zero.
-func (w *walk) firstChance(in *flow.Instance, seen map[*flow.Instance]bool) ir.SiteID {
-	seen[in] = true
-	for instr := range in.Func.Instructions() {
-		if instr.Op.IsEvent() && instr.Before == 0 && in.Reached(instr.Block) && w.facts.Admits(in, instr, w.intruder) {
-			return instr.Site
-		}
-		for _, callee := range in.Callees(instr) {
-			if !seen[callee] {
-				if site := w.firstChance(callee, seen); site != 0 {
-					return site
+// firstChance returns the site of the earliest event of a call before which another context may run, or zero.
+func (t *Terrain) firstChance(root *flow.Instance, other *flow.Context) ir.SiteID {
+	seen := map[*flow.Instance]bool{}
+	var search func(in *flow.Instance) ir.SiteID
+	search = func(in *flow.Instance) ir.SiteID {
+		seen[in] = true
+		for instr := range in.Func.Instructions() {
+			if instr.Op.IsEvent() && instr.Before == 0 && in.Reached(instr.Block) && t.facts.Admits(in, instr, other) {
+				return instr.Site
+			}
+			for _, callee := range in.Callees(instr) {
+				if !seen[callee] {
+					if site := search(callee); site != 0 {
+						return site
+					}
 				}
 			}
 		}
+		return 0
 	}
-	return 0
+	return search(root)
 }

@@ -129,6 +129,9 @@ func (w *walk) step() outcome {
 	switch {
 	case w.turning:
 		return w.nextErrand()
+	case w.givesWay(instr):
+		w.record(instr).role = decides
+		return w.dispatch(w.number != 0)
 	case w.mayHandBack(instr) && w.handBack():
 		return going
 	case w.resumed != nil && w.resumed.helper > 0, w.expectsHelper(instr):

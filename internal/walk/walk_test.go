@@ -80,26 +80,7 @@ func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := config.Config{ISR: []string{"isr:1:1", "other:2:2"}, AtomicBytes: 4}
-			loaded, err := platform.LoadText(t.Context(), c, "test.c", prelude+test.text)
-			require.NoError(t, err)
-			facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
-			require.NoError(t, err)
-			walker, shown := walk.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
-			for _, candidate := range facts.Candidates {
-				if candidate.Key.Kind != test.kind || candidate.Refuted != "" || !concernsISR(candidate) {
-					continue
-				}
-				execution := walker.Walk(walk.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Ticks: true, Attempt: 1})
-				if execution == nil {
-					continue
-				}
-				run, err := interp.NewReplayer(loaded.Program).Replay(t.Context(), execution, interp.Options{})
-				require.NoError(t, err)
-				assert.NotNil(t, run.Find(candidate.Key))
-				assert.Len(t, execution.Start, test.assumed)
-				shown++
-			}
-			assert.Positive(t, shown)
+			assertShown(t, c, prelude+test.text, test.assumed, func(c *flow.Candidate) bool { return c.Key.Kind == test.kind && concernsISR(c) })
 		})
 	}
 }
@@ -107,4 +88,57 @@ func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
 func concernsISR(c *flow.Candidate) bool {
 	pair := c.Pairs[0]
 	return pair.Victim.Func.Name == "isr" || pair.Intruder != nil && pair.Intruder.Func.Name == "isr"
+}
+
+func TestWalksGoFromResetThroughTasks(t *testing.T) {
+	const kernel = `int xTaskCreate(void *, const char *, int, void *, int, void *); void vTaskStartScheduler(void), vTaskDelay(int), enable_isr(int);
+		int period, seen, registers[2], *volatile handle;
+		void urgent(void *p) { for (;;) vTaskDelay(1); }
+		void first(void *), second(void *);
+		int main(void) {
+			xTaskCreate(first, "", 99, 0, 2, 0); xTaskCreate(second, "", 99, 0, 1, 0); xTaskCreate(urgent, "", 99, 0, 3, 0);
+			vTaskStartScheduler();
+		}`
+	for name, test := range map[string]struct {
+		kind race.Kind
+		text string
+	}{
+		"a more urgent task reads first": {race.Order, `void isr(void) {}
+			void first(void *p) { seen = period; for (;;) vTaskDelay(1); } void second(void *p) { period = 5; for (;;) vTaskDelay(1); }`},
+		"a less urgent task reads while the writer waits": {race.Order, `void isr(void) {}
+			void first(void *p) { vTaskDelay(1); period = 5; for (;;) vTaskDelay(1); } void second(void *p) { seen = period; for (;;) vTaskDelay(1); }`},
+		"a task enables a handler too early": {race.InvalidAccess, `void isr(void) { handle[1] = 1; }
+			void first(void *p) { for (;;) vTaskDelay(1); } void second(void *p) { seen = 1; enable_isr(1); handle = registers; for (;;) vTaskDelay(1); }`},
+		"a task finds a handle null": {race.InvalidAccess, `void isr(void) {}
+			void first(void *p) { vTaskDelay(1); handle = registers; for (;;) vTaskDelay(1); } void second(void *p) { handle[1] = 1; for (;;) vTaskDelay(1); }`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := config.Config{ISR: []string{"isr:1:1"}, RTOS: "freertos", IRQsAtStart: "off"}
+			assertShown(t, c, kernel+test.text, 0, func(c *flow.Candidate) bool { return c.Key.Kind == test.kind })
+		})
+	}
+}
+
+// assertShown checks that walks find a wanted candidate, and that each which they find replays.
+func assertShown(t *testing.T, c config.Config, text string, assumed int, wanted func(*flow.Candidate) bool) {
+	loaded, err := platform.LoadText(t.Context(), c, "test.c", text)
+	require.NoError(t, err)
+	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	require.NoError(t, err)
+	walker, shown := walk.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
+	for _, candidate := range facts.Candidates {
+		if candidate.Refuted != "" || !wanted(candidate) {
+			continue
+		}
+		execution := walker.Walk(walk.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Ticks: true, Attempt: 1})
+		if execution == nil {
+			continue
+		}
+		run, err := interp.NewReplayer(loaded.Program).Replay(t.Context(), execution, interp.Options{})
+		require.NoError(t, err)
+		assert.NotNil(t, run.Find(candidate.Key))
+		assert.Len(t, execution.Start, assumed)
+		shown++
+	}
+	assert.Positive(t, shown)
 }

@@ -130,7 +130,7 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 	if len(starts) == 0 {
 		return false
 	}
-	if starts[0].last == 0 || starts[0].intruder == nil {
+	if starts[0].last == 0 || starts[0].intruder == nil || k.boots(starts[0]) {
 		return k.fromEach(plan, starts, (*walk).run)
 	}
 	// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.

@@ -142,7 +142,9 @@ func (w *walk) isDescribed(at touch) bool {
 
 // doubtsAll reports whether no register is taken to read back. A handler is there because the hardware has changed some,
 // and finding out which takes a dead end for each.
-func (w *walk) doubtsAll() bool { return (w.Attempt > 0 || w.scouts) && !w.isReset() && w.context().Handler != nil }
+func (w *walk) doubtsAll() bool {
+	return (w.Attempt > 0 || w.scouts) && !w.isReset() && w.context().Handler != nil
+}
 
 // readDevice takes a register that has been written to read back, unless that has been tried.
 func (w *walk) readDevice(c *choice, at touch) memory.Value {
