@@ -56,7 +56,7 @@ func (g *goal) barrierBetween(pair flow.Pair) string {
 	}
 	for _, site := range g.sites[1:max(len(g.sites)-1, 2)] {
 		for _, block := range g.approachTo(visit{pair.Intruder, site}) {
-			s := g.shelters.get(barrier{pair, block}, g.shelterOf)
+			s := g.shelters.Get(barrier{pair, block}, g.shelterOf)
 			if s != nil && !slices.ContainsFunc(g.leadsTo(visit{pair.Victim, last}), s.lacks) {
 				return fmt.Sprintf("%s cannot get to %s while %s is on its way to %s, because it does not pass %s",
 					pair.Intruder.Func.Name, g.where(site), another(pair), g.where(last), s.reason)
@@ -81,7 +81,7 @@ type visit struct {
 
 // leadsTo returns the instructions of a context's own function that stand at a site, or call what leads to it.
 func (x *index) leadsTo(v visit) []*ir.Instr {
-	return x.leaders.get(v, func(v visit) (found []*ir.Instr) {
+	return x.leaders.Get(v, func(v visit) (found []*ir.Instr) {
 		work := slices.Clone(x.bySite[v.site])
 		for seen := map[*ir.Function]bool{}; len(work) > 0; work = work[1:] {
 			f := work[0].Block.Func

@@ -41,7 +41,7 @@ func (g *goal) proveByBytes() string {
 func (x *index) meet(sites []ir.SiteID, span ir.Span) bool {
 	reaches := make([][]reach, len(sites))
 	for i, site := range sites {
-		reaches[i] = x.reaches.get(siteOn{site, span.Object}, x.reachesOf)
+		reaches[i] = x.reaches.Get(siteOn{site, span.Object}, x.reachesOf)
 	}
 	for offset := span.From; offset < span.To; offset++ {
 		misses := func(reaches []reach) bool {

@@ -24,7 +24,7 @@ func (x *index) cellAt(read *ir.Instr) *cell {
 		return nil
 	}
 	from := targets[0].From + int64(read.Before)
-	return x.cells.get(ir.Span{Object: targets[0].Object, From: from, To: from + size}, x.newCell)
+	return x.cells.Get(ir.Span{Object: targets[0].Object, From: from, To: from + size}, x.newCell)
 }
 
 func sizeOf(instr *ir.Instr) int {
@@ -93,7 +93,7 @@ func deviceByte(address uint64) ir.Span {
 
 // changersOf returns the instructions that may change one of the bits.
 func (x *index) changersOf(bits controlBits) []*ir.Instr {
-	return x.controlWriters.get(bits, func(bits controlBits) []*ir.Instr {
+	return x.controlWriters.Get(bits, func(bits controlBits) []*ir.Instr {
 		found := slices.Clone(x.byOp[ir.Unsupported])
 		for _, alias := range x.aliases[bits.address] {
 			for _, instr := range x.writersOf(deviceByte(alias)) {

@@ -13,7 +13,7 @@
 //
 // Two quick ones look only at addresses (bytes.go, twin.go).
 //
-// [Prover.Summarise] asks package summary, which follows a few flags through a whole program of handlers.
+// [Prover.Summarise] asks package summary, which follows a few flags through the whole program.
 //
 // A [Tracker] is for programs that are too large for those. It follows the victim through calls, from its first
 // access to its last (route.go), and learns from each route that it finds which values to keep (route_refine.go).

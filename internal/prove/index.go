@@ -2,11 +2,11 @@ package prove
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/prove/memo"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -29,35 +29,24 @@ type index struct {
 	suspenders []*ir.Instr
 	tasks      bool // there is more than the entry function and handlers
 
-	outlines          memo[*ir.Function, *outline]
-	influences        memo[*ir.Instr, []*ir.Instr]
-	cells             memo[ir.Span, *cell]
-	admissions        memo[*ir.Block, []*ir.Instr]
-	leaders           memo[visit, []*ir.Instr]
-	shelters          memo[barrier, *shelter]
-	trends            memo[counter, trend]
-	topics            memo[topicRole, *marks]
-	touchers, writers memo[ir.Span, []*ir.Instr]
-	contents          memo[ir.Span, flow.Value]
-	rivals            memo[*flow.Context, []*flow.Context]
-	routines          memo[*flow.Instance, *routine]
-	holders           memo[concern, map[*flow.Instance]bool]
-	followed          memo[ir.Span, *followed]
-	twins             memo[twinning, *ir.Instr]
-	leading           memo[ir.SiteID, *marks]
-	reaches           memo[siteOn, []reach]
-	controlWriters    memo[controlBits, []*ir.Instr]
-}
-
-// memo remembers the results of a pure function.
-type memo[K comparable, V any] struct{ known sync.Map }
-
-func (m *memo[K, V]) get(key K, compute func(K) V) V {
-	v, ok := m.known.Load(key)
-	if !ok {
-		v, _ = m.known.LoadOrStore(key, compute(key))
-	}
-	return v.(V)
+	outlines          memo.Table[*ir.Function, *outline]
+	influences        memo.Table[*ir.Instr, []*ir.Instr]
+	cells             memo.Table[ir.Span, *cell]
+	admissions        memo.Table[*ir.Block, []*ir.Instr]
+	leaders           memo.Table[visit, []*ir.Instr]
+	shelters          memo.Table[barrier, *shelter]
+	trends            memo.Table[counter, trend]
+	topics            memo.Table[topicRole, *marks]
+	touchers, writers memo.Table[ir.Span, []*ir.Instr]
+	contents          memo.Table[ir.Span, flow.Value]
+	rivals            memo.Table[*flow.Context, []*flow.Context]
+	routines          memo.Table[*flow.Instance, *routine]
+	holders           memo.Table[concern, map[*flow.Instance]bool]
+	followed          memo.Table[ir.Span, *followed]
+	twins             memo.Table[twinning, *ir.Instr]
+	leading           memo.Table[ir.SiteID, *marks]
+	reaches           memo.Table[siteOn, []reach]
+	controlWriters    memo.Table[controlBits, []*ir.Instr]
 }
 
 func newIndex(facts *flow.Facts) *index {
@@ -134,7 +123,7 @@ func (x *index) site(instr *ir.Instr) *ir.Site { return &x.Program.Sites[instr.S
 
 // touchersOf returns the instructions that may read or change a byte of a span.
 func (x *index) touchersOf(span ir.Span) []*ir.Instr {
-	return x.touchers.get(span, func(span ir.Span) (found []*ir.Instr) {
+	return x.touchers.Get(span, func(span ir.Span) (found []*ir.Instr) {
 		for _, instr := range x.byObject[span.Object] {
 			if slices.ContainsFunc(x.Targets(instr), span.Overlaps) {
 				found = append(found, instr)
@@ -145,14 +134,14 @@ func (x *index) touchersOf(span ir.Span) []*ir.Instr {
 }
 
 func (x *index) writersOf(span ir.Span) []*ir.Instr {
-	return x.writers.get(span, func(span ir.Span) []*ir.Instr {
+	return x.writers.Get(span, func(span ir.Span) []*ir.Instr {
 		return slices.DeleteFunc(slices.Clone(x.touchersOf(span)), func(instr *ir.Instr) bool { return !writes(instr) })
 	})
 }
 
 // contentOf returns what some bytes may ever hold, or an empty set if that may be anything.
 func (x *index) contentOf(span ir.Span) flow.Value {
-	return x.contents.get(span, func(span ir.Span) flow.Value {
+	return x.contents.Get(span, func(span ir.Span) flow.Value {
 		switch whole, content := x.Content(span.Object, span.From); {
 		case whole == span:
 			return content
@@ -178,7 +167,7 @@ type outline struct {
 }
 
 func (x *index) outline(f *ir.Function) *outline {
-	return x.outlines.get(f, func(f *ir.Function) *outline {
+	return x.outlines.Get(f, func(f *ir.Function) *outline {
 		o := &outline{
 			live: f.Liveness(), dominators: f.Dominators(),
 			definitions: make([][]*ir.Instr, len(f.Regs)), feasible: make([][2]bool, len(f.Blocks)),

@@ -16,14 +16,14 @@ const (
 // influencesOf returns the loads and waits that may decide whether an instruction runs, and its
 // first operand. The nearest come first.
 func (x *index) influencesOf(instr *ir.Instr) []*ir.Instr {
-	return x.influences.get(instr, func(instr *ir.Instr) []*ir.Instr {
+	return x.influences.Get(instr, func(instr *ir.Instr) []*ir.Instr {
 		var found []*ir.Instr
 		if len(instr.Args) > 0 {
 			found = readsAmong(x.graph.SliceOf(instr, instr.Args[0]))
 		}
 		chain := x.graph.Chain(instr)
 		for _, at := range chain[:min(len(chain), mostCallers)] {
-			for _, read := range x.admissions.get(at.Block, x.admissionTo) {
+			for _, read := range x.admissions.Get(at.Block, x.admissionTo) {
 				if len(found) < mostInfluences && !slices.Contains(found, read) {
 					found = append(found, read)
 				}

@@ -138,7 +138,7 @@ type topicRole struct {
 }
 
 func (x *index) marksOn(t topic, r role) *marks {
-	return x.topics.get(topicRole{t, r}, func(topicRole) *marks {
+	return x.topics.Get(topicRole{t, r}, func(topicRole) *marks {
 		m := newMarks()
 		x.mark(m, r, x.instrsOn(t))
 		return m

@@ -80,7 +80,7 @@ func (g *goal) steadyCells(victim *flow.Context) (steady []*cell) {
 
 func (x *index) isSteady(at *cell, victim *flow.Context) bool {
 	writers := x.Writers(at.Span)
-	return !slices.ContainsFunc(x.rivals.get(victim, x.rivalsOf), func(c *flow.Context) bool { return writers.Has(c.ID) })
+	return !slices.ContainsFunc(x.rivals.Get(victim, x.rivalsOf), func(c *flow.Context) bool { return writers.Has(c.ID) })
 }
 
 // rivalsOf returns the contexts of which another activation may run while one of a context is active.

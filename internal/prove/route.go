@@ -69,6 +69,9 @@ type pursuit struct {
 	*precision
 }
 
+// shareOfIntruders is how many times fewer states a route gets with them, where summaries have looked at them already.
+const shareOfIntruders = 10
+
 // mostRefinements is how often a pursuit may start again with more values.
 const mostRefinements = 40
 
@@ -105,6 +108,9 @@ func (t *Tracker) Track(ctx context.Context, c *flow.Candidate, states int) (res
 }
 
 func (p *pursuit) withIntruders(ctx context.Context, alone *Tracked, states int) *Tracked {
+	if p.kind != race.Order {
+		states /= shareOfIntruders
+	}
 	// Where intruders have not mattered so far, they are unlikely to, and ever fewer are followed.
 	if alone.wasted >= states {
 		if alone.passed++; alone.passed&(alone.passed-1) != 0 {
@@ -143,16 +149,14 @@ func (g *goal) pursuitsOf(t *Tracker) (pursuits []*pursuit) {
 }
 
 func (g *goal) newPursuit(t *Tracker, victim *flow.Context) *pursuit {
-	sites := g.Key.Sites
-	p := &pursuit{Tracker: t, Candidate: g.Candidate, goal: g, journey: journey{g.Key.Kind, victim, sites[0], sites[2], g.Span, g.Span}, intrusions: 1}
+	first, _, last := g.Key.Roles()
+	p := &pursuit{Tracker: t, Candidate: g.Candidate, goal: g, journey: journey{g.Key.Kind, victim, first, last, g.Span, g.Span}, intrusions: 1}
 	switch {
-	case p.kind == race.AccessOrder:
+	case p.kind == race.AccessOrder, p.kind == race.Order && !g.frees() && victim == g.Contexts[0]:
 	case p.kind == race.MultiVariable:
-		p.last, p.to, p.intrusions = sites[3], g.Other, 3
-	case p.kind == race.Order && !g.frees() && victim == g.Contexts[0]:
-		p.first, p.last = 0, sites[1]
+		p.to, p.intrusions = g.Other, 3
 	case p.kind == race.InvalidAccess:
-		p.journey, p.intrusions = journey{kind: p.kind, victim: victim, last: sites[0]}, 0
+		p.journey, p.intrusions = journey{kind: p.kind, victim: victim, last: first}, 0
 	default:
 		return nil
 	}

@@ -26,7 +26,7 @@ type operation struct {
 }
 
 func (x *index) routineOf(in *flow.Instance) *routine {
-	return x.routines.get(in, func(in *flow.Instance) *routine {
+	return x.routines.Get(in, func(in *flow.Instance) *routine {
 		r := &routine{Instance: in, outline: x.outline(in.Func), blocks: make([][]operation, len(in.Func.Blocks))}
 		for _, block := range in.Func.Blocks {
 			if in.Reached(block) {
@@ -78,7 +78,7 @@ type concern struct {
 
 // holdersOf returns the instances in which, or in whose calls, such an instruction can run.
 func (x *index) holdersOf(c concern) map[*flow.Instance]bool {
-	return x.holders.get(c, func(c concern) map[*flow.Instance]bool {
+	return x.holders.Get(c, func(c concern) map[*flow.Instance]bool {
 		instrs := x.bySite[c.site]
 		if c.writes {
 			instrs = x.writersOf(c.span)
@@ -119,8 +119,8 @@ func newPrecision() *precision {
 
 // followedAt returns all the bits of a span, or nil if they cannot be followed.
 func (x *index) followedAt(span ir.Span) *followed {
-	return x.followed.get(span, func(span ir.Span) *followed {
-		c := x.cells.get(span, x.newCell)
+	return x.followed.Get(span, func(span ir.Span) *followed {
+		c := x.cells.Get(span, x.newCell)
 		if c == nil || slices.ContainsFunc(c.writers, func(instr *ir.Instr) bool { return !instr.Op.IsAccess() }) {
 			return nil
 		}

@@ -41,6 +41,12 @@ var summarised = map[string]string{
 		int main(void) { void disable_isr(int); int t = x; // FIRST
 			disable_isr(1); if (poll()) return 0;
 			return t + x; } // LAST`,
+	"a pointer that stays as it is": `volatile int x, *volatile to; int rand(void);
+		void isr(void) { x = 1; }
+		int main(void) { if (rand()) to = &x;
+			int t = *to; // FIRST
+			EITHER(, to = 0;) *to = 2;
+			return t + x; } // LAST`,
 	"recursion": `volatile int x; volatile char busy; int rand(void);
 		void isr(void) { if (!busy) x = 1; }
 		void descend(int n) { if (n) { descend(n - 1); EITHER(, busy = 0;) } busy = busy | 0; }
@@ -76,6 +82,24 @@ func TestSummariesRefuteTheSafeTwinOnly(t *testing.T) {
 			}))
 			happening(t, broken, race.AccessOrder)
 		})
+	}
+}
+
+func TestSummariesLetAnotherTaskDoAnyOfItsWrites(t *testing.T) {
+	const text = `//! rtos = "pthreads"
+		#include <pthread.h>
+		volatile int x, skip; int rand(void);
+		void *other(void *unused) { EITHER(, skip = 0;) x = 1; return 0; }
+		void check(void) { if (!skip) x = 2; if (skip) x = 3; }
+		int main(void) { pthread_t id; pthread_create(&id, 0, other, 0); skip = rand() & 1; int t = x; // FIRST
+			check();
+			return t + x; } // LAST`
+	for side, refuted := range map[string]bool{"safe": true, "broken": false} {
+		text := strings.ReplaceAll(text, "\t", "")
+		facts := twin(t, text, side)
+		require.Len(t, marked(facts, text), 1)
+		assert.Equal(t, refuted, New(facts).Summarise(t.Context(), marked(facts, text)[0], summary.Utmost) != "", side)
+		happening(t, facts, race.AccessOrder)
 	}
 }
 

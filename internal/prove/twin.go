@@ -27,11 +27,11 @@ func (g *goal) proveByTwins() string {
 	first, last := g.sites[0], g.lastSite()
 	// A twin touches nothing once its instance has died, and then the other object must have died too.
 	if g.Key.Other == 0 || g.Key.Other == g.Key.Object || g.Lasting(g.Key.Object) > 0 {
-		if twin := g.twins.get(twinning{first, last, true}, g.twinOf); twin != nil {
+		if twin := g.twins.Get(twinning{first, last, true}, g.twinOf); twin != nil {
 			return fmt.Sprintf("after %s, %s always accesses the same bytes before %s is reached", g.where(first), g.where(twin.Site), g.where(last))
 		}
 	}
-	if twin := g.twins.get(twinning{last, first, false}, g.twinOf); twin != nil {
+	if twin := g.twins.Get(twinning{last, first, false}, g.twinOf); twin != nil {
 		return fmt.Sprintf("between %s and %s, %s always accesses the same bytes as the latter", g.where(first), g.where(last), g.where(twin.Site))
 	}
 	return ""
@@ -108,7 +108,7 @@ func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
 	if instr.Op != ir.Call {
 		return instr.Site == s.other && instr.Op.IsAccess()
 	}
-	marked := s.leading.get(s.other, func(site ir.SiteID) *marks {
+	marked := s.leading.Get(s.other, func(site ir.SiteID) *marks {
 		m := newMarks()
 		s.mark(m, observes, s.bySite[site])
 		return m

@@ -72,9 +72,12 @@ func (q *inquiry) followRoutes() {
 	for _, c := range members {
 		q.cost.queries++
 		depth := summary.Thorough
-		if q.effort.states > moreWalks.states {
+		switch {
+		case q.effort.states > moreWalks.states:
 			depth = summary.Utmost
-		} else if c.provisional {
+		case !q.affords(priceOfDoubt):
+			depth = summary.Brief
+		case c.provisional:
 			depth = summary.Cheap
 		}
 		tracked := prove.Tracked{Reason: q.Prover.Summarise(q.ctx, c.Candidate, depth)}

@@ -108,13 +108,11 @@ func (c *compiler) event(o *operation, before, after demand) {
 	change, completes := bdd.True, bdd.False
 	var changed []bdd.Variable
 	if watched {
-		change, completes = c.observe(o)
-		for bit := range c.widthOf(progress) {
-			changed = append(changed, bdd.At(c.slot(holder{part: progress}, bit), bdd.Now))
-		}
+		change, completes = c.observe(o, c.plan.intruding, c.aimOf(o))
+		changed = c.progressVariables()
 	}
 	if writes {
-		stored, flags := c.store(o)
+		stored, flags := c.store(o, false)
 		change, changed = c.And(change, stored), append(changed, flags...)
 	}
 	if wanted != 0 {

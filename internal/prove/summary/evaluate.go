@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"math/bits"
+
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
 	"github.com/irqcheck/irqcheck/ir"
@@ -53,8 +55,8 @@ func (p *pass) allows(w bdd.Word, wanted uint64, set value.Value) bdd.Node {
 	switch {
 	case set.Empty():
 		return bdd.True
-	case wanted == ir.Mask(len(w)):
-		return p.among(w, set)
+	case wanted&(wanted+1) == 0:
+		return p.among(w[:min(bits.Len64(wanted), len(w))], set)
 	default:
 		n := set.Bits().Resize(len(w))
 		return p.hasBits(w, n.Zeros&wanted, n.Ones&wanted)
@@ -95,13 +97,14 @@ func (p *pass) within(w bdd.Word, n value.Number) bdd.Node {
 	return p.And(some, p.hasBits(w, n.Zeros, n.Ones))
 }
 
-// address returns that of an access which the monitor sees.
-func (c *compiler) address(o *operation) bdd.Word {
-	width := c.Program.PointerBits
-	if o.address.Single() {
-		return bdd.Constant(width, o.address.Bits().Start)
+// aimOf returns that of an access which the monitor sees.
+func (c *compiler) aimOf(o *operation) aim {
+	width := c.addressWidth(o)
+	if width == 0 {
+		return anywhere
 	}
-	return c.narrowed(c.operand(o.Args[0]).Resize(width), ir.Mask(width), o.address)
+	address := c.narrowed(c.operand(o.Args[0]).Resize(width), ir.Mask(width), o.address)
+	return func(bits uint64) bdd.Node { return c.And(c.guard, c.Equal(address, bdd.Constant(width, bits))) }
 }
 
 // load returns the result of an event.
@@ -120,14 +123,15 @@ func (c *compiler) load(o *operation, wanted uint64) bdd.Word {
 	return c.narrowed(w, wanted, o.result)
 }
 
-// store returns the relation by which an event changes flags, and their variables. What it is not sure to touch may be anything afterwards.
-func (c *compiler) store(o *operation) (relation bdd.Node, changed []bdd.Variable) {
+// store returns the relation by which an event changes flags, and their variables. What it is not
+// sure to touch may be anything afterwards, and so may all that it touches if its data is unknown.
+func (c *compiler) store(o *operation, unknown bool) (relation bdd.Node, changed []bdd.Variable) {
 	relation = bdd.True
 	for i, t := range c.contacts[o] {
 		h := holder{flag: t.flag}
 		for bit := range eachBit(uint64(t.mask)) {
 			changed = append(changed, bdd.At(c.slot(h, bit), bdd.Now))
-			if t.exact && c.isSole(o, i) {
+			if t.exact && !unknown && c.isSole(o, i) {
 				relation = c.And(relation, c.Same(c.variable(h, bit, bdd.Next), c.written(o, t, bit)))
 			}
 		}

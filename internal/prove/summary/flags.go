@@ -23,6 +23,7 @@ const (
 	intrusions  focus = iota
 	ends              // the victim's accesses in the candidates
 	interveners       // its other accesses
+	pointers          // the data, not the tests, behind the addresses of both
 	openings          // of the intruders' gates
 	foci
 )
@@ -39,16 +40,20 @@ type chooser struct {
 	seen  map[*operation]bool
 	// feeds has the operations whose data goes into what is kept.
 	feeds map[*operation]bool
-	fit   map[location]uint8
 }
 
 func (x *program) chooseFlags(near [foci][]*operation, a attempt) []*flag {
-	c := &chooser{program: x, attempt: a, near: near, seen: map[*operation]bool{}, feeds: map[*operation]bool{}, fit: map[location]uint8{}}
+	c := &chooser{program: x, attempt: a, near: near, seen: map[*operation]bool{}, feeds: map[*operation]bool{}}
 	for _, o := range near[intrusions] {
 		c.keepGates(o.in.context)
 	}
 	for _, f := range a.foci {
-		c.visit(c.near[f]...)
+		if c.visit(c.near[f]...); f == pointers {
+			for _, o := range slices.Concat(near[ends], near[interveners]) {
+				c.follow(o.in, x.originsOf(o.Instr, 0))
+			}
+			c.queue = nil
+		}
 	}
 	for ; len(c.queue) > 0 && c.bits > 0; c.queue = c.queue[1:] {
 		o := c.queue[0]
@@ -140,10 +145,11 @@ func (c *chooser) flagsOf(load *operation, wanted uint64) (found []flag) {
 	start, exact := c.startOf(load)
 	for i := 0; exact && i < load.Size; i++ {
 		at, shift := location{start.object, start.offset + int64(i)}, c.Program.ByteShift(i, load.Size)
-		if _, known := c.fit[at]; !known {
-			c.fit[at] = c.flagBits(at)
+		fit := c.fitness.Get(at, c.fitnessOf)
+		if c.counters {
+			fit.flag = fit.counter
 		}
-		if mask := uint8(wanted>>shift) & c.fit[at]; mask != 0 {
+		if mask := uint8(wanted>>shift) & fit.flag; mask != 0 {
 			found = append(found, flag{at, mask, min(shift+int(c.Program.BitOffset(load.Before, load.After)), 56)})
 		}
 	}
@@ -187,7 +193,7 @@ func (c *chooser) keepGates(context *flow.Context) {
 		}
 		mask := gate.Mask & c.Program.Controller.Bytes[gate.Address].Control
 		for _, h := range c.Program.Controller.Handlers {
-			taken := slices.Concat(h.OnEntry, h.OnReturn)
+			taken := slices.Concat(h.OnEntry, h.OnReturn, c.Program.Scheduler.OnSwitch)
 			if h != context.Handler {
 				taken = append(taken, h.Gates...)
 			}
@@ -206,37 +212,42 @@ func (c *chooser) keepGates(context *flow.Context) {
 	}
 }
 
-// flagBits returns the bits of a byte that can be kept, if it is mostly given constants.
-func (c *chooser) flagBits(at location) uint8 {
+// fitness is the bits of a byte that are worth keeping: as a flag, and if small numbers and pointers count too.
+type fitness struct{ flag, counter uint8 }
+
+func (x *program) fitnessOf(at location) fitness {
 	const fewValues = 32
-	x := c.program
 	if x.Program.Objects[at.object].Storage != ir.Static || x.unruly[at.object] {
-		return 0
+		return fitness{}
 	}
 	cell, content := x.Content(at.object, at.offset)
 	varying := ^uint8((content.Zeros | content.Ones) >> x.Program.ByteShift(int(at.offset-cell.From), int(cell.To-cell.From)))
-	if c.counters && (content.Hi < fewValues || content.Plain && len(content.Targets) == 1) {
-		return varying
+	switch {
+	case len(content.Targets) == 0 && x.isFlag(at):
+		return fitness{varying, varying}
+	case content.Hi < fewValues || len(content.Targets) == 1:
+		return fitness{counter: varying}
+	default:
+		return fitness{}
 	}
+}
+
+// isFlag reports whether a byte is mostly given constants, or has bits set and cleared, and never counts.
+func (x *program) isFlag(at location) bool {
 	votes := 0
 	for _, write := range x.writersOf(at) {
 		data := x.originsOf(write.Instr, len(write.Args)-1)
 		_, exact := x.startOf(write)
 		switch {
-		case data.counts && exact || len(content.Targets) > 0:
-			return 0
-		case data.hasPieces():
-			votes--
-		case exact && !data.obscure && !slices.ContainsFunc(data.reads, func(r read) bool { return !x.isReadOf(write.in.at(r.load), at.object) }):
+		case data.counts && exact:
+			return false
+		case exact && !data.obscure && !data.hasPieces() && !slices.ContainsFunc(data.reads, func(r read) bool { return !x.isReadOf(write.in.at(r.load), at.object) }):
 			votes++
 		default:
 			votes--
 		}
 	}
-	if votes <= 0 {
-		return 0
-	}
-	return varying
+	return votes > 0
 }
 
 func (x *program) isReadOf(load *operation, object ir.ObjectID) bool {

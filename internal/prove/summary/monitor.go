@@ -35,11 +35,8 @@ type monitor struct {
 }
 
 func sitesOf(c *flow.Candidate) [lastSite + 1]ir.SiteID {
-	s := c.Key.Sites
-	if c.Key.Kind == race.AccessOrder {
-		return [...]ir.SiteID{firstSite: s[0], firstIntrusion: s[1], lastSite: s[2]}
-	}
-	return [...]ir.SiteID{firstSite: s[0], firstIntrusion: s[1], lastIntrusion: s[2], lastSite: s[3]}
+	first, between, last := c.Key.Roles()
+	return [...]ir.SiteID{firstSite: first, firstIntrusion: between[0], lastIntrusion: between[1], lastSite: last}
 }
 
 func newMonitor(t topic, candidates []*flow.Candidate) monitor {
@@ -104,6 +101,13 @@ func (p *pass) progress(age bdd.Age) bdd.Word {
 	return p.word(holder{part: progress}, p.widthOf(progress), ^uint64(0), age)
 }
 
+func (p *pass) progressVariables() (found []bdd.Variable) {
+	for bit := range p.widthOf(progress) {
+		found = append(found, bdd.At(p.slot(holder{part: progress}, bit), bdd.Now))
+	}
+	return found
+}
+
 // holds reports whether a candidate is among some races.
 func (p *pass) holds(races bdd.Node, c *flow.Candidate) bool {
 	asked := bdd.True
@@ -122,38 +126,71 @@ func (p *pass) holds(races bdd.Node, c *flow.Candidate) bool {
 // hit is when an access may touch a byte of the race, when it is sure to, and when the whole that it is a piece of is sure to.
 type hit struct{ may, must, covers bdd.Node }
 
+// aim returns when the address of an access has some bits, of those that it may ever have.
+type aim func(bits uint64) bdd.Node
+
+// anywhere is the aim of an access that has only one address, or that is not the victim's and is not followed.
+func anywhere(uint64) bdd.Node { return bdd.True }
+
 // hitOf goes through the offsets that an access may have. Arithmetic on all addresses would cost far more.
-func (c *compiler) hitOf(o *operation, address bdd.Word, side int) hit {
-	span, h := c.spans[side], hit{bdd.False, bdd.False, bdd.False}
+func (p *pass) hitOf(o *operation, intruding bool, at aim, side int) hit {
+	span, h := p.spans[side], hit{bdd.False, bdd.False, bdd.False}
 	own := slices.IndexFunc(o.address.Parts, func(part value.Part) bool { return part.Object == span.Object })
 	if own < 0 {
 		return h
 	}
 	size, before, after := int64(o.Size), int64(o.Before), int64(o.After)
-	offsets := c.offsetsOf(o.address.Parts[own])
+	offsets := p.offsetsOf(o.address.Parts[own])
+	width := p.addressWidth(o)
 	least, most := offsets.Bounds()
-	for offset := max(span.From-size-after+1, int64(min(least, math.MaxInt64))); offset < span.To+before && uint64(offset) <= most && !c.hasToStop(); offset++ {
+	for offset := max(span.From-size-after+1, int64(min(least, math.MaxInt64))); offset < span.To+before && uint64(offset) <= most && !p.hasToStop(); offset++ {
 		if !offsets.Has(uint64(offset)) {
 			continue
 		}
-		bits := (c.Program.Objects[span.Object].Address + uint64(offset)) & ir.Mask(len(address))
-		there := c.And(c.guard, c.Equal(address, bdd.Constant(len(address), bits)))
-		piece := c.And(there, c.liesIn(side, offset, offset+size))
-		if h.may = c.Or(h.may, piece); !c.plan.intruding && offset >= before && offset+size+after <= c.Lasting(span.Object) && !mayStray(o.address, own, len(address), bits) {
-			h.must, h.covers = c.Or(h.must, piece), c.Or(h.covers, c.And(there, c.liesIn(side, offset-before, offset+size+after)))
+		bits := (p.Program.Objects[span.Object].Address + uint64(offset)) & ir.Mask(width)
+		there := at(bits)
+		piece := p.And(there, p.liesIn(side, offset, offset+size))
+		if h.may = p.Or(h.may, piece); !intruding && offset >= before && offset+size+after <= p.Lasting(span.Object) && !slices.ContainsFunc(strays(o.address, own), func(n value.Number) bool {
+			return n.Resize(width).Has(bits)
+		}) {
+			h.must, h.covers = p.Or(h.must, piece), p.Or(h.covers, p.And(there, p.liesIn(side, offset-before, offset+size+after)))
 		}
 	}
 	return h
 }
 
-// mayStray reports whether an address with some bits may have another origin than one of its parts, or none.
-func mayStray(address value.Value, own, width int, bits uint64) bool {
-	for i, part := range address.Parts {
-		if i != own && part.Bits.Resize(width).Has(bits) {
-			return true
+// addressWidth returns how many low bits tell apart the addresses at which an access may touch the race, from each other and from all else.
+func (p *pass) addressWidth(o *operation) int {
+	width, known := p.widths[o]
+	if known {
+		return width
+	}
+	for own, part := range o.address.Parts {
+		if part.Object != p.spans[0].Object && part.Object != p.spans[1].Object {
+			continue
+		}
+		width = max(width, bits.Len64(p.offsetsOf(part).Span))
+		for width < p.Program.PointerBits && slices.ContainsFunc(strays(o.address, own), func(n value.Number) bool {
+			return width == 0 || !n.Resize(width).Meet(part.Bits.Resize(width)).Empty()
+		}) {
+			width += 4
 		}
 	}
-	return !address.Plain.Empty() && address.Plain.Resize(width).Has(bits)
+	p.widths[o] = min(width, p.Program.PointerBits)
+	return p.widths[o]
+}
+
+// strays returns the bits that an address may have with another origin than that of one of its parts, or with none.
+func strays(address value.Value, own int) (found []value.Number) {
+	for i, part := range address.Parts {
+		if i != own {
+			found = append(found, part.Bits)
+		}
+	}
+	if !address.Plain.Empty() {
+		found = append(found, address.Plain)
+	}
+	return found
 }
 
 // liesIn returns where one byte of the race lies from one offset up to, but without, another.
@@ -166,14 +203,13 @@ func (p *pass) liesIn(side int, from, to int64) bdd.Node {
 }
 
 // observe returns how an access changes the progress, and when it completes a race.
-func (c *compiler) observe(o *operation) (change, completes bdd.Node) {
+func (p *pass) observe(o *operation, intruding bool, at aim) (change, completes bdd.Node) {
 	var hits []hit
-	p, address := c.pass, c.address(o)
 	for side := range p.sides() {
-		hits = append(hits, c.hitOf(o, address, side))
+		hits = append(hits, p.hitOf(o, intruding, at, side))
 	}
 	now, next := p.progress(bdd.Now), p.progress(bdd.Next)
-	if c.plan.intruding {
+	if intruding {
 		return p.intrusion(o, hits, now, next), bdd.False
 	}
 	first, last := hits[0], hits[len(hits)-1]

@@ -29,13 +29,11 @@ type read struct {
 }
 
 func (x *program) originsOf(instr *ir.Instr, index int) *origins {
-	known, ok := x.origins.Load(operand{instr, index})
-	if !ok {
+	return x.origins.Get(operand{instr, index}, func(operand) *origins {
 		o := &origins{}
 		x.trace(o, map[*ir.Instr]uint64{}, instr, instr.Args[index].Reg, ^uint64(0))
-		known, _ = x.origins.LoadOrStore(operand{instr, index}, o)
-	}
-	return known.(*origins)
+		return o
+	})
 }
 
 func (x *program) trace(o *origins, asked map[*ir.Instr]uint64, use *ir.Instr, reg ir.Reg, bits uint64) {
@@ -76,9 +74,5 @@ func (o *origins) hasPieces() bool {
 
 // guardsOf returns the branches of its function that decide whether a block is entered.
 func (x *program) guardsOf(block *ir.Block) []*ir.Instr {
-	known, ok := x.guards.Load(block)
-	if !ok {
-		known, _ = x.guards.LoadOrStore(block, x.graph.LocalGuards(block.Terminator()))
-	}
-	return known.([]*ir.Instr)
+	return x.guards.Get(block, func(block *ir.Block) []*ir.Instr { return x.graph.LocalGuards(block.Terminator()) })
 }

@@ -19,11 +19,13 @@ type pass struct {
 	// contacts has the flags that each access may touch, and watched the accesses that the monitor sees.
 	contacts map[*operation][]contact
 	watched  map[cast]bool
+	widths   map[*operation]int // see addressWidth
 	// matters has the routines in which, or in whose calls, the state can change or be read.
 	matters  map[role]bool
 	plans    map[role]*plan
-	handlers [][]*plan // the roots of each context that matters, as intruders
-	active   contexts  // that have any
+	handlers [][]*plan                      // the roots of each context that matters, as intruders
+	chores   map[*flow.Context][]*operation // those of each other task that matter
+	active   contexts                       // that have either
 	variables
 	solver
 }
@@ -51,7 +53,7 @@ type contact struct {
 func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
 	p := &pass{
 		program: x, Store: bdd.New(a.work), monitor: newMonitor(q.topic, open), attempt: a,
-		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, matters: map[role]bool{}, plans: map[role]*plan{},
+		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, widths: map[*operation]int{}, chores: map[*flow.Context][]*operation{}, matters: map[role]bool{}, plans: map[role]*plan{},
 		variables: newVariables(), solver: newSolver(),
 	}
 	p.flags = x.chooseFlags(p.watchAccesses(), a)
@@ -61,7 +63,7 @@ func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
 	for _, o := range x.unsupported {
 		for _, f := range p.flags {
 			p.contacts[o] = append(p.contacts[o], contact{flag: f})
-			p.markBoth(o.in)
+			p.markBoth(o)
 		}
 	}
 	return p
@@ -74,9 +76,9 @@ func (p *pass) watchAccesses() (near [foci][]*operation) {
 			if o.Site == 0 || p.Program.Sites[o.Site].Hidden {
 				continue
 			}
-			if (o.in.context != p.victim || p.victim.Handler != nil) && p.mayIntrude(o.Site) {
+			if p.isRival(o.in.context) && p.mayIntrude(o.Site) {
 				p.watched[cast{o, true}], near[intrusions] = true, append(near[intrusions], o)
-				p.mark(role{o.in, true})
+				p.markRival(o)
 			}
 			if o.in.context != p.victim {
 				continue
@@ -104,18 +106,30 @@ func (p *pass) findContacts(f *flag) {
 			}
 			// A function that only reads flags can tell its caller nothing but its result.
 			if p.contacts[o] = append(p.contacts[o], c); o.Op != ir.Load || c.exact && p.hasTestedResult(o.in) {
-				p.markBoth(o.in)
+				p.markBoth(o)
 			}
 		}
 	}
 }
 
-func (p *pass) markBoth(r *routine) {
-	if r.context == p.victim {
-		p.mark(role{r, false})
+// isRival reports whether a context may have an activation other than the victim.
+func (p *pass) isRival(c *flow.Context) bool { return c != p.victim || c.Many || c.Handler != nil }
+
+func (p *pass) markBoth(o *operation) {
+	if o.in.context == p.victim {
+		p.mark(role{o.in, false})
 	}
-	if r.context.Handler != nil {
-		p.mark(role{r, true})
+	if p.isRival(o.in.context) {
+		p.markRival(o)
+	}
+}
+
+// markRival notes that an operation matters outside the victim. A handler is followed, but a task can stand anywhere.
+func (p *pass) markRival(o *operation) {
+	if c := o.in.context; c.Handler != nil {
+		p.mark(role{o.in, true})
+	} else if !slices.Contains(p.chores[c], o) {
+		p.chores[c] = append(p.chores[c], o)
 	}
 }
 
@@ -130,10 +144,9 @@ func (p *pass) mark(r role) {
 
 // hasTestedResult reports whether a caller branches on the result of a routine.
 func (x *program) hasTestedResult(r *routine) bool {
-	r.once.Do(func() {
-		r.tested = slices.ContainsFunc(r.callers, func(call *operation) bool {
+	return x.tested.Get(r, func(r *routine) bool {
+		return slices.ContainsFunc(r.callers, func(call *operation) bool {
 			return call.Dst != 0 && slices.ContainsFunc(x.graph.Sinks(call.Instr), func(s depend.Sink) bool { return s.Instr.Op == ir.Branch })
 		})
 	})
-	return r.tested
 }

@@ -152,8 +152,8 @@ func (p *pass) needs(l *plan, o *operation, operand int, result uint64) (bits ui
 		}
 	case !o.Op.IsAccess():
 	case operand == 0:
-		if p.watched[cast{o, l.intruding}] && !o.address.Single() {
-			return all
+		if p.watched[cast{o, l.intruding}] {
+			return ir.Mask(p.addressWidth(o))
 		}
 	default:
 		for _, c := range p.contacts[o] {

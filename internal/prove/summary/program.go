@@ -2,11 +2,11 @@ package summary
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/prove/memo"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -26,8 +26,11 @@ type program struct {
 	// unruly has the objects that change by other means than plain stores, in the order of the program.
 	unruly map[ir.ObjectID]bool
 
-	origins sync.Map // operand → *origins
-	guards  sync.Map // *ir.Block → []*ir.Instr
+	origins  memo.Table[operand, *origins]
+	guards   memo.Table[*ir.Block, []*ir.Instr]
+	touchers memo.Table[ir.Span, []*operation]
+	tested   memo.Table[*routine, bool]
+	fitness  memo.Table[location, fitness]
 }
 
 // routine stands for the instances of a function that differ only in which lines are open.
@@ -39,8 +42,6 @@ type routine struct {
 	sheltered bool          // nobody can run as it begins
 	blocks    [][]operation // by index; empty if it is never entered
 	callers   []*operation
-	once      sync.Once
-	tested    bool // see hasTestedResult
 }
 
 type operation struct {
@@ -57,14 +58,15 @@ type effect struct {
 	callees         []*routine
 }
 
-// newProgram returns nil if there are tasks, too many handlers, or an activation can end without returning.
+// newProgram returns nil if there are too many contexts, or a handler can end without returning.
 func newProgram(facts *flow.Facts, graph *depend.Graph) *program {
 	p := facts.Program
-	if p.Scheduler.Policy != ir.NoTasks || len(facts.Contexts) > mostContexts ||
-		slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool { return instr.Op == ir.Exit || instr.Op == ir.Spawn }) {
+	if len(facts.Contexts) > mostContexts || slices.ContainsFunc(p.Instrs[1:], func(instr *ir.Instr) bool {
+		return instr.Op == ir.Exit && slices.ContainsFunc(facts.Instances(instr.Block.Func), func(in *flow.Instance) bool { return in.Context.Handler != nil })
+	}) {
 		return nil
 	}
-	x := &program{Facts: facts, graph: graph, accesses: make([][]*operation, len(p.Objects)), unruly: map[ir.ObjectID]bool{}}
+	x := &program{Facts: facts, graph: graph, accesses: make([][]*operation, len(p.Objects)), unruly: map[ir.ObjectID]bool{p.Scheduler.Record: true}}
 	var all []*routine
 	routines := map[*flow.Instance]*routine{}
 	for _, f := range p.Functions {
@@ -209,7 +211,9 @@ func (x *program) offsetsOf(part value.Part) value.Number {
 
 // touching returns the accesses that may touch a byte of a span.
 func (x *program) touching(span ir.Span) []*operation {
-	return slices.DeleteFunc(slices.Clone(x.accesses[span.Object]), func(o *operation) bool { return !x.mayTouch(o, span) })
+	return x.touchers.Get(span, func(span ir.Span) []*operation {
+		return slices.DeleteFunc(slices.Clone(x.accesses[span.Object]), func(o *operation) bool { return !x.mayTouch(o, span) })
+	})
 }
 
 func (x *program) mayTouch(o *operation, span ir.Span) bool {

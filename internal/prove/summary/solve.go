@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -24,7 +25,8 @@ type solver struct {
 	round int
 	// circular is set once an outcome has been used that may yet grow, and grown once one has.
 	circular, grown bool
-	arrivals        map[contexts]bdd.Node // any number of them, once that is final
+	arrivals        map[contexts]bdd.Node      // any number of them, once that is final
+	turns           map[*flow.Context]bdd.Node // any one operation of a task
 	closures        map[bdd.Node]bdd.Node
 	// gaps has the result of each relation on each set of states.
 	gaps map[[2]bdd.Node]bdd.Node
@@ -32,7 +34,7 @@ type solver struct {
 }
 
 func newSolver() solver {
-	return solver{arrivals: map[contexts]bdd.Node{}, closures: map[bdd.Node]bdd.Node{}, gaps: map[[2]bdd.Node]bdd.Node{}}
+	return solver{arrivals: map[contexts]bdd.Node{}, closures: map[bdd.Node]bdd.Node{}, gaps: map[[2]bdd.Node]bdd.Node{}, turns: map[*flow.Context]bdd.Node{}}
 }
 
 // states is a set of them. No arrival of a handler in closed leads out of it.
@@ -48,7 +50,7 @@ func (p *pass) races(ctx context.Context) bdd.Node {
 		if p.handlers = append(p.handlers, nil); c.Handler != nil {
 			p.handlers[id] = p.rootsOf(id, true)
 		}
-		if len(p.handlers[id]) > 0 {
+		if len(p.handlers[id])+len(p.chores[c]) > 0 {
 			p.active |= 1 << id
 		}
 	}
@@ -80,7 +82,7 @@ func (p *pass) start() bdd.Node {
 		return p.And(start, p.admits(p.victim.Handler))
 	}
 	for _, f := range p.flags {
-		if content, known := p.atReset(f.location); known {
+		if content, known := p.atReset(f.location); known && p.victim == p.Contexts[0] {
 			start = p.And(start, p.shows(f, f.mask, content))
 		}
 	}
@@ -153,14 +155,13 @@ func (p *pass) unchanged(slots []int) bdd.Node {
 	return p.All(each...)
 }
 
-// entryOf returns the states in which a call begins: all, but for the entry function.
+// entryOf returns the states in which a call begins: all, but for the victim's first.
 func (p *pass) entryOf(l *plan) bdd.Node {
-	if l.context.Handler == nil && len(l.callers) == 0 {
-		return p.start()
-	}
 	progress := p.progress(bdd.Now)
 	entry := p.And(p.unchanged(p.shared), p.Or(progress[0], p.hasBits(progress, ^uint64(0), 0)))
-	if !p.fromReset && !l.intruding {
+	if !l.intruding && len(l.callers) == 0 {
+		entry = p.start()
+	} else if !p.fromReset && !l.intruding {
 		// Ahead of the first access, flags may change in any way as a call begins. That makes the diagrams far smaller.
 		entry = p.Or(entry, p.And(p.hasBits(progress, ^uint64(0), 0), p.hasBits(p.progress(bdd.Earlier), ^uint64(0), 0)))
 	}
@@ -278,47 +279,4 @@ func (p *pass) afterCall(s step, now states) bdd.Node {
 		after = p.Or(after, p.Image(s.gone, now.set, p.Exists(c.params, c.arguments, c.summary)))
 	}
 	return after
-}
-
-func (p *pass) afterGap(others contexts, now states) states {
-	if others&^now.closed == 0 {
-		return now
-	}
-	relation := p.anyArrivals(others)
-	after, known := p.gaps[[2]bdd.Node{relation, now.set}]
-	if !known {
-		after = p.Image(p.SetOf(p.sharedVariables()...), now.set, relation)
-		p.gaps[[2]bdd.Node{relation, now.set}], p.gaps[[2]bdd.Node{relation, after}] = after, after
-	}
-	return states{after, others}
-}
-
-// anyArrivals returns the step that any number of arrivals of some handlers make.
-func (p *pass) anyArrivals(handlers contexts) bdd.Node {
-	if known, ok := p.arrivals[handlers]; ok {
-		return known
-	}
-	one, final := bdd.False, true
-	for id := range eachBit(uint64(handlers)) {
-		for _, root := range p.handlers[id] {
-			p.solve(root)
-			one, final = p.Or(one, p.And(p.admits(root.context.Handler), p.withoutCaller(root))), final && root.final
-		}
-	}
-	if _, known := p.closures[one]; !known {
-		shared, all := p.SetOf(p.sharedVariables()...), p.unchanged(p.shared)
-		for before := bdd.False; all != before && !p.Spent(); all = p.Or(all, p.Image(shared, all, one)) {
-			before = all
-		}
-		p.closures[one] = p.fromOutside(all)
-	}
-	if final {
-		p.arrivals[handlers] = p.closures[one]
-	}
-	return p.closures[one]
-}
-
-// withoutCaller returns the summary of a handler for any arguments, and without its result.
-func (p *pass) withoutCaller(root *plan) bdd.Node {
-	return p.Exists(p.SetOf(p.variablesOf(root.Function, root.arguments().set(resultReg, ^uint64(0)), bdd.Next)...), root.summary, bdd.True)
 }

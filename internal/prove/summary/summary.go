@@ -1,4 +1,4 @@
-// Package summary refutes races that flags, masks and loops rule out across a whole program of handlers. An open
+// Package summary refutes races that flags, masks and loops rule out across a whole program. An open
 // [flow.Candidate] of kind access-order or multi-variable goes in; out comes whether it happens in no execution.
 //
 // Candidates on the same memory are one question (question.go). It keeps the bits of the flags that
@@ -42,8 +42,9 @@ type Depth int
 
 // The depths. Each includes those before it.
 const (
-	Cheap    Depth = 3
-	Thorough Depth = 5
+	Brief    Depth = 3
+	Cheap    Depth = 4
+	Thorough Depth = 6
 	Utmost   Depth = Depth(len(attempts))
 )
 
@@ -61,6 +62,7 @@ type attempt struct {
 // attempts go for different reasons why a race cannot happen. The work grows steeply with the bits, so several small ones do better than one large.
 var attempts = [...]attempt{
 	{work: 3_000_000, fromReset: true},
+	{foci: []focus{pointers}, bits: 12, work: 500_000, counters: true},
 	{foci: []focus{ends}, bits: 6, work: 1_500_000, fromReset: true},
 	{foci: []focus{intrusions}, bits: 8, work: 1_500_000, fromReset: true},
 	{foci: []focus{openings}, bits: 9, work: 1_500_000, fromReset: true, counters: true},
@@ -81,7 +83,12 @@ func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (
 			if answer == nil {
 				return nil, false
 			}
-			flags, refuted = append(flags, answer.flags...), true
+			for _, f := range answer.flags {
+				if f.object != ir.Device {
+					flags = append(flags, f.span())
+				}
+			}
+			refuted = true
 		}
 	}
 	return flags, refuted
@@ -90,7 +97,7 @@ func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (
 // answer is what has come of a question at one depth.
 type answer struct {
 	once    sync.Once
-	flags   []ir.Span
+	flags   []*flag
 	refuted []race.Key
 }
 
@@ -116,6 +123,12 @@ func (x *program) answer(ctx context.Context, q *question, depth Depth) {
 		open = slices.DeleteFunc(open, func(c *flow.Candidate) bool { return slices.Contains(q.answers[earlier].refuted, c.Key) })
 	}
 	p := newPass(x, q, open, attempts[depth])
+	for earlier, old := range attempts[:depth] {
+		if old.work >= p.attempt.work && (old.fromReset || !p.fromReset) && slices.EqualFunc(q.answers[earlier].flags, p.flags, func(f, g *flag) bool { return *f == *g }) {
+			return
+		}
+	}
+	a.flags = p.flags
 	found := p.races(ctx)
 	refuted := slices.DeleteFunc(open, func(c *flow.Candidate) bool { return p.holds(found, c) })
 	if p.Spent() || ctx.Err() != nil {
@@ -123,10 +136,5 @@ func (x *program) answer(ctx context.Context, q *question, depth Depth) {
 	}
 	for _, c := range refuted {
 		a.refuted = append(a.refuted, c.Key)
-	}
-	for _, f := range p.flags {
-		if f.object != ir.Device {
-			a.flags = append(a.flags, f.span())
-		}
 	}
 }
