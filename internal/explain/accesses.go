@@ -127,7 +127,7 @@ func (s *scene) protection(e *interp.Event) (names []string) {
 		return nil
 	}
 	for _, mutex := range e.Protection.Mutexes {
-		names = append(names, "holds "+s.mutexName(s.program.Objects[mutex.Instance.Object], mutex.Offset))
+		names = append(names, "holds "+s.facts.MutexName(mutex.Instance.Object, mutex.Offset))
 	}
 	if len(names) == 0 && s.kind() == race.DataRace && s.program.Scheduler.Policy != ir.NoTasks {
 		names = append(names, "holds no lock")

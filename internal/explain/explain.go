@@ -31,7 +31,6 @@ type Explainer struct {
 	replayer *interp.Replayer
 	idioms   *idiom.Recogniser
 	sites    func() []siteFacts // by ir.SiteID
-	handles  func() map[ir.ObjectID]string
 	handlers map[*ir.Function]*ir.Handler
 	causes   sync.Map // *ir.Instr to []*ir.Instr
 }
@@ -40,7 +39,7 @@ type Explainer struct {
 func New(program *ir.Program, facts *flow.Facts, t *target.Target) *Explainer {
 	e := &Explainer{program: program, facts: facts, target: t, graph: depend.New(program), replayer: interp.NewReplayer(program)}
 	e.idioms, e.sites = idiom.New(facts, e.graph), sync.OnceValue(e.indexSites)
-	e.handles, e.handlers = sync.OnceValue(e.findHandles), handlersByFunction(program)
+	e.handlers = handlersByFunction(program)
 	return e
 }
 

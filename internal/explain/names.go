@@ -73,37 +73,8 @@ func (s *scene) nameAt(i int) string {
 	case e.Instr.Op == ir.Free:
 		return o.Name
 	default:
-		return s.mutexName(o, e.Offset)
+		return s.facts.MutexName(o.ID, e.Offset)
 	}
-}
-
-// mutexName names the variable or member that holds a mutex, and not a field within the mutex.
-func (e *Explainer) mutexName(o *ir.Object, offset int64) string {
-	if o.Storage == ir.Heap && e.handles()[o.ID] != "" {
-		return e.handles()[o.ID]
-	}
-	if offset == 0 && (o.Shape == nil || o.Shape.Kind != ir.Array) {
-		return o.Name
-	}
-	return o.NameOf(ir.Span{From: offset, To: offset + ir.MutexSize})
-}
-
-// findHandles names each heap object by the one global pointer that refers to it and to nothing else.
-func (e *Explainer) findHandles() map[ir.ObjectID]string {
-	handles := map[ir.ObjectID]string{}
-	for _, o := range e.program.Objects[1:] {
-		if o.Storage != ir.Static || o.Shape == nil || o.Shape.Kind != ir.Pointer {
-			continue
-		}
-		if _, content := e.facts.Content(o.ID, 0); len(content.Targets) == 1 {
-			name, target := o.Name, content.Targets[0].Object
-			if _, taken := handles[target]; taken {
-				name = ""
-			}
-			handles[target] = name
-		}
-	}
-	return handles
 }
 
 // format shows a value as the type of event i says. Where bytes or bits matter it is hexadecimal.

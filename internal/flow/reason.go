@@ -41,7 +41,7 @@ func (f *Facts) explainMiss(m miss, kind race.Kind) string {
 		taken := []ir.SiteID{f.since(m.first.sample, held), f.since(m.intruder.sample, held)}
 		slices.SortFunc(taken, func(a, b ir.SiteID) int { return f.line(a) - f.line(b) })
 		places := slices.Compact([]string{f.where(taken[0], home), f.where(taken[1], home)})
-		return fmt.Sprintf("both hold %s, taken at %s", f.mutexName(mutex), strings.Join(places, " and "))
+		return fmt.Sprintf("both hold %s, taken at %s", f.MutexName(mutex.object, mutex.at.first), strings.Join(places, " and "))
 	}
 	switch {
 	case victim.Handler != nil && intruder.Handler == nil:
@@ -147,16 +147,16 @@ func (f *Facts) since(a *access, protected func(*step) bool) ir.SiteID {
 	return instr.Site
 }
 
-// mutexName prefers, for a mutex on the heap, the variable that holds its handle.
-func (f *Facts) mutexName(mutex token) string {
-	o := f.objects[mutex.object]
+// MutexName names the variable or member that holds a mutex, and not a field within it. For one on the heap, that is the variable that holds its handle.
+func (f *Facts) MutexName(id ir.ObjectID, offset int64) string {
+	o := f.objects[id]
 	if handle := o.handle; o.Storage == ir.Heap && handle.object != 0 {
 		return f.objects[handle.object].NameOf(handle.at.span(handle.object))
 	}
-	if o.Shape != nil && o.Shape.Kind != ir.Array && mutex.at.first == 0 && o.Size <= largestMutex {
+	if offset == 0 && (o.Shape == nil || o.Shape.Kind != ir.Array && o.Size <= largestMutex) {
 		return o.Name
 	}
-	return o.NameOf(mutex.at.span(o.ID))
+	return o.NameOf(ir.Span{Object: id, From: offset, To: offset + ir.MutexSize})
 }
 
 // largestMutex is the size up to which an object that starts with a mutex is taken to be nothing else.

@@ -81,7 +81,7 @@ func (f *Facts) protection(m machine) string {
 		words = append(words, "no task switch")
 	}
 	for i := range m.must.all() {
-		words = append(words, "holds "+f.mutexName(f.tokens[i]))
+		words = append(words, "holds "+f.MutexName(f.tokens[i].object, f.tokens[i].at.first))
 	}
 	return strings.Join(words, "; ")
 }
