@@ -63,13 +63,36 @@ func (w *walk) covers(instr *ir.Instr, address value, s spot) term.Term {
 	return b.And(same, b.Apply(ir.ULt, 1, b.Apply(ir.Sub, width, s.index, start), b.Const(width, size)))
 }
 
+// hits reports whether an access can be made to have a spot. A pointer into any of many objects is too much for the solver, so its object is settled first.
+func (w *walk) hits(c *choice, instr *ir.Instr, address value, s spot) bool {
+	if !w.isFixed(address.Origin) {
+		if !w.wantFor(c, w.b.Eq(address.Origin, s.origin.Term(w.b))) {
+			return false
+		}
+		address.Bits, address.Origin = w.chosen(address.Bits), s.origin.Term(w.b)
+	}
+	return w.wantFor(c, w.covers(instr, address, s))
+}
+
+// chosen returns the alternative that an address has at present, of those between which single bits choose. These stay as they are.
+func (w *walk) chosen(address term.Term) term.Term {
+	switch n := w.b.Node(address); {
+	case n.Op == ir.Select && w.b.IsVar(n.Args[0]):
+		return w.chosen(n.Args[2-w.fix(n.Args[0])])
+	case n.Op == ir.Add:
+		return w.b.Apply(ir.Add, int(n.Width), w.chosen(n.Args[0]), w.chosen(n.Args[1]))
+	default:
+		return address
+	}
+}
+
 // aim steers the address of an access to or from the spots, and reports whether the path can go on.
 func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 	switch {
 	case !w.begun:
 		return w.aimFirst(instr, address)
 	case w.scouts:
-		w.ending = instr.Site == w.last && (w.from.Object == 0 || w.wantFor(c, w.covers(instr, address, w.spots[0])))
+		w.ending = instr.Site == w.last && (w.from.Object == 0 || w.hits(c, instr, address, w.spots[0]))
 		c.shorter = instr.Site == w.last && !w.ending
 	case w.errand.yields != nil:
 	case w.Candidate.Key.Kind == race.InvalidAccess && !w.errand.helps:
@@ -80,7 +103,7 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 	case w.ending || w.Candidate.Key.Kind == race.Order && instr.Op == ir.Load:
 	default:
 		if instr.Site == w.last && w.pending == 0 && !w.detours {
-			w.ending = w.wantFor(c, w.covers(instr, address, w.spots[1]))
+			w.ending = w.hits(c, instr, address, w.spots[1])
 			if c.shorter = !w.ending; c.shorter {
 				w.noteMiss(1, instr, address)
 			}
@@ -121,14 +144,14 @@ func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 	hit := false
 	if w.spots[0].origin != 0 && w.context().Func == w.intruder.Func {
 		for i, site := range w.between {
-			if w.pending&(1<<i) != 0 && site == instr.Site && w.wantFor(c, w.covers(instr, address, w.spots[i])) {
+			if w.pending&(1<<i) != 0 && site == instr.Site && w.hits(c, instr, address, w.spots[i]) {
 				w.pending &^= 1 << i
 				hit = !w.errand.helps
 			}
 		}
 	}
 	if instr.Site == w.errand.site {
-		hit = hit || w.errand.helps && w.wantFor(c, w.covers(instr, address, w.errand.spot))
+		hit = hit || w.errand.helps && w.hits(c, instr, address, w.errand.spot)
 		c.shorter = !hit
 		if i := slices.Index(w.between[:], instr.Site); !hit && !w.errand.helps && i >= 0 {
 			w.noteMiss(i, instr, address)
