@@ -3,6 +3,7 @@ package prove
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -13,6 +14,8 @@ type cell struct {
 	writers []*ir.Instr
 	// isFlag is set if it is only given constants, or has bits set and cleared.
 	isFlag bool
+	// tallies is set if it is no flag, has a wide range, and only handlers write it.
+	tallies bool
 	// invariant is what it may ever hold, and atReset what it holds first. Empty stands for anything.
 	invariant, atReset value.Value
 }
@@ -45,6 +48,9 @@ func (x *index) newCell(span ir.Span) *cell {
 	}
 	c.invariant = x.contentOf(span).Set
 	c.atReset, c.isFlag = c.invariant, !slices.ContainsFunc(c.writers, x.counts)
+	c.tallies = !c.isFlag && c.invariant.Plain.Span > widestCount && !slices.ContainsFunc(x.Contexts, func(writer *flow.Context) bool {
+		return writer.Handler == nil && x.Writers(span).Has(writer.ID)
+	})
 	if o := x.Program.Objects[span.Object]; o.Storage == ir.Static && !o.Arbitrary {
 		c.atReset = x.initial(o, span)
 	}

@@ -9,7 +9,11 @@ import (
 )
 
 // valuesOfCell is how many values are stored to a cell before it gets its invariant instead.
-const valuesOfCell = 10
+// A counter of arrivals that the static analysis cannot bound seldom stops within them, and gets fewer.
+const (
+	valuesOfCell    = 10
+	valuesOfCounter = 3
+)
 
 // widestCount is the widest range of a counter that is worth telling from its invariant.
 const widestCount = 64
@@ -138,7 +142,11 @@ func (e *explorer) store(s *step, t touch) {
 }
 
 func (e *explorer) admit(cell int, x word) word {
-	if x == anything || !e.cells[cell].isFlag && e.sets[x].Plain.Span > widestCount || !e.stored[cell].admits(x, valuesOfCell) {
+	at, most := e.cells[cell], valuesOfCell
+	if at.tallies {
+		most = valuesOfCounter
+	}
+	if x == anything || !at.isFlag && e.sets[x].Plain.Span > widestCount || !e.stored[cell].admits(x, most) {
 		return e.invariants[cell]
 	}
 	return x
