@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -21,24 +22,47 @@ const longestDetour = 64
 // proveByTwins shows that the first access is always followed, or the last always preceded, by a
 // twin: another whose address is computed in the same way, as in a[i] |= bit.
 func (g *goal) proveByTwins() string {
+	if g.Key.Kind == race.Order && !g.frees() {
+		return g.proveNotFirst()
+	}
 	if g.Key.Kind != race.AccessOrder && g.Key.Kind != race.MultiVariable {
 		return ""
 	}
 	first, last := g.sites[0], g.lastSite()
 	// A twin touches nothing once its instance has died, and then the other object must have died too.
 	if g.Key.Other == 0 || g.Key.Other == g.Key.Object || g.Lasting(g.Key.Object) > 0 {
-		if twin := g.twins.Get(twinning{first, last, true}, g.twinOf); twin != nil {
+		if twin := g.twins.Get(twinning{g.Key.Kind, first, last, true}, g.twinOf); twin != nil {
 			return fmt.Sprintf("after %s, %s always accesses the same bytes before %s is reached", g.where(first), g.where(twin.Site), g.where(last))
 		}
 	}
-	if twin := g.twins.Get(twinning{last, first, false}, g.twinOf); twin != nil {
+	if twin := g.twins.Get(twinning{g.Key.Kind, last, first, false}, g.twinOf); twin != nil {
 		return fmt.Sprintf("between %s and %s, %s always accesses the same bytes as the latter", g.where(first), g.where(last), g.where(twin.Site))
 	}
 	return ""
 }
 
-// twinning asks for a twin that lies on every path from a site, forwards or backwards, ahead of another site.
+// proveNotFirst shows that the write of a race.Order is not the first to its bytes. No task runs until a handler has returned.
+func (g *goal) proveNotFirst() string {
+	read, write := g.sites[0], g.sites[1]
+	if twin := g.twins.Get(twinning{kind: race.Order, own: write}, g.twinOf); twin != nil {
+		return fmt.Sprintf("%s always writes the same bytes before %s does", g.where(twin.Site), g.where(write))
+	}
+	if slices.ContainsFunc(g.Pairs, func(p flow.Pair) bool { return p.Intruder.Handler == nil }) || g.handlersExit() {
+		return ""
+	}
+	if twin := g.twins.Get(twinning{kind: race.Order, own: read, forwards: true}, g.twinOf); twin != nil {
+		return fmt.Sprintf("after %s, the handler itself writes the same bytes at %s", g.where(read), g.where(twin.Site))
+	}
+	return ""
+}
+
+func (x *index) handlersExit() bool {
+	return slices.ContainsFunc(x.placesOf(x.byOp[ir.Exit], ir.Span{}), func(at flow.CallEdge) bool { return at.Instance.Context.Handler != nil })
+}
+
+// twinning asks for a twin that lies on every path from a site, forwards or backwards, ahead of another site if there is one.
 type twinning struct {
+	kind       race.Kind
 	own, other ir.SiteID
 	forwards   bool
 }
@@ -86,12 +110,13 @@ func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
 	}
 	for _, instr := range order {
 		switch ownPiece := s.forwards && len(s.entered) == 0 && (instr == s.own || instr.Site == s.own.Site && instr.Before > 0); {
-		case !ownPiece && s.mayBeOther(instr), !s.forwards && slices.Contains(s.leaves, instr.Dst):
+		case !s.forwards && slices.Contains(s.leaves, instr.Dst):
 			return false
-		case !ownPiece && s.isTwin(instr):
+		// Two accesses to the same bytes are no race.MultiVariable, so there the other may be the twin itself.
+		case !ownPiece && s.isTwin(instr) && (s.kind == race.MultiVariable || !s.mayBeOther(instr)):
 			s.twin = instr
 			return true
-		case slices.Contains(s.leaves, instr.Dst):
+		case !ownPiece && s.mayBeOther(instr), slices.Contains(s.leaves, instr.Dst):
 			return false
 		}
 	}
@@ -105,8 +130,8 @@ func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
 }
 
 func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
-	if instr.Op != ir.Call {
-		return instr.Site == s.other && instr.Op.IsAccess()
+	if instr.Op != ir.Call || s.other == 0 {
+		return s.other != 0 && instr.Site == s.other && instr.Op.IsAccess()
 	}
 	marked := s.leading.Get(s.other, func(site ir.SiteID) *marks {
 		m := newMarks()
@@ -118,6 +143,9 @@ func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
 
 func (s *twinSearch) isTwin(instr *ir.Instr) bool {
 	if !instr.Op.IsAccess() || instr.Before > 0 || instr.Size != s.own.Size || instr.After != s.own.After || instr.Site == 0 || s.site(instr).Hidden {
+		return false
+	}
+	if s.kind == race.Order && instr.Op == ir.Load {
 		return false
 	}
 	// A write to a constant touches nothing, but constants have no races.
