@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -89,8 +90,43 @@ func (w *walk) registersAt(actor int, at window.Point) map[ir.Reg]memory.Value {
 		for _, reg := range w.unroller.Liveness(f).At(at.Instr) {
 			regs[reg] = w.anyOf(f.Regs[reg].Width, state.Register(reg))
 		}
+		w.derive(regs, at.Instr)
 		return regs
 	})
+}
+
+// derive replaces the registers that the block has just computed from the others, so that an address agrees with its index.
+func (w *walk) derive(regs map[ir.Reg]memory.Value, next *ir.Instr) {
+	before, known := next.Block.Instrs[:next.Index()], maps.Clone(regs)
+	// Going forwards, a register has its final value only once its last setter is past.
+	last := map[ir.Reg]*ir.Instr{}
+	for _, instr := range before {
+		last[instr.Dst] = instr
+		delete(known, instr.Dst)
+	}
+	for _, instr := range before {
+		var args [3]memory.Value
+		derived := instr.Op.IsPure() && instr.Dst != 0
+		for i := 0; derived && i < len(instr.Args); i++ {
+			if arg := instr.Args[i]; arg.Reg == 0 {
+				args[i] = symbolic.Constant(w.b, arg)
+			} else {
+				args[i], derived = known[arg.Reg]
+			}
+		}
+		v, live := regs[instr.Dst]
+		switch final := live && last[instr.Dst] == instr; {
+		case derived:
+			v = symbolic.Compute(w.b, instr.Op, next.Block.Func.Regs[instr.Dst].Width, args)
+			if known[instr.Dst] = v; final {
+				regs[instr.Dst] = v
+			}
+		case final:
+			known[instr.Dst] = v
+		default:
+			delete(known, instr.Dst)
+		}
+	}
 }
 
 func (w *walk) recordOf(c *flow.Context) memory.Value {

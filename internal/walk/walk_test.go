@@ -142,3 +142,21 @@ func assertShown(t *testing.T, c config.Config, text string, assumed int, wanted
 	}
 	assert.Positive(t, shown)
 }
+
+func TestAnAssumedAddressAgreesWithItsIndex(t *testing.T) {
+	loaded, err := platform.LoadText(t.Context(), config.Config{ISR: []string{"isr:1:1"}}, "test.c", prelude+`
+		struct { volatile int first, second; } table[8];
+		void isr(void) { table[2].first = 1; table[5].second = 1; }
+		int main(void) { unsigned i = rand() & 7; int first = table[i].first; return first + table[i].second; }`)
+	require.NoError(t, err)
+	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	require.NoError(t, err)
+	walker, asked := walk.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
+	for _, c := range facts.Candidates {
+		if c.Key.Kind == race.MultiVariable && c.Refuted == "" {
+			assert.Nil(t, walker.Walk(walk.Plan{Candidate: c, Fuel: 20_000, Arrivals: 4, Nesting: 3}))
+			asked++
+		}
+	}
+	assert.Positive(t, asked)
+}
