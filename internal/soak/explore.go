@@ -95,7 +95,9 @@ func (s *Soak) prune() {
 		}
 	}
 	for _, f := range s.openFrontiers() {
-		best[f.nearest] = true
+		for _, e := range f.nearest {
+			best[e] = true
+		}
 	}
 	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return !best[e] })
 }
@@ -107,6 +109,8 @@ func (t *tester) do(job *task) {
 	}
 	for ; t.fuel > 0; t.fuel -= overhead {
 		switch {
+		case job.frontier != nil && len(job.frontier.causes) > 0 && t.dice.IntN(16) == 0:
+			t.steer(job.entry, job.frontier.causes)
 		case job.frontier != nil && len(job.frontier.causes) > 0 && t.dice.IntN(5) == 0:
 			t.precede(job.entry, job.frontier.causes)
 		default:

@@ -14,8 +14,8 @@ type frontier struct {
 	// promise grows with the code behind it that has not run, and with the goals there.
 	promise float64
 	spent   int
-	// nearest is the entry that has missed it by the least distance.
-	nearest  *entry
+	// nearest has the entries that have missed it by the least distance, each with another mode.
+	nearest  []*entry
 	distance uint64
 	// causes are edges that lead to writes of what the branch tests.
 	causes []feature
@@ -36,22 +36,33 @@ func (s *Soak) openFrontiers() (open []*frontier) {
 
 // approach returns an entry that gets to a frontier.
 func (s *Soak) approach(f *frontier) *entry {
-	if f.nearest == nil || s.dice.IntN(3) == 0 {
+	if len(f.nearest) == 0 || s.dice.IntN(3) == 0 {
 		return s.corpus.holder(featureOf(f.edge^1), s.dice)
 	}
-	return f.nearest
+	return oneOf(f.nearest, s.dice)
 }
 
-func (s *Soak) isNearer(miss rig.Miss) bool {
+func (f *frontier) isNearer(distance uint64) bool {
+	return len(f.nearest) == 0 || distance < f.distance-f.distance/16
+}
+
+// wants reports whether a run that ends in some mode has missed an edge narrowly enough to be kept.
+// Where much is to be gained, the first run that came so near may have gone on to a dead end.
+func (s *Soak) wants(miss rig.Miss, mode rig.Mode) bool {
+	const mostNearest, muchPromise = 6, 8
 	f := &s.frontiers[miss.Edge]
-	return !s.isTaken(miss.Edge) && (f.nearest == nil || miss.Distance < f.distance-f.distance/16)
+	return !s.isTaken(miss.Edge) && (f.isNearer(miss.Distance) || miss.Distance == f.distance && f.promise > muchPromise &&
+		len(f.nearest) < mostNearest && !slices.ContainsFunc(f.nearest, func(e *entry) bool { return e.mode == mode }))
 }
 
 // draw notes the frontiers to which an entry has come nearest, and reports whether there are any.
 func (s *Soak) draw(e *entry) (nearer bool) {
 	for _, miss := range e.misses {
-		if f := &s.frontiers[miss.Edge]; s.isNearer(miss) {
-			f.nearest, f.distance, f.spent, nearer = e, miss.Distance, f.spent/2, true
+		if f := &s.frontiers[miss.Edge]; s.wants(miss, e.mode) {
+			if f.isNearer(miss.Distance) {
+				f.nearest, f.distance, f.spent = nil, miss.Distance, f.spent/2
+			}
+			f.nearest, nearer = append(f.nearest, e), true
 		}
 	}
 	return nearer
@@ -104,6 +115,23 @@ func (s *Soak) causesOf(branch *ir.Instr) (edges []feature) {
 					edges = append(edges, edge)
 				}
 			}
+		}
+	}
+	return edges
+}
+
+// approachesOf returns the nearest edges that lead to a site, and their causes.
+func (s *Soak) approachesOf(at *site) (edges []feature) {
+	const mostGuards = 4
+	for _, instr := range at.instrs[:min(1, len(at.instrs))] {
+		block := instr.Block
+		for range mostGuards {
+			edge := s.guardOf(block)
+			if edge == 0 {
+				break
+			}
+			branch := s.code.Branches[(edge-1)/2]
+			edges, block = slices.Concat(edges, []feature{edge}, s.causesOf(branch)), branch.Block
 		}
 	}
 	return edges

@@ -36,7 +36,8 @@ type site struct {
 	intruders []ir.ObjectID
 	// journeys end here, by their first site.
 	journeys map[ir.SiteID]*journey
-	// ends has all the goals that end here, and the rest those of one kind.
+	// begins and ends have all the goals that do so here, and the rest those of one kind that end here.
+	begins               []*goal
 	ends                 []*goal
 	pairs, tears, orders []*goal
 	fault                *goal
@@ -57,7 +58,7 @@ type targets struct {
 	sites       []*site // by SiteID; nil if no goal has it
 	objects     []bool  // by ObjectID: a goal lies there
 	// values has, by InstrID, the first of the features that say which small number a store leaves in a variable, or zero.
-	values []feature
+	values   []feature
 	features feature
 }
 
@@ -114,6 +115,7 @@ func (t *targets) add(c *flow.Candidate) {
 	first, _, last := c.Key.Roles()
 	if g.last = t.site(cmp.Or(last, first)); first != 0 {
 		g.first = t.site(first)
+		g.first.begins = append(g.first.begins, g)
 	}
 	t.byCandidate[c], g.last.ends = g, append(g.last.ends, g)
 	members := []*flow.Candidate{c}

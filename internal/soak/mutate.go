@@ -55,6 +55,16 @@ func flipped(script *rig.Script, flip rig.Flip, once bool) *rig.Script {
 	return &s
 }
 
+func (t *tester) eitherWay(script *rig.Script, flip rig.Flip) *rig.Script {
+	return flipped(script, flip, t.dice.IntN(2) == 0 && (flip.Cue < 0 || flip.Again))
+}
+
+// following returns a short script in which one handler arrives after another script.
+func following(s *rig.Script, actor int) *rig.Script {
+	const fewRounds = 4
+	return &rig.Script{Steps: []rig.Stimulus{{Actor: actor}}, Steady: s.Lasting(), Background: s.Background, Rounds: fewRounds, Patience: usualPatience}
+}
+
 // joined returns a script with the steps of another ahead of its own.
 func joined(before, script *rig.Script) *rig.Script {
 	s := *script
@@ -93,10 +103,7 @@ func (t *tester) continued(s *rig.Script) *rig.Script {
 func (t *tester) borrowed(from, after *entry) *rig.Script {
 	s := *from.script
 	if after.script != nil && t.dice.IntN(2) == 0 {
-		s.Steady = after.script.Lasting()
-		for _, level := range from.script.Steady {
-			s.Steady = rig.With(s.Steady, level)
-		}
+		s.Steady = merged(after.script.Lasting(), s.Steady)
 	}
 	if after.script != nil && t.dice.IntN(2) == 0 {
 		for _, b := range after.script.Background {
@@ -106,6 +113,14 @@ func (t *tester) borrowed(from, after *entry) *rig.Script {
 		}
 	}
 	return &s
+}
+
+// merged returns some levels, with others in the place of those of the same inputs.
+func merged(levels, others []rig.Level) []rig.Level {
+	for _, level := range others {
+		levels = rig.With(levels, level)
+	}
+	return levels
 }
 
 func toggled(background []rig.Stimulus, s rig.Stimulus) []rig.Stimulus {
@@ -142,8 +157,7 @@ func (t *tester) retyped(s rig.Stimulus) rig.Stimulus {
 func (t *tester) mutated(e *entry, s rig.Script) *rig.Script {
 	changes := 1 + t.dice.IntN(2)*t.dice.IntN(3)
 	if len(e.flips) > 0 && len(s.Steps) == len(e.script.Steps) && s.Cues() == e.script.Cues() && t.dice.IntN(4) == 0 {
-		flip := oneOf(e.flips, t.dice)
-		s, changes = *flipped(&s, flip, t.dice.IntN(2) > 0 && (flip.Cue < 0 || flip.Again)), changes-1
+		s, changes = *t.eitherWay(&s, oneOf(e.flips, t.dice)), changes-1
 	}
 	for range changes {
 		if len(s.Steps) > 0 && t.dice.IntN(3) > 0 {
@@ -197,9 +211,7 @@ func (t *tester) retime(s *rig.Script, e *entry) {
 		i := t.dice.IntN(len(s.Steady))
 		s.Steady = removed(s.Steady, i, i+1)
 	case choice >= 10:
-		for _, level := range oneOf(t.entries, t.dice).script.Lasting() {
-			s.Steady = rig.With(s.Steady, level)
-		}
+		s.Steady = merged(s.Steady, oneOf(t.entries, t.dice).script.Lasting())
 	case choice < 2:
 		s.Background, s.Rounds = toggled(s.Background, rig.Stimulus{Actor: t.dice.IntN(t.code.Actors(e.end))}), max(s.Rounds, usualRounds)
 	case choice < 4:

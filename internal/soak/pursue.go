@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -52,12 +53,13 @@ type pursuit struct {
 	stages   []feature
 	stations map[feature][]*entry
 	// doers has the entries whose scripts show a feature, and moves those that begin in a mode and end in another.
-	doers map[feature][]*entry
-	moves map[rig.Mode][]*entry
+	doers      map[feature][]*entry
+	moves      map[rig.Mode][]*entry
+	approaches map[*site][]feature
 }
 
 func (t *tester) newPursuit(open []*goal) *pursuit {
-	p := &pursuit{tester: t, open: open, stations: map[feature][]*entry{}, doers: map[feature][]*entry{}, moves: map[rig.Mode][]*entry{}}
+	p := &pursuit{tester: t, open: open, approaches: map[*site][]feature{}, stations: map[feature][]*entry{}, doers: map[feature][]*entry{}, moves: map[rig.Mode][]*entry{}}
 	t.relevant = map[feature]bool{}
 	t.aim(func(int32) bool { return false })
 	for _, g := range open {
@@ -163,7 +165,7 @@ func (p *pursuit) pursue(g *goal) {
 	if intruding == nil || ending == nil {
 		return
 	}
-	choice := p.dice.IntN(11)
+	choice := p.dice.IntN(15)
 	switch armed, left := p.stations[g.armed], p.stations[g.left()]; {
 	case choice < 4 && len(armed) > 0:
 		p.finish(g, oneOf(armed, p.dice), ending, nil)
@@ -185,8 +187,59 @@ func (p *pursuit) pursue(g *goal) {
 		if e := oneOf([]*entry{intruding, ending}, p.dice); !e.halted {
 			p.repeat(e, e)
 		}
+	case choice == 11 || choice == 12:
+		p.adapt(g, ending)
+	case choice > 12:
+		p.transplant(g, ending)
 	default:
 		p.finish(g, ending.parent, ending, intruding)
+	}
+}
+
+// kin returns an entry that shows a goal with the same first or last access, or nil.
+func (p *pursuit) kin(g *goal) *entry {
+	for range 8 {
+		goals := g.last.ends
+		if g.first != nil && p.dice.IntN(2) == 0 {
+			goals = g.first.begins
+		}
+		if e := p.known[oneOf(goals, p.dice).shown].best; e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// adapt takes an entry that does much of a goal, and turns it towards one of the sites.
+func (p *pursuit) adapt(g *goal, e *entry) {
+	if p.dice.IntN(2) == 0 {
+		e = cmp.Or(p.kin(g), e)
+	}
+	at := oneOf(append(slices.Clip(g.between), g.last), p.dice)
+	if p.approaches[at] == nil {
+		p.approaches[at] = p.approachesOf(at)
+	}
+	if edges := p.approaches[at]; len(edges) > 0 && p.dice.IntN(3) == 0 {
+		p.precede(e, edges)
+	} else {
+		p.steer(e, edges)
+	}
+}
+
+// transplant plays much of what has led up to such an entry from a state in which one of the sites is within reach.
+func (p *pursuit) transplant(g *goal, e *entry) {
+	e = cmp.Or(p.kin(g), e)
+	from := p.doer(oneOf([]*site{g.last, g.last, oneOf(g.between, p.dice), cmp.Or(g.first, g.last)}, p.dice).reached)
+	if from == nil {
+		return
+	}
+	if p.dice.IntN(2) == 0 || from.halted {
+		from = from.parent
+	}
+	for _, link := range e.tail(p.dice.IntN(2 * mostLinks)) {
+		if from != nil {
+			from = p.step(from, p.borrowed(link, from), limitFor(link))
+		}
 	}
 }
 
@@ -282,6 +335,16 @@ func (g *goal) left() feature {
 
 // intrude adds to a script traps for a goal's intruder, at the victim's first access or at its last.
 func (t *tester) intrude(g *goal, script *rig.Script, ending, intruding *entry) {
+	if t.dice.IntN(2) == 0 {
+		script.Steady = merged(script.Steady, intruding.script.Lasting())
+		if t.dice.IntN(4) == 0 {
+			t.drift(script)
+		}
+	}
+	if t.dice.IntN(3) == 0 {
+		script.Background, script.Rounds = toggled(script.Background, t.intrusion(g, intruding)), max(script.Rounds, usualRounds/2)
+		return
+	}
 	place, after := g.last, false
 	if g.first != nil && ending.has(g.first.reached) && t.dice.IntN(2) == 0 {
 		place, after = g.first, true

@@ -24,8 +24,9 @@ type tester struct {
 }
 
 const (
-	// longestScript limits the work of one.
+	// longestScript limits the work of one, and briefScript that of a first try.
 	longestScript = 1_000_000
+	briefScript   = 30_000
 	// overhead is the work of a run apart from its instructions.
 	overhead = 600
 )
@@ -43,6 +44,7 @@ type trial struct {
 	from   *entry
 	script *rig.Script
 	cost   cost
+	mode   rig.Mode
 }
 
 func (t *tester) play(from *entry, script *rig.Script, limit int) trial {
@@ -54,13 +56,13 @@ func (t *tester) play(from *entry, script *rig.Script, limit int) trial {
 		t.see(featureOf(edge))
 	}
 	t.fuel -= result.Work + t.work + overhead
-	return trial{result, from, script, from.then(script, result.Work, t.rig.Assumed())}
+	return trial{result, from, script, from.then(script, result.Work, t.rig.Assumed()), t.rig.Mode()}
 }
 
 func (t *tester) entryOf(run trial) *entry {
 	t.fuel -= 4 * overhead
 	return &entry{
-		parent: run.from, script: run.script, end: t.rig.Save(), mode: t.rig.Mode(), cost: run.cost,
+		parent: run.from, script: run.script, end: t.rig.Save(), mode: run.mode, cost: run.cost,
 		halted: run.Halted, unfinished: run.Unfinished, features: slices.Sorted(slices.Values(t.features)),
 	}
 }
@@ -82,7 +84,7 @@ func (t *tester) gainOf(run trial) (g gain) {
 		}
 	}
 	for _, miss := range run.Misses {
-		if t.relevant != nil || !t.isNearer(miss) || t.has[featureOf(miss.Edge)] {
+		if t.relevant != nil || !t.wants(miss, run.mode) || t.has[featureOf(miss.Edge)] {
 			continue
 		}
 		if distance, shortened := t.distances[miss.Edge]; !shortened || miss.Distance < distance {
@@ -148,7 +150,7 @@ func (t *tester) trimmed(e *entry, g gain) *entry {
 			return false
 		}
 		run := t.play(from, script, limit)
-		if run.Work > limit || run.Halted != e.halted || run.cost.assumed && !e.assumed ||
+		if run.Work > limit || run.Halted != e.halted || len(g.misses) > 0 && run.mode != e.mode || run.cost.assumed && !e.assumed ||
 			slices.ContainsFunc(g.features, func(f feature) bool { return !t.has[f] }) ||
 			slices.ContainsFunc(g.misses, func(m rig.Miss) bool { return !slices.Contains(run.Misses, m) }) {
 			return false
@@ -179,7 +181,7 @@ func (t *tester) trimmed(e *entry, g gain) *entry {
 }
 
 // limitFor returns how much work a variant of an entry may take, unless it shows something new.
-func limitFor(e *entry) int { return min(longestScript, 2*e.work+30_000) }
+func limitFor(e *entry) int { return min(longestScript, 2*e.work+briefScript) }
 
 // follow plays the scripts of some entries from another. It returns nil if they do not get through.
 func (t *tester) follow(from *entry, chain []*entry) *entry {

@@ -19,9 +19,7 @@ func (t *tester) study(e *entry) []rig.Flip {
 	}
 	for _, actor := range t.rig.Enabled(e.end) {
 		if !e.halted {
-			script := t.continued(e.script)
-			script.Steps, script.Rounds = []rig.Stimulus{{Actor: actor}}, 4
-			t.try(e, script, 30_000)
+			t.try(e, following(e.script, actor), briefScript)
 		}
 	}
 	flips := study.Flips
@@ -49,7 +47,9 @@ func (t *tester) flip(e *entry, script *rig.Script, all bool) rig.Study {
 
 // vary changes the script of an entry, or adds one to it.
 func (t *tester) vary(e *entry) {
-	switch choice := t.dice.IntN(21); {
+	switch choice := t.dice.IntN(22); {
+	case choice == 21 && !e.halted:
+		t.nudge(e)
 	case choice == 20 && !e.halted:
 		t.repeat(e, e)
 	case choice < 12 || e.halted:
@@ -65,6 +65,44 @@ func (t *tester) vary(e *entry) {
 	default:
 		other := oneOf(t.entries, t.dice)
 		t.try(e, t.borrowed(other, e), limitFor(other))
+	}
+}
+
+// nudge gives the program one more stimulus, and tries a few ways in which it may react.
+func (t *tester) nudge(e *entry) {
+	const mostTries = 4
+	enabled := t.rig.Enabled(e.end)
+	if len(enabled) == 0 {
+		return
+	}
+	script := following(e.script, oneOf(enabled, t.dice))
+	study := t.rig.Study(script, briefScript, func(int32) bool { return false }, true, t.dice)
+	t.fuel -= study.Work
+	for range min(len(study.Flips), mostTries) {
+		t.try(e, t.eitherWay(script, oneOf(study.Flips, t.dice)), briefScript)
+	}
+}
+
+// steer changes one input of an entry's script, or of one that has led up to it, so that it takes one of some edges.
+func (t *tester) steer(e *entry, edges []feature) {
+	const mostTries = 4
+	chain := e.tail(t.dice.IntN(2) * t.dice.IntN(4))
+	link := chain[0]
+	wanted := func(edge int32) bool { return slices.Contains(edges, featureOf(edge)) && !link.has(featureOf(edge)) }
+	t.rig.Restore(link.parent.end)
+	study := t.rig.Study(link.script, limitFor(link), wanted, false, t.dice)
+	t.fuel -= study.Work
+	flips := slices.DeleteFunc(study.Flips, func(flip rig.Flip) bool { return !wanted(flip.Edge) })
+	for range min(len(flips), mostTries) {
+		script := t.eitherWay(link.script, oneOf(flips, t.dice))
+		from := t.pass(link.parent, script, limitFor(link))
+		for _, next := range chain[1:] {
+			s := *next.script
+			if t.dice.IntN(2) == 0 {
+				s.Steady = merged(s.Steady, script.Lasting())
+			}
+			from = t.pass(from, &s, limitFor(next))
+		}
 	}
 }
 
