@@ -2,6 +2,7 @@ package walk
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -128,6 +129,7 @@ func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
 		w.fix(address.Origin)
 		if fits := w.fits(address, size); w.wantFor(c, fits) {
 			w.fix(address.Bits)
+			c.pins = w.pin(address.Bits)
 		} else {
 			w.fix(fits)
 		}
@@ -143,6 +145,19 @@ func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
 		return touch{}
 	}
 	return touch{origin, ir.Span{Object: object.ID, From: from, To: from + int64(size)}}
+}
+
+// pin makes constants of the registers that depend on nothing but the one variable of an address that has just been fixed,
+// as an index does. It reports whether there are any.
+func (w *walk) pin(address term.Term) (some bool) {
+	variables := w.natureOf(address).variables
+	for i := w.firstReg; len(variables) == 1 && i < w.firstReg+len(w.instance.Func.Regs); i++ {
+		if v := w.regs.items[i]; v.Bits != 0 && slices.Equal(w.natureOf(v.Bits).variables, variables) {
+			v.Bits, v.source, some = w.b.Const(w.b.Width(v.Bits), w.fix(v.Bits)), w.now(), true
+			w.regs.set(i, v)
+		}
+	}
+	return some
 }
 
 // synchronise passes a Wait, Lock or Unlock without blocking, or reports that it cannot.

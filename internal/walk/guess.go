@@ -21,7 +21,7 @@ type guesser struct {
 
 const (
 	// So many changes are tried for a condition that the solver can take over, and for one that it cannot.
-	fewGuesses, manyGuesses = 6, 36
+	fewGuesses, manyGuesses = 24, 36
 	// One repair changes at most so many variables, and follows up so many guesses at each.
 	mostChanged, mostDetours = 3, 3
 	// largestCone is how many terms of a condition are searched for hints.

@@ -104,8 +104,10 @@ type choice struct {
 	decided   stepID
 	// loose is set if an address could have been another, and steady if a read could have given another value.
 	loose, steady bool
-	touched       touch
-	writers       [2]stepID
+	// pins is set if the address has made constants of some registers.
+	pins    bool
+	touched touch
+	writers [2]stepID
 }
 
 // checkpoint is the state just before a step.

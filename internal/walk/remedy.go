@@ -115,6 +115,8 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 		}
 	case c.loose && s.marks&byCondition != 0 && len(c.shunned) < mostAddresses:
 		r.shunned, r.remoteness = append(slices.Clip(c.shunned), c.touched), s.remoteness
+	case c.pins && s.marks&byValue != 0 && len(c.shunned) < mostAddresses:
+		r.shunned, r.remoteness = append(slices.Clip(c.shunned), c.touched), s.remoteness+toChange
 	case reads && c.steady && w.polls:
 		r.unsteady, r.remoteness = true, s.remoteness
 	case reads && c.steady:
