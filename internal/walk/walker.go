@@ -133,18 +133,17 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 	if starts[0].last == 0 || starts[0].intruder == nil || k.boots(starts[0]) {
 		return k.fromEach(plan, starts, (*walk).run)
 	}
-	// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
-	g, late := k.scout(plan, starts), 0
-	if g != nil {
-		if late = g.lastChance(k.facts, starts[0].intruder); k.along(g, plan, starts, late) {
+	if g := k.scout(plan, starts); g != nil {
+		// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
+		if late := g.lastChance(k.facts, starts[0].intruder); late > 0 && k.along(g, plan, starts, late) || k.along(g, plan, starts, 0) {
 			return true
 		}
 	}
-	if plan.Lead != nil {
-		led := newGuide(*plan.Lead)
-		return k.along(led, plan, led.first(starts)[:1], led.Intrusion)
+	if plan.Lead == nil {
+		return false
 	}
-	return late > 0 && k.along(g, plan, starts, 0)
+	led := newGuide(*plan.Lead)
+	return k.along(led, plan, led.first(starts)[:1], led.Intrusion)
 }
 
 // along walks by a guide, of which the intruder lets so many forks pass.
