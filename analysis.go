@@ -25,13 +25,13 @@ import (
 // analysis is a program that has been loaded and analysed once, for any number of questions.
 type analysis struct {
 	config Config
-	// anyArrivals is set if the user has not limited them.
-	anyArrivals bool
-	loaded      *platform.Loaded
-	facts       *flow.Facts
-	explainer   *explain.Explainer
-	stats       []result.Stage
-	recorder    func() (*witness.Recorder, error)
+	// anyArrivals is set if the user has not limited them, and brisk if a quick answer counts for more than a full one.
+	anyArrivals, brisk bool
+	loaded             *platform.Loaded
+	facts              *flow.Facts
+	explainer          *explain.Explainer
+	stats              []result.Stage
+	recorder           func() (*witness.Recorder, error)
 }
 
 // analyse runs the stages that every command needs.
@@ -106,7 +106,8 @@ func (a *analysis) isIdiom(c *flow.Candidate) bool { return a.explainer.Idiom(c)
 func (a *analysis) decide(ctx context.Context, candidates, job []*flow.Candidate) ([]Finding, error) {
 	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
 		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		AnyArrivals: a.anyArrivals, Time: a.config.Timeout, Load: slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" }),
+		AnyArrivals: a.anyArrivals, Brisk: a.brisk,
+		Time: a.config.Timeout, Load: slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" }),
 		Replayer: a.explainer.Replayer(), Idiom: a.isIdiom, Prover: prove.New(a.facts),
 	})
 	if err != nil {

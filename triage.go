@@ -42,7 +42,7 @@ func Triage(ctx context.Context, c Config, warnings *Warnings) (*Report, error) 
 			asked, questions = append(asked, w.Link), append(questions, w.Question)
 		}
 	}
-	a, answers, err := ask(ctx, c, questions)
+	a, answers, err := ask(ctx, c, questions, false)
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ func (s *searcher) conclude(ctx context.Context, c *suspect) Outcome {
 	case c.obstacle != "" && (!s.sprawling || c.fromReset == blocked):
 		c.settle(result.Unknown, c.obstacle)
 	case c.inWindows == truncated || s.sprawling:
-		c.settle(result.Unknown, "there are too many paths to and from "+place(site.Pos)+"; try verify on it alone, or a larger --timeout")
+		c.settle(result.Unknown, "there are too many paths to and from "+place(site.Pos)+"; try verify with all its places, or a larger --timeout")
 	default:
 		c.settle(result.Unknown, "the formula for "+place(site.Pos)+" is too large; try smaller bounds, or --solver")
 	}

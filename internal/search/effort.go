@@ -44,6 +44,8 @@ const (
 
 const (
 	briefQuery = 500 * time.Millisecond
+	// briskTime is what the passes of a brisk search are planned for. Its candidates are often the hardest.
+	briskTime = 500 * time.Millisecond
 	// priceOfTasks is how many times more the light pass costs if there are any.
 	priceOfTasks = 5
 	// priceOfDoubt is that of following the routes of what a walk has found, too.
@@ -79,7 +81,7 @@ func (s *searcher) efforts() []effort {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}
-		return !s.affords(e.price)
+		return !s.affords(e.price) || s.Brisk && e.price*time.Duration(len(s.Load)) > briskTime
 	})
 }
 

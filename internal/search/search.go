@@ -40,6 +40,8 @@ type Options struct {
 	// Time is what the whole job may take, and Load its open candidates, in all shards.
 	Time time.Duration
 	Load []*flow.Candidate
+	// Brisk makes the search of a sprawling program one that somebody can wait for.
+	Brisk bool
 	// Solver names an external solver; the default is gini.
 	Solver string
 	// Prover, if not nil, is asked for proofs.

@@ -138,16 +138,23 @@ func (t *tester) stimulus(e *entry) rig.Stimulus {
 	return rig.Stimulus{Actor: t.dice.IntN(t.code.Actors(e.end))}
 }
 
-// retyped returns a stimulus with another low byte in one of its levels: mostly text, since that is what commands are made of.
+// What commands are made of.
+const digits, letters, signs = "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", ".=-+,: \r\n"
+
 func (t *tester) retyped(s rig.Stimulus) rig.Stimulus {
+	return t.typed(s, oneOf([]string{digits, digits, digits, letters, letters, signs, signs, ""}, t.dice))
+}
+
+// typed returns a stimulus with one of some characters, or else any, as the low byte of one of its levels.
+func (t *tester) typed(s rig.Stimulus, characters string) rig.Stimulus {
 	if len(s.Levels) == 0 {
 		return s
 	}
 	s.Levels = slices.Clone(s.Levels)
 	// The first to be needed are flags that announce the data.
 	level, typed := &s.Levels[len(s.Levels)-1-t.dice.IntN(len(s.Levels))*t.dice.IntN(2)], t.dice.Uint64N(256)
-	if kind := t.dice.IntN(8); kind > 0 {
-		typed = uint64(oneOf([]byte([]string{"0123456789", "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", ".=-+,: \r\n"}[kind%4]), t.dice))
+	if characters != "" {
+		typed = uint64(oneOf([]byte(characters), t.dice))
 	}
 	level.Bits = level.Bits&^0xff | typed
 	return s

@@ -11,8 +11,8 @@ func (t *tester) study(e *entry) []rig.Flip {
 	const mostKept, mostDigits = 64, 2
 	study := t.flip(e, e.script, true)
 	// No one digit turns 1 into 38 or 38.2, but two may, one after the other.
-	digits := slices.DeleteFunc(study.Deciding, func(r rig.Reading) bool { return r.Cue < 0 || r.Cue >= len(e.script.Steps) || byte(r.Bits)-'0' > 9 })
-	for _, digit := range digits[:min(len(digits), mostDigits)] {
+	numbers := slices.DeleteFunc(study.Deciding, func(r rig.Reading) bool { return r.Cue < 0 || r.Cue >= len(e.script.Steps) || byte(r.Bits)-'0' > 9 })
+	for _, digit := range numbers[:min(len(numbers), mostDigits)] {
 		for _, longer := range lengthened(e.script, digit) {
 			t.flip(e, longer, false)
 		}
@@ -140,6 +140,10 @@ func (t *tester) precede(e *entry, causes []feature) {
 		t.try(cause.parent, mixed, limitFor(e)+cause.work)
 	case choice < 4 && len(first.Steps) > 0:
 		// Within one script, a study can tell which input would have to change.
+		if end := len(first.Steps) - 1; t.dice.IntN(2) == 0 {
+			numbered := *first
+			numbered.Steps, first = inserted(first.Steps, end, t.typed(first.Steps[end], digits)), &numbered
+		}
 		t.flip(e, joined(first, e.script), false)
 	case choice < 5:
 		from = cause.resumable()
