@@ -20,9 +20,14 @@ func routeProgram(seed uint64) generate.Program {
 	w := &routeWriter{Rand: rand.New(rand.NewPCG(seed, 7))}
 	w.WriteString("void disable_isr(int), enable_isr(int); int rand(void);\n")
 	w.WriteString("volatile unsigned char f, g; volatile struct { short x, y; } s; volatile short a[3], *volatile p;\n")
+	w.WriteString("volatile short mode; volatile struct slot { char c; short v[2]; } ring[2], *volatile in = ring;\n")
 	for ; w.callees < 3; w.callees++ {
 		w.write("int h%d(int k) {\nint i = 0, t = 0;\n", w.callees)
 		w.statements(5, 1, "return %d;")
+		if w.IntN(4) == 0 {
+			w.write("if (k == 1) t = h%d(0);\n", w.callees)
+			w.statements(1, 0, "return %d;")
+		}
 		w.WriteString("return t & 1;\n}\n")
 	}
 	for _, name := range []string{"low", "high"} {
@@ -45,7 +50,7 @@ func routeProgram(seed uint64) generate.Program {
 func (w *routeWriter) oneOf(texts ...string) string { return texts[w.IntN(len(texts))] }
 
 func (w *routeWriter) place() string {
-	return w.oneOf("s.x", "s.x", "s.y", "a[i]", "a[k & 1]", "a[2]", "*p")
+	return w.oneOf("s.x", "s.x", "s.y", "a[i]", "a[k & 1]", "a[2]", "*p", "in->v[i & 1]", "ring[k & 1].v[1]")
 }
 
 func (w *routeWriter) call() string {
@@ -56,7 +61,7 @@ func (w *routeWriter) call() string {
 }
 
 func (w *routeWriter) test() string {
-	return w.oneOf("", "!") + "(" + w.oneOf("f & 1", "f & 2", "f & 3", "f == 2", "g", "g == 1", "k", "t", "p", "rand() & 1", w.call(), w.call()+" == 1") + ")"
+	return w.oneOf("", "!") + "(" + w.oneOf("f & 1", "f & 2", "f & 3", "f == 2", "g", "g == 1", "mode == 256", "mode & 1", "k", "t", "p", "rand() & 1", w.call(), w.call()+" == 1") + ")"
 }
 
 func (w *routeWriter) statements(most, depth int, leave string) {
@@ -67,7 +72,8 @@ func (w *routeWriter) statements(most, depth int, leave string) {
 			w.WriteString(w.oneOf(w.place()+" = 1;", "t = "+w.place()+";", w.place()+" |= 2;") + "\n")
 		case choice < 7:
 			w.WriteString(w.oneOf("f |= 1;", "f |= 2;", "f &= ~1;", "f &= ~2;", "f ^= 1;", "f = 0;", "f = 2;", "f |= k;", "g = 0;", "g = 1;", "g = f;",
-				"t = f;", "k = t & 1;", "p = 0;", "p = &s.x;", "p = a + 1;", "while (!(f & 1)) {}") + "\n")
+				"t = f;", "k = t & 1;", "p = 0;", "p = &s.x;", "p = a + 1;", "in = ring + (k & 1);",
+				"mode = 256;", "mode = 1;", "__atomic_fetch_or(&f, 2, 5);", "disable_isr(1);", "enable_isr(1);", "disable_isr(2);", "enable_isr(2);", "while (!(f & 1)) {}") + "\n")
 		case choice == 7 || depth == 0:
 			w.WriteString(w.oneOf("t = "+w.call()+";", "if ("+w.test()+") { "+fmt.Sprintf(leave, w.IntN(2))+" }") + "\n")
 		default:

@@ -59,9 +59,15 @@ type attempt struct {
 	fromReset bool
 }
 
+// A question gets the work of an attempt once more for each so many open members, up to a limit.
+const (
+	membersPerShare = 200
+	mostShares      = 5
+)
+
 // attempts go for different reasons why a race cannot happen. The work grows steeply with the bits, so several small ones do better than one large.
 var attempts = [...]attempt{
-	{work: 3_000_000, fromReset: true},
+	{work: 1_500_000, fromReset: true},
 	{foci: []focus{pointers}, bits: 12, work: 500_000, counters: true},
 	{foci: []focus{ends}, bits: 6, work: 1_500_000, fromReset: true},
 	{foci: []focus{intrusions}, bits: 8, work: 1_500_000, fromReset: true},
