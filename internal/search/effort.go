@@ -59,7 +59,6 @@ var (
 	light      = effort{method: encoding, steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
 	firstSoak  = effort{method: soaking, exploring: 800_000, upgrades: true, price: 15 * time.Millisecond}
 	moreSoak   = effort{method: soaking, exploring: 800_000, pursuing: 3_000_000, price: 15 * time.Millisecond}
-	longSoak   = effort{method: soaking, exploring: 20_000_000, pursuing: 40_000_000, price: time.Second}
 	heavy      = effort{
 		method: encoding, steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
 		upgrades: true, price: 2 * time.Second,
@@ -77,12 +76,20 @@ func (s *searcher) efforts() []effort {
 	if !s.sprawling {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
-	return slices.DeleteFunc([]effort{firstWalks, firstSoak, moreWalks, light, moreSoak, longWalks, longSoak, heavy, utmost}, func(e effort) bool {
+	return slices.DeleteFunc([]effort{firstWalks, firstSoak, moreWalks, light, moreSoak, longWalks, s.longSoak(), heavy, utmost}, func(e effort) bool {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}
 		return !s.affords(e.price) || s.Brisk && e.price*time.Duration(len(s.Load)) > briskTime
 	})
+}
+
+// longSoak takes about a quarter of the time, if that is well beyond what the first has had.
+func (s *searcher) longSoak() effort {
+	const workPerSecond, least = 120_000_000, 50 * time.Millisecond
+	share := s.Time / 4 / time.Duration(max(1, len(s.Load)))
+	work := int(share.Seconds() * workPerSecond)
+	return effort{method: soaking, exploring: work, pursuing: work / 2, price: max(share, least)}
 }
 
 // affords reports whether there is so much time for each candidate.

@@ -85,7 +85,8 @@ type searcher struct {
 	sole      func() map[ir.SiteID]solitude
 	sprawling bool
 	// soak, if not nil, has explored the program.
-	soak *soak.Soak
+	soak      *soak.Soak
+	soakFault error
 }
 
 // Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is

@@ -30,8 +30,8 @@ func (s *searcher) explore(ctx context.Context, e effort) {
 		}
 		s.soak = soak.New(s.facts, s.Load, bounds)
 	}
-	if s.soak != nil {
-		s.soak.Explore(ctx, e.exploring*len(s.Load), s.Jobs)
+	if s.soak != nil && s.soakFault == nil {
+		s.soakFault = s.soak.Explore(ctx, e.exploring*len(s.Load), s.Jobs)
 	}
 	s.meter.add(slices.IndexFunc(stages[:], func(s stage) bool { return s.name == soakStage }), cost{time: time.Since(start)})
 }
@@ -42,6 +42,12 @@ func (q *inquiry) pursue() {
 		return
 	}
 	members := q.group.filter(func(c *suspect) bool { return c.needsSoak(q.effort) })
+	if q.soakFault != nil {
+		for _, c := range members {
+			c.fault = soakStage + ": " + q.soakFault.Error()
+		}
+		return
+	}
 	pursued := members.filter((*suspect).isUndecided).candidates()
 	for i, find := range q.soak.Pursue(q.ctx, members.candidates(), pursued, q.effort.pursuing) {
 		c := members[i]

@@ -3,6 +3,7 @@ package soak
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -29,8 +30,8 @@ const (
 )
 
 // Explore goes on with so many workers until the soak has done so much work in all, which is about as many instructions.
-// It must not run together with Pursue.
-func (s *Soak) Explore(ctx context.Context, work, jobs int) {
+// It must not run together with Pursue. The error is a fault of its own, after which the soak is of no use.
+func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
 	for i := range testers {
 		testers[i] = s.testers.Get().(*tester)
@@ -41,7 +42,12 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) {
 		var next atomic.Int32
 		var workers errgroup.Group
 		for _, t := range testers {
-			workers.Go(func() error {
+			workers.Go(func() (err error) {
+				defer func() {
+					if fault := recover(); fault != nil {
+						err = fmt.Errorf("%v", fault)
+					}
+				}()
 				t.aim(func(edge int32) bool { return !s.isTaken(edge) && s.isTaken(edge^1) })
 				for i := next.Add(1); int(i) <= len(tasks); i = next.Add(1) {
 					t.do(&tasks[i-1])
@@ -49,11 +55,14 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) {
 				return nil
 			})
 		}
-		_ = workers.Wait() // no worker fails
+		if err := workers.Wait(); err != nil {
+			return err
+		}
 		for i := range tasks {
 			s.merge(&tasks[i])
 		}
 	}
+	return nil
 }
 
 func (t *tester) aim(wanted func(edge int32) bool) {

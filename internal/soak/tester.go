@@ -55,12 +55,12 @@ func (t *tester) play(from *entry, script *rig.Script, limit int) trial {
 	for _, edge := range result.Edges {
 		t.see(featureOf(edge))
 	}
-	t.fuel -= result.Work + t.work + overhead
+	t.fuel -= result.Work + t.work + overhead + t.rig.Pages()/4
 	return trial{result, from, script, from.then(script, result.Work, t.rig.Assumed()), t.rig.Mode()}
 }
 
 func (t *tester) entryOf(run trial) *entry {
-	t.fuel -= 4 * overhead
+	t.fuel -= 4*overhead + t.rig.Pages()
 	return &entry{
 		parent: run.from, script: run.script, end: t.rig.Save(), mode: run.mode, cost: run.cost,
 		halted: run.Halted, unfinished: run.Unfinished, features: slices.Sorted(slices.Values(t.features)),

@@ -113,6 +113,9 @@ func (r *Rig) load() {
 	}
 }
 
+// Pages returns the size of its memory, to which the cost of saving and restoring is proportional.
+func (r *Rig) Pages() int { return len(r.pages) }
+
 // Save returns the present state.
 func (r *Rig) Save() *Snapshot {
 	r.notebook.close()
