@@ -17,7 +17,7 @@ type routeWriter struct {
 }
 
 func routeProgram(seed uint64) generate.Program {
-	w := &routeWriter{Rand: rand.New(rand.NewPCG(seed, 7))}
+	w := &routeWriter{Rand: rand.New(rand.NewPCG(seed, 9))}
 	w.WriteString("void disable_isr(int), enable_isr(int); int rand(void);\n")
 	w.WriteString("volatile unsigned char f, g; volatile struct { short x, y; } s; volatile short a[3], *volatile p;\n")
 	w.WriteString("volatile short mode; volatile struct slot { char c; short v[2]; } ring[2], *volatile in = ring;\n")

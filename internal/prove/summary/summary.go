@@ -68,7 +68,7 @@ const (
 // attempts go for different reasons why a race cannot happen. The work grows steeply with the bits, so several small ones do better than one large.
 var attempts = [...]attempt{
 	{work: 1_500_000, fromReset: true},
-	{foci: []focus{pointers}, bits: 12, work: 500_000, counters: true},
+	{foci: []focus{pointers}, bits: 12, work: 2_500_000, counters: true},
 	{foci: []focus{ends}, bits: 6, work: 1_500_000, fromReset: true},
 	{foci: []focus{intrusions}, bits: 8, work: 1_500_000, fromReset: true},
 	{foci: []focus{openings}, bits: 9, work: 1_500_000, fromReset: true, counters: true},

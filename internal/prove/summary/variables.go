@@ -29,8 +29,9 @@ func holderOf(f *ir.Function, reg ir.Reg) holder {
 // variables puts the slots in an order that keeps the diagrams small: holders whose
 // values meet form a family, in which bits of the same weight lie side by side.
 type variables struct {
-	known   []holder
-	leaders map[holder]holder
+	known     []holder
+	leaders   map[holder]holder
+	addresses []holder
 	// first is the slot of the lowest bit of each holder, and stride the distance to its next.
 	first, stride map[holder]int
 	// weights has that of the lowest bit of each piece of a word.
@@ -73,7 +74,9 @@ func (p *pass) link(l *plan, o *operation, live demand) {
 		for _, partner := range p.partnersOf(l, o, i) {
 			p.unite(operand, partner)
 		}
-		p.leader(operand)
+		if p.leader(operand); i == 0 && o.Op.IsAccess() {
+			p.addresses = append(p.addresses, operand)
+		}
 	}
 	if result != 0 && o.Op == ir.Load && o.Before+o.Size+o.After <= 8 {
 		p.weights[own] = int(p.Program.BitOffset(o.Before, o.After))
@@ -120,7 +123,7 @@ func (p *pass) partnersOf(l *plan, o *operation, operand int) (partners []holder
 	return partners
 }
 
-// arrange gives out the slots: to the registers that meet no flag, to the monitor, and to the flags.
+// arrange gives out the slots: to addresses and the registers that meet no flag, to the monitor, and to the other flags.
 func (p *pass) arrange() {
 	p.leader(holderOf(nil, resultReg))
 	var order, tail []holder
@@ -128,7 +131,10 @@ func (p *pass) arrange() {
 		tail = append(tail, p.leader(holder{part: part}))
 	}
 	for _, f := range p.flags {
-		tail, p.weights[holder{flag: f}] = append(tail, p.leader(holder{flag: f})), f.shift
+		leader := p.leader(holder{flag: f})
+		if p.weights[holder{flag: f}] = f.shift; !slices.ContainsFunc(p.addresses, func(h holder) bool { return p.leader(h) == leader }) {
+			tail = append(tail, leader)
+		}
 	}
 	families := map[holder][]holder{}
 	for _, h := range p.known {
