@@ -41,24 +41,43 @@ func (w *walk) branch(condition value) outcome {
 	if distances[way] >= window.Far && !w.findsOtherWait(block.Succs[way]) {
 		return stuck
 	}
-	polls, urgent := false, advised == 1-way || advised < 0 && c.shorter
-	if !c.free && c.shorter && ways[way] == term.True {
-		w.noteObstacle(condition.print)
-	}
+	urgent := advised == 1-way || advised < 0 && c.shorter
 	if !c.free {
-		stale := w.noteTest(mix(condition.print, uint32(block.Index)), block.Succs[1-way])
-		if urgent || c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way]) {
-			polls, urgent = stale && (!w.isReset() || w.number != 0), !w.findsClock(block.Succs[1-way]) && (urgent || stale)
-		}
+		promising := c.useful && (distances[1-way] < distances[way] || w.distanceFrom(join) <= distances[way])
+		return w.passRefused(c, condition.print, urgent, promising)
 	}
-	if urgent && (polls || !w.seeksWait()) && w.insist(c, polls) {
+	if urgent && !w.seeksWait() && w.insist(c, false) {
 		return going
 	}
-	if urgent && !c.free && w.context().Handler != nil && w.isBarredAgain(condition.print) {
-		return stuck
+	return w.take(c)
+}
+
+// passRefused goes on from a branch whose other way cannot be taken. That way is urgent if the path should have
+// taken it, and promising if it is no worse.
+func (w *walk) passRefused(c *choice, print uint32, urgent, promising bool) outcome {
+	refused := w.block.Succs[1-c.way]
+	if c.shorter && c.condition == term.True {
+		w.noteObstacle(print)
 	}
-	w.open = &region{w.now(), join, w.open}
-	return w.enter(block.Succs[way])
+	stale := w.noteTest(mix(print, uint32(w.block.Index)), refused) && (urgent || promising)
+	if !urgent && !promising || w.findsClock(refused) || !urgent && !stale {
+		return w.take(c)
+	}
+	// Start-up from reset would rather wait for a time-out than assume anything.
+	polls := stale && (!w.isReset() || w.number != 0)
+	switch {
+	case (polls || !w.seeksWait()) && w.insist(c, polls):
+		return going
+	case w.context().Handler != nil && w.isBarredAgain(print):
+		return stuck
+	default:
+		return w.take(c)
+	}
+}
+
+func (w *walk) take(c *choice) outcome {
+	w.open = &region{w.now(), w.joins.Parent(w.block), w.open}
+	return w.enter(w.block.Succs[c.way])
 }
 
 // learnt returns the way that a dead end has spoken for, and if none has, that of the guide.

@@ -129,3 +129,41 @@ func (g *guide) first(starts []start) []start {
 	own := func(s start) bool { return s.origin == g.Start }
 	return append(slices.DeleteFunc(slices.Clone(starts), func(s start) bool { return !own(s) }), slices.DeleteFunc(slices.Clone(starts), own)...)
 }
+
+// scouting is what has come of the walks on a journey.
+type scouting struct {
+	guide    *guide
+	attempts int
+	// failures counts the candidates since one was found.
+	failures int
+}
+
+func (k *Walker) scoutingOf(j journey) *scouting {
+	return cached(k.journeys, j, func() *scouting { return &scouting{} })
+}
+
+// scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
+func (k *Walker) scout(plan Plan, starts []start) *guide {
+	known, last := k.scoutingOf(starts[0].journey), starts[0].last
+	if known.guide != nil || known.attempts > plan.Attempt {
+		return known.guide
+	}
+	if known.attempts = plan.Attempt + 1; plan.Attempt > 0 {
+		// The journeys of one walker end alike, so where some have been lost the next probably will be.
+		plan.Fuel = scoutsFuel * plan.Fuel / min(1+k.lost, thriftiest)
+	}
+	k.lost++
+	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
+	if k.fromEach(plan, starts, func(w *walk) bool {
+		if w.pending = 0; plan.Attempt%2 == 1 {
+			w.follow(k.latest[last])
+		}
+		return w.run()
+	}) {
+		known.guide, k.lost = k.spare.trodden(), 0
+		if old := k.latest[last]; old == nil || old.length < known.guide.length {
+			k.latest[last] = known.guide
+		}
+	}
+	return known.guide
+}

@@ -25,6 +25,8 @@ const (
 	mostRounds  = 10
 	// clausesPerFuel converts the cost of a query.
 	clausesPerFuel = 6
+	// dearerUnsat is how many more queries one that fails counts as.
+	dearerUnsat = 2
 )
 
 // query is the conditions that the solver has been given so far.
@@ -51,6 +53,7 @@ func (c *conditions) satisfy(condition term.Term) (conflict []term.Term, met boo
 		result := c.sat.Solve(c.ctx, q.literals...)
 		if result == solver.Unsat {
 			q.keepOnly(c.sat.Failed())
+			*c.fuel -= c.blaster.Clauses() / clausesPerFuel * dearerUnsat
 		}
 		if result != solver.Sat {
 			break

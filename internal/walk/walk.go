@@ -2,11 +2,6 @@ package walk
 
 import (
 	"math/rand/v2"
-
-	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/term"
-	"github.com/irqcheck/irqcheck/internal/window"
-	"github.com/irqcheck/irqcheck/ir"
 )
 
 // walk is the state of one attempt.
@@ -25,22 +20,6 @@ type walk struct {
 	world
 	position
 	history
-}
-
-// memo is what the walks of one walker have in common.
-type memo struct {
-	router *window.Router
-	none   term.Term // the origin of a number
-	assumptions
-	// written and doors remember what the terrain and the router have said.
-	written map[ir.Span]*writers
-	helpers map[appeal][]window.Point
-	doors   map[door][]window.Point
-	// latestTracks has one for each handler, and stretches the one that has led to each access.
-	latestTracks map[*flow.Context]*track
-	// missed has, for each spot, what an access has touched in its stead on a walk to the present candidate.
-	missed    [2]ir.Span
-	stretches map[door]stretch
 }
 
 const (

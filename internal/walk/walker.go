@@ -1,13 +1,11 @@
 package walk
 
 import (
-	"cmp"
 	"context"
 	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
@@ -40,6 +38,8 @@ type Walker struct {
 	journeys    map[journey]*scouting
 	// latest has the longest guide to each last operation.
 	latest map[ir.SiteID]*guide
+	// lost counts the scouts since one got through.
+	lost int
 }
 
 // Walker returns a new walker.
@@ -49,9 +49,8 @@ func (t *Terrain) Walker(ctx context.Context) *Walker {
 
 const (
 	mostStarts = 3
-	scoutsFuel = 3
-	// mostTerms is how many a walker makes before it forgets them all.
-	mostTerms = 400_000
+	// After the first attempt a scout has so many times the fuel of a walk, or at worst that divided by thriftiest.
+	scoutsFuel, thriftiest = 3, 6
 )
 
 // Walk returns an execution in which the candidate seems to happen, or nil. It is quickest if
@@ -138,6 +137,7 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 		if late := g.lastChance(k.facts, starts[0].intruder); late > 0 && k.along(g, plan, starts, late) || k.along(g, plan, starts, 0) {
 			return true
 		}
+		plan.Fuel /= 2 // a lead seldom does better than the victim's own path
 	}
 	if plan.Lead == nil {
 		return false
@@ -159,40 +159,6 @@ func (k *Walker) along(g *guide, plan Plan, starts []start, forks int) bool {
 	})
 }
 
-// scouting is what has come of the walks on a journey.
-type scouting struct {
-	guide    *guide
-	attempts int
-	// failures counts the candidates since one was found.
-	failures int
-}
-
-func (k *Walker) scoutingOf(j journey) *scouting {
-	return cached(k.journeys, j, func() *scouting { return &scouting{} })
-}
-
-// scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
-func (k *Walker) scout(plan Plan, starts []start) *guide {
-	known, last := k.scoutingOf(starts[0].journey), starts[0].last
-	if known.guide != nil || known.attempts > plan.Attempt {
-		return known.guide
-	}
-	known.attempts, plan.Fuel = plan.Attempt+1, min(1+2*plan.Attempt, scoutsFuel)*plan.Fuel
-	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
-	if k.fromEach(plan, starts, func(w *walk) bool {
-		if w.pending = 0; plan.Attempt%2 == 1 {
-			w.follow(k.latest[last])
-		}
-		return w.run()
-	}) {
-		known.guide = k.spare.trodden()
-		if old := k.latest[last]; old == nil || old.length < known.guide.length {
-			k.latest[last] = known.guide
-		}
-	}
-	return known.guide
-}
-
 // fromEach tries a few starts until the fuel is gone, and reports whether a walk succeeds.
 func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) bool {
 	for i := range min(len(starts), mostStarts) {
@@ -205,46 +171,4 @@ func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) 
 		}
 	}
 	return false
-}
-
-func (k *Walker) spareWalk() *walk {
-	switch other := cmp.Or(k.spare, k.held); {
-	case other == nil || other.b.Len() > mostTerms:
-		known := &lore{b: term.New(), satisfier: satisfier{ctx: k.ctx}}
-		k.Release()
-		k.spare = k.newWalk(known, newMemo(k.router, known.b))
-	case k.spare == nil:
-		k.spare = k.newWalk(other.lore, other.memo)
-	}
-	return k.spare
-}
-
-func (k *Walker) newWalk(known *lore, m *memo) *walk {
-	w := &walk{Terrain: k.Terrain, memo: m}
-	if old, ok := k.released.Get().(*walk); ok {
-		w.world, w.history = old.world, old.history
-	} else {
-		w.counts.grow(len(k.program.Instrs))
-	}
-	w.conditions.init(known)
-	return w
-}
-
-// Release lets later walkers have the memory of this one's paths.
-func (k *Walker) Release() {
-	for _, w := range []*walk{k.held, k.spare} {
-		if w != nil {
-			k.released.Put(&walk{world: w.world, history: w.history})
-		}
-	}
-	k.held, k.spare = nil, nil
-}
-
-func newMemo(router *window.Router, b *term.Builder) *memo {
-	m := &memo{
-		router: router, none: originOf(0).Term(b), written: map[ir.Span]*writers{}, doors: map[door][]window.Point{},
-		helpers: map[appeal][]window.Point{}, latestTracks: map[*flow.Context]*track{}, stretches: map[door]stretch{},
-	}
-	m.assumptions.init()
-	return m
 }
