@@ -77,8 +77,6 @@ func (q *inquiry) followRoutes() {
 			depth = summary.Utmost
 		case !q.affords(priceOfDoubt):
 			depth = summary.Brief
-		case c.provisional:
-			depth = summary.Cheap
 		}
 		tracked := prove.Tracked{Reason: q.Prover.Summarise(q.ctx, c.Candidate, depth)}
 		if tracked.Reason == "" {

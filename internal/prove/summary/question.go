@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -26,7 +27,7 @@ type topic struct {
 type question struct {
 	topic
 	members []*flow.Candidate
-	answers [len(attempts)]answer
+	answers [depths]answer
 }
 
 func spansOf(c *flow.Candidate) [2]ir.Span { return [2]ir.Span{c.Span, cmp.Or(c.Other, c.Span)} }
@@ -45,14 +46,18 @@ func questionsOf(facts *flow.Facts) map[subject]*question {
 	regions := map[side][]ir.Span{}
 	for _, c := range open {
 		for i, span := range spansOf(c) {
-			regions[sideOf(c, i)] = merged(regions[sideOf(c, i)], span)
+			regions[sideOf(c, i)] = append(regions[sideOf(c, i)], span)
 		}
+	}
+	for s, spans := range regions {
+		regions[s] = merged(spans)
 	}
 	byTopic, questions := map[topic]*question{}, map[subject]*question{}
 	for _, c := range open {
 		t := topic{kind: c.Key.Kind}
 		for i, span := range spansOf(c) {
-			t.spans[i] = regions[sideOf(c, i)][slices.IndexFunc(regions[sideOf(c, i)], span.Overlaps)]
+			all := regions[sideOf(c, i)]
+			t.spans[i] = all[sort.Search(len(all), func(k int) bool { return all[k].To > span.From })]
 		}
 		for _, pair := range c.Pairs {
 			if t.victim = pair.Victim; byTopic[t] == nil {
@@ -74,14 +79,14 @@ func isSuitable(facts *flow.Facts, c *flow.Candidate) bool {
 	return !slices.ContainsFunc(spans[:], func(span ir.Span) bool { return span.From >= span.To || span.To > facts.Lasting(span.Object) })
 }
 
-// merged adds a span to some that do not overlap, and keeps them so.
-func merged(spans []ir.Span, span ir.Span) []ir.Span {
-	hull := span
-	spans = slices.DeleteFunc(spans, func(other ir.Span) bool {
-		if other.Overlaps(span) {
-			hull = hull.Hull(other)
+// merged joins those of some spans that overlap, and sorts them.
+func merged(spans []ir.Span) (hulls []ir.Span) {
+	for _, span := range slices.SortedFunc(slices.Values(spans), ir.Span.Compare) {
+		if last := len(hulls) - 1; last >= 0 && hulls[last].Overlaps(span) {
+			hulls[last] = hulls[last].Hull(span)
+		} else {
+			hulls = append(hulls, span)
 		}
-		return other.Overlaps(span)
-	})
-	return append(spans, hull)
+	}
+	return hulls
 }
