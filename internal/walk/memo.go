@@ -53,8 +53,9 @@ func (k *Walker) newWalk(known *lore, m *memo) *walk {
 
 // Release lets later walkers have the memory of this one's paths.
 func (k *Walker) Release() {
+	const mostKept = 50_000 // steps; longer paths are rare, and their memory would stay in use
 	for _, w := range []*walk{k.held, k.spare} {
-		if w != nil {
+		if w != nil && cap(w.steps) <= mostKept {
 			k.released.Put(&walk{world: w.world, history: w.history})
 		}
 	}
