@@ -46,8 +46,11 @@ func newReplayer(program *ir.Program, spacing int) *Replayer {
 }
 
 // Skips reports whether replays of an execution can pass over code, given [Options.Spans].
+// With many arrivals for the size of the program, there is too little between them.
 func (r *Replayer) Skips(execution *witness.Execution) bool {
-	return r.program.Scheduler.Policy == ir.NoTasks && len(execution.Start) == 0 && r.anchors().count > 0
+	const fewTurns, instructionsPerTurn = 16, 2_000
+	return r.program.Scheduler.Policy == ir.NoTasks && len(execution.Start) == 0 &&
+		len(execution.Turns) <= fewTurns+len(r.program.Instrs)/instructionsPerTurn && r.anchors().count > 0
 }
 
 // Replay is like the function of that name.

@@ -58,7 +58,7 @@ var (
 	longWalks  = effort{method: walking, fuel: 200_000, states: 200_000, price: time.Second}
 	light      = effort{method: encoding, steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
 	firstSoak  = effort{method: soaking, exploring: 800_000, upgrades: true, price: 15 * time.Millisecond}
-	moreSoak   = effort{method: soaking, exploring: 800_000, pursuing: 3_000_000, price: 15 * time.Millisecond}
+	moreSoak   = effort{method: soaking, exploring: 800_000, pursuing: 2_500_000, price: 15 * time.Millisecond}
 	heavy      = effort{
 		method: encoding, steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
 		upgrades: true, price: 2 * time.Second,
@@ -86,7 +86,7 @@ func (s *searcher) efforts() []effort {
 
 // longSoak takes about a quarter of the time, if that is well beyond what the first has had.
 func (s *searcher) longSoak() effort {
-	const workPerSecond, least = 120_000_000, 50 * time.Millisecond
+	const workPerSecond, least = 80_000_000, 50 * time.Millisecond
 	share := s.Time / 4 / time.Duration(max(1, len(s.Load)))
 	work := int(share.Seconds() * workPerSecond)
 	return effort{method: soaking, exploring: work, pursuing: work / 2, price: max(share, least)}

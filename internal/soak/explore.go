@@ -29,7 +29,7 @@ const (
 	taskFuel    = 150_000
 )
 
-// Explore goes on with so many workers until the soak has done so much work in all, which is about as many instructions.
+// Explore goes on with so many workers until it gets nowhere, or the soak has done so much work in all, which is about as many instructions.
 // It must not run together with Pursue. The error is a fault of its own, after which the soak is of no use.
 func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
@@ -37,7 +37,7 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 		testers[i] = s.testers.Get().(*tester)
 		defer s.testers.Put(testers[i])
 	}
-	for s.spent < work && ctx.Err() == nil {
+	for s.spent < work && !s.isStale(work) && ctx.Err() == nil {
 		tasks := s.plan()
 		var next atomic.Int32
 		var workers errgroup.Group
@@ -64,6 +64,24 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 	}
 	return nil
 }
+
+// isStale reports whether a quarter of some work is done, and the latter half of it has added next to nothing.
+func (s *Soak) isStale(work int) bool {
+	const growth = 50 // one part in so many
+	shown := 0
+	for _, r := range s.corpus {
+		if r.best != nil {
+			shown++
+		}
+	}
+	if shown > s.milestone.shown+s.milestone.shown/growth {
+		s.milestone = milestone{s.spent, shown}
+	}
+	return s.spent > work/4 && s.spent > 2*s.milestone.spent
+}
+
+// milestone is how many features were shown after how much work.
+type milestone struct{ spent, shown int }
 
 func (t *tester) aim(wanted func(edge int32) bool) {
 	for i, branch := range t.code.Branches {

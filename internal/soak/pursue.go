@@ -9,7 +9,10 @@ import (
 	"github.com/irqcheck/irqcheck/internal/soak/rig"
 )
 
-// Pursue returns what there is for each of some candidates, or nil. First it spends about so much work on each of
+// mostFunded is how many goals of a pursuit get work before one has been shown.
+const mostFunded = 4
+
+// Pursue returns what there is for each of some candidates, or nil. First it spends up to so much work on each of
 // the pursued that exploring has not found. It leaves the soak as it was, and is safe for concurrent use.
 func (s *Soak) Pursue(ctx context.Context, candidates, pursued []*flow.Candidate, work int) []*Find {
 	var goals []*goal
@@ -21,8 +24,8 @@ func (s *Soak) Pursue(ctx context.Context, candidates, pursued []*flow.Candidate
 		known = slices.Clone(known)
 		t := s.testers.Get().(*tester)
 		defer s.testers.Put(t)
-		t.begin(known, work*len(open), uint64(open[0].shown))
-		t.newPursuit(open).run(ctx)
+		t.begin(known, work*min(len(open), mostFunded), uint64(open[0].shown))
+		t.newPursuit(open).run(ctx, work)
 	}
 	finds := make([]*Find, len(candidates))
 	for i, c := range candidates {
@@ -124,7 +127,8 @@ func (p *pursuit) station(e *entry, isIn func(feature) bool) {
 	}
 }
 
-func (p *pursuit) run(ctx context.Context) {
+// run goes on until the fuel is gone. Each success earns some more.
+func (p *pursuit) run(ctx context.Context, reward int) {
 	for ; p.fuel > 0 && len(p.open) > 0 && ctx.Err() == nil; p.fuel -= overhead {
 		if p.pursue(oneOf(p.open, p.dice)); len(p.found) == 0 {
 			continue
@@ -132,7 +136,11 @@ func (p *pursuit) run(ctx context.Context) {
 		for _, e := range p.found {
 			p.known.admit(e)
 		}
-		p.fresh, p.found, p.open = append(p.fresh, p.found...), nil, ripe(p.open, p.known)
+		open := ripe(p.open, p.known)
+		if len(open) < len(p.open) {
+			p.fuel += reward
+		}
+		p.fresh, p.found, p.open = append(p.fresh, p.found...), nil, open
 		clear(p.doers)
 	}
 }

@@ -35,6 +35,7 @@ type Soak struct {
 	dice      *rand.Rand
 	// epochs counts the plans so far, and spent their work.
 	epochs, spent int
+	milestone     milestone
 }
 
 // New returns a soak for some candidates, or nil if the program has too much memory.

@@ -43,7 +43,7 @@ type actor struct {
 	context    ir.ObjectID
 }
 
-const mostFrames = 200
+const mostFrames, workOfParking = 200, 100
 
 // occupy frees the registers of a function for a call, and vacate gives them back to the call before.
 func (r *Rig) occupy(f *routine) {
@@ -143,7 +143,7 @@ func (r *Rig) park() *parked {
 		p.regs = append(p.regs, r.regs[f.from:f.to]...)
 		r.vacate(f.routine)
 	}
-	r.stack, r.work = stack{r.frames[:0], r.locals[:0], 0}, r.work+len(p.regs)/4
+	r.stack, r.work = stack{r.frames[:0], r.locals[:0], 0}, r.work+workOfParking+len(p.regs)/2
 	return p
 }
 
