@@ -80,6 +80,9 @@ func (s *searcher) efforts() []effort {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}
+		if e.method == encoding && s.affords(firstSoak.price) {
+			e.price += firstSoak.price
+		}
 		return !s.affords(e.price) || s.Brisk && e.price*time.Duration(len(s.Load)) > briskTime
 	})
 }

@@ -67,7 +67,7 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 
 // isStale reports whether a quarter of some work is done, and the latter half of it has added next to nothing.
 func (s *Soak) isStale(work int) bool {
-	const growth = 50 // one part in so many
+	const growth, leastWork = 50, 100_000_000 // one part in so many
 	shown := 0
 	for _, r := range s.corpus {
 		if r.best != nil {
@@ -77,7 +77,7 @@ func (s *Soak) isStale(work int) bool {
 	if shown > s.milestone.shown+s.milestone.shown/growth {
 		s.milestone = milestone{s.spent, shown}
 	}
-	return s.spent > work/4 && s.spent > 2*s.milestone.spent
+	return s.spent > max(work/4, leastWork) && s.spent > 2*s.milestone.spent
 }
 
 // milestone is how many features were shown after how much work.
