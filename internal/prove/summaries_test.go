@@ -103,6 +103,22 @@ func TestSummariesLetAnotherTaskDoAnyOfItsWrites(t *testing.T) {
 	}
 }
 
+func TestSummariesKnowWhichWriteIsFirst(t *testing.T) {
+	const text = `//! isr = ["isr:1:1"]
+//! irqs-at-start = "off"
+		volatile char x, seen, mode; void enable_isr(int); int rand(void);
+		void isr(void) { seen = x; }
+		int main(void) { mode = rand() & 3; if (mode & 1) x = 1; if (!(mode & EITHER(1, 2))) x = 3;
+			enable_isr(1); x = 2; }`
+	for side, happens := range map[string]int{"safe": 0, "broken": 1} {
+		facts := twin(t, text, side)
+		i := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Key.Kind == race.Order && c.Refuted == "" })
+		require.GreaterOrEqual(t, i, 0, side)
+		assert.Equal(t, happens, happening(t, facts, race.Order), side)
+		assert.Equal(t, happens == 0, New(facts).Summarise(t.Context(), facts.Candidates[i], summary.Utmost) != "", side)
+	}
+}
+
 func TestNoSummaryOnceCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -23,7 +23,7 @@ const (
 	lastIntrusion
 	intruder // the context
 	lastSite
-	// progress has a bit for the victim's first access, and one for each intrusion since.
+	// progress has a bit for the victim's first access, which in a race.Order is reset, and one for each intrusion since.
 	progress
 )
 
@@ -61,10 +61,10 @@ func (m *monitor) mayEnd(site ir.SiteID) bool {
 
 // sides is the number of bytes in the race, and of the intrusions.
 func (m *monitor) sides() int {
-	if m.kind == race.AccessOrder {
-		return 1
+	if m.kind == race.MultiVariable {
+		return 2
 	}
-	return 2
+	return 1
 }
 
 func (p *pass) widthOf(of part) int {

@@ -6,6 +6,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -80,7 +81,7 @@ func (p *pass) watchAccesses() (near [foci][]*operation) {
 				p.watched[cast{o, true}], near[intrusions] = true, append(near[intrusions], o)
 				p.markRival(o)
 			}
-			if o.in.context != p.victim {
+			if o.in.context != p.victim || p.kind == race.Order && o.Op == ir.Load {
 				continue
 			}
 			p.watched[cast{o, false}] = true

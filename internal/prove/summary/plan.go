@@ -110,6 +110,9 @@ func (p *pass) exportsTo(l *plan, call *operation) bool {
 	})
 }
 
+// smallFunction is the most blocks that one may have for its local variables to be kept.
+const smallFunction = 32
+
 // chooseTests picks the branches on what is kept for other reasons, and those that count the turns of a loop which changes it.
 func (p *pass) chooseTests(l *plan, steering []*origins) {
 	computed, loops, params := map[*ir.Instr]bool{}, map[*ir.Loop]bool{}, map[ir.Reg]bool{}
@@ -128,7 +131,7 @@ func (p *pass) chooseTests(l *plan, steering []*origins) {
 		block := l.Blocks[i]
 		from, loop := p.originsOf(block.Terminator(), 0), block.Loop
 		leaves := loop != nil && loops[loop] && loop.Contains(block.Succs[0]) != loop.Contains(block.Succs[1])
-		l.tests[i] = p.isInformed(l, from) || from.isLocal() && (leaves || p.locals && !from.counts) ||
+		l.tests[i] = p.isInformed(l, from) || from.isLocal() && (leaves || p.locals && len(l.Blocks) <= smallFunction && !from.counts) ||
 			slices.ContainsFunc(from.computations, func(instr *ir.Instr) bool { return computed[instr] }) ||
 			slices.ContainsFunc(from.params, func(param ir.Reg) bool { return params[param] })
 	}

@@ -71,8 +71,17 @@ func questionsOf(facts *flow.Facts) map[subject]*question {
 	return questions
 }
 
+func isWatched(kind race.Kind) bool {
+	return kind == race.AccessOrder || kind == race.MultiVariable || kind == race.Order
+}
+
 func isSuitable(facts *flow.Facts, c *flow.Candidate) bool {
-	if c.Key.Kind != race.AccessOrder && c.Key.Kind != race.MultiVariable || c.Refuted != "" || c.Incomplete != "" {
+	if !isWatched(c.Key.Kind) || c.Refuted != "" || c.Incomplete != "" {
+		return false
+	}
+	// What comes before a first write is known only for the entry function.
+	if c.Key.Kind == race.Order && (facts.Program.Sites[c.Key.Sites[0]].Action != ir.Reads ||
+		slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Victim != facts.Contexts[0] })) {
 		return false
 	}
 	spans := spansOf(c)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -77,7 +78,11 @@ func (p *pass) rootsOf(context int, intruding bool) (plans []*plan) {
 
 // start returns the states in which the victim begins.
 func (p *pass) start() bdd.Node {
-	start := p.hasBits(p.progress(bdd.Now), ^uint64(0), 0)
+	var begun uint64
+	if p.kind == race.Order {
+		begun = 1
+	}
+	start := p.hasBits(p.progress(bdd.Now), ^begun, begun)
 	if p.victim.Handler != nil {
 		return p.And(start, p.admits(p.victim.Handler))
 	}

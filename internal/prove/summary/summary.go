@@ -1,5 +1,5 @@
 // Package summary refutes races that flags, masks and loops rule out across a whole program. An open
-// [flow.Candidate] of kind access-order or multi-variable goes in; out comes whether it happens in no execution.
+// [flow.Candidate] of kind access-order, multi-variable or order goes in; out comes whether it happens in no execution.
 //
 // Candidates on the same memory are one question (question.go). Each attempt at it (attempt.go) keeps a few bits of the flags
 // that lie nearest to their accesses (flags.go), and of the registers that lead to and from those or to the addresses (plan.go).
@@ -71,7 +71,7 @@ type answer struct {
 
 // refutation returns the first answer that refutes a subject, or nil.
 func (p *Prover) refutation(ctx context.Context, s subject, deepest Depth) *answer {
-	if s.key.Kind != race.AccessOrder && s.key.Kind != race.MultiVariable || p.program() == nil || p.questions()[s] == nil {
+	if !isWatched(s.key.Kind) || p.program() == nil || p.questions()[s] == nil {
 		return nil
 	}
 	q := p.questions()[s]
