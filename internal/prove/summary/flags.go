@@ -23,7 +23,7 @@ const (
 	intrusions  focus = iota
 	ends              // the victim's accesses in the candidates
 	interveners       // its other accesses
-	pointers          // the data, not the tests, behind the addresses of both
+	pointers          // the variables, not the tests, behind the victim's addresses
 	openings          // of the intruders' gates
 	foci
 )

@@ -141,7 +141,7 @@ func (p *pass) hitOf(o *operation, intruding bool, at aim, side int) hit {
 	}
 	size, before, after := int64(o.Size), int64(o.Before), int64(o.After)
 	offsets := p.offsetsOf(o.address.Parts[own])
-	width := p.addressWidth(o)
+	width, others := p.addressWidth(o), strays(o.address, own)
 	least, most := offsets.Bounds()
 	for offset := max(span.From-size-after+1, int64(min(least, math.MaxInt64))); offset < span.To+before && uint64(offset) <= most && !p.hasToStop(); offset++ {
 		if !offsets.Has(uint64(offset)) {
@@ -150,9 +150,9 @@ func (p *pass) hitOf(o *operation, intruding bool, at aim, side int) hit {
 		bits := (p.Program.Objects[span.Object].Address + uint64(offset)) & ir.Mask(width)
 		there := at(bits)
 		piece := p.And(there, p.liesIn(side, offset, offset+size))
-		if h.may = p.Or(h.may, piece); !intruding && offset >= before && offset+size+after <= p.Lasting(span.Object) && !slices.ContainsFunc(strays(o.address, own), func(n value.Number) bool {
-			return n.Resize(width).Has(bits)
-		}) {
+		inside := offset >= before && offset+size+after <= p.Lasting(span.Object)
+		mayStray := slices.ContainsFunc(others, func(n value.Number) bool { return n.Resize(width).Has(bits) })
+		if h.may = p.Or(h.may, piece); !intruding && inside && !mayStray {
 			h.must, h.covers = p.Or(h.must, piece), p.Or(h.covers, p.And(there, p.liesIn(side, offset-before, offset+size+after)))
 		}
 	}

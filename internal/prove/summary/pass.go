@@ -54,7 +54,8 @@ type contact struct {
 func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
 	p := &pass{
 		program: x, Store: bdd.New(a.workFor(len(open))), monitor: newMonitor(q.topic, open), attempt: a,
-		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, widths: map[*operation]int{}, chores: map[*flow.Context][]*operation{}, matters: map[role]bool{}, plans: map[role]*plan{},
+		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, widths: map[*operation]int{},
+		chores: map[*flow.Context][]*operation{}, matters: map[role]bool{}, plans: map[role]*plan{},
 		variables: newVariables(), solver: newSolver(),
 	}
 	p.flags = x.chooseFlags(p.watchAccesses(), a)

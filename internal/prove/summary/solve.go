@@ -118,7 +118,7 @@ func (p *pass) settle(plans []*plan) {
 		}
 	}
 	for _, l := range p.plans {
-		l.final = l.final || l.outcome.round == p.round
+		l.final = l.final || l.round == p.round
 	}
 }
 
@@ -126,12 +126,12 @@ func (p *pass) solve(l *plan) {
 	if l.final {
 		return
 	}
-	if l.outcome.round == p.round {
+	if l.round == p.round {
 		p.circular = true
 		return
 	}
 	outer, before := p.circular, l.outcome
-	l.outcome.round, p.circular = p.round, false
+	l.round, p.circular = p.round, false
 	returned, found := p.explore(l)
 	l.summary, l.found = p.Or(l.summary, p.fromOutside(returned)), p.Or(l.found, p.fromOutside(found))
 	p.grown = p.grown || l.summary != before.summary || l.found != before.found
