@@ -159,6 +159,10 @@ func (k *Walker) scout(plan Plan, starts []start) *guide {
 			w.follow(k.latest[last])
 		}
 		return w.run()
+	}) || starts[0].isReset() && plan.Lead != nil && k.fromEach(plan, starts, func(w *walk) bool {
+		// Nothing can be assumed from reset, so the way that the prover has left open may be the only one.
+		w.pending, w.guide = 0, newGuide(*plan.Lead)
+		return w.run()
 	}) {
 		known.guide, k.lost = k.spare.trodden(), 0
 		if old := k.latest[last]; old == nil || old.length < known.guide.length {
