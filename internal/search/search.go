@@ -104,7 +104,11 @@ func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate
 			limits.Hopeful = true
 			s.hopeful = seqz.NewLibrary(ctx, facts, s.unroller, limits)
 		}
-		for _, effort := range s.efforts() {
+		efforts := s.efforts()
+		if !slices.ContainsFunc(efforts, func(e effort) bool { return e.method == encoding }) {
+			s.library = seqz.NewLibrary(ctx, facts, s.unroller, s.limits(forksFromReset(facts))) // to be rid of the code that was too long
+		}
+		for _, effort := range efforts {
 			s.pass(ctx, groups, effort)
 		}
 	}

@@ -122,5 +122,3 @@ func (c corpus) holder(f feature, dice *rand.Rand) *entry {
 	}
 	return c[f].best
 }
-
-func oneOf[T any](options []T, dice *rand.Rand) T { return options[dice.IntN(len(options))] }

@@ -176,3 +176,10 @@ func (t *targets) addHalves(g *goal) {
 	}
 	g.armed = g.first.armed[g.between[0].id]
 }
+
+func (g *goal) left() feature {
+	if g.first == nil {
+		return 0
+	}
+	return g.first.left
+}

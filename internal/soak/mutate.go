@@ -6,87 +6,15 @@ import (
 	"github.com/irqcheck/irqcheck/internal/soak/rig"
 )
 
-// Scripts are shared, so a change makes a new one, with a copy of the part that it changes.
-
-const (
-	mostSteps, mostTraps = 48, 6
-	usualRounds          = 24
-	usualPatience        = 40_000
-)
-
-func parts(s *rig.Script) int { return len(s.Steps) + len(s.Traps) + len(s.Settings) }
-
-func removed[T any](list []T, from, to int) []T { return slices.Concat(list[:from], list[to:]) }
-
-func inserted[T any](list []T, at int, more ...T) []T {
-	return slices.Concat(list[:at], more, list[at:])
-}
-
-func without(script *rig.Script, part int) *rig.Script {
-	s := *script
-	switch trap, setting := part-len(s.Steps), part-len(s.Steps)-len(s.Traps); {
-	case trap < 0:
-		s.Steps = removed(s.Steps, part, part+1)
-	case setting < 0:
-		s.Traps = removed(s.Traps, trap, trap+1)
-	default:
-		s.Settings = removed(s.Settings, setting, setting+1)
-	}
-	return &s
-}
-
-// flipped returns a script in which one input has another value. That is for once, or else for all that its stimulus brings, or for ever.
-func flipped(script *rig.Script, flip rig.Flip, once bool) *rig.Script {
-	s := *script
-	s.Settings = slices.DeleteFunc(slices.Clone(s.Settings), func(old rig.Setting) bool { return old.Instr == flip.Instr && old.Count == flip.Count })
-	if background := flip.Cue - len(s.Steps); background >= 0 && background < len(s.Background) && !once {
-		// What brings data is a step, so that it can be edited.
-		step := rig.Stimulus{Actor: s.Background[background].Actor, Levels: []rig.Level{flip.Level}}
-		s.Steps, s.Background = inserted(s.Steps, len(s.Steps), step), removed(s.Background, background, background+1)
-		return &s
-	}
-	if flip.Cue < 0 || once {
-		s.Settings = append(s.Settings, rig.Setting{Level: flip.Level, Count: flip.Count, Lasts: !once})
-		return &s
-	}
-	s.Steps, s.Background, s.Traps = slices.Clone(s.Steps), slices.Clone(s.Background), slices.Clone(s.Traps)
-	step := s.Cue(flip.Cue)
-	step.Levels = rig.With(step.Levels, flip.Level)
-	return &s
-}
-
 func (t *tester) eitherWay(script *rig.Script, flip rig.Flip) *rig.Script {
 	return flipped(script, flip, t.dice.IntN(2) == 0 && (flip.Cue < 0 || flip.Again))
-}
-
-// following returns a short script in which one handler arrives after another script.
-func following(s *rig.Script, actor int) *rig.Script {
-	const fewRounds = 4
-	return &rig.Script{Steps: []rig.Stimulus{{Actor: actor}}, Steady: s.Lasting(), Background: s.Background, Rounds: fewRounds, Patience: usualPatience}
-}
-
-// joined returns a script with the steps of another ahead of its own.
-func joined(before, script *rig.Script) *rig.Script {
-	s := *script
-	s.Steps = slices.Concat(before.Steps, s.Steps)
-	return &s
-}
-
-// lengthened returns scripts in which a digit comes twice, without and with a point between.
-func lengthened(script *rig.Script, digit rig.Reading) []*rig.Script {
-	twice, step := *script, script.Steps[digit.Cue]
-	twice.Steps = inserted(script.Steps, digit.Cue, step)
-	point := twice
-	point.Steps = inserted(twice.Steps, digit.Cue, step)
-	digit.Cue, digit.Bits = digit.Cue+1, digit.Bits&^0xff|'.'
-	return []*rig.Script{&twice, flipped(&point, rig.Flip{Reading: digit}, false)}
 }
 
 // fresh returns a script of one stimulus, to follow an entry.
 func (t *tester) stimulated(after *entry) *rig.Script {
 	s := &rig.Script{Steady: after.script.Lasting(), Background: after.script.Background, Rounds: usualRounds, Patience: usualPatience}
 	if stimulus := t.stimulus(after); t.dice.IntN(4) == 0 {
-		s.Background = toggled(s.Background, stimulus)
+		s.Background = toggled(s.Background, stimulus.Actor)
 	} else {
 		s.Steps = []rig.Stimulus{stimulus}
 	}
@@ -113,21 +41,6 @@ func (t *tester) borrowed(from, after *entry) *rig.Script {
 		}
 	}
 	return &s
-}
-
-// merged returns some levels, with others in the place of those of the same inputs.
-func merged(levels, others []rig.Level) []rig.Level {
-	for _, level := range others {
-		levels = rig.With(levels, level)
-	}
-	return levels
-}
-
-func toggled(background []rig.Stimulus, s rig.Stimulus) []rig.Stimulus {
-	if i := slices.IndexFunc(background, func(old rig.Stimulus) bool { return old.Actor == s.Actor }); i >= 0 {
-		return removed(background, i, i+1)
-	}
-	return append(slices.Clip(background), rig.Stimulus{Actor: s.Actor})
 }
 
 // stimulus returns one that some script has, or a bare one.
@@ -168,7 +81,7 @@ func (t *tester) mutated(e *entry, s rig.Script) *rig.Script {
 	}
 	for range changes {
 		if len(s.Steps) > 0 && t.dice.IntN(3) > 0 {
-			s.Steps = t.edited(s.Steps)
+			t.edit(&s)
 		} else {
 			t.retime(&s, e)
 		}
@@ -176,62 +89,50 @@ func (t *tester) mutated(e *entry, s rig.Script) *rig.Script {
 	return &s
 }
 
-func (t *tester) edited(steps []rig.Stimulus) []rig.Stimulus {
-	at, gap := t.dice.IntN(len(steps)), t.dice.IntN(len(steps)+1)
+// numbered returns a script with a digit before its last step.
+func (t *tester) numbered(script *rig.Script) *rig.Script {
+	s, end := *script, len(script.Steps)-1
+	s.Steps = inserted(s.Steps, end, t.typed(s.Steps[end], digits))
+	return &s
+}
+
+func (t *tester) edit(s *rig.Script) {
+	steps, other := s.Steps, oneOf(t.entries, t.dice).script.Steps
+	at, gap, grows := t.dice.IntN(len(steps)), t.dice.IntN(len(steps)+1), len(steps) < mostSteps
 	if t.dice.IntN(3) == 0 {
 		gap = len(steps) - 1 // the last often ends a command
 	}
-	other := oneOf(t.entries, t.dice).script.Steps
-	switch choice := t.dice.IntN(12); {
-	case choice < 1 || len(steps) > mostSteps:
-		return removed(steps, at, min(len(steps), at+1+t.dice.IntN(3)))
-	case choice < 3:
-		return inserted(removed(steps, at, at+1), at, t.retyped(steps[at]))
-	case choice < 6 || len(other) == 0:
-		return inserted(steps, gap, t.retyped(steps[at]))
-	case choice < 10:
-		from := t.dice.IntN(len(other)) * t.dice.IntN(2)
-		return inserted(steps, gap, other[from:from+1+t.dice.IntN(min(4, len(other)-from))]...)
-	case choice < 11:
-		return inserted(steps, len(steps)*t.dice.IntN(2), other...)
-	default:
-		repeated := steps[at]
-		repeated.Again = t.few(256)
-		return inserted(removed(steps, at, at+1), at, repeated)
-	}
+	put := func(step rig.Stimulus) { s.Steps = inserted(removed(steps, at, at+1), at, step) }
+	t.choose(
+		tactic{1, true, func() { s.Steps = removed(steps, at, min(len(steps), at+1+t.dice.IntN(3))) }},
+		tactic{2, true, func() { put(t.retyped(steps[at])) }},
+		tactic{1, true, func() { put(rig.Stimulus{Actor: steps[at].Actor, Levels: steps[at].Levels, Again: t.few(mostAgain)}) }},
+		tactic{4, grows, func() { s.Steps = inserted(steps, gap, t.retyped(steps[at])) }},
+		tactic{1, grows && len(other) > 0, func() { s.Steps = inserted(steps, len(steps)*t.dice.IntN(2), other...) }},
+		tactic{5, grows && len(other) > 0, func() {
+			from := t.dice.IntN(len(other)) * t.dice.IntN(2)
+			s.Steps = inserted(steps, gap, other[from:from+1+t.dice.IntN(min(4, len(other)-from))]...)
+		}},
+	)
 }
 
-// few returns a number below a power of two, with each number of digits as likely as another.
-func (t *tester) few(limit int) int {
-	for limit > 1 && t.dice.IntN(4) > 0 {
-		limit /= 2
-	}
-	return t.dice.IntN(limit)
-}
-
-// retime changes what comes when.
+// retime changes what comes when, or what stays.
 func (t *tester) retime(s *rig.Script, e *entry) {
-	switch choice := t.dice.IntN(13); {
-	case choice == 12:
-		t.drift(s)
-	case choice == 10 && len(s.Steady) > 0:
-		i := t.dice.IntN(len(s.Steady))
-		s.Steady = removed(s.Steady, i, i+1)
-	case choice >= 10:
-		s.Steady = merged(s.Steady, oneOf(t.entries, t.dice).script.Lasting())
-	case choice < 2:
-		s.Background, s.Rounds = toggled(s.Background, rig.Stimulus{Actor: t.dice.IntN(t.code.Actors(e.end))}), max(s.Rounds, usualRounds)
-	case choice < 4:
-		s.Rounds = t.few(256)
-	case choice < 6:
-		s.Steps = inserted(s.Steps, t.dice.IntN(len(s.Steps)+1), t.stimulus(e))
-	case choice < 7 && parts(s) > 0:
-		*s = *without(s, t.dice.IntN(parts(s)))
-	default:
-		if place := t.placeIn(e); place != nil {
-			t.addTrap(s, place, t.stimulus(e), t.dice.IntN(2) == 0)
-		}
-	}
+	t.choose(
+		tactic{2, true, func() {
+			s.Background, s.Rounds = toggled(s.Background, t.dice.IntN(t.code.Actors(e.end))), max(s.Rounds, usualRounds)
+		}},
+		tactic{2, len(s.Background) > 0, func() { s.Rounds = t.few(mostAgain) }},
+		tactic{2, true, func() { s.Steps = inserted(s.Steps, t.dice.IntN(len(s.Steps)+1), t.stimulus(e)) }},
+		tactic{1, parts(s) > 0, func() { *s = *without(s, t.dice.IntN(parts(s))) }},
+		tactic{3, true, func() { t.addTrap(s, t.placeIn(e), t.stimulus(e), t.dice.IntN(2) == 0) }},
+		tactic{1, true, func() { s.Steady = merged(s.Steady, oneOf(t.entries, t.dice).script.Lasting()) }},
+		tactic{1, true, func() { t.drift(s) }},
+		tactic{1, len(s.Steady) > 0, func() {
+			i := t.dice.IntN(len(s.Steady))
+			s.Steady = removed(s.Steady, i, i+1)
+		}},
+	)
 }
 
 // drift sets one of the lasting levels of a script moving, or stops it.
@@ -255,7 +156,7 @@ func (t *tester) placeIn(e *entry) *site {
 }
 
 func (t *tester) addTrap(s *rig.Script, place *site, stimulus rig.Stimulus, after bool) {
-	if len(place.instrs) == 0 {
+	if place == nil || len(place.instrs) == 0 {
 		return
 	}
 	instr := oneOf(place.instrs, t.dice)

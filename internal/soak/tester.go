@@ -67,38 +67,6 @@ func (t *tester) entryOf(run trial) *entry {
 	}
 }
 
-// gain is what a run is the best at so far.
-type gain struct {
-	features []feature
-	misses   []rig.Miss
-}
-
-func (t *tester) gainOf(run trial) (g gain) {
-	price := run.cost.price()
-	for _, f := range t.features {
-		if price >= t.known[f].bar || t.relevant != nil && !t.relevant[f] {
-			continue
-		}
-		if bar, lowered := t.bars[f]; !lowered || price < bar {
-			g.features = append(g.features, f)
-		}
-	}
-	for _, miss := range run.Misses {
-		if t.relevant != nil || !t.wants(miss, run.mode) || t.has[featureOf(miss.Edge)] {
-			continue
-		}
-		if distance, shortened := t.distances[miss.Edge]; !shortened || miss.Distance < distance {
-			g.misses = append(g.misses, miss)
-		}
-	}
-	return g
-}
-
-func (t *tester) isNew(f feature) bool {
-	_, lowered := t.bars[f]
-	return !t.known.shows(f) && !lowered
-}
-
 // try plays a script, and keeps it if it gains anything. One that runs over its limit goes on only if it has shown something new.
 func (t *tester) try(from *entry, script *rig.Script, limit int) {
 	run := t.play(from, script, limit)
@@ -121,61 +89,6 @@ func (t *tester) pass(from *entry, script *rig.Script, limit int) *entry {
 	e := t.entryOf(run)
 	if t.judge(run); e.halted {
 		return nil
-	}
-	return e
-}
-
-func (t *tester) judge(run trial) {
-	g := t.gainOf(run)
-	if len(g.features)+len(g.misses) == 0 {
-		return
-	}
-	e := t.trimmed(t.entryOf(run), g)
-	for _, f := range g.features {
-		t.bars[f] = e.price() * bargain
-	}
-	for _, miss := range g.misses {
-		t.distances[miss.Edge] = miss.Distance
-	}
-	e.misses, t.found = g.misses, append(t.found, e)
-}
-
-// trimmed returns an entry without the parts of its script that its gain does not need.
-func (t *tester) trimmed(e *entry, g gain) *entry {
-	const mostWork = 400_000
-	floor := t.fuel - mostWork
-	replace := func(from *entry, script *rig.Script, work int) bool {
-		limit := min(longestScript, work+work/4)
-		if t.fuel-work < floor {
-			return false
-		}
-		run := t.play(from, script, limit)
-		if run.Work > limit || run.Halted != e.halted || len(g.misses) > 0 && run.mode != e.mode || run.cost.assumed && !e.assumed ||
-			slices.ContainsFunc(g.features, func(f feature) bool { return !t.has[f] }) ||
-			slices.ContainsFunc(g.misses, func(m rig.Miss) bool { return !slices.Contains(run.Misses, m) }) {
-			return false
-		}
-		e = t.entryOf(run)
-		return true
-	}
-	for e.parent.parent != nil && replace(e.parent.parent, e.script, e.work) {
-	}
-	for i := len(e.script.Traps) - 1; i >= 0; i-- {
-		s := *e.script
-		s.Steps, s.Traps = inserted(s.Steps, len(s.Steps), s.Traps[i].Stimulus), removed(s.Traps, i, i+1)
-		replace(e.parent, &s, e.work+1000)
-	}
-	for i := len(e.script.Background) - 1; i >= 0 && e.work > 2000; i-- {
-		s := *e.script
-		s.Background = removed(s.Background, i, i+1)
-		replace(e.parent, &s, e.work*2/3)
-	}
-	// A script that needs the steps of the one before is of more use with them.
-	if before := e.parent; len(e.script.Steps) > 0 && before.script != nil && len(before.script.Steps) > 0 && before.work < 10_000 {
-		replace(before.parent, joined(before.script, e.script), before.work+e.work)
-	}
-	for part := parts(e.script) - 1; part >= 0; part-- {
-		replace(e.parent, without(e.script, part), e.work)
 	}
 	return e
 }

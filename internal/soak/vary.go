@@ -47,25 +47,17 @@ func (t *tester) flip(e *entry, script *rig.Script, all bool) rig.Study {
 
 // vary changes the script of an entry, or adds one to it.
 func (t *tester) vary(e *entry) {
-	switch choice := t.dice.IntN(22); {
-	case choice == 21 && !e.halted:
-		t.nudge(e)
-	case choice == 20 && !e.halted:
-		t.repeat(e, e)
-	case choice < 12 || e.halted:
-		t.try(e.parent, t.mutated(e, *e.script), limitFor(e))
-	case choice < 13 && e.unfinished:
-		t.try(e, t.continued(e.script), longestScript)
-	case choice < 13 && e.parent.script != nil:
-		t.try(e.parent.parent, t.mutated(e, *joined(e.parent.script, e.script)), limitFor(e))
-	case choice < 15:
-		t.try(e, t.stimulated(e), limitFor(e))
-	case choice < 17:
-		t.try(oneOf(t.entries, t.dice).resumable(), e.script, limitFor(e))
-	default:
-		other := oneOf(t.entries, t.dice)
-		t.try(e, t.borrowed(other, e), limitFor(other))
-	}
+	other := oneOf(t.entries, t.dice)
+	t.choose(
+		tactic{12, true, func() { t.try(e.parent, t.mutated(e, *e.script), limitFor(e)) }},
+		tactic{1, e.parent.script != nil, func() { t.try(e.parent.parent, t.mutated(e, *joined(e.parent.script, e.script)), limitFor(e)) }},
+		tactic{2, true, func() { t.try(other.resumable(), e.script, limitFor(e)) }},
+		tactic{3, !e.halted, func() { t.try(e, t.borrowed(other, e), limitFor(other)) }},
+		tactic{2, !e.halted, func() { t.try(e, t.stimulated(e), limitFor(e)) }},
+		tactic{1, !e.halted && e.unfinished, func() { t.try(e, t.continued(e.script), longestScript) }},
+		tactic{1, !e.halted, func() { t.nudge(e) }},
+		tactic{1, !e.halted, func() { t.repeat(e) }},
+	)
 }
 
 // nudge gives the program one more stimulus, and tries a few ways in which it may react.
@@ -107,18 +99,19 @@ func (t *tester) steer(e *entry, edges []feature) {
 }
 
 // repeat plays the script of an entry a few times over, as it takes to go round a ring buffer.
-func (t *tester) repeat(from, e *entry) {
-	script := t.borrowed(e, from)
+func (t *tester) repeat(e *entry) {
+	const mostTimes = 8
+	from, script := e.resumable(), t.borrowed(e, e)
 	if t.dice.IntN(2) == 0 {
 		t.drift(script)
 	}
-	if t.dice.IntN(2) == 0 && len(script.Steps) < mostSteps/4 {
-		script.Steps = slices.Repeat(script.Steps, 2+t.dice.IntN(7))
+	if times := 1 + t.dice.IntN(mostTimes); t.dice.IntN(2) == 0 && len(script.Steps) < mostSteps/4 {
+		script.Steps = slices.Repeat(script.Steps, times)
 		t.try(from, script, 4*limitFor(e))
-		return
-	}
-	for range 1 + t.dice.IntN(8) {
-		from = t.pass(from, script, limitFor(e))
+	} else {
+		for range times {
+			from = t.pass(from, script, limitFor(e))
+		}
 	}
 }
 
@@ -132,25 +125,21 @@ func (t *tester) precede(e *entry, causes []feature) {
 	if t.dice.IntN(2) == 0 {
 		first = t.mutated(cause, *first)
 	}
-	var from *entry
-	switch choice := t.dice.IntN(8); {
-	case choice < 2:
-		mixed := t.borrowed(cause, e)
-		mixed.Traps, mixed.Rounds = slices.Concat(e.script.Traps, mixed.Traps[:min(len(mixed.Traps), 2)]), e.script.Rounds
-		t.try(cause.parent, mixed, limitFor(e)+cause.work)
-	case choice < 4 && len(first.Steps) > 0:
-		// Within one script, a study can tell which input would have to change.
-		if end := len(first.Steps) - 1; t.dice.IntN(2) == 0 {
-			numbered := *first
-			numbered.Steps, first = inserted(first.Steps, end, t.typed(first.Steps[end], digits)), &numbered
+	goOn := func(from *entry) {
+		if from = t.follow(from, chain[:len(chain)-1]); from != nil {
+			t.try(from, e.script, limitFor(e))
 		}
-		t.flip(e, joined(first, e.script), false)
-	case choice < 5:
-		from = cause.resumable()
-	default:
-		from = t.pass(chain[0].parent, first, limitFor(cause))
 	}
-	if from = t.follow(from, chain[:len(chain)-1]); from != nil {
-		t.try(from, e.script, limitFor(e))
-	}
+	t.choose(
+		tactic{3, true, func() { goOn(t.pass(chain[0].parent, first, limitFor(cause))) }},
+		tactic{1, true, func() { goOn(cause.resumable()) }},
+		// Within one script, a study can tell which input would have to change.
+		tactic{1, len(first.Steps) > 0, func() { t.flip(e, joined(first, e.script), false) }},
+		tactic{1, len(first.Steps) > 0, func() { t.flip(e, joined(t.numbered(first), e.script), false) }},
+		tactic{2, true, func() {
+			mixed := t.borrowed(cause, e)
+			mixed.Traps, mixed.Rounds = slices.Concat(e.script.Traps, mixed.Traps[:min(len(mixed.Traps), 2)]), e.script.Rounds
+			t.try(cause.parent, mixed, limitFor(e)+cause.work)
+		}},
+	)
 }

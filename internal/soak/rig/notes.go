@@ -76,7 +76,7 @@ func (r *Rig) Note(at Slot, site ir.SiteID, distinct bool) {
 	notes.list = append(notes.list, moved)
 }
 
-// Slots returns where some bytes lie, or for a heap object those of its latest instance. The device has none.
+// Slots returns where some bytes lie, or for a heap object those of its latest instance. Of the device, it gives at most a page.
 func (r *Rig) Slots(span ir.Span) (from, to Slot) {
 	if span.Object == ir.Device {
 		from = r.devices[uint64(span.From)/pageSize]

@@ -61,7 +61,7 @@ type state struct {
 	extras  []instance
 	devices map[uint64]slot
 	assumed bool
-	drifts int64
+	drifts  int64
 
 	// digest sums up memory, and stimuli counts the reasons to look at a loop again.
 	digest, stimuli uint64
@@ -114,7 +114,7 @@ func (r *Rig) load() {
 }
 
 // Pages returns the size of its memory, to which the cost of saving and restoring is proportional.
-func (r *Rig) Pages() int { return len(r.pages) }
+func (r *Rig) Pages() int { return int(r.end / pageSize) }
 
 // Save returns the present state.
 func (r *Rig) Save() *Snapshot {

@@ -1,0 +1,95 @@
+package soak
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/soak/rig"
+)
+
+// Scripts are shared, so a change makes a new one, with a copy of the part that it changes.
+
+const (
+	mostSteps, mostTraps = 48, 6
+	mostAgain            = 256
+	usualRounds          = 24
+	usualPatience        = 40_000
+)
+
+func parts(s *rig.Script) int { return len(s.Steps) + len(s.Traps) + len(s.Settings) }
+
+func removed[T any](list []T, from, to int) []T { return slices.Concat(list[:from], list[to:]) }
+
+func inserted[T any](list []T, at int, more ...T) []T {
+	return slices.Concat(list[:at], more, list[at:])
+}
+
+func without(script *rig.Script, part int) *rig.Script {
+	s := *script
+	switch trap, setting := part-len(s.Steps), part-len(s.Steps)-len(s.Traps); {
+	case trap < 0:
+		s.Steps = removed(s.Steps, part, part+1)
+	case setting < 0:
+		s.Traps = removed(s.Traps, trap, trap+1)
+	default:
+		s.Settings = removed(s.Settings, setting, setting+1)
+	}
+	return &s
+}
+
+// flipped returns a script in which one input has another value. That is for once, or else for all that its stimulus brings, or for ever.
+func flipped(script *rig.Script, flip rig.Flip, once bool) *rig.Script {
+	s := *script
+	s.Settings = slices.DeleteFunc(slices.Clone(s.Settings), func(old rig.Setting) bool { return old.Instr == flip.Instr && old.Count == flip.Count })
+	if background := flip.Cue - len(s.Steps); background >= 0 && background < len(s.Background) && !once {
+		// What brings data is a step, so that it can be edited.
+		step := rig.Stimulus{Actor: s.Background[background].Actor, Levels: []rig.Level{flip.Level}}
+		s.Steps, s.Background = inserted(s.Steps, len(s.Steps), step), removed(s.Background, background, background+1)
+		return &s
+	}
+	if flip.Cue < 0 || once {
+		s.Settings = append(s.Settings, rig.Setting{Level: flip.Level, Count: flip.Count, Lasts: !once})
+		return &s
+	}
+	s.Steps, s.Background, s.Traps = slices.Clone(s.Steps), slices.Clone(s.Background), slices.Clone(s.Traps)
+	step := s.Cue(flip.Cue)
+	step.Levels = rig.With(step.Levels, flip.Level)
+	return &s
+}
+
+// following returns a short script in which one handler arrives after another script.
+func following(s *rig.Script, actor int) *rig.Script {
+	const fewRounds = 4
+	return &rig.Script{Steps: []rig.Stimulus{{Actor: actor}}, Steady: s.Lasting(), Background: s.Background, Rounds: fewRounds, Patience: usualPatience}
+}
+
+// joined returns a script with the steps of another ahead of its own.
+func joined(before, script *rig.Script) *rig.Script {
+	s := *script
+	s.Steps = slices.Concat(before.Steps, s.Steps)
+	return &s
+}
+
+// lengthened returns scripts in which a digit comes twice, without and with a point between.
+func lengthened(script *rig.Script, digit rig.Reading) []*rig.Script {
+	twice, step := *script, script.Steps[digit.Cue]
+	twice.Steps = inserted(script.Steps, digit.Cue, step)
+	point := twice
+	point.Steps = inserted(twice.Steps, digit.Cue, step)
+	digit.Cue, digit.Bits = digit.Cue+1, digit.Bits&^0xff|'.'
+	return []*rig.Script{&twice, flipped(&point, rig.Flip{Reading: digit}, false)}
+}
+
+// merged returns some levels, with others in the place of those of the same inputs.
+func merged(levels, others []rig.Level) []rig.Level {
+	for _, level := range others {
+		levels = rig.With(levels, level)
+	}
+	return levels
+}
+
+func toggled(background []rig.Stimulus, actor int) []rig.Stimulus {
+	if i := slices.IndexFunc(background, func(old rig.Stimulus) bool { return old.Actor == actor }); i >= 0 {
+		return removed(background, i, i+1)
+	}
+	return append(slices.Clip(background), rig.Stimulus{Actor: actor})
+}
