@@ -30,7 +30,11 @@ func ask(ctx context.Context, c Config, questions []question.Question, brisk boo
 	}
 	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
-	a, err := analyse(ctx, c, flow.Options{DataRaces: true})
+	options := flow.Options{DataRaces: true}
+	if len(questions) == 1 && len(questions[0].Places) == 1 && questions[0].Relation == question.Together {
+		options.Line = questions[0].Places[0].Line // every answer has an access there
+	}
+	a, err := analyse(ctx, c, options)
 	if err != nil {
 		return nil, nil, err
 	}

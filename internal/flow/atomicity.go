@@ -109,11 +109,18 @@ func overlapping(locations [][]*location, span ir.Span) []*location {
 
 // listPairsWith pairs a location with others, all of one object.
 func (l *lister) listPairsWith(x *location, others []*location) {
+	if len(others) == 0 || !l.isAskedFor(x.span.Object) && !l.isAskedFor(others[0].span.Object) {
+		return
+	}
 	for _, y := range others {
 		if !l.within(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object}, x, func() { l.listPairOfLocations(x, y) }) {
 			return
 		}
 	}
+}
+
+func (l *lister) isAskedFor(id ir.ObjectID) bool {
+	return l.options.Line == 0 || l.thorough || l.usage[id].onLine
 }
 
 // side is one of the two locations of a race.MultiVariable, as one victim sees it.

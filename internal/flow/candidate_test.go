@@ -222,3 +222,23 @@ func TestTooManyCandidatesAreOwnedUp(t *testing.T) {
 	require.NotEqual(t, -1, last)
 	require.Equal(t, "x has too many access-order candidates, and only the first 200 were checked", facts.Candidates[last].Incomplete)
 }
+
+func TestALineKeepsTheMultiVariableCandidatesOnIt(t *testing.T) {
+	loaded, err := platform.LoadText(t.Context(), oneHandler, "test.c", `struct { int x, y; } near, far;
+		void isr(void) { near.x = near.y = 1;
+			far.x = far.y = 1; }
+		int main(void) { return near.x + near.y + far.x + far.y; }`)
+	require.NoError(t, err)
+	for line, want := range map[int][]string{0: {"far", "near"}, 2: {"near"}, 3: {"far"}, 4: {"far", "near"}} {
+		facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{Line: line})
+		require.NoError(t, err)
+		var names []string
+		for _, c := range facts.Candidates {
+			if c.Key.Kind == race.MultiVariable && c.Key.Object == c.Key.Other {
+				names = append(names, loaded.Program.Objects[c.Key.Object].Name)
+			}
+		}
+		slices.Sort(names)
+		require.Equal(t, want, slices.Compact(names), "line %d", line)
+	}
+}

@@ -17,6 +17,8 @@ type Options struct {
 	DataRaces bool
 	// NoPruning leaves open the candidates that would be listed as refuted.
 	NoPruning bool
+	// Line, if not zero, leaves out race.MultiVariable on objects that no file accesses on a line of that number.
+	Line int
 
 	allowance int // if not zero, stands in for effort.allowance and makes the analysis coarse
 }

@@ -9,6 +9,7 @@ import (
 
 // usage is what is done to one object.
 type usage struct {
+	onLine        bool // it has an access on Options.Line
 	read, written touches
 	accesses      []*access // those that are not hidden
 	attempts      []*access // of a Heap object: the same, valid or not
