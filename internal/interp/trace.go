@@ -41,6 +41,9 @@ func (m *machine) record(a *activation, kind EventKind, instr *ir.Instr) *Event 
 	if m.sparse != nil {
 		e.Calls = a.calls()
 	}
+	if len(t.events) == cap(t.events) {
+		t.events = slices.Grow(t.events, 2*len(t.events)) // append would copy a long trace five times over
+	}
 	t.events = append(t.events, e)
 	return &t.events[len(t.events)-1]
 }
