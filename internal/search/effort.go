@@ -25,7 +25,7 @@ type effort struct {
 	slacks []int
 	// fuel is that of a walk, and states the limit on those of a route.
 	fuel, states int
-	// A soak explores for so much work for each candidate of the job, and pursues for so much each that is undecided.
+	// A soak explores for so much work in all, and pursues for so much each candidate that is undecided.
 	exploring, pursuing int
 	// upgrades is set if candidates that are already possible or bounded are looked for from reset again.
 	upgrades bool
@@ -48,6 +48,10 @@ const (
 	briskTime = 500 * time.Millisecond
 	// priceOfTasks is how many times more the light pass costs if there are any.
 	priceOfTasks = 5
+	// priceOfSoak is what the passes before one and its own pursuits take.
+	priceOfSoak = 15 * time.Millisecond
+	// A first soak does about so much work for each candidate, and a second at least so much for each that it pursues.
+	exploringEach, pursuingEach = 1_500_000, 4_000_000
 	// priceOfDoubt is that of following the routes of what a walk has found, too.
 	priceOfDoubt = 10 * time.Millisecond
 )
@@ -57,8 +61,6 @@ var (
 	moreWalks  = effort{method: walking, fuel: 20_000, states: 20_000, price: 2 * time.Millisecond}
 	longWalks  = effort{method: walking, fuel: 200_000, states: 200_000, price: time.Second}
 	light      = effort{method: encoding, steps: 2_000, terms: 60_000, gates: 15_000, query: briefQuery, misses: 2, paths: 2, slacks: []int{0}, price: 10 * time.Millisecond}
-	firstSoak  = effort{method: soaking, exploring: 800_000, upgrades: true, price: 15 * time.Millisecond}
-	moreSoak   = effort{method: soaking, exploring: 800_000, pursuing: 2_500_000, price: 15 * time.Millisecond}
 	heavy      = effort{
 		method: encoding, steps: 50_000, terms: 1_000_000, gates: 300_000, query: 3 * time.Second, misses: 4, paths: 8, slacks: []int{0, 60},
 		upgrades: true, price: 2 * time.Second,
@@ -76,23 +78,26 @@ func (s *searcher) efforts() []effort {
 	if !s.sprawling {
 		return []effort{light, moreWalks, heavy, utmost}
 	}
-	return slices.DeleteFunc([]effort{firstWalks, firstSoak, moreWalks, light, moreSoak, longWalks, s.longSoak(), heavy, utmost}, func(e effort) bool {
+	firstSoak, moreSoak := s.soaks()
+	return slices.DeleteFunc([]effort{firstWalks, firstSoak, moreWalks, light, longWalks, moreSoak, heavy, utmost}, func(e effort) bool {
 		if s.facts.Program.Scheduler.Policy != ir.NoTasks && e.method == encoding && !e.upgrades {
 			e.price *= priceOfTasks
 		}
-		if e.method == encoding && s.affords(firstSoak.price) {
-			e.price += firstSoak.price
+		if e.method == encoding && s.affords(priceOfSoak) {
+			e.price += priceOfSoak
 		}
 		return !s.affords(e.price) || s.Brisk && e.price*time.Duration(len(s.Load)) > briskTime
 	})
 }
 
-// longSoak takes about a quarter of the time, if that is well beyond what the first has had.
-func (s *searcher) longSoak() effort {
-	const workPerSecond, least = 80_000_000, 50 * time.Millisecond
-	share := s.Time / 4 / time.Duration(max(1, len(s.Load)))
-	work := int(share.Seconds() * workPerSecond)
-	return effort{method: soaking, exploring: work, pursuing: work / 2, price: max(share, least)}
+// soaks returns the pass that only explores, and the one that also pursues. They take about half of the time that the others leave.
+func (s *searcher) soaks() (first, second effort) {
+	const workPerSecond = 110_000_000
+	load := max(1, len(s.Load))
+	spare := int((s.Time - priceOfSoak*time.Duration(load)).Seconds() * workPerSecond)
+	first = effort{method: soaking, exploring: min(spare, load*exploringEach), upgrades: true, price: priceOfSoak}
+	second = effort{method: soaking, exploring: max(first.exploring, spare/2), pursuing: max(pursuingEach, spare/4/load), price: max(priceOfSoak, s.Time/2/time.Duration(load))}
+	return first, second
 }
 
 // affords reports whether there is so much time for each candidate.

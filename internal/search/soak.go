@@ -13,9 +13,6 @@ import (
 
 const soakStage = "soak"
 
-// mostExploring is the work for each second of the time allowed, which takes about a third of one.
-const mostExploring = 32_000_000
-
 // longestUpgrade is the most work of an execution that is worth showing in the place of a short one from an assumed state.
 const longestUpgrade = 60_000
 
@@ -34,7 +31,7 @@ func (s *searcher) explore(ctx context.Context, e effort) {
 		s.soak = soak.New(s.facts, s.Load, bounds)
 	}
 	if s.soak != nil && s.soakFault == nil {
-		s.soakFault = s.soak.Explore(ctx, min(e.exploring*len(s.Load), int(s.Time.Seconds()*mostExploring)), s.Jobs)
+		s.soakFault = s.soak.Explore(ctx, e.exploring, s.Jobs)
 	}
 	s.meter.add(slices.IndexFunc(stages[:], func(s stage) bool { return s.name == soakStage }), cost{time: time.Since(start)})
 }

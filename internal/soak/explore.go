@@ -67,7 +67,7 @@ func (s *Soak) Explore(ctx context.Context, work, jobs int) error {
 
 // isStale reports whether a quarter of some work is done, and the latter half of it has added next to nothing.
 func (s *Soak) isStale(work int) bool {
-	const growth, leastWork = 50, 100_000_000 // one part in so many
+	const growth, leastWork = 100, 100_000_000 // one part in so many
 	shown := 0
 	for _, r := range s.corpus {
 		if r.best != nil {
