@@ -131,20 +131,27 @@ func (s *Soak) prune() {
 
 func (t *tester) do(job *task) {
 	t.begin(t.corpus, taskFuel, job.seed)
-	if job.entry != nil && !job.entry.studied {
-		job.flips = t.study(job.entry)
+	e, f := job.entry, cmp.Or(job.frontier, &frontier{})
+	if !e.studied {
+		job.flips = t.study(e)
 	}
 	for ; t.fuel > 0; t.fuel -= overhead {
-		switch {
-		case job.frontier != nil && len(job.frontier.causes) > 0 && t.dice.IntN(16) == 0:
-			t.steer(job.entry, job.frontier.causes)
-		case job.frontier != nil && len(job.frontier.causes) > 0 && t.dice.IntN(5) == 0:
-			t.precede(job.entry, job.frontier.causes)
-		default:
-			t.vary(job.entry)
-		}
+		t.choose(
+			tactic{12, true, func() { t.vary(e) }},
+			tactic{3, len(f.causes) > 0, func() { t.precede(e, f.causes) }},
+			tactic{1, len(f.causes) > 0, func() { t.steer(e, f.causes) }},
+			tactic{3, len(f.inputs) > 0, func() { t.try(e.parent, t.guessed(e.script, oneOf(f.inputs, t.dice)), limitFor(e)) }},
+		)
 	}
 	job.found, job.spent = t.found, taskFuel-t.fuel
+}
+
+func (s *Soak) remember(script *rig.Script) {
+	for _, setting := range script.Settings {
+		if known := s.levels[setting.Instr]; !slices.Contains(known, setting.Level) {
+			s.levels[setting.Instr] = append(known, setting.Level)
+		}
+	}
 }
 
 func (s *Soak) merge(job *task) {
@@ -159,6 +166,7 @@ func (s *Soak) merge(job *task) {
 		if best, nearest := s.corpus.admit(e), s.draw(e); best || nearest {
 			s.entries = append(s.entries, e)
 			s.corpus.list(e, s.dice)
+			s.remember(e.script)
 		}
 	}
 }

@@ -19,6 +19,8 @@ type frontier struct {
 	distance uint64
 	// causes are edges that lead to writes of what the branch tests.
 	causes []feature
+	// inputs go into the test, if only by way of other tests.
+	inputs []*ir.Instr
 }
 
 func featureOf(edge int32) feature { return 1 + edge }
@@ -77,9 +79,23 @@ func (s *Soak) survey() {
 			continue
 		}
 		if f.promise == 0 {
-			f.causes = s.causesOf(branch)
+			f.causes, f.inputs = s.causesOf(branch), slices.DeleteFunc(s.graph.SliceOf(branch, branch.Args[0]), func(instr *ir.Instr) bool {
+				return instr.Op != ir.Input && (instr.Op != ir.Load || instr.Args[0].Origin != ir.Device)
+			})
 		}
 		f.promise = s.promiseOf(branch.Block.Succs[i%2])
+	}
+	// The way out of a loop may lead through any branch in it.
+	loops := map[*ir.Loop]float64{}
+	for _, f := range s.openFrontiers() {
+		if block := s.code.Branches[f.edge/2].Block; block.Loop != nil && !block.Loop.Contains(block.Succs[f.edge%2]) {
+			loops[block.Loop] = max(loops[block.Loop], f.promise/2)
+		}
+	}
+	for _, f := range s.openFrontiers() {
+		for loop := s.code.Branches[f.edge/2].Block.Loop; loop != nil; loop = loop.Parent {
+			f.promise = max(f.promise, loops[loop])
+		}
 	}
 }
 
@@ -111,10 +127,23 @@ func (s *Soak) causesOf(branch *ir.Instr) (edges []feature) {
 	for _, load := range s.graph.SliceOf(branch, branch.Args[0]) {
 		for _, span := range s.facts.Targets(load) {
 			for _, write := range s.writes[span.Object] {
-				if edge := s.guardOf(write.Block); edge != 0 && slices.ContainsFunc(s.facts.Targets(write), span.Overlaps) && !slices.Contains(edges, edge) {
-					edges = append(edges, edge)
+				if slices.ContainsFunc(s.facts.Targets(write), span.Overlaps) {
+					edges = append(edges, s.guardsOf(write)...)
 				}
 			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(edges)))
+}
+
+// guardsOf returns the edge that leads straight to an instruction, or if its function has none, those that lead to the calls.
+func (s *Soak) guardsOf(instr *ir.Instr) (edges []feature) {
+	if edge := s.guardOf(instr.Block); edge != 0 {
+		return []feature{edge}
+	}
+	for _, call := range s.graph.Callers(instr.Block.Func) {
+		if edge := s.guardOf(call.Block); edge != 0 {
+			edges = append(edges, edge)
 		}
 	}
 	return edges

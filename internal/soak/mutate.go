@@ -1,9 +1,11 @@
 package soak
 
 import (
+	"math"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/soak/rig"
+	"github.com/irqcheck/irqcheck/ir"
 )
 
 func (t *tester) eitherWay(script *rig.Script, flip rig.Flip) *rig.Script {
@@ -128,11 +130,35 @@ func (t *tester) retime(s *rig.Script, e *entry) {
 		tactic{3, true, func() { t.addTrap(s, t.placeIn(e), t.stimulus(e), t.dice.IntN(2) == 0) }},
 		tactic{1, true, func() { s.Steady = merged(s.Steady, oneOf(t.entries, t.dice).script.Lasting()) }},
 		tactic{1, true, func() { t.drift(s) }},
+		tactic{4, len(s.Settings)+len(s.Steady) > 0, func() { t.swapLevel(s) }},
 		tactic{1, len(s.Steady) > 0, func() {
 			i := t.dice.IntN(len(s.Steady))
 			s.Steady = removed(s.Steady, i, i+1)
 		}},
 	)
+}
+
+// guessed returns a script in which an input has another value at some time.
+func (t *tester) guessed(script *rig.Script, input *ir.Instr) *rig.Script {
+	level := rig.Level{Instr: input.ID, Mask: math.MaxUint64, Bits: oneOf([]uint64{0, math.MaxUint64, t.dice.Uint64()}, t.dice)}
+	if known := t.levels[input.ID]; len(known) > 0 && t.dice.IntN(2) == 0 {
+		level = oneOf(known, t.dice)
+	}
+	return t.eitherWay(script, rig.Flip{Reading: rig.Reading{Level: level, Count: int32(t.dice.IntN(4)), Cue: -1}})
+}
+
+// swapLevel gives one input of a script a level that has gained something elsewhere.
+func (t *tester) swapLevel(s *rig.Script) {
+	s.Settings, s.Steady = slices.Clone(s.Settings), slices.Clone(s.Steady)
+	var level *rig.Level
+	if i := t.dice.IntN(len(s.Settings) + len(s.Steady)); i < len(s.Settings) {
+		level = &s.Settings[i].Level
+	} else {
+		level = &s.Steady[i-len(s.Settings)]
+	}
+	if known := t.levels[level.Instr]; len(known) > 0 {
+		*level = oneOf(known, t.dice)
+	}
 }
 
 // drift sets one of the lasting levels of a script moving, or stops it.

@@ -69,6 +69,17 @@ func joined(before, script *rig.Script) *rig.Script {
 	return &s
 }
 
+// grafted returns a script that goes on with the last steps of another, under its levels.
+func grafted(script, scion *rig.Script) *rig.Script {
+	s, tail := *script, len(scion.Steps)
+	for tail > 0 && len(scion.Steps[tail-1].Levels) == 0 {
+		tail--
+	}
+	s.Steps, s.Steady = slices.Concat(s.Steps, scion.Steps[tail:]), merged(scion.Lasting(), s.Steady)
+	s.Background, s.Rounds = scion.Background, max(s.Rounds, scion.Rounds)
+	return &s
+}
+
 // lengthened returns scripts in which a digit comes twice, without and with a point between.
 func lengthened(script *rig.Script, digit rig.Reading) []*rig.Script {
 	twice, step := *script, script.Steps[digit.Cue]

@@ -28,9 +28,11 @@ type Soak struct {
 	wanted  *targets
 	testers sync.Pool
 
-	reset     *entry
-	corpus    corpus
-	entries   []*entry
+	reset   *entry
+	corpus  corpus
+	entries []*entry
+	// levels has, by input, those that have gained something.
+	levels    map[ir.InstrID][]rig.Level
 	frontiers []frontier // by edge
 	dice      *rand.Rand
 	// epochs counts the plans so far, and spent their work.
@@ -46,7 +48,7 @@ func New(facts *flow.Facts, candidates []*flow.Candidate, bounds rig.Bounds) *So
 	}
 	wanted := newTargets(facts.Program, candidates, code.Edges())
 	s := &Soak{
-		facts: facts, graph: depend.New(facts.Program), writes: writesOf(facts), code: code, wanted: wanted,
+		facts: facts, graph: depend.New(facts.Program), writes: writesOf(facts), code: code, levels: map[ir.InstrID][]rig.Level{}, wanted: wanted,
 		corpus: newCorpus(wanted.features), frontiers: make([]frontier, code.Edges()), dice: rand.New(rand.NewPCG(0, 0)),
 	}
 	s.testers.New = func() any {

@@ -136,6 +136,7 @@ func (t *tester) precede(e *entry, causes []feature) {
 		// Within one script, a study can tell which input would have to change.
 		tactic{1, len(first.Steps) > 0, func() { t.flip(e, joined(first, e.script), false) }},
 		tactic{1, len(first.Steps) > 0, func() { t.flip(e, joined(t.numbered(first), e.script), false) }},
+		tactic{2, true, func() { t.try(e.parent, grafted(e.script, first), limitFor(e)+cause.work) }},
 		tactic{2, true, func() {
 			mixed := t.borrowed(cause, e)
 			mixed.Traps, mixed.Rounds = slices.Concat(e.script.Traps, mixed.Traps[:min(len(mixed.Traps), 2)]), e.script.Rounds
