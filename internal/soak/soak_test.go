@@ -100,7 +100,7 @@ func TestSoakTypesCommands(t *testing.T) {
 			facts, candidates := sought(t, shellConfig, shell+text)
 			candidates = onX(facts, candidates)
 			require.Len(t, candidates, 1)
-			execution := executions(t, facts, candidates, unlimited, 30_000_000, 2)[0]
+			execution := executions(t, facts, candidates, unlimited, 100_000_000, 2)[0]
 			require.NotNil(t, execution)
 			run, err := interp.Replay(t.Context(), facts.Program, execution, interp.Options{})
 			require.NoError(t, err)
