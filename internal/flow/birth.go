@@ -2,6 +2,7 @@ package flow
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -16,7 +17,7 @@ func (a *analysis) findBirths() {
 				if instr.Op != ir.Alloc {
 					continue
 				}
-				o, born := a.objects[instr.Object], a.followBirth(instr, b.Instrs[i+1:])
+				o, born := a.objects[instr.Object], a.followBirth(instr, straightOn(b.Instrs[i+1:]))
 				if o.born == nil {
 					o.born = born
 				} else {
@@ -27,15 +28,30 @@ func (a *analysis) findBirths() {
 	}
 }
 
+// farthest is how many instructions a birth is followed for.
+const farthest = 256
+
+// straightOn continues the end of a block past tests whose other way only returns. It includes those returns.
+func straightOn(rest []*ir.Instr) []*ir.Instr {
+	for len(rest) < farthest {
+		succs := rest[len(rest)-1].Block.Succs
+		out := slices.IndexFunc(succs, func(b *ir.Block) bool { return b.Instrs[0].Op == ir.Return })
+		if len(succs) != 2 || out < 0 || len(succs[1-out].Preds) != 1 {
+			break
+		}
+		rest = slices.Concat(rest, succs[out].Instrs, succs[1-out].Instrs)
+	}
+	return rest[:min(len(rest), farthest)]
+}
+
 func (a *analysis) followBirth(alloc *ir.Instr, rest []*ir.Instr) map[int64]bool {
-	const farthest = 256
 	type writer struct {
 		instr *ir.Instr
 		byte  int
 	}
 	offsets, writers := map[ir.Reg]int64{alloc.Dst: 0}, map[int64]writer{}
 	born := map[int64]bool{}
-	for _, instr := range rest[:min(len(rest), farthest)] {
+	for _, instr := range rest {
 		offset, derived := int64(0), false
 		for i, arg := range instr.Args {
 			if known, ok := offsets[arg.Reg]; ok && i == 0 {

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -12,7 +14,9 @@ import (
 type fill struct {
 	base ir.Operand
 	size ir.Operand
-	last *ir.Instr // the store after which, or the branch on whose way out, all bytes are written
+	// stores has those of an unrolled one.
+	stores []*ir.Instr
+	last   *ir.Instr // the store after which, or the branch on whose way out, all bytes are written
 }
 
 // planFills finds the fills of a function, and notes them under each of their stores and their last branch.
@@ -65,7 +69,7 @@ func fillingRun(instrs []*ir.Instr) (stores []*ir.Instr, one *fill, end int) {
 		}
 		stores, end = append(stores, instrs[next]), next
 	}
-	return stores, &fill{base: base, size: ir.Const(int(base.Width), uint64(len(stores))), last: stores[len(stores)-1]}, end
+	return stores, &fill{stores: stores, base: base, size: ir.Const(int(base.Width), uint64(len(stores))), last: stores[len(stores)-1]}, end
 }
 
 // fillingLoop matches `for (i = 0; i < n; i++) base[i] = c` at the head of a loop.
@@ -115,7 +119,8 @@ func (r *run) filled(instr *ir.Instr) (*fill, value.Part, cell, bool) {
 // storeFilling does a store as part of its fill, if it can.
 func (r *run) storeFilling(instr *ir.Instr, data value.Value) bool {
 	one, part, c, ok := r.filled(instr)
-	if !ok || r.births[instr] != 0 {
+	// One write of all the bytes would show those that a birth replaces.
+	if !ok || slices.ContainsFunc(one.stores, func(store *ir.Instr) bool { return r.births[store] != 0 }) {
 		return false
 	}
 	r.disturb(part, c.at)

@@ -137,6 +137,10 @@ var rules = []struct {
 		int *make(int n) { int *p = malloc(sizeof *p); if (n) *p = 1; else EITHER(*p = 2, shared = p); return p; }
 		void isr(void) { int *p = shared; if (p) assert(*p); }
 		int main(void) { shared = make(rand()); }`},
+	{"a cleared local gets its members after an early return", oneHandler, race.Assertion, `void isr(void) {}
+		struct plan { char speed, kind; }; void check(struct plan *p) { assert(p->kind); }
+		void (*volatile checker)(struct plan *) = check; volatile int aborted;
+		int main(void) { struct plan p; if (aborted) return 0; memset(&p, 0, sizeof p); EITHER(, checker(&p);) p.kind = 6; checker(&p); }`},
 	{"a callee fills a local", oneHandler, race.Assertion, `void isr(void) {}
 		void get(int *to) { if (rand()) *to = 1; else EITHER(*to = 2, ); }
 		void (*volatile getter)(int *) = get;
