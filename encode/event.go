@@ -26,6 +26,8 @@ type event struct {
 	before, after, mask term.Term
 	// misuse holds if an Unlock has nothing to undo.
 	misuse term.Term
+	// reached has the latest answers of [Formula.reaches]. The goals of a group ask about the same one or two offsets, in every round.
+	reached [2]struct{ offset, when term.Term }
 }
 
 // is reports whether the event is a step of a kind.
@@ -109,7 +111,12 @@ func (f *Formula) reaches(e *event, at location) term.Term {
 	if e.instance != at.instance || !e.step.IsAccess() {
 		return term.False
 	}
-	return f.b.Both(e.active, f.covers(e.offset, e.size, at.offset))
+	if e.reached[0].offset != at.offset {
+		if e.reached[0], e.reached[1] = e.reached[1], e.reached[0]; e.reached[0].offset != at.offset {
+			e.reached[0].offset, e.reached[0].when = at.offset, f.b.Both(e.active, f.covers(e.offset, e.size, at.offset))
+		}
+	}
+	return e.reached[0].when
 }
 
 // hits returns when an event is an access to a location.

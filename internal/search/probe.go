@@ -80,6 +80,9 @@ func (p *probe) isAskable(c *suspect) bool { return !p.failed[c] && !p.done[c] }
 func (p *probe) askAll(members group) {
 	const patience = 2
 	refusals := 0
+	if p.formula.Round() > shallowRounds {
+		refusals = patience // the rounds before have refused them all
+	}
 	for i, c := range members {
 		if !p.isAskable(c) {
 			continue
