@@ -47,6 +47,9 @@ func firstSite(blocks []*Block) SiteID {
 // Terminator returns the block's last instruction.
 func (b *Block) Terminator() *Instr { return b.Instrs[len(b.Instrs)-1] }
 
+// IsHeader reports whether the block is the first of a loop.
+func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.First == b.Index }
+
 // Index returns the place of an instruction in its block, once the program is finished.
 func (i *Instr) Index() int { return int(i.ID - i.Block.Instrs[0].ID) }
 
@@ -173,7 +176,7 @@ func markEndless(f *Function) {
 	}
 	for _, b := range f.Blocks {
 		// A loop inside the main loop, or ahead of it, is not endless if it has a way out.
-		if b.Loop != nil && b.Loop.First == b.Index && !returns[b.Index] {
+		if b.IsHeader() && !returns[b.Index] {
 			b.Loop.Endless = !leadsOn(f, b.Loop)
 		}
 	}

@@ -139,6 +139,9 @@ func (op Op) IsPure() bool { return op >= Copy && op <= FToF }
 // IsFloat reports whether it computes with, or converts to or from, floating point.
 func (op Op) IsFloat() bool { return op >= FAdd && op <= FToF }
 
+// ReadsFloats reports whether its operands are floating point.
+func (op Op) ReadsFloats() bool { return op.IsFloat() && op != SToF && op != UToF }
+
 // IsEvent reports whether another context may run just before and after the instruction.
 func (op Op) IsEvent() bool { return op >= Load && op <= Unlock }
 

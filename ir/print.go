@@ -82,7 +82,7 @@ func (p *Program) FunctionText(f *Function) string {
 
 func loopText(b *Block) string {
 	switch {
-	case b.Loop == nil || b.Loop.First != b.Index:
+	case !b.IsHeader():
 		return ""
 	case b.Loop.Endless:
 		return fmt.Sprintf(" endless loop to b%d", b.Loop.Last)

@@ -89,7 +89,7 @@ func validateEdges(f *Function, b *Block) error {
 		if !f.hasBlock(succ) {
 			return errors.New("has a successor outside the function")
 		}
-		if succ.Index <= b.Index && (succ.Loop == nil || succ.Loop.First != succ.Index || !succ.Loop.Contains(b)) {
+		if succ.Index <= b.Index && (!succ.IsHeader() || !succ.Loop.Contains(b)) {
 			return fmt.Errorf("goes back to b%d, which heads no loop around it", succ.Index)
 		}
 	}

@@ -18,6 +18,14 @@ type Bundle struct {
 	sites   [4]map[ir.SiteID]bool
 }
 
+// Members returns those of its bundle, or else the candidate itself.
+func (c *Candidate) Members() []*Candidate {
+	if c.Bundle != nil {
+		return c.Bundle.Members
+	}
+	return []*Candidate{c}
+}
+
 // HasSite reports whether a site is, or can be, number role of the candidate's key.
 func (c *Candidate) HasSite(role int, site ir.SiteID) bool {
 	return c.Key.Sites[role] == site || c.Bundle != nil && c.Bundle.sites[role][site]

@@ -74,7 +74,7 @@ func fillingRun(instrs []*ir.Instr) (stores []*ir.Instr, one *fill, end int) {
 
 // fillingLoop matches `for (i = 0; i < n; i++) base[i] = c` at the head of a loop.
 func fillingLoop(head *ir.Block) (*ir.Instr, *fill) {
-	if head.Loop == nil || head.Loop.First != head.Index || head.Loop.Last != head.Index+1 || len(head.Instrs) != 2 || len(head.Preds) != 2 {
+	if !head.IsHeader() || head.Loop.Last != head.Index+1 || len(head.Instrs) != 2 || len(head.Preds) != 2 {
 		return nil, nil
 	}
 	body, before := head.Func.Blocks[head.Index+1], head.Preds[0].Instrs

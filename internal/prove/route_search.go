@@ -236,7 +236,7 @@ func (s *search) add(call *invocation, block *ir.Block, index int, from origin) 
 	s.row = append(append(s.row[:0], call.number, int32(block.Instrs[0].ID)+int32(index), s.waiting, s.advanceNumber()), s.values...)
 	slices.Sort(s.assigned)
 	atEntry := index == 0 && s.waiting == 0
-	forgets := atEntry && block.Loop != nil && block.Loop.First == block.Index && s.visits[block] > statesOfLoop
+	forgets := atEntry && block.IsHeader() && s.visits[block] > statesOfLoop
 	for _, reg := range s.assigned {
 		dropped := atEntry && !s.live.Has(block, reg) || forgets && s.changes(block.Loop, reg)
 		if s.holding[reg] != anything && !dropped {
@@ -255,7 +255,7 @@ func (s *search) push(call *invocation, block *ir.Block, index int, from origin)
 	if !fresh {
 		return
 	}
-	if index == 0 && block.Loop != nil && block.Loop.First == block.Index {
+	if index == 0 && block.IsHeader() {
 		s.visits[block]++
 	}
 	s.queue.put(s.rank(id)<<32 | int64(id))

@@ -91,5 +91,3 @@ func isComparison(op ir.Op) bool { return op >= ir.Eq && op <= ir.Same }
 func isSilent(b *ir.Block) bool {
 	return !slices.ContainsFunc(b.Instrs[:len(b.Instrs)-1], func(instr *ir.Instr) bool { return !instr.Op.IsPure() })
 }
-
-func isHeader(b *ir.Block) bool { return b.Loop != nil && b.Loop.First == b.Index }

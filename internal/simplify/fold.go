@@ -89,7 +89,7 @@ func (f *function) mergeBlocks() (changed bool) {
 func (f *function) bypassEmptyBlocks() (changed bool) {
 	for _, b := range slices.Backward(f.Blocks) {
 		for i, next := range b.Succs {
-			if len(next.Instrs) == 1 && len(next.Succs) == 1 && !isHeader(next) {
+			if len(next.Instrs) == 1 && len(next.Succs) == 1 && !next.IsHeader() {
 				b.Succs[i], changed = next.Succs[0], true
 			}
 		}

@@ -33,7 +33,7 @@ func (f *function) skipInnermost(tried map[*ir.Block]bool) (changed bool) {
 	var shared *loopFacts
 	waits := map[*ir.Loop]bool{}
 	for _, head := range slices.Backward(f.Blocks) {
-		if !isHeader(head) || tried[head] || waits[head.Loop] {
+		if !head.IsHeader() || tried[head] || waits[head.Loop] {
 			continue
 		}
 		tried[head] = true

@@ -24,7 +24,7 @@ type shortcut struct {
 func (c *constants) findShortcuts(b *ir.Block, found []shortcut) []shortcut {
 	for i, next := range b.Succs {
 		var to *ir.Block
-		switch entersLoop := isHeader(next) && !next.Loop.Contains(b); {
+		switch entersLoop := next.IsHeader() && !next.Loop.Contains(b); {
 		case entersLoop && !next.Loop.Endless:
 			to = c.straighten(next, next.Loop.Contains)
 		case !entersLoop && len(next.Preds) > 1 && len(next.Succs) == 2 && len(next.Instrs) <= smallTest && isSilent(next):
@@ -45,7 +45,7 @@ func (c *constants) thread(test *ir.Block) *ir.Block {
 		defer func() { first = false }()
 		return first
 	})
-	if to != nil && isHeader(test) && test.Loop.Contains(to.Succs[0]) {
+	if to != nil && test.IsHeader() && test.Loop.Contains(to.Succs[0]) {
 		return nil
 	}
 	return to

@@ -118,11 +118,7 @@ func (t *targets) add(c *flow.Candidate) {
 		g.first.begins = append(g.first.begins, g)
 	}
 	t.byCandidate[c], g.last.ends = g, append(g.last.ends, g)
-	members := []*flow.Candidate{c}
-	if c.Bundle != nil {
-		members = c.Bundle.Members
-	}
-	for _, member := range members {
+	for _, member := range c.Members() {
 		_, between, _ := member.Key.Roles()
 		for _, id := range between {
 			if id != 0 && !slices.Contains(g.between, t.site(id)) {

@@ -81,11 +81,7 @@ func (p *pursuit) transplant(g *goal, e *entry) {
 	if p.dice.IntN(2) == 0 || from.halted {
 		from = from.parent
 	}
-	for _, link := range e.tail(p.dice.IntN(2 * mostLinks)) {
-		if from != nil {
-			from = p.step(from, p.borrowed(link, from), limitFor(link))
-		}
-	}
+	p.retrace(from, e.tail(p.dice.IntN(2*mostLinks)))
 }
 
 // wander takes a state a step further, in the hope of another mode.
@@ -124,15 +120,20 @@ func (p *pursuit) before(from, e *entry) *entry {
 			from = p.wander(from)
 		}
 	}
-	for _, link := range chain[start : len(chain)-1] {
+	return p.retrace(from, chain[start:len(chain)-1])
+}
+
+const mostLinks = 8
+
+// retrace takes a step with the script of each of some entries. It returns nil if they do not get through.
+func (p *pursuit) retrace(from *entry, chain []*entry) *entry {
+	for _, link := range chain {
 		if from != nil {
 			from = p.step(from, p.borrowed(link, from), limitFor(link))
 		}
 	}
 	return from
 }
-
-const mostLinks = 8
 
 func (p *pursuit) after(from, e *entry) *entry {
 	if from = p.before(from, e); from == nil {

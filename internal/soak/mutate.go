@@ -12,7 +12,7 @@ func (t *tester) eitherWay(script *rig.Script, flip rig.Flip) *rig.Script {
 	return flipped(script, flip, t.dice.IntN(2) == 0 && (flip.Cue < 0 || flip.Again))
 }
 
-// fresh returns a script of one stimulus, to follow an entry.
+// stimulated returns a script of one stimulus, to follow an entry.
 func (t *tester) stimulated(after *entry) *rig.Script {
 	s := &rig.Script{Steady: after.script.Lasting(), Background: after.script.Background, Rounds: usualRounds, Patience: usualPatience}
 	if stimulus := t.stimulus(after); t.dice.IntN(4) == 0 {

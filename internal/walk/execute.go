@@ -90,7 +90,7 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 	case ir.AtomicEnd:
 		w.atomic, w.latest = max(0, w.atomic-1), w.now()
 	default:
-		if instr.Op.IsFloat() && instr.Op != ir.SToF && instr.Op != ir.UToF {
+		if instr.Op.ReadsFloats() {
 			w.takeForFloat(args[0].Bits)
 			w.takeForFloat(args[1].Bits)
 		}

@@ -74,7 +74,7 @@ func (w *walk) enter(block *ir.Block) outcome {
 	for w.open != nil && w.open != w.around && w.open.join == block {
 		w.open = w.open.outer
 	}
-	if block.Loop == nil || block.Loop.First != block.Index {
+	if !block.IsHeader() {
 		return going
 	}
 	index := w.turnsOf(block.Loop)

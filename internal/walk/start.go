@@ -93,7 +93,7 @@ func (t *Terrain) within(span ir.Span, c *flow.Context, site ir.SiteID) ir.Span 
 // common returns the bytes that two spans share, or the first if there are none.
 func common(span, other ir.Span) ir.Span {
 	if span.Overlaps(other) {
-		span.From, span.To = max(span.From, other.From), min(span.To, other.To)
+		return span.Common(other)
 	}
 	return span
 }

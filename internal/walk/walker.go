@@ -79,10 +79,7 @@ func (k *Walker) choose(plan Plan) (c *flow.Candidate, starts []start) {
 		scatter     = 7919 // a prime, so that successive members differ in both of their sites
 		mostMembers = 12
 	)
-	members := []*flow.Candidate{plan.Candidate}
-	if plan.Candidate.Bundle != nil {
-		members = plan.Candidate.Bundle.Members
-	}
+	members := plan.Candidate.Members()
 	for i := 0; i < min(len(members), mostMembers) && len(starts) == 0; i++ {
 		c = members[(plan.Attempt+i)*scatter%len(members)]
 		if starts = k.starts(c); plan.Attempt == 1 {

@@ -109,10 +109,10 @@ func (c *compiler) aimOf(o *operation) aim {
 
 // load returns the result of an event.
 func (c *compiler) load(o *operation, wanted uint64) bdd.Word {
-	if o.Op != ir.Load {
-		return c.choose(o.Dst, wanted, value.Value{})
-	}
 	w := c.choose(o.Dst, wanted, value.Value{})
+	if o.Op != ir.Load {
+		return w
+	}
 	for _, t := range c.contacts[o] {
 		for bit := range eachBit(uint64(t.mask) & (wanted >> t.up)) {
 			if t.exact {

@@ -194,7 +194,7 @@ func (p *pass) explore(l *plan) (returned, found bdd.Node) {
 		if l.code[block.Index] == nil {
 			l.code[block.Index] = p.compile(l, block)
 		}
-		if turns[block.Index]++; turns[block.Index] > turnsOfLoop && block.Loop != nil && block.Loop.First == block.Index {
+		if turns[block.Index]++; turns[block.Index] > turnsOfLoop && block.IsHeader() {
 			registers := p.SetOf(p.variablesOf(l.Function, l.live[block.Index], bdd.Now)...)
 			reached[block.Index].set = p.Exists(registers, reached[block.Index].set, bdd.True)
 		}

@@ -39,11 +39,7 @@ func New(facts *flow.Facts, graph *depend.Graph) *Prover {
 
 // Refute reports whether a candidate happens in no execution, and which variables that rests on.
 func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (flags []ir.Span, refuted bool) {
-	members := []*flow.Candidate{c}
-	if c.Bundle != nil {
-		members = c.Bundle.Members
-	}
-	for _, member := range members {
+	for _, member := range c.Members() {
 		for _, pair := range member.Pairs {
 			answer := p.refutation(ctx, subject{member.Key, pair.Victim}, deepest)
 			if answer == nil {

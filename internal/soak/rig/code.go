@@ -87,7 +87,7 @@ func (c *compiler) function(f *ir.Function) {
 	c.zeroed = c.indices(live[0])
 	signatures := map[*ir.Block]int32{}
 	for _, block := range f.Blocks {
-		if block.Loop != nil && block.Loop.First == block.Index {
+		if block.IsHeader() {
 			signatures[block], c.zeroed = int32(len(c.registers)), append(c.zeroed, int32(len(c.registers)))
 			c.registers = append(c.registers, value{})
 		}

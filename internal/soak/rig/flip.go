@@ -132,7 +132,7 @@ func (f *flipper) guesses(r Reading) (guesses []uint64) {
 	}
 	const near = 60
 	nearest := f.dependents[:min(len(f.dependents), near)]
-	if len(nearest) > 0 && f.nodes[nearest[0]].op != nil && f.nodes[nearest[0]].op.readsFloats() {
+	if len(nearest) > 0 && f.nodes[nearest[0]].op != nil && f.nodes[nearest[0]].op.code.ReadsFloats() {
 		f.guessFloats(int(f.nodes[nearest[0]].op.from), nearest, add)
 		return guesses
 	}
@@ -149,8 +149,6 @@ func (f *flipper) guesses(r Reading) (guesses []uint64) {
 	f.work += 4 * len(guesses)
 	return guesses
 }
-
-func (o *op) readsFloats() bool { return o.code.IsFloat() && o.code != ir.SToF && o.code != ir.UToF }
 
 // guessWords proposes single bits, and what the value is combined or compared with.
 func (f *flipper) guessWords(r Reading, nearest []label, add func(uint64)) {
@@ -176,7 +174,7 @@ func (f *flipper) guessFloats(width int, nearest []label, add func(uint64)) {
 	for _, id := range nearest {
 		for i := 0; f.nodes[id].op != nil && i < 2; i++ {
 			if o, arg := f.nodes[id].op, f.nodes[id].args[i]; f.depends[arg.label] {
-			} else if o.readsFloats() {
+			} else if o.code.ReadsFloats() {
 				add(ir.FloatBits(ir.FloatValue(arg.bits, int(o.from)), width))
 			} else {
 				add(ir.FloatBits(float64(ir.Signed(arg.bits, int(o.from))), width))
