@@ -51,7 +51,7 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 	const (
 		data     = "ir race result config witness suggest textfile"
 		frontEnd = "frontend target project platform simplify depend"
-		solving  = "term memory symbolic unroll window walk seqz encode solver"
+		solving  = "term memory symbolic unroll window concolic seqz encode solver"
 	)
 	graph := readImports(t)
 	for _, rule := range []struct{ why, packages, mayReach string }{
@@ -65,8 +65,8 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 		{"terms and circuits know nothing of races", "term memory encode/blast solver", "ir term solver"},
 		{"the solver's side knows neither C, chips nor the interpreter", solving, data + " flow depend " + solving},
 		{"the prover knows no more than they", "prove", data + " flow depend prove " + solving},
-		{"the soak runs the program by itself", "soak", data + " flow depend soak"},
-		{"the search knows neither C nor chips", "search", data + " flow depend interp prove soak " + solving},
+		{"the fuzzer runs the program by itself", "fuzz", data + " flow depend fuzz"},
+		{"the search knows neither C nor chips", "search", data + " flow depend interp prove fuzz " + solving},
 		{"every value that is shown comes from the interpreter", "explain idiom", data + " flow depend idiom interp target"},
 		{"questions are matched to candidates without a search", "question triage", data + " flow question sarif"},
 		{"a report is a view of plain data", "report sarif", data + " sarif"},

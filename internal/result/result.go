@@ -122,6 +122,13 @@ type Finding struct {
 	Reason    string    `json:"reason"`
 	Accesses  []Access  `json:"accesses"` // in execution order
 
+	// Cause is the same for all findings that one fix would cure. Also lists the other places at which
+	// that cause is open and has no finding of its own.
+	Cause string  `json:"cause,omitempty"`
+	Also  []Place `json:"also,omitempty"`
+	// DecidedBy names the engine that gave the verdict.
+	DecidedBy string `json:"decided_by,omitempty"`
+
 	Harm        string   `json:"harm,omitempty"`   // what goes wrong, with values
 	Rule        string   `json:"rule,omitempty"`   // the idiom that makes it a note
 	Advice      string   `json:"advice,omitempty"` // what to protect, in the target's idiom

@@ -17,13 +17,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/irqcheck/irqcheck/internal/concolic"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/fuzz"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/result"
-	"github.com/irqcheck/irqcheck/internal/soak"
 	"github.com/irqcheck/irqcheck/internal/unroll"
-	"github.com/irqcheck/irqcheck/internal/walk"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
@@ -75,7 +75,7 @@ type searcher struct {
 	facts    *flow.Facts
 	unroller *unroll.Unroller
 	planner  *window.Planner
-	terrain  *walk.Terrain
+	terrain  *concolic.Terrain
 	// library has the code of each context; patient, with loops followed further; brief, less far.
 	library, patient, brief *seqz.Library
 	// hopeful, if not nil, has code in which loops that are out of turns just end.
@@ -85,7 +85,7 @@ type searcher struct {
 	sole      func() map[ir.SiteID]solitude
 	sprawling bool
 	// soak, if not nil, has explored the program.
-	soak      *soak.Soak
+	soak      *fuzz.Fuzzer
 	soakFault error
 }
 
@@ -133,7 +133,7 @@ func trySolver(ctx context.Context, name string) error {
 
 func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {
 	s := &searcher{Options: options, facts: facts, unroller: unroll.New(facts), planner: window.New(facts)}
-	s.terrain = walk.New(facts, s.planner, s.unroller)
+	s.terrain = concolic.New(facts, s.planner, s.unroller)
 	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
 	limits := s.limits(forksFromReset(facts))
 	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)

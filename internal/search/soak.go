@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/irqcheck/irqcheck/internal/fuzz"
+	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
 	"github.com/irqcheck/irqcheck/internal/interp"
-	"github.com/irqcheck/irqcheck/internal/soak"
-	"github.com/irqcheck/irqcheck/internal/soak/rig"
 )
 
 const soakStage = "soak"
@@ -17,18 +17,18 @@ const soakStage = "soak"
 const longestUpgrade = 60_000
 
 func (c *suspect) needsSoak(e effort) bool {
-	return soak.Seeks(c.Key.Kind) && (c.isUndecided() || e.upgrades && !c.isFinal())
+	return fuzz.Seeks(c.Key.Kind) && (c.isUndecided() || e.upgrades && !c.isFinal())
 }
 
 // explore runs the soak for the whole job, so that each shard finds the same.
 func (s *searcher) explore(ctx context.Context, e effort) {
 	start := time.Now()
 	if s.soak == nil {
-		bounds := rig.Bounds{Arrivals: s.Bounds.Arrivals, Nesting: s.Bounds.Nesting}
+		bounds := vm.Bounds{Arrivals: s.Bounds.Arrivals, Nesting: s.Bounds.Nesting}
 		if s.AnyArrivals {
 			bounds.Arrivals = math.MaxInt32
 		}
-		s.soak = soak.New(s.facts, s.Load, bounds)
+		s.soak = fuzz.New(s.facts, s.Load, bounds)
 	}
 	if s.soak != nil && s.soakFault == nil {
 		s.soakFault = s.soak.Explore(ctx, e.exploring, s.Jobs)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/concolic"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
-	"github.com/irqcheck/irqcheck/internal/walk"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -53,8 +53,8 @@ func compareJourneys(a, b *suspect) int {
 }
 
 // plan returns the next walk of a candidate.
-func (q *inquiry) plan(c *suspect) walk.Plan {
-	return walk.Plan{
+func (q *inquiry) plan(c *suspect) concolic.Plan {
+	return concolic.Plan{
 		Candidate: c.Candidate, Attempt: c.walks, Fuel: q.effort.fuel, Lead: c.lead,
 		Arrivals: q.Bounds.Arrivals, Nesting: q.Bounds.Nesting, Helpers: c.walks > 0, Ticks: q.sprawling && q.AnyArrivals,
 	}

@@ -1,0 +1,172 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+)
+
+// task is the work on an entry, perhaps for the sake of a frontier, and what has come of it.
+type task struct {
+	entry    *entry
+	frontier *frontier
+	seed     uint64
+
+	found []*entry
+	flips []vm.Flip
+	spent int
+}
+
+const (
+	// So many tasks run between two changes of the corpus, each with about so much work.
+	tasksAtOnce = 24
+	taskFuel    = 150_000
+)
+
+// Explore goes on with so many workers until it gets nowhere, or the soak has done so much work in all, which is about as many instructions.
+// It must not run together with Pursue. The error is a fault of its own, after which the soak is of no use.
+func (s *Fuzzer) Explore(ctx context.Context, work, jobs int) error {
+	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
+	for i := range testers {
+		testers[i] = s.testers.Get().(*tester)
+		defer s.testers.Put(testers[i])
+	}
+	for s.spent < work && !s.isStale(work) && ctx.Err() == nil {
+		tasks := s.plan()
+		var next atomic.Int32
+		var workers errgroup.Group
+		for _, t := range testers {
+			workers.Go(func() (err error) {
+				defer func() {
+					if fault := recover(); fault != nil {
+						err = fmt.Errorf("%v", fault)
+					}
+				}()
+				t.aim(func(edge int32) bool { return !s.isTaken(edge) && s.isTaken(edge^1) })
+				for i := next.Add(1); int(i) <= len(tasks); i = next.Add(1) {
+					t.do(&tasks[i-1])
+				}
+				return nil
+			})
+		}
+		if err := workers.Wait(); err != nil {
+			return err
+		}
+		for i := range tasks {
+			s.merge(&tasks[i])
+		}
+	}
+	return nil
+}
+
+// isStale reports whether a quarter of some work is done, and the latter half of it has added next to nothing.
+func (s *Fuzzer) isStale(work int) bool {
+	const growth, leastWork = 100, 100_000_000 // one part in so many
+	shown := 0
+	for _, r := range s.corpus {
+		if r.best != nil {
+			shown++
+		}
+	}
+	if shown > s.milestone.shown+s.milestone.shown/growth {
+		s.milestone = milestone{s.spent, shown}
+	}
+	return s.spent > max(work/4, leastWork) && s.spent > 2*s.milestone.spent
+}
+
+// milestone is how many features were shown after how much work.
+type milestone struct{ spent, shown int }
+
+func (t *tester) aim(wanted func(edge int32) bool) {
+	for i, branch := range t.code.Branches {
+		t.rig.Aim(branch, wanted(int32(2*i)) || wanted(int32(2*i+1)))
+	}
+}
+
+// plan gives the next tasks to the frontiers and the entries that have had least work.
+func (s *Fuzzer) plan() (tasks []task) {
+	const surveyEvery = 4
+	if s.epochs++; s.epochs%surveyEvery == 1 {
+		s.survey()
+		s.prune()
+	}
+	for _, f := range least(s.openFrontiers(), tasksAtOnce/2, func(f *frontier) float64 { return float64(f.spent+taskFuel) / f.promise }) {
+		tasks = append(tasks, task{entry: s.approach(f), frontier: f})
+	}
+	for _, e := range least(slices.Clone(s.entries), tasksAtOnce-len(tasks), func(e *entry) float64 { return float64(e.spent) }) {
+		tasks = append(tasks, task{entry: e})
+	}
+	for i := range tasks {
+		tasks[i].seed = s.dice.Uint64()
+	}
+	return tasks
+}
+
+func least[T any](all []T, n int, rank func(T) float64) []T {
+	slices.SortStableFunc(all, func(a, b T) int { return cmp.Compare(rank(a), rank(b)) })
+	return all[:min(n, len(all))]
+}
+
+// prune drops the entries that are no longer the best at anything, but for the first.
+func (s *Fuzzer) prune() {
+	best := map[*entry]bool{s.entries[0]: true}
+	for _, r := range s.corpus {
+		if r.best != nil {
+			best[r.best] = true
+		}
+	}
+	for _, f := range s.openFrontiers() {
+		for _, e := range f.nearest {
+			best[e] = true
+		}
+	}
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return !best[e] })
+}
+
+func (t *tester) do(job *task) {
+	t.begin(t.corpus, taskFuel, job.seed)
+	e, f := job.entry, cmp.Or(job.frontier, &frontier{})
+	if !e.studied {
+		job.flips = t.study(e)
+	}
+	for ; t.fuel > 0; t.fuel -= overhead {
+		t.choose(
+			tactic{12, true, func() { t.vary(e) }},
+			tactic{3, len(f.causes) > 0, func() { t.precede(e, f.causes) }},
+			tactic{1, len(f.causes) > 0, func() { t.steer(e, f.causes) }},
+			tactic{3, len(f.inputs) > 0, func() { t.try(e.parent, t.guessed(e.script, oneOf(f.inputs, t.dice)), limitFor(e)) }},
+		)
+	}
+	job.found, job.spent = t.found, taskFuel-t.fuel
+}
+
+func (s *Fuzzer) remember(script *vm.Script) {
+	for _, setting := range script.Settings {
+		if known := s.levels[setting.Instr]; !slices.Contains(known, setting.Level) {
+			s.levels[setting.Instr] = append(known, setting.Level)
+		}
+	}
+}
+
+func (s *Fuzzer) merge(job *task) {
+	s.spent += job.spent
+	if job.entry.spent += job.spent; !job.entry.studied {
+		job.entry.studied, job.entry.flips = true, job.flips
+	}
+	if job.frontier != nil {
+		job.frontier.spent += job.spent
+	}
+	for _, e := range job.found {
+		if best, nearest := s.corpus.admit(e), s.draw(e); best || nearest {
+			s.entries = append(s.entries, e)
+			s.corpus.list(e, s.dice)
+			s.remember(e.script)
+		}
+	}
+}

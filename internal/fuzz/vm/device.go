@@ -1,0 +1,133 @@
+package vm
+
+import (
+	"maps"
+	"math/bits"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
+
+func reversed(x uint64, size int) uint64 { return bits.ReverseBytes64(x) >> (64 - 8*size) }
+
+// A device byte that the program has written has the device as its origin.
+const written = device
+
+func (l *layout) layOutDevices(controller *ir.Controller) {
+	l.devices, l.end, l.described = map[uint64]slot{}, pageSize, make([]ir.DeviceByte, pageSize)
+	for _, address := range controller.Addresses() {
+		if l.devices[address/pageSize] == 0 {
+			l.devices[address/pageSize], l.end = l.end, l.end+pageSize
+			l.described = append(l.described, make([]ir.DeviceByte, pageSize)...)
+		}
+		l.described[l.devices[address/pageSize]+slot(address%pageSize)] = controller.Bytes[address]
+	}
+}
+
+// deviceSlot returns where a device byte is kept.
+func (r *Rig) deviceSlot(address uint64) slot {
+	number := address / pageSize
+	recent := &r.recent[number%uint64(len(r.recent))]
+	if recent.first == 0 || recent.number != number {
+		if r.devices[number] == 0 {
+			r.devices = maps.Clone(r.devices) // snapshots share it
+			r.devices[number] = r.claim(pageSize)
+		}
+		*recent = devicePage{number, r.devices[number]}
+	}
+	return recent.first + slot(address%pageSize)
+}
+
+type devicePage struct {
+	number uint64
+	first  slot
+}
+
+var ordinary ir.DeviceByte
+
+func (r *Rig) describe(at slot) *ir.DeviceByte {
+	if int(at) < len(r.described) {
+		return &r.described[at]
+	}
+	return &ordinary
+}
+
+// shown returns the byte that an access really reads or changes, and how.
+func (r *Rig) shown(address uint64) (slot, ir.Effect) {
+	at := r.deviceSlot(address)
+	if known := r.describe(at); known.Effect != ir.Plain {
+		return r.deviceSlot(known.Target), known.Effect
+	}
+	return at, ir.Plain
+}
+
+func (r *Rig) loadDevice(o *op, address uint64) value {
+	var stored, control, free, moving uint64
+	for i := range o.instr.Size {
+		at, _ := r.shown(address + uint64(i))
+		known, shift := r.describe(at), r.program.ByteShift(i, o.instr.Size)
+		driven := known.Driven
+		moving |= uint64(driven) << shift
+		if r.origins[at] != written {
+			driven = 0xff
+		}
+		stored, control, free = stored|uint64(r.bytes[at])<<shift, control|uint64(known.Control)<<shift, free|uint64(driven)<<shift
+	}
+	return r.input(o, stored, stored&^(moving&^control), ir.Mask(8*o.instr.Size)&^control, free)
+}
+
+func (r *Rig) storeDevice(address uint64, size int, mask, data uint64) {
+	for i := range size {
+		shift := r.program.ByteShift(i, size)
+		mask, data := byte(mask>>shift), byte(data>>shift)
+		at, effect := r.shown(address + uint64(i))
+		switch effect {
+		case ir.OnesSet:
+			mask, data = mask&data, 0xff
+		case ir.OnesClear:
+			mask, data = mask&data, 0
+		case ir.Plain:
+		}
+		r.write(at, 1, value{bits: uint64(r.bytes[at]&^mask | data&mask), origin: written})
+		if r.describe(at).Control != 0 {
+			r.alert()
+		}
+	}
+}
+
+// force makes the writes of the hardware.
+func (r *Rig) force(writes []ir.Bits) {
+	for _, w := range writes {
+		at := r.deviceSlot(w.Address)
+		r.write(at, 1, value{bits: uint64(r.bytes[at]&^w.Mask | w.Value&w.Mask), origin: r.origins[at]})
+	}
+}
+
+func (r *Rig) holds(gates []ir.Bits) bool {
+	for i := range gates {
+		if at := r.deviceSlot(gates[i].Address); (r.bytes[at]^gates[i].Value)&gates[i].Mask != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Rig) evaluate(f *ir.Formula) uint64 {
+	return f.Evaluate(func(address uint64) uint64 {
+		at, _ := r.shown(address)
+		return uint64(r.bytes[at])
+	})
+}
+
+// admits reports whether a handler may arrive now.
+func (r *Rig) admits(h *ir.Handler) bool {
+	if r.sections > 0 || len(r.nest) >= r.Nesting || r.arrivals >= r.Arrivals || !r.holds(h.Gates) {
+		return false
+	}
+	priority := r.evaluate(h.Priority)
+	for _, active := range r.nest {
+		if !h.Reentrant && priority <= r.evaluate(active.handler.Priority) {
+			return false
+		}
+	}
+	return priority > r.evaluate(r.program.Controller.Threshold)
+}
