@@ -18,6 +18,8 @@ type (
 	Report = result.Report
 	// Model states what was checked.
 	Model = result.Model
+	// Gap is a part of the firmware that a run did not check.
+	Gap = result.Gap
 	// Context is the entry function, a task or a handler.
 	Context = result.Context
 	// Bounds limit the search for executions. Refutations do not depend on them.

@@ -95,6 +95,15 @@ type Model struct {
 	Bodiless []string `json:"bodiless,omitempty"`
 	// Remarks state where the model is coarser than the chip.
 	Remarks []string `json:"remarks,omitempty"`
+	// Unchecked lists what the run could not see. Every format shows it before the findings.
+	Unchecked []Gap `json:"unchecked,omitempty"`
+}
+
+// Gap is a part of the firmware that a run did not check.
+type Gap struct {
+	Place Place  `json:"place,omitzero"` // where it shows, if anywhere
+	What  string `json:"what"`           // "HAL_UART_IRQHandler has no body"
+	Add   string `json:"add,omitempty"`  // what closes the gap: "add the file that defines it"
 }
 
 // Context is the entry function, a task or a handler.
@@ -103,6 +112,8 @@ type Context struct {
 	Role     string `json:"role"` // entry, task or handler
 	Priority string `json:"priority,omitempty"`
 	Enable   string `json:"enable,omitempty"` // the bits that let a handler arrive
+	// EnableFrom says where Enable was learnt: "avr/iom328p.h", "inferred from the name".
+	EnableFrom string `json:"enable_from,omitempty"`
 }
 
 // Bounds limit the search for executions. Refutations do not depend on them.
@@ -128,6 +139,8 @@ type Finding struct {
 	Also  []Place `json:"also,omitempty"`
 	// DecidedBy names the engine that gave the verdict.
 	DecidedBy string `json:"decided_by,omitempty"`
+	// Vendor is set if the finding lies wholly in code that is not the user's. Such causes come last.
+	Vendor bool `json:"vendor,omitempty"`
 
 	Harm        string   `json:"harm,omitempty"`   // what goes wrong, with values
 	Rule        string   `json:"rule,omitempty"`   // the idiom that makes it a note
