@@ -34,7 +34,7 @@ func (c ConfigFile) settings(parsed *kong.Context, flags config.Settings) (confi
 	if err != nil {
 		return s, err
 	}
-	s.Output = s.Output.WithDefaults()
+	s.Output, s.DumpTo = s.Output.WithDefaults(), os.Stderr
 	return s, s.Validate()
 }
 
@@ -49,6 +49,7 @@ func (c *checkCommand) Run(ctx context.Context, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
+	s.Causes = !s.All
 	return (&job{Settings: s}).run(func(c irqcheck.Config) (*irqcheck.Report, error) { return irqcheck.Check(ctx, c) })
 }
 

@@ -65,7 +65,12 @@ func run(args []string) status {
 	return badInput
 }
 
-func dispatch(ctx context.Context, args []string) error {
+func dispatch(ctx context.Context, args []string) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\nThis is a bug in irqcheck; please report it with the command that you ran", cause)
+		}
+	}()
 	if len(args) > 0 && args[0] == "help" {
 		args = append(args[1:], "--help")
 	}

@@ -2,7 +2,10 @@
 // and the Go API. Defaults and ranges are stated here and nowhere else.
 package config
 
-import "time"
+import (
+	"io"
+	"time"
+)
 
 // Config describes a program and the search. Every zero field takes its default.
 type Config struct {
@@ -12,13 +15,17 @@ type Config struct {
 	Define          []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`
 	Undefine        []string `toml:"undefine" group:"Sources" short:"U" sep:"none" placeholder:"NAME" help:"Undefine a macro."`
 	Encoding        string   `toml:"encoding" group:"Sources" placeholder:"NAME" help:"Encoding of the sources, such as gbk or latin1 (default utf-8)."`
+	Vendor          []string `toml:"vendor" group:"Sources" sep:"none" placeholder:"PATTERN" help:"Files that are not your own, such as lib/**; !PATTERN says that they are."`
 	Layout          []string `toml:"layout" group:"Machine" sep:"none" placeholder:"FLAG" help:"A compiler flag that changes types, as in --layout=-fshort-enums."`
 
 	Target      string   `toml:"target" group:"Machine" placeholder:"NAME" help:"generic (default), avr, cortex-m0, cortex-m3, mcs51, msp430, sparc, x86 or c6000."`
 	MCU         string   `toml:"mcu" group:"Machine" placeholder:"PART" help:"The chip, such as atmega328p."`
+	SVD         string   `toml:"svd" group:"Machine" name:"svd" placeholder:"FILE" help:"The chip's CMSIS-SVD description."`
+	Optimize    string   `toml:"optimize" group:"Machine" short:"O" placeholder:"LEVEL" help:"The compiler's optimisation level: 0, 1, 2, 3, s, z, g or fast."`
 	AtomicBytes int      `toml:"atomic-bytes" group:"Machine" placeholder:"N" help:"Widest indivisible access, if not the target's."`
 	RTOS        string   `toml:"rtos" group:"Machine" placeholder:"NAME" help:"none, freertos, spaceos or pthreads."`
 	Entry       string   `toml:"entry" group:"Machine" placeholder:"NAME" help:"The function that runs at reset (default ${entry})."`
+	Library     bool     `toml:"library" group:"Machine" help:"There is no entry function: the exported functions are called in any order."`
 	ISR         []string `toml:"isr" group:"Machine" placeholder:"NAME[:PRIORITY[:LINE]]" help:"A handler; a larger priority is more urgent."`
 	IRQsAtStart string   `toml:"irqs-at-start" group:"Machine" name:"irqs-at-start" placeholder:"on|off" help:"Whether interrupts are enabled at reset."`
 	MaskFn      []string `toml:"mask-fn" group:"Machine" placeholder:"NAME[=LINE]" help:"A function that masks one line, or all."`
@@ -43,7 +50,15 @@ type Config struct {
 	Solver   string        `toml:"solver" group:"Search" placeholder:"COMMAND" help:"A DIMACS solver to run instead of the built-in one."`
 	Shard    string        `toml:"shard" group:"Search" placeholder:"I/N" help:"Decide only part I of N; join the parts with merge."`
 	Stats    bool          `toml:"stats" group:"Search" help:"Add time and formula size by stage to the report."`
+	Disable  []string      `toml:"disable" group:"Search" placeholder:"NAME" help:"Switch off an engine, or a rule of the static analysis."`
+	Dump     []string      `toml:"dump" group:"Search" placeholder:"STAGE" help:"Print ir or facts on standard error."`
 
+	// DumpTo receives the stages that Dump names. If it is nil, nothing is printed.
+	DumpTo io.Writer `toml:"-" json:"-" kong:"-"`
+	// Causes makes Check decide causes, and not every candidate. The command sets it unless --all is given.
+	Causes bool `toml:"-" json:"-" kong:"-"`
+	// Least sets every internal limit to its least, for tests of what a limit may cost.
+	Least bool `toml:"-" json:"-" kong:"-"`
 	// Edition, if not zero, builds the program as an earlier irqcheck did, for a witness that it saved.
 	Edition int `toml:"-" json:"-" kong:"-"`
 	// Progress, if not nil, is told how many candidates are decided. Calls do not overlap.

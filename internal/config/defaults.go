@@ -15,6 +15,9 @@ const (
 	defaultTimeout = 50 * time.Second
 )
 
+// Optimizations are the values of Config.Optimize, from the least optimising.
+var Optimizations = []string{"0", "g", "1", "z", "s", "2", "3", "fast"}
+
 // count is a setting that is a number from 1 to most.
 type count struct {
 	name           string
@@ -72,6 +75,16 @@ func (c Config) Validate() error {
 		return fmt.Errorf("atomic-bytes is %d, but must be 1, 2, 4 or 8", c.AtomicBytes)
 	case !slices.Contains([]string{"", "on", "off"}, c.IRQsAtStart):
 		return fmt.Errorf("irqs-at-start is %q, but must be on or off", c.IRQsAtStart)
+	}
+	for _, stage := range c.Dump {
+		if err := oneOf("dump", stage, []string{"ir", "facts"}); err != nil {
+			return err
+		}
+	}
+	if c.Optimize != "" {
+		if err := oneOf("optimize", c.Optimize, Optimizations); err != nil {
+			return err
+		}
 	}
 	_, _, err := ParseShard(c.Shard)
 	return err

@@ -73,7 +73,7 @@ func (d *document) finish(text, dir string) (err error) {
 }
 
 func (s *Settings) paths() []*string {
-	paths := []*string{&s.CompileCommands, &s.Path, &s.Baseline, &s.WriteBaseline, &s.SaveWitnesses, &s.Warnings}
+	paths := []*string{&s.CompileCommands, &s.SVD, &s.Path, &s.Baseline, &s.WriteBaseline, &s.SaveWitnesses, &s.Warnings}
 	for _, list := range [][]string{s.Files, s.Include, s.Model} {
 		for i := range list {
 			paths = append(paths, &list[i])
