@@ -24,7 +24,7 @@ func newEffort(p *ir.Program, h *hardware, options Options) effort {
 		return effort{allowance: options.allowance, interval: options.allowance / 4, coarse: true}
 	}
 	return effort{
-		nextSweep: sweepInterval, interval: sweepInterval, allowance: 2_000_000 + 200*len(p.Instrs),
+		nextSweep: sweepInterval, interval: sweepInterval, allowance: options.Params.Flow.Work + options.Params.Flow.WorkPerInstr*len(p.Instrs),
 		coarse: len(h.tracked) > 12 && len(h.Handlers)*len(p.Instrs) > 50_000,
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -19,6 +20,8 @@ type Options struct {
 	NoPruning bool
 	// Line, if not zero, leaves out race.MultiVariable on objects that no file accesses on a line of that number.
 	Line int
+	// Params has the limits and switches of this and every later stage. Nil is tuning.Default.
+	Params *tuning.Params
 
 	allowance int // if not zero, stands in for effort.allowance and makes the analysis coarse
 }
@@ -49,6 +52,9 @@ type Facts struct {
 
 // Analyze interprets the program abstractly and lists its candidates. It fails only if ctx ends.
 func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts, error) {
+	if options.Params == nil {
+		options.Params = new(tuning.Default())
+	}
 	a := newAnalysis(program, options)
 	err := a.converge(ctx)
 	if errors.Is(err, errStray) {

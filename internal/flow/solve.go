@@ -5,11 +5,15 @@ import (
 	"math/bits"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
 // analysis is the fixed-point computation, and afterwards its result.
 type analysis struct {
+	// Params has the limits and switches of this and every later stage.
+	Params *tuning.Params
+
 	program  *ir.Program
 	options  Options
 	hardware *hardware
@@ -62,7 +66,7 @@ func (w *watchers) add(p place) {
 
 func newAnalysis(p *ir.Program, options Options) *analysis {
 	a := &analysis{
-		program: p, options: options, hardware: newHardware(p), objects: newObjects(p),
+		Params: options.Params, program: p, options: options, hardware: newHardware(p), objects: newObjects(p),
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
