@@ -49,9 +49,10 @@ func among(names, name string) bool {
 
 func TestPackagesKeepToTheirLayer(t *testing.T) {
 	const (
-		data     = "ir race result config witness suggest textfile"
+		data     = "ir race result config witness suggest textfile tuning"
 		frontEnd = "frontend target project platform simplify depend"
-		solving  = "term memory symbolic unroll window concolic seqz encode solver"
+		static   = "flow candidate depend machine defect"
+		solving  = "engine term memory symbolic unroll window concolic seqz encode solver bmc"
 	)
 	graph := readImports(t)
 	for _, rule := range []struct{ why, packages, mayReach string }{
@@ -61,14 +62,14 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 		{"the interpreter checks the other engine, so it shares nothing with it", "interp", data},
 		{"the generator knows neither engine", "generate", data},
 		{"the front end knows no analysis", frontEnd, data + " " + frontEnd},
-		{"the static analysis needs no solver", "flow", "ir race flow"},
+		{"the static analysis needs no solver", "flow", data + " " + static},
 		{"terms and circuits know nothing of races", "term memory encode/blast solver", "ir term solver"},
-		{"the solver's side knows neither C, chips nor the interpreter", solving, data + " flow depend " + solving},
-		{"the prover knows no more than they", "prove", data + " flow depend prove " + solving},
-		{"the fuzzer runs the program by itself", "fuzz", data + " flow depend fuzz"},
-		{"the search knows neither C nor chips", "search", data + " flow depend interp prove fuzz " + solving},
-		{"every value that is shown comes from the interpreter", "explain idiom", data + " flow depend idiom interp target"},
-		{"questions are matched to candidates without a search", "question triage", data + " flow question sarif"},
+		{"the solver's side knows neither C, chips nor the interpreter", solving, data + " " + static + " " + solving},
+		{"the prover knows no more than they", "prove", data + " prove " + static + " " + solving},
+		{"nor does the fuzzer", "fuzz", data + " fuzz " + static + " " + solving},
+		{"the search knows neither C nor chips", "search", data + " interp prove fuzz " + static + " " + solving},
+		{"every value that is shown comes from the interpreter", "explain idiom", data + " idiom interp target " + static},
+		{"questions are matched to candidates without a search", "question triage", data + " question sarif " + static},
 		{"a report is a view of plain data", "report sarif", data + " sarif"},
 	} {
 		matched := false

@@ -1,11 +1,11 @@
 package solver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/go-air/gini"
-	"github.com/go-air/gini/inter"
 	"github.com/go-air/gini/z"
 )
 
@@ -16,8 +16,10 @@ type builtin struct {
 	given int // how many of the literals gini has
 	// mirror reverses the order of each batch of new variables. gini first branches on its
 	// last variable, and a circuit is solved much faster from its inputs, which come first.
-	mirror  []Lit
-	control inter.Solve // stops whatever search gini is running
+	mirror []Lit
+	brake  brake
+	// limit and work are in propagations: for one query, and of all so far.
+	limit, work int
 	// contradictory is set once the clauses alone have no model. Asked again, gini would end the process.
 	contradictory bool
 }
@@ -57,15 +59,7 @@ func (s *builtin) Solve(ctx context.Context, assumptions ...Lit) Result {
 func (s *builtin) start() {
 	s.gini = gini.NewVc(s.variables+int(spare)+1, len(s.literals)/4+16)
 	s.given, s.mirror = 0, make([]Lit, 1, s.variables+1)
-	// Only GoSolve hands out the control, but it is the same one for every search.
-	s.control = s.goRefute()
-	s.control.Wait()
-}
-
-// goRefute starts a search on another goroutine that fails at once.
-func (s *builtin) goRefute() inter.Solve {
-	s.gini.Assume(spare.Pos(), spare.Neg())
-	return s.gini.GoSolve()
+	s.brake = newBrake(s.gini)
 }
 
 // flush gives gini the variables and clauses that it lacks.
@@ -84,24 +78,16 @@ func (s *builtin) flush() {
 	s.given = len(s.literals)
 }
 
-// search avoids gini's own deadlines: they outlive their call, and restarting a search
-// on a timer would make its model depend on the speed of the machine.
+// search avoids gini's own deadlines: they outlive their call, and would make an answer depend on the speed of the machine.
 func (s *builtin) search(ctx context.Context) Result {
-	stopped := make(chan int, 1)
-	disarm := context.AfterFunc(ctx, func() { stopped <- s.control.Stop() })
-	answer := s.gini.Solve()
-	cancelled := !disarm()
-	result := s.record(answer)
-	if cancelled {
-		// Stop returns only when it gets the result of a GoSolve, so give it one.
-		s.goRefute()
-		<-stopped
-		// Start afresh next time: what an unfinished search leaves depends on timing, and
-		// draws later searches back to the same hard part.
-		s.gini, s.control = nil, nil
-	}
+	before := s.brake.propagations()
+	disarm := context.AfterFunc(ctx, s.brake.arm(s.limit))
+	result := s.record(s.gini.Solve())
+	disarm()
+	s.work += s.brake.propagations() - before
 	if result == Unknown {
-		s.err = ctx.Err()
+		// Start afresh next time: what an unfinished search leaves draws later ones back to the same hard part.
+		s.gini, s.err = nil, cmp.Or(ctx.Err(), ErrLimit)
 	}
 	return result
 }

@@ -7,6 +7,7 @@ package solver
 
 import (
 	"context"
+	"errors"
 	"slices"
 )
 
@@ -40,8 +41,27 @@ type Solver interface {
 	Value(l Lit) bool
 	// Failed returns, after Unsat, assumptions that cannot all hold. They need not be the fewest.
 	Failed() []Lit
-	// Err returns, after Unknown, the reason: the context's error or a fault of the solver.
+	// Err returns, after Unknown, the reason: the context's error, ErrLimit or a fault of the solver.
 	Err() error
+}
+
+// ErrLimit says that a query has used up the propagations that [Limit] allows.
+var ErrLimit = errors.New("the solver has reached its limit of work")
+
+// Limit makes each later query of the built-in solver give up after about so many propagations, at the
+// same point on every machine. Zero is no limit. An external solver knows none.
+func Limit(s Solver, propagations int) {
+	if own, ok := s.(*builtin); ok {
+		own.limit = propagations
+	}
+}
+
+// Work returns how many propagations the built-in solver has made, in all its queries.
+func Work(s Solver) int {
+	if own, ok := s.(*builtin); ok {
+		return own.work
+	}
+	return 0
 }
 
 // New returns the built-in solver if name is "" or "gini", and otherwise one that runs
