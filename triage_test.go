@@ -59,10 +59,11 @@ func TestTriageDoesNotTakeANamesakeForTheFile(t *testing.T) {
 	assert.Equal(t, irqcheck.Unknown, r.Findings[1].Verdict)
 }
 
+func sarifLine(line int) string {
+	return fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": "a.c"}, "region": {"startLine": %d}}}`, line)
+}
+
 func TestRelatedLocationsNarrowAWarningOnlyToPartners(t *testing.T) {
-	at := func(line int) string {
-		return fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": "a.c"}, "region": {"startLine": %d}}}`, line)
-	}
 	for related, want := range map[int]irqcheck.Verdict{
 		2: irqcheck.Confirmed,
 		3: irqcheck.Refuted,   // a handler, but one that only reads
@@ -71,11 +72,24 @@ func TestRelatedLocationsNarrowAWarningOnlyToPartners(t *testing.T) {
 	} {
 		testenv.InDirectory(t, map[string]string{
 			"a.c":     "int x = 0;\nvoid a(void) { x = 1; }\nvoid b(void) { int v = x; }\nint main(void) { int v = x;\nreturn v + x; }\n",
-			"w.sarif": `{"version": "2.1.0", "runs": [{"results": [{"ruleId": "DATA_RACE", "locations": [` + at(4) + `], "relatedLocations": [` + at(related) + `]}]}]}`,
+			"w.sarif": `{"version": "2.1.0", "runs": [{"results": [{"ruleId": "DATA_RACE", "locations": [` + sarifLine(4) + `], "relatedLocations": [` + sarifLine(related) + `]}]}]}`,
 		})
 		r := triage(t, irqcheck.Config{Files: []string{"a.c"}, ISR: []string{"a", "b"}}, "w.sarif")
 		assert.Equal(t, want, r.Findings[0].Verdict, "line %d: %s", related, r.Findings[0].Reason)
 	}
+}
+
+func TestGoblintsAccessMayRaceWithItself(t *testing.T) {
+	testenv.InDirectory(t, map[string]string{
+		"a.c": `#include <pthread.h>
+			int seen; pthread_t a, b;
+			void *run(void *p) { seen = 1; return p; }
+			int main(void) { pthread_create(&a, 0, run, 0); pthread_create(&b, 0, run, 0); pthread_join(a, 0); pthread_join(b, 0);
+			return seen; }`,
+		"w.sarif": `{"version": "2.1.0", "runs": [{"results": [{"ruleId": "GO0005", "message": {"text": "[Race] Memory location seen (race with conf. 110)"},
+			"locations": [` + sarifLine(3) + `], "relatedLocations": [` + sarifLine(5) + `]}]}]}`,
+	})
+	assert.Equal(t, irqcheck.Confirmed, triage(t, irqcheck.Config{Files: []string{"a.c"}}, "w.sarif").Findings[0].Verdict)
 }
 
 func TestTriageOfRealCheckers(t *testing.T) {

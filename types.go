@@ -26,6 +26,8 @@ type (
 	Bounds = result.Bounds
 	// Counts says how many candidates got each verdict.
 	Counts = result.Counts
+	// Causes counts the causes by their most urgent finding.
+	Causes = result.Causes
 	// Use is how one context accesses one variable.
 	Use = result.Use
 	// Stage is the cost of one stage of a run.

@@ -24,6 +24,7 @@ type scene struct {
 	relevant  relevance
 	seen      *interp.Observation
 	marked    []int // the events that are the finding's accesses, in order
+	cited     []int // further events that the harm speaks of, which the trace must show
 }
 
 // replay keeps few events of a long execution, and again with more until none that matters is missing.
@@ -90,6 +91,9 @@ func wholeSpan(e *interp.Event) ir.Span {
 // pieces returns the events of the access of which event i is a piece, as far as they have run.
 func (s *scene) pieces(i int) []int {
 	found := []int{i}
+	if !isAccess(s.event(i)) {
+		return found
+	}
 	for _, step := range []int{-1, 1} {
 		for at, piece := i+step, s.event(i); at >= 0 && at < len(s.run.Events); at += step {
 			if step < 0 && piece.Instr.Before == 0 || step > 0 && piece.Instr.After == 0 {

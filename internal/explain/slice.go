@@ -35,10 +35,8 @@ func (s *scene) slice() (relevance, focus) {
 	r := relevance{events: make([]bool, s.end())}
 	sl := slicer{scene: s, wanted: map[execution]bool{}, readers: map[interp.Location]int{}}
 	for _, i := range s.marked {
-		if r.events[i] = true; isAccess(s.event(i)) {
-			for _, piece := range s.pieces(i) {
-				r.events[piece] = true
-			}
+		for _, piece := range s.pieces(i) {
+			r.events[piece] = true
 		}
 	}
 	for i := len(r.events) - 1; i >= 0; i-- {
@@ -71,12 +69,12 @@ func (s *scene) markOverwrites(matters []bool) {
 	}
 }
 
-// end returns the index after the last piece of the finding's last access.
-func (s *scene) end() int {
-	if !isAccess(s.event(s.last())) {
-		return s.last() + 1
+// end returns the index after the last piece of any of the finding's accesses, which may overlap in time.
+func (s *scene) end() (end int) {
+	for _, i := range s.marked {
+		end = max(end, slices.Max(s.pieces(i))+1)
 	}
-	return slices.Max(s.pieces(s.last())) + 1
+	return end
 }
 
 // supplies reports whether the event meets a demand, which then lapses.

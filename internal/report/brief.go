@@ -18,9 +18,14 @@ const (
 	mostVariables = 3  // named on such a line
 )
 
-// briefly prints the most urgent causes in full, a line for each other one, and the unknown findings by reason.
-func (p *printer) briefly(groups [][]*result.Finding) {
-	var decided, unknown [][]*result.Finding
+// groups prints all in full, unless the report is brief. Then it prints so many of the most urgent
+// causes in full, a line for each other one, and the unknown findings by reason.
+func (p *printer) groups(groups []result.Group, inFull int) {
+	if !p.Brief {
+		p.inFull(groups)
+		return
+	}
+	var decided, unknown []result.Group
 	for _, group := range groups {
 		if group[0].Open() {
 			unknown = append(unknown, group)
@@ -28,10 +33,10 @@ func (p *printer) briefly(groups [][]*result.Finding) {
 			decided = append(decided, group)
 		}
 	}
-	p.inFull(decided[:min(len(decided), mostInFull)])
-	if len(decided) > mostInFull {
-		p.line("%s", p.paint(plural(len(decided)-mostInFull, "more cause")+"; verify --at FILE:LINE or an HTML report shows each in full:", color.Bold))
-		for _, group := range decided[mostInFull:] {
+	p.inFull(decided[:min(len(decided), inFull)])
+	if len(decided) > inFull {
+		p.line("%s", p.paint(plural(len(decided)-inFull, "more cause")+"; verify --at FILE:LINE or an HTML report shows each in full:", color.Bold))
+		for _, group := range decided[inFull:] {
 			p.headline(group[0])
 		}
 		p.line("")
@@ -43,9 +48,9 @@ func (p *printer) briefly(groups [][]*result.Finding) {
 	}
 }
 
-func (p *printer) reasons(groups [][]*result.Finding) {
+func (p *printer) reasons(groups []result.Group) {
 	groups = joinAlike(groups)
-	slices.SortStableFunc(groups, func(a, b []*result.Finding) int { return len(b) - len(a) })
+	slices.SortStableFunc(groups, func(a, b result.Group) int { return len(b) - len(a) })
 	p.line("%s %s are not decided; --all shows them", p.paint("unknown:", color.Bold, colourOf(string(result.Unknown))), plural(countOf(groups), "candidate"))
 	for _, group := range groups[:min(len(groups), mostReasons)] {
 		reason := strings.TrimPrefix(group[0].Reason, "not decided: ")
@@ -61,7 +66,7 @@ func (p *printer) reasons(groups [][]*result.Finding) {
 }
 
 // joinAlike joins the groups whose reasons differ only in the places that they name.
-func joinAlike(groups [][]*result.Finding) (joined [][]*result.Finding) {
+func joinAlike(groups []result.Group) (joined []result.Group) {
 	place, index := regexp.MustCompile(`\S+:\d+`), map[string]int{}
 	for _, group := range groups {
 		reason := place.ReplaceAllString(group[0].Reason, "")
@@ -74,11 +79,11 @@ func joinAlike(groups [][]*result.Finding) (joined [][]*result.Finding) {
 }
 
 // subjectOf names the first variables of some findings, or else the first place.
-func subjectOf(group []*result.Finding) string {
+func subjectOf(group result.Group) string {
 	var names []string
 	for _, f := range group {
 		for _, variable := range f.Variables {
-			switch name := rootOf(variable); {
+			switch name := result.Root(variable); {
 			case slices.Contains(names, name):
 			case len(names) == mostVariables:
 				return "on " + strings.Join(names, ", ") + " and others"
@@ -93,7 +98,7 @@ func subjectOf(group []*result.Finding) string {
 	return "on " + strings.Join(names, ", ")
 }
 
-func countOf(groups [][]*result.Finding) (n int) {
+func countOf(groups []result.Group) (n int) {
 	for _, group := range groups {
 		n += len(group)
 	}

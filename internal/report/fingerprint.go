@@ -30,7 +30,7 @@ func newAnchors(sources *textfile.Sources) *anchors {
 func (a *anchors) fingerprint(f *result.Finding) string {
 	var variables, accesses []string
 	for _, variable := range f.Variables {
-		variables = append(variables, rootOf(variable))
+		variables = append(variables, result.Root(variable))
 	}
 	for _, access := range f.Accesses {
 		accesses = append(accesses, access.Op+" "+a.anchor(access.Place))
@@ -104,6 +104,3 @@ func codeOf(line string) string {
 	line, _, _ = strings.Cut(line, "//")
 	return strings.Join(strings.Fields(line), "")
 }
-
-// rootOf returns the object of a name such as pos.x or buf[3].
-func rootOf(variable string) string { return variable[:strings.IndexAny(variable+".", ".[")] }

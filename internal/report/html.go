@@ -47,8 +47,8 @@ func writeHTML(w io.Writer, r *result.Report, sources *textfile.Sources) error {
 	if err != nil {
 		return err
 	}
-	groups := groupByCause(r.Findings)
-	p := page{Outcome: outcome(r, groups), Facts: facts(r), Sharing: r.Sharing, Sources: map[string]map[int]string{}}
+	groups := result.Groups(r.Findings)
+	p := page{Outcome: outcome(r), Facts: facts(r), Sharing: r.Sharing, Sources: map[string]map[int]string{}}
 	for _, group := range groups {
 		var members []pageFinding
 		for _, f := range group {

@@ -44,7 +44,7 @@ func TestHTMLInABrowser(t *testing.T) {
 	assert.NotContains(t, page, "http://", "the page loads nothing")
 
 	assert.Equal(t, []string{
-		"error|note|warning|unknown|refuted",
+		"error|warning|note|unknown|refuted",
 		"main|tick",
 		"6    int old = count;read count = 0",
 		"3    count++; // " + markup + "write count = 1",

@@ -18,14 +18,14 @@ import (
 type printer struct {
 	out     *bufio.Writer
 	sources *textfile.Sources
-	colour  bool
+	Options
 }
 
 // painted is text that is ready for the terminal.
 type painted string
 
-func newPrinter(w io.Writer, sources *textfile.Sources, colour bool) *printer {
-	return &printer{out: bufio.NewWriter(w), sources: sources, colour: colour}
+func newPrinter(w io.Writer, sources *textfile.Sources, options Options) *printer {
+	return &printer{out: bufio.NewWriter(w), sources: sources, Options: options}
 }
 
 // line prints one line. A failure to write shows when the output is flushed.
@@ -39,7 +39,7 @@ func (p *printer) line(format string, args ...any) {
 }
 
 func (p *printer) paint(text string, attributes ...color.Attribute) painted {
-	if !p.colour || len(attributes) == 0 {
+	if !p.Colour || len(attributes) == 0 {
 		return painted(Plain(text))
 	}
 	style := color.New(attributes...)

@@ -21,6 +21,8 @@ type Options struct {
 	Colour  bool   // of text
 	Brief   bool   // text sums up what would be too long to read
 	Version string // of irqcheck
+	// Threshold is the least severity that fails the run. If it is Note, notes are alerts in SARIF.
+	Threshold result.Severity
 }
 
 // Write writes the report, quoting the source files as they are on disk.
@@ -66,23 +68,43 @@ func Finish(r *result.Report, encoding string) error {
 	return nil
 }
 
-// arrange sorts and counts the findings. Those of a triage keep the order of the warnings.
+// arrange sorts and counts the findings. Those of one cause stand together, and causes come by
+// their evidence, the user's before the vendors'. The answers of a triage keep the order of the warnings.
 func arrange(r *result.Report) {
-	r.Findings = orEmpty(r.Findings)
-	slices.SortStableFunc(r.Findings, func(a, b result.Finding) int {
-		if a.Warning != nil && b.Warning != nil {
-			return a.Warning.Number - b.Warning.Number
-		}
-		return result.Compare(a, b)
-	})
-	// Each wait of a deadlock is a candidate, and the finding of each lists all of them.
-	r.Findings = slices.CompactFunc(r.Findings, func(a, b result.Finding) bool {
-		return a.Kind == race.Deadlock && a.Verdict.Happens() && a.Warning == nil && result.Compare(a, b) == 0
-	})
-	r.Counts = result.Counts{}
 	for i := range r.Findings {
-		r.Counts.Add(&r.Findings[i])
+		if f := &r.Findings[i]; f.Cause == "" {
+			f.Cause = f.Subject()
+		}
 	}
+	slices.SortStableFunc(r.Findings, result.Compare)
+	// Each wait of a deadlock is a candidate, and the finding of each lists all of them.
+	groups := result.Groups(slices.CompactFunc(r.Findings, func(a, b result.Finding) bool {
+		return a.Kind == race.Deadlock && a.Verdict.Happens() && a.Warning == nil && result.Compare(a, b) == 0
+	}))
+	slices.SortStableFunc(groups, func(a, b result.Group) int { return rank(a) - rank(b) })
+	r.Findings, r.Counts, r.Causes = make([]result.Finding, 0, len(r.Findings)), result.Counts{}, result.Causes{}
+	for _, group := range groups {
+		r.Causes.Add(group)
+		for _, f := range group {
+			r.Findings = append(r.Findings, *f)
+			r.Counts.Add(f)
+		}
+	}
+}
+
+// rank is what orders groups ahead of their evidence.
+func rank(g result.Group) int {
+	if g[0].Warning != nil {
+		return g[0].Warning.Number
+	}
+	rank := 0
+	if g.Vendor() {
+		rank += 2
+	}
+	if g[0].Suppressed != "" {
+		rank++
+	}
+	return rank
 }
 
 // orEmpty makes JSON show [] rather than null.

@@ -120,7 +120,7 @@ func TestSARIF(t *testing.T) {
 	for _, entry := range results {
 		levels = append(levels, entry.Kind+" "+entry.Level)
 	}
-	assert.Equal(t, []string{"fail error", "fail warning", "open none", "fail note", "pass none"}, levels)
+	assert.Equal(t, []string{"fail error", "fail warning", "fail note", "open none", "pass none"}, levels)
 	for _, flow := range results[0].CodeFlows[0].ThreadFlows {
 		for _, step := range flow.Locations {
 			flows = append(flows, fmt.Sprint(flow.ID, step.ExecutionOrder))

@@ -12,7 +12,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/result"
 )
 
-func (p *printer) summary(r *result.Report, groups [][]*result.Finding) {
+func (p *printer) summary(r *result.Report) {
 	label := ""
 	for _, fact := range facts(r) {
 		shown := fact.Label + ":"
@@ -22,7 +22,7 @@ func (p *printer) summary(r *result.Report, groups [][]*result.Finding) {
 		label = fact.Label
 		p.line("%s%s%s", p.paint(shown, color.Bold), padding(shown, 12), fact.Text)
 	}
-	p.line("%s", p.paint(outcome(r, groups), color.Bold))
+	p.line("%s", p.paint(outcome(r), color.Bold))
 }
 
 // facts states what was checked, under which bounds, and how it came out.
@@ -61,6 +61,9 @@ func describeContext(c result.Context) string {
 	if c.Enable != "" {
 		traits = append(traits, "gated by "+c.Enable)
 	}
+	if c.EnableFrom != "" {
+		traits = append(traits, "from "+c.EnableFrom)
+	}
 	return c.Name + " (" + strings.Join(traits, ", ") + ")"
 }
 
@@ -73,14 +76,13 @@ func describeStage(stage result.Stage) string {
 }
 
 // outcome is the last line. It counts causes, and never calls an unfinished run clean.
-func outcome(r *result.Report, groups [][]*result.Finding) string {
-	causes := map[string]int{}
-	for _, group := range groups {
-		causes[level(group[0])]++
+func outcome(r *result.Report) string {
+	text := plural(r.Causes.Errors, "error") + ", " + plural(r.Causes.Warnings, "warning")
+	if r.Causes.Vendor > 0 {
+		text += fmt.Sprintf(" (%d of them in vendor code)", r.Causes.Vendor)
 	}
-	text := plural(causes[string(result.Error)], "error") + ", " + plural(causes[string(result.Warning)], "warning")
-	if r.Counts.Notes > 0 {
-		text += ", " + plural(r.Counts.Notes, "note")
+	if r.Causes.Notes > 0 {
+		text += ", " + plural(r.Causes.Notes, "note")
 	}
 	for _, part := range []struct {
 		count int
@@ -89,6 +91,9 @@ func outcome(r *result.Report, groups [][]*result.Finding) string {
 		if part.count > 0 {
 			text += fmt.Sprint(", ", part.count, " ", part.word)
 		}
+	}
+	if gaps := len(r.Gaps()); gaps > 0 {
+		text += ", " + plural(gaps, "part") + " not checked"
 	}
 	c := r.Counts
 	if hidden := c.Confirmed + c.Possible + c.Refuted + c.Bounded + c.Unknown - len(r.Findings); hidden > 0 {

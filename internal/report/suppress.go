@@ -64,6 +64,6 @@ func parseSuppression(line string) (s suppression, found bool) {
 func (s suppression) covers(f *result.Finding) bool {
 	return len(s.names) == 0 || slices.Contains(s.names, string(f.Kind)) ||
 		slices.ContainsFunc(f.Variables, func(variable string) bool {
-			return slices.Contains(s.names, variable) || slices.Contains(s.names, rootOf(variable))
+			return slices.Contains(s.names, variable) || slices.Contains(s.names, result.Root(variable))
 		})
 }

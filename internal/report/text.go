@@ -13,17 +13,23 @@ import (
 )
 
 const (
-	mostRelatives = 10 // findings listed under the one that leads their group
-	mostQuoted    = 80 // characters of a source line on either side of the access
+	mostQuoted = 80 // characters of a source line on either side of the access
+	mostListed = 8  // gaps, and findings or places under the one that leads their group, if the report is brief
 )
 
 func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, options Options) error {
-	p := newPrinter(w, sources, options.Colour)
-	groups := groupByCause(r.Findings)
-	if options.Brief {
-		p.briefly(groups)
-	} else {
-		p.inFull(groups)
+	p := newPrinter(w, sources, options)
+	p.gaps(r.Gaps())
+	groups := result.Groups(r.Findings)
+	own := len(groups)
+	for own > 0 && groups[own-1].Vendor() && groups[own-1][0].Warning == nil {
+		own--
+	}
+	p.groups(groups[:own], mostInFull)
+	if own < len(groups) {
+		p.line("%s", p.paint("In vendor code:", color.Bold, color.Underline))
+		p.line("")
+		p.groups(groups[own:], max(mostInFull-own, 1))
 	}
 	for _, link := range r.Skipped {
 		p.line("%s %s is not about concurrency: %s", p.paint("skipped:", color.Bold), link.Describe(), link.Message)
@@ -31,13 +37,39 @@ func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, options
 	if len(r.Skipped) > 0 {
 		p.line("")
 	}
-	p.summary(r, groups)
+	p.summary(r)
 	return p.out.Flush()
 }
 
-func (p *printer) inFull(groups [][]*result.Finding) {
+// listed returns how many entries of a list are printed.
+func (p *printer) listed(entries int) int {
+	if p.Brief {
+		return min(entries, mostListed)
+	}
+	return entries
+}
+
+// gaps comes first, since it qualifies all that follows.
+func (p *printer) gaps(gaps []result.Gap) {
+	const label = "not checked:"
+	shown := p.listed(len(gaps))
+	for _, gap := range gaps[:shown] {
+		p.line("%s %s", p.paint(label, color.Bold, colourOf(string(result.Unknown))), gap.Describe())
+		if gap.Add != "" {
+			p.line("%s %s", padding("", width(label)), gap.Add)
+		}
+	}
+	if shown < len(gaps) {
+		p.line("%s and %d more, which --all lists", padding("", width(label)), len(gaps)-shown)
+	}
+	if len(gaps) > 0 {
+		p.line("")
+	}
+}
+
+func (p *printer) inFull(groups []result.Group) {
 	for _, group := range groups {
-		p.finding(group[0])
+		p.finding(group[0], group.Also())
 		p.relatives(group[0], group[1:])
 		p.line("")
 	}
@@ -70,7 +102,7 @@ func colourOf(level string) color.Attribute {
 	}
 }
 
-func (p *printer) finding(f *result.Finding) {
+func (p *printer) finding(f *result.Finding, also []result.Place) {
 	p.headline(f)
 	if f.Warning != nil {
 		p.line("  answers %s", strings.TrimSuffix(f.Warning.Describe()+": "+f.Warning.Message, ": "))
@@ -82,10 +114,27 @@ func (p *printer) finding(f *result.Finding) {
 	for _, remark := range f.Remarks() {
 		p.line("  %s %s", p.paint(remark.Label+":", color.Bold), remark.Text)
 	}
+	if len(also) > 0 {
+		p.line("  %s %s", p.paint("also at:", color.Bold), p.places(also))
+	}
 	if len(f.Trace) > 0 {
 		p.line("")
 		p.trace(f.Trace, colourOf(level(f)))
 	}
+}
+
+// places lists lines, and names a file only where it changes.
+func (p *printer) places(places []result.Place) string {
+	var names []string
+	for i, place := range places[:p.listed(len(places))] {
+		if names = append(names, place.String()); i > 0 && place.File == places[i-1].File {
+			names[i] = fmt.Sprint(place.Line)
+		}
+	}
+	if len(names) < len(places) {
+		names = append(names, fmt.Sprintf("and %d more", len(places)-len(names)))
+	}
+	return strings.Join(names, ", ")
 }
 
 func (p *printer) headline(f *result.Finding) {
@@ -147,7 +196,7 @@ func (p *printer) relatives(leader *result.Finding, others []*result.Finding) {
 	}
 	p.line("")
 	p.line("  %s", p.paint(plural(len(others), "more finding")+" with this cause:", color.Bold))
-	for _, f := range others[:min(len(others), mostRelatives)] {
+	for _, f := range others[:p.listed(len(others))] {
 		var accesses []string
 		for _, access := range f.Accesses {
 			place := access.String()
@@ -158,7 +207,7 @@ func (p *printer) relatives(leader *result.Finding, others []*result.Finding) {
 		}
 		p.line("    %s %s: %s", p.paint(level(f)+":", colourOf(level(f))), f.Title(), strings.Join(accesses, ", "))
 	}
-	if len(others) > mostRelatives {
-		p.line("    and %d more, which the other formats list", len(others)-mostRelatives)
+	if left := len(others) - p.listed(len(others)); left > 0 {
+		p.line("    and %d more, which --all lists", left)
 	}
 }

@@ -48,7 +48,7 @@ contexts:   main (entry)
 bounds:     arrivals 4, nesting 3, unwind 3, switches 3
 no body:    send (taken to return any value)
 verdicts:   2 confirmed, 1 possible, 1 refuted, 0 bounded, 1 unknown
-1 error, 0 warnings, 1 note, 1 unknown (--all shows 2 more)
+1 error, 0 warnings, 1 unknown (--all shows 2 more)
 `, render(t, r, Options{Format: "text"}))
 }
 
@@ -89,6 +89,44 @@ func TestBriefTextSumsUp(t *testing.T) {
 	assert.Equal(t, 10, strings.Count(text, "harm:"))
 	assert.Equal(t, 12, strings.Count(text, "[confirmed]"), "no cause is left out")
 	assert.Contains(t, text, "unknown: 12 candidates are not decided; --all shows them\n      12 on open0, open1, open10 and others: too many paths to a.c:0 (and the like elsewhere)\n")
+}
+
+func TestGapsComeFirst(t *testing.T) {
+	inProject(t, counterSource)
+	r := finished(t)
+	r.Shard, r.Model.Unchecked = "1/2", []result.Gap{{Place: at(3, 2), What: "send has no body", Add: "add the file that defines it"}}
+	text := render(t, r, Options{Format: "text"})
+	assert.True(t, strings.HasPrefix(text, `not checked: this is only shard 1/2
+             join the JSON reports of all shards with irqcheck merge
+not checked: counter.c:3: send has no body
+             add the file that defines it
+`), text)
+	assert.True(t, strings.HasSuffix(text, "0 errors, 0 warnings, 2 parts not checked\n"), text)
+	assert.Regexp(t, `^\{\s+"version": 1,\s+"model": \{\s+"unchecked"`, render(t, r, Options{Format: "json"}))
+}
+
+func TestCausesComeByEvidenceAndVendorsLast(t *testing.T) {
+	inProject(t, counterSource)
+	finding := func(cause string, verdict result.Verdict, severity result.Severity, vendor bool) result.Finding {
+		f := variant("torn", verdict, severity, cause)
+		f.Cause, f.Vendor = cause, vendor
+		return f
+	}
+	mine := finding("shared", result.Possible, result.Warning, false)
+	mine.Also = []result.Place{at(3, 2), at(7, 1), {File: "b.c", Line: 9}}
+	r := finished(t,
+		finding("hal", result.Confirmed, result.Error, true), finding("doubt", result.Confirmed, result.Warning, false), mine,
+		finding("shared", result.Possible, result.Error, true), finding("sure", result.Confirmed, result.Error, false),
+		finding("idiom", result.Confirmed, result.Note, false), finding("sure", result.Confirmed, result.Note, false))
+	var causes []string
+	for _, f := range r.Findings {
+		causes = append(causes, f.Cause)
+	}
+	assert.Equal(t, []string{"sure", "sure", "shared", "shared", "doubt", "idiom", "hal"}, causes)
+	assert.Equal(t, result.Causes{Errors: 3, Warnings: 1, Notes: 1, Vendor: 1}, r.Causes)
+	text := render(t, r, Options{Format: "text"})
+	assert.Regexp(t, `(?s)\n  idiom\n.*\nIn vendor code:\n.*\n  hal\n.*\n3 errors, 1 warning \(1 of them in vendor code\), 1 note\n$`, text)
+	assert.Contains(t, text, "  also at: b.c:9, counter.c:3, 7\n")
 }
 
 func TestDeadlockIsOneFinding(t *testing.T) {

@@ -47,7 +47,11 @@ func (f *Finding) urgency() int {
 }
 
 func compareAccesses(a, b Access) int {
-	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, strings.Compare(a.Op, b.Op), strings.Compare(a.Context, b.Context))
+	return cmp.Or(comparePlaces(a.Place, b.Place), strings.Compare(a.Op, b.Op), strings.Compare(a.Context, b.Context))
+}
+
+func comparePlaces(a, b Place) int {
+	return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
 }
 
 // Add counts one finding.

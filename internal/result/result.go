@@ -39,12 +39,15 @@ type Report struct {
 	Shard    string    `json:"shard,omitempty"`    // I/N, if it holds only that part of the findings
 	Encoding string    `json:"encoding,omitempty"` // of the source files
 	Counts   Counts    `json:"counts"`
+	Causes   Causes    `json:"causes"`
 	Findings []Finding `json:"findings"`
 	// Skipped lists the triaged warnings that are not about concurrency.
 	Skipped []Link `json:"skipped,omitempty"`
 	// Sharing says how each context uses each variable that contexts share.
 	Sharing []Use   `json:"sharing,omitempty"`
 	Stats   []Stage `json:"stats,omitempty"` // only on request, since times vary from run to run
+	// Sources lists the files that the program was read from.
+	Sources []string `json:"-"`
 }
 
 // Counts says how many candidates got each verdict, whether or not the report lists them.
@@ -88,6 +91,9 @@ type Link struct {
 
 // Model states what was checked.
 type Model struct {
+	// Unchecked lists what the run could not see. Every format shows it before the findings.
+	Unchecked []Gap `json:"unchecked,omitempty"`
+
 	Target   string    `json:"target"`
 	Contexts []Context `json:"contexts"`
 	Bounds   Bounds    `json:"bounds"`
@@ -95,8 +101,6 @@ type Model struct {
 	Bodiless []string `json:"bodiless,omitempty"`
 	// Remarks state where the model is coarser than the chip.
 	Remarks []string `json:"remarks,omitempty"`
-	// Unchecked lists what the run could not see. Every format shows it before the findings.
-	Unchecked []Gap `json:"unchecked,omitempty"`
 }
 
 // Gap is a part of the firmware that a run did not check.

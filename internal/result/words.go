@@ -64,6 +64,22 @@ func (f *Finding) Remarks() []Remark {
 	return remarks
 }
 
+// Gaps lists all that the report leaves out: what the run could not see, and the other shards.
+func (r *Report) Gaps() []Gap {
+	if r.Shard == "" {
+		return r.Model.Unchecked
+	}
+	return append([]Gap{{What: "this is only shard " + r.Shard, Add: "join the JSON reports of all shards with irqcheck merge"}}, r.Model.Unchecked...)
+}
+
+// Describe says where the gap is and what it leaves out.
+func (g Gap) Describe() string {
+	if g.Place.File == "" {
+		return g.What
+	}
+	return g.Place.String() + ": " + g.What
+}
+
 // String returns FILE:LINE.
 func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
 

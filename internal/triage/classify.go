@@ -20,7 +20,7 @@ var topics = []struct {
 	kinds   []race.Kind
 }{
 	{[]string{"toctou", "cwe 367"}, nil}, // races on the file system
-	{[]string{"data race", "missing lock", "guarded by", "unprotected variable", "cwe 366"}, dataRace},
+	{[]string{"data race", "datarace", "missing lock", "guarded by", "unprotected variable", "cwe 366"}, dataRace},
 	{[]string{"deadlock", "lock order", "order reversal", "cwe 833"}, []race.Kind{race.Deadlock}},
 	{[]string{"double lock", "double unlock", "unlock of an unlocked", "unlock unlocked", "unlock foreign"}, []race.Kind{race.Lock}},
 	{[]string{"race", "races", "atomicity", "lock evasion", "cwe 362"}, anyRace},

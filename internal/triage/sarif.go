@@ -57,6 +57,10 @@ func sarifWarning(run *sarif.Run, r *sarif.Result, rule sarif.Rule) Warning {
 			w.Unanswerable = "its location has no file and line"
 		}
 	}
+	// Goblint relates an access to the others of its group, but it may also race with itself in another thread.
+	if goblintVariable().MatchString(w.Message) && len(w.Places) > 1 {
+		w.Places = append(w.Places, w.Places[0])
+	}
 	if w.Relation = question.WithFirst; w.Rule == string(race.AccessOrder) && len(r.Locations)+len(r.RelatedLocations) == 3 && len(w.Places) >= 3 {
 		w.Relation, w.Places = question.Together, w.Places[:3]
 	}

@@ -37,7 +37,7 @@ func TestEachFormat(t *testing.T) {
 		"goblint.txt":    {"[data-race] state.hits app.c:12:write app.c:20:read", "[data-race] app.c:33", "skipped"},
 		"coverity.json":  {`[data-race] dev->hits C:\fw\app.c:12`, anyKind + " old app.c:22", "skipped", "unanswerable"},
 		"polyspace.csv":  {`[data-race] D:\fw/app.c:12`, "skipped", "skipped"},
-		"analyser.sarif": {"[data-race] hits app.c:12 app.c:20", anyKind + " hits /C:/my fw/app.c:12", "unanswerable", "skipped", "skipped"},
+		"analyser.sarif": {"[data-race] hits app.c:12 app.c:20 app.c:12", anyKind + " hits /C:/my fw/app.c:12", "unanswerable", "skipped", "skipped"},
 	} {
 		warnings, err := Read(filepath.Join("testdata", name), "")
 		require.NoError(t, err, name)
