@@ -141,6 +141,8 @@ type Finding struct {
 	// that cause is open and has no finding of its own.
 	Cause string  `json:"cause,omitempty"`
 	Also  []Place `json:"also,omitempty"`
+	// Covers lists every access of the candidates that the finding speaks for. A baseline records them.
+	Covers []Place `json:"covers,omitempty"`
 	// DecidedBy names the engine that gave the verdict.
 	DecidedBy string `json:"decided_by,omitempty"`
 	// Vendor is set if the finding lies wholly in code that is not the user's. Such causes come last.
