@@ -49,7 +49,7 @@ func (c *checkCommand) Run(ctx context.Context, parsed *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Causes = !s.All
+	s.Causes = !s.All && s.FailOn != string(irqcheck.Note)
 	return (&job{Settings: s}).run(func(c irqcheck.Config) (*irqcheck.Report, error) { return irqcheck.Check(ctx, c) })
 }
 

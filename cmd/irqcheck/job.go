@@ -50,8 +50,13 @@ func (j *job) run(analyse func(irqcheck.Config) (*irqcheck.Report, error)) error
 		baseline.Apply(r)
 	}
 	// A shard's JSON keeps everything, so that merge can show what it is asked to.
-	if !j.All && (r.Shard == "" || j.Format != "json") {
-		report.Trim(r, threshold)
+	if r.Shard == "" || j.Format != "json" {
+		for i := range r.Findings {
+			r.Findings[i].Covers = nil
+		}
+		if !j.All {
+			report.Trim(r, threshold)
+		}
 	}
 	return cmp.Or(emit(j.Path, func(w io.Writer) error { return j.write(w, r) }), j.saveWitnesses(r), error(statusOf(r, threshold)))
 }
@@ -70,12 +75,13 @@ func (j *job) prepare() (*report.Baseline, error) {
 	if j.Baseline == "" || j.WriteBaseline != "" {
 		return nil, nil
 	}
+	j.Accepted = j.Baseline
 	return report.ReadBaseline(j.Baseline)
 }
 
 func (j *job) write(w io.Writer, r *irqcheck.Report) error {
 	if j.Format != "sarif" || j.triagedSARIF == "" {
-		return report.Write(w, r, report.Options{Format: j.Format, Colour: j.Path == "" && !color.NoColor, Brief: !j.All, Version: version()})
+		return report.Write(w, r, report.Options{Format: j.Format, Colour: j.Path == "" && !color.NoColor, Brief: !j.All, Threshold: irqcheck.Severity(j.FailOn), Version: version()})
 	}
 	log, err := sarif.Annotate(j.triagedSARIF, r)
 	if err != nil {
@@ -93,6 +99,9 @@ func (j *job) saveWitnesses(r *irqcheck.Report) error {
 
 func statusOf(r *irqcheck.Report, threshold irqcheck.Severity) status {
 	outcome := passed
+	if threshold == "never" {
+		return outcome
+	}
 	for i := range r.Findings {
 		if f := &r.Findings[i]; f.Fails(threshold) {
 			return failed

@@ -57,6 +57,8 @@ type Config struct {
 	DumpTo io.Writer `toml:"-" json:"-" kong:"-"`
 	// Causes makes Check decide causes, and not every candidate. The command sets it unless --all is given.
 	Causes bool `toml:"-" json:"-" kong:"-"`
+	// Accepted, if not empty, is the path of a baseline. With Causes, Check goes on past the places that it covers.
+	Accepted string `toml:"-" json:"-" kong:"-"`
 	// Least sets every internal limit to its least, for tests of what a limit may cost.
 	Least bool `toml:"-" json:"-" kong:"-"`
 	// Edition, if not zero, builds the program as an earlier irqcheck did, for a witness that it saved.
@@ -67,7 +69,8 @@ type Config struct {
 
 // Edition counts the changes to what a program means. The second moves an unaligned member at once on
 // ARMv7-M, and has memory at address 0 of the 8051's code and external spaces. The third keeps Arm Compiler's __packed.
-const Edition = 3
+// The fourth follows the chips, kernels and C library more closely.
+const Edition = 4
 
 // Register states facts about a device register.
 type Register struct {

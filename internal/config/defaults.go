@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 const (
@@ -86,8 +88,17 @@ func (c Config) Validate() error {
 			return err
 		}
 	}
-	_, _, err := ParseShard(c.Shard)
-	return err
+	_, _, badShard := ParseShard(c.Shard)
+	_, badSwitch := c.Params()
+	return cmp.Or(badShard, badSwitch, c.validateVendor())
+}
+
+// Params returns the limits and switches of the engines.
+func (c Config) Params() (tuning.Params, error) {
+	if c.Least {
+		return tuning.Least().Without(c.Disable...)
+	}
+	return tuning.Default().Without(c.Disable...)
 }
 
 // ParseShard reads I/N, where I counts from 1. The empty text is part 1 of 1.

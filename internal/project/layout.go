@@ -34,6 +34,8 @@ func applyFlag(abi *target.ABI, flag string) bool {
 		abi.Unaligned = false
 	case "--stack-auto":
 		abi.StaticLocals = false
+	case "--model-small", "--model-medium", "--model-large", "--model-huge", "--nooverlay", "--int-long-reent":
+		// These move variables without changing a type; the target reads them itself.
 	case "-fpack-struct":
 		abi.BitFields = target.Packed
 		limitAlignment(abi, 1)
