@@ -41,7 +41,7 @@ func NewBaseline(r *result.Report, threshold result.Severity) *Baseline {
 	for i := range r.Findings {
 		if f := &r.Findings[i]; needsAttention(f, threshold) {
 			e := entry{Fingerprint: f.Fingerprint, Title: f.Title(), Undecided: f.Open()}
-			if f.Cause != "" {
+			if len(f.Covers) > 0 {
 				e.Cause, e.Lines = f.Cause, linesOf(f, anchors)
 			}
 			b.Entries = append(b.Entries, e)

@@ -18,7 +18,7 @@ func TestBaselineCoversACauseOnlyAtItsLines(t *testing.T) {
 		return &f
 	}
 	shown := member("count", 7)
-	shown.Also = []result.Place{at(9, 0)}
+	shown.Covers = []result.Place{at(9, 0)}
 	b := NewBaseline(finished(t, *shown), result.Warning)
 	k := b.index("")
 	assert.Equal(t, Accepted, k.Standing(member("count", 9)))
@@ -26,7 +26,7 @@ func TestBaselineCoversACauseOnlyAtItsLines(t *testing.T) {
 	assert.Equal(t, New, k.Standing(member("other", 9)))
 	assert.Equal(t, Commented, k.Standing(member("count", 11)))
 
-	shown.Also = append(shown.Also, at(10, 0))
+	shown.Covers = append(shown.Covers, at(10, 0))
 	r := finished(t, *shown)
 	b.Apply(r)
 	assert.Zero(t, r.Counts.Suppressed, "the finding speaks for a new place too")
