@@ -41,6 +41,10 @@ func (f *finder) Find(request cpp.Include) (*cpp.File, error) {
 	if header, known := f.found[request]; known {
 		return header, nil
 	}
+	if request.After {
+		// A kernel's model redefines there the macros that depend on the port or on the version.
+		return f.store.compilerHeader("after/" + filepath.Base(request.From.Path))
+	}
 	name := strings.TrimRight(strings.ReplaceAll(request.Name, `\`, "/"), " ")
 	header, err := f.search(request, name, func(dir string) string { return filepath.Join(dir, name) })
 	if header == nil && err == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/target"
 )
@@ -89,3 +90,46 @@ func (l *loader) macro(name string) (int64, bool) {
 	}
 	return 0, false
 }
+
+// kernelModels returns the parts of the kernel's model that the program needs.
+func (l *loader) kernelModels() (files []source.File) {
+	if l.kernel == nil {
+		return nil
+	}
+	var macros []string
+	for _, m := range l.kernel.Models {
+		text, names := m.Excerpt(l.mentions)
+		if len(names) == 0 {
+			continue
+		}
+		file := source.File{Path: "<" + m.File + ">", Role: source.Fallback, Text: text}
+		if m.Replaces {
+			file.Role = source.Override
+		}
+		files, macros = append(files, file), append(macros, "LINKS_"+strings.TrimSuffix(m.File, ".c"))
+		for _, name := range names {
+			macros = append(macros, "USES_"+name)
+		}
+	}
+	for i := range files {
+		files[i].Define = slices.Clip(macros)
+	}
+	return files
+}
+
+// kernelRoots returns the functions of the kernel's model that the platform itself calls.
+func (l *loader) kernelRoots() []*frontend.Symbol { return l.linked.Lookup(bootKernel) }
+
+// kernelHandlers returns the handler of the kernel's timer, if it runs code of the program.
+func (l *loader) kernelHandlers() []*handler {
+	if l.kernel == nil || l.kernel.TickHook == "" || l.settings[target.UsesTickHook] == 0 {
+		return nil
+	}
+	hook, err := l.function("rtos", l.kernel.TickHook)
+	if err != nil || l.handlerNamed(hook.Name) != nil {
+		return nil
+	}
+	return []*handler{{Vector: target.Vector{Name: hook.Name}, symbol: hook, inKernel: true}}
+}
+
+const bootKernel = "__model_boot"

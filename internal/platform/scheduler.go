@@ -73,16 +73,18 @@ func needsScheduler(instr *ir.Instr) bool {
 }
 
 func (l *loader) addEntryRecord() ir.ObjectID {
+	return l.addObject(ir.Object{Name: "the task record of " + l.config.Entry, Pos: l.entry.Pos, Size: entryRecordSize, Initialised: true})
+}
+
+// addObject places an object above all others.
+func (l *loader) addObject(added ir.Object) ir.ObjectID {
 	end := uint64(1)
 	for _, o := range l.program.Objects[ir.Device+1:] {
 		end = max(end, o.Address+uint64(o.Size))
 	}
-	record := &ir.Object{
-		ID: ir.ObjectID(len(l.program.Objects)), Name: "the task record of " + l.config.Entry, Pos: l.entry.Pos,
-		Size: entryRecordSize, Address: max((end+15)&^7&ir.Mask(l.program.PointerBits), 8), Initialised: true,
-	}
-	l.program.Objects = append(l.program.Objects, record)
-	return record.ID
+	added.ID, added.Address = ir.ObjectID(len(l.program.Objects)), max((end+15)&^7&ir.Mask(l.program.PointerBits), 8)
+	l.program.Objects = append(l.program.Objects, &added)
+	return added.ID
 }
 
 // startTasks starts the tasks that the user names once the entry function has set things up:
@@ -118,4 +120,65 @@ func (l *loader) leavesForGood(instr *ir.Instr) bool {
 		return !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return })
 	}
 	return instr.Op == ir.Return || instr.Op == ir.Halt
+}
+
+// specialiseTasks gives a context of its own to each function that a model's task runs. The model
+// starts one function of its own for all of them, with the program's as the argument.
+func (l *loader) specialiseTasks() {
+	copies := map[[2]*ir.Function]*ir.Function{}
+	for _, spawn := range l.program.Instrs[1:] {
+		if spawn.Op != ir.Spawn {
+			continue
+		}
+		runner, code := l.functionAt(spawn.Args[0]), l.functionAt(spawn.Args[1])
+		if runner == nil || code == nil || !runner.Model || len(runner.Params) == 0 {
+			continue
+		}
+		key := [2]*ir.Function{runner, code}
+		if copies[key] == nil {
+			copies[key] = l.bindParameter(runner, code.Name, spawn.Args[1])
+		}
+		spawn.Args[0] = l.address(copies[key].Object, 0)
+	}
+	if len(copies) > 0 {
+		l.program.Finish()
+	}
+}
+
+func (l *loader) functionAt(address ir.Operand) *ir.Function {
+	if address.Origin <= ir.Device {
+		return nil
+	}
+	return l.program.Objects[address.Origin].Func
+}
+
+// bindParameter returns a copy of f in which the first parameter, which f never changes, is a constant.
+func (l *loader) bindParameter(f *ir.Function, name string, value ir.Operand) *ir.Function {
+	bound := &ir.Function{Name: name, Pos: l.functionAt(value).Pos, Params: f.Params, Regs: slices.Clone(f.Regs), Model: true}
+	bound.Object = l.addObject(ir.Object{Name: name, Pos: bound.Pos, Storage: ir.Code, Size: l.program.Objects[f.Object].Size, Func: bound})
+	for range f.Blocks {
+		bound.Blocks = append(bound.Blocks, &ir.Block{})
+	}
+	for i, b := range f.Blocks {
+		for _, succ := range b.Succs {
+			bound.Blocks[i].Succs = append(bound.Blocks[i].Succs, bound.Blocks[succ.Index])
+		}
+		for _, instr := range b.Instrs {
+			c := *instr
+			c.Args = slices.Clone(c.Args)
+			for j, arg := range c.Args {
+				if arg.Reg == f.Params[0] {
+					c.Args[j] = value
+				}
+			}
+			if c.Site != 0 {
+				site := l.program.Sites[c.Site]
+				site.Pos = bound.Pos
+				c.Site = l.addSite(site)
+			}
+			bound.Blocks[i].Instrs = append(bound.Blocks[i].Instrs, &c)
+		}
+	}
+	l.program.Functions = append(l.program.Functions, bound)
+	return bound
 }

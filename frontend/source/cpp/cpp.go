@@ -26,6 +26,7 @@ type Include struct {
 	Name   string
 	Quoted bool
 	Next   bool // #include_next
+	After  bool // asks not for Name, but for what is to be read after From
 	From   *File
 }
 

@@ -127,11 +127,21 @@ func (p *Preprocessor) include(s *step) {
 	case f == nil:
 		p.fail(p.here, "cannot find the header %s: add its directory with -I", lex.Spell(name))
 	case slices.ContainsFunc(p.once, func(seen *File) bool { return p.finder.Same(seen, f) }):
-	case len(p.readers) == maxIncludeDepth:
+	case len(p.readers) >= maxIncludeDepth:
 		p.fail(p.here, "includes are nested more than %d deep: %s includes itself without a guard", maxIncludeDepth, f.Path)
 	default:
+		if after := p.epilogue(f); after != nil {
+			p.readers = append(p.readers, reader{file: after})
+		}
 		p.readers = append(p.readers, reader{file: f})
 	}
+}
+
+// epilogue returns the built-in text that is read after a header, if it has one.
+func (p *Preprocessor) epilogue(header *File) *File {
+	// Only a built-in file is found, and tests read each of those.
+	f, _ := p.finder.Find(Include{After: true, From: header})
+	return f
 }
 
 func (p *Preprocessor) find(name []lex.Token, next bool) *File {
