@@ -28,6 +28,8 @@ type Target struct {
 	BitOps []BitOp
 	// ZeroSpaces names the address spaces in which address 0 is memory like any other.
 	ZeroSpaces []string
+	// SFRPage is added to the address of each special function register, which has a space of its own.
+	SFRPage uint64
 	// LinkedRegisters says that headers declare registers as extern variables, which the linker places.
 	LinkedRegisters bool
 	// Idioms lists the instructions of inline assembly that have a model.
@@ -124,4 +126,12 @@ func Lookup(name, mcu string) (*Target, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown target %q: choose one of %s", name, strings.Join(Names(), ", "))
+}
+
+// RegisterAddress returns where the register lies that the chip's manual gives an address.
+func (t *Target) RegisterAddress(address uint64) uint64 {
+	if address >= 0x80 && address <= 0xFF {
+		return t.SFRPage + address
+	}
+	return address
 }
