@@ -166,7 +166,7 @@ func (l *lowerer) linkedSymbol(d *declared) *Symbol {
 		storage = ir.Code
 	}
 	s = l.newSymbol(d.name, d.token, d.typ, storage)
-	s.Static, s.Pos = d.static || hidden, l.unit.position(d.token)
+	s.Static, s.Pos, s.linked = d.static || hidden, l.unit.position(d.token), true
 	if l.named = append(l.named, s); !s.Static {
 		l.external[d.name] = s
 	}

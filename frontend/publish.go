@@ -92,6 +92,7 @@ func describe(o *ir.Object, s *Symbol) {
 		panic(s.unit.errorAt(s.token, "%s has the incomplete type %s", s.Name, t))
 	}
 	o.Size, o.Shape, o.ReadOnly = t.Size(), t.Shape(), s.readOnly()
+	o.External = s.linked && !s.Static
 	if s.image != nil {
 		o.Size, o.Initialised = max(o.Size, int64(len(s.image.bytes))), true
 	}

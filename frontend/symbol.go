@@ -43,6 +43,8 @@ type Symbol struct {
 	noReturn, threadLocal bool
 	// literal marks a string literal, and unnamed a compound one.
 	literal, unnamed bool
+	// linked marks one that has linkage.
+	linked bool
 	// unset marks a variable that the start-up code does not clear.
 	unset bool
 }

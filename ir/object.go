@@ -39,6 +39,8 @@ type Object struct {
 	// Arbitrary is set if it starts with any value instead of Init.
 	Arbitrary bool
 	ReadOnly  bool
+	// External is set if code that the program lacks could name it.
+	External bool
 }
 
 // IsDynamic reports whether instances of the object come and go.

@@ -32,6 +32,13 @@ type Site struct {
 	// Atomic marks C11 and GNU atomics; Weak, those not sequentially consistent;
 	// Relaxed, those that do not even acquire or release.
 	Atomic, Weak, Relaxed bool
+	// Missing is the name of a missing function: one with no body, model or description. It is on an
+	// Input that stands where that function is called, and that stays although nothing uses its value.
+	Missing string
+	// Guessed marks an access that a missing function may make.
+	Guessed bool
+	// Assumes is, on an Input, what an execution takes for granted if the value is not zero.
+	Assumes string
 }
 
 // Action is what a site does, in the user's terms.
@@ -48,7 +55,8 @@ const (
 // Writes reports whether an access at the site changes memory.
 func (s *Site) Writes() bool { return s.Action >= Writes }
 
-// Overlaps reports whether two sites that touch one byte share a bit of it.
+// Overlaps reports whether two sites that touch one byte share a bit of it. Two guesses never do:
+// how missing code guards its own data is not known.
 func (s *Site) Overlaps(other *Site) bool {
-	return s.Bits == 0 || other.Bits == 0 || s.Bits&other.Bits != 0
+	return (s.Bits == 0 || other.Bits == 0 || s.Bits&other.Bits != 0) && (!s.Guessed || !other.Guessed)
 }

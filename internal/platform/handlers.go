@@ -18,7 +18,9 @@ type handler struct {
 	stated int // the priority that the user gives it, or zero
 	// inKernel is set on a hook that the kernel's own handler calls.
 	inKernel bool
-	gates    []ir.Bits
+	// assumed is set if it only stands for an interrupt of missing code.
+	assumed bool
+	gates   []ir.Bits
 }
 
 func (l *loader) findHandlers() error {
@@ -33,11 +35,7 @@ func (l *loader) findHandlers() error {
 			return fmt.Errorf("--%s %s=%d: no handler has that line; state it with --isr NAME:PRIORITY:%[3]d", m.flag(), m.name, m.line)
 		}
 	}
-	if l.kernel != nil && l.kernel.TickHook != "" && l.settings[target.UsesTickHook] != 0 {
-		if hook, err := l.function("rtos", l.kernel.TickHook); err == nil && l.handlerNamed(hook.Name) == nil {
-			l.handlers = append(l.handlers, &handler{Vector: target.Vector{Name: hook.Name}, symbol: hook, inKernel: true})
-		}
-	}
+	l.handlers = append(l.handlers, l.kernelHandlers()...)
 	return nil
 }
 

@@ -94,7 +94,7 @@ func (l *loader) lower() (err error) {
 		}
 		tasks = append(tasks, task)
 	}
-	roots = slices.Concat(roots, tasks, l.linked.Lookup(startTasks),
+	roots = slices.Concat(roots, tasks, l.kernelRoots(), l.linked.Lookup(startTasks),
 		l.linked.Lookup(mutexTable), l.linked.Lookup(lockMutex), l.linked.Lookup(unlockMutex))
 	if l.program, err = l.linked.Lower(roots...); err != nil {
 		return err

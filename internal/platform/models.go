@@ -22,13 +22,13 @@ func (l *loader) parseModels() (err error) {
 		files = append(files, source.File{Path: "<configuration>", Role: source.Override, Text: []byte(generated)})
 	}
 	builtIn, uses := l.neededModels()
-	files = append(files, builtIn...)
+	files = slices.Concat(files, builtIn, l.kernelModels())
 	if len(files) == 0 {
 		return nil
 	}
 	defines := append(l.modelMacros(), uses...)
 	for i := range files {
-		files[i].Define = defines
+		files[i].Define = slices.Concat(defines, files[i].Define)
 	}
 	l.models, err = l.parse(files)
 	return err
@@ -37,9 +37,6 @@ func (l *loader) parseModels() (err error) {
 // neededModels returns the built-in models to link, and the macros that tell them what is used.
 func (l *loader) neededModels() (files []source.File, macros []string) {
 	offered := slices.Concat(l.target.Core, l.target.Models, target.Library())
-	if l.kernel != nil {
-		offered = append(offered, l.kernel.Models...)
-	}
 	hasAssembly := slices.ContainsFunc([]string{"asm", "__asm", "__asm__"}, l.mentions)
 	wanted := func(name string) bool {
 		return l.mentions(name) || l.mentions("__builtin_"+name) ||

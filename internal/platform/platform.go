@@ -31,6 +31,8 @@ type Loaded struct {
 	Model   result.Model
 	// Sources lists, sorted, the files on disk that the program was read from.
 	Sources []string
+	// Missing names the functions that have no body, model or description, those that matter most first.
+	Missing []string
 
 	// unnamed has the tasks among Model.Contexts whose function only an analysis can tell.
 	unnamed map[result.Context]bool
@@ -66,6 +68,7 @@ type loader struct {
 	target  *target.Target
 	machine *target.Interrupts
 	named   named
+	chip    chip
 
 	units    []*source.Unit // the program and the user's models
 	models   []*source.Unit // the built-in ones
@@ -86,7 +89,7 @@ type loader struct {
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
 	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes}
 	for _, stage := range []func() error{
-		l.chooseTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
+		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
 		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
 	} {
 		if err := cmp.Or(stage(), ctx.Err()); err != nil {
@@ -157,6 +160,8 @@ const largeProgram = 20_000 // instructions
 
 func (l *loader) finish() error {
 	simplify.Run(l.program, l.passes)
+	l.specialiseTasks()
+	l.finishMachine()
 	if err := l.program.Validate(); err != nil {
 		return fmt.Errorf("internal error: %w", err)
 	}

@@ -8,6 +8,9 @@
 #define IRQ_NO_WAIT 2
 #define IRQ_PARKED 3
 
+/* The line of a handler that has none, for __irq_install. */
+#define IRQ_NO_LINE (-32767)
+
 /* What the scheduler knows of a task. A model may put more fields after it. */
 struct irq_task {
     unsigned short priority; /* larger is more urgent */
@@ -40,6 +43,8 @@ void __irq_spawn(void *function, void *argument, void *record);
 int __irq_wait(const volatile void *byte, int patience);
 int __irq_lock(void *mutex, int patience, int shared);
 int __irq_unlock(void *mutex);
+void __irq_install(int line, void *function, void *argument);
+void __irq_install_shared(int line, void *function, void *argument);
 void __irq_exit(void *result);
 void __irq_halt(void);
 
