@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -85,10 +86,8 @@ func (f *Formula) readDevice(guard term.Term, at place, input term.Term) term.Te
 	written := f.device.written.Load(guard, f.offsetOf(at), at.size).Bits
 	control := b.Const(width, 0)
 	f.eachDescribed(at, func(address uint64, when term.Term, shift int) {
+		address = f.program.Controller.Shown(address)
 		known := f.program.Controller.Bytes[address]
-		if known.Effect != ir.Plain {
-			address, known = known.Target, f.program.Controller.Bytes[known.Target]
-		}
 		d, set := f.deviceByte(address), func(word, part term.Term) term.Term {
 			shifted := b.Apply(ir.Shl, width, b.Resize(part, width), b.Const(width, uint64(shift)))
 			return b.Ite(when, symbolic.Blend(b, b.Const(width, 0xFF<<shift), shifted, word), word)
@@ -127,11 +126,18 @@ func (f *Formula) writeDevice(active term.Term, at place, value, mask term.Term)
 	}
 	f.eachDescribed(at, func(address uint64, when term.Term, shift int) {
 		when = b.And(active, when)
-		address, bits, part := symbolic.Written(b, &f.program.Controller, address, b.Extract(mask, shift, 8), b.Extract(value, shift, 8))
-		f.storeBits(when, address, bits, part)
-		d := f.deviceByte(address)
-		d.written = b.Or(d.written, when)
+		symbolic.Device(b, f.program, f.controller(when).Byte).Write(f.storeOver(address, shift, at.size, mask, value), address,
+			func(target uint64, mask, value term.Term) {
+				f.storeBits(when, target, mask, value)
+				d := f.deviceByte(target)
+				d.written = b.Or(d.written, when)
+			})
 	})
+}
+
+// storeOver returns the store of size bytes in which the byte at an address lies so many bits up.
+func (f *Formula) storeOver(address uint64, shift, size int, mask, data term.Term) machine.Store[term.Term] {
+	return machine.Store[term.Term]{Address: address - uint64(f.program.ByteShift(shift/8, size)/8), Size: size, Mask: mask, Data: data}
 }
 
 // controller returns the state of the interrupt hardware, on the paths of guard.

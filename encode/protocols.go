@@ -1,8 +1,10 @@
 package encode
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -106,14 +108,16 @@ func (m monitor) writesBit(e *event, g gateBit) term.Term {
 	if !e.is(unroll.Write) || e.instance.Object() != ir.Device {
 		return writes
 	}
+	width := 8 * e.size
+	mask, data := cmp.Or(e.mask, b.Const(width, ir.Mask(width))), cmp.Or(e.after, b.Const(width, 0))
+	// The device has moved on since the event, so a rule that reads it may find anything.
+	device := symbolic.Device(b, m.program, func(uint64) term.Term { return b.Var(8) })
 	m.eachDescribed(e.place, func(address uint64, when term.Term, shift int) {
-		if known := m.program.Controller.Bytes[address]; known.Effect != ir.Plain && e.after != 0 {
-			address, when = known.Target, b.Both(when, b.Extract(e.after, shift+g.bit, 1))
-		}
-		if e.mask != 0 {
-			when = b.Both(when, b.Extract(e.mask, shift+g.bit, 1))
-		}
-		writes = b.Either(writes, b.Both(when, b.Bool(address == g.address)))
+		device.Write(m.storeOver(address, shift, e.size, mask, data), address, func(target uint64, mask, _ term.Term) {
+			if target == g.address {
+				writes = b.Either(writes, b.Both(when, b.Extract(mask, g.bit, 1)))
+			}
+		})
 	})
 	return b.Both(e.active, writes)
 }

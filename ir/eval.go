@@ -11,24 +11,6 @@ func Eval(op Op, from, to int, x, y uint64) uint64 {
 	return evalInteger(op, from, x, y) & Mask(to)
 }
 
-// Evaluate returns the value of a formula, given that of each byte. A nil one is zero.
-func (f *Formula) Evaluate(byteAt func(address uint64) uint64) uint64 {
-	switch {
-	case f == nil:
-		return 0
-	case f.Op == 0:
-		return uint64(f.Value)
-	case f.Op == Load:
-		return byteAt(f.Address)
-	case f.Op == Select && f.Args[0].Evaluate(byteAt) != 0:
-		return f.Args[1].Evaluate(byteAt)
-	case f.Op == Select:
-		return f.Args[2].Evaluate(byteAt)
-	default:
-		return Eval(f.Op, 16, 16, f.Args[0].Evaluate(byteAt), f.Args[len(f.Args)-1].Evaluate(byteAt))
-	}
-}
-
 func evalInteger(op Op, width int, x, y uint64) uint64 {
 	sx, sy := Signed(x, width), Signed(y, width)
 	switch op {

@@ -3,8 +3,8 @@ package ir
 // Controller is the interrupt hardware. All its state is bits of the Device, at real
 // addresses or, for such things as PRIMASK, at addresses that the target reserves.
 //
-// Handler h may arrive when all its Gates hold, its Priority is above Threshold, and
-// either it is Reentrant or its Priority is above the present Priority of every active handler.
+// Handler h may arrive when all its Gates hold, its Request is not zero, its Priority is above Threshold,
+// and either it is Reentrant or its Priority is above the present Priority of every active handler.
 type Controller struct {
 	Handlers  []*Handler
 	Threshold *Formula // nil is zero
@@ -20,6 +20,11 @@ type Handler struct {
 	Reentrant bool
 	OnEntry   []Bits // written by hardware as it arrives
 	OnReturn  []Bits // and as it returns
+	// Request says whether the peripheral can raise the line. Nil means that it always can.
+	Request     *Formula
+	RequestName string // for reports
+	// Inferred is set if Request is a guess, so that no proof may rest on it. The engines treat it like any other.
+	Inferred bool
 }
 
 // Bits is some bits of one device byte and values for them: a test, or a write.
@@ -27,16 +32,6 @@ type Bits struct {
 	Address     uint64
 	Mask, Value uint8
 	Name        string // for reports: "PRIMASK", "TOIE0", "line 2"
-}
-
-// Formula is a 16-bit function of control bits: a constant if Op is zero, the byte at
-// Address if Op is Load, and else a pure instruction on Args. Comparisons give 0 or 1, and
-// Select tests its first argument against zero.
-type Formula struct {
-	Op      Op
-	Value   uint16
-	Address uint64
-	Args    []*Formula
 }
 
 // DeviceByte describes one byte at a fixed address. The zero value is an ordinary
@@ -53,10 +48,20 @@ type DeviceByte struct {
 	// Private keeps the byte out of races: a status word that each context saves, or a
 	// register whose writes do not disturb each other.
 	Private bool
-	// Effect says what a write does, to the byte at Target unless it is Plain.
-	// A read then shows that byte, too.
+	// Rules, if there are any, are all that a write does, in order. The bytes of one write go by address.
+	Rules []Rule
+	// Shows, unless it is zero, is the byte that a read gives in place of this one.
+	Shows uint64
+	// Effect and Target abbreviate one rule and Shows.
 	Effect Effect
 	Target uint64
+}
+
+// Rule is a part of what a write does: the bits Mask of the byte at Target become those of Value,
+// and that byte counts as written. It changes state only: races are on the address in the instruction.
+type Rule struct {
+	Target      uint64
+	Mask, Value *Formula
 }
 
 // Effect is what writing a device byte does.

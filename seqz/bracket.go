@@ -5,6 +5,9 @@ import (
 	"sort"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/machine"
+	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -87,38 +90,40 @@ func (b *bracketing) effectOf(step *unroll.Step) (gates []ir.Bits, closes, opens
 	if step.Kind != unroll.Write || !step.IsFixed() {
 		return nil, false, false
 	}
-	program := b.facts.Program
-	zeros, ones := b.code.Terms.Known(step.Value.Bits)
-	never, always := uint64(0), ^uint64(0)
+	program, instr, width := b.facts.Program, step.Mark.Instr, 8*step.Size
+	bitsOf := func(t term.Term) value.Number {
+		zeros, ones := b.code.Terms.Known(t)
+		return value.WithBits(width, zeros&ir.Mask(width), ones&ir.Mask(width))
+	}
+	store := machine.Store[value.Number]{Address: uint64(step.Span.From), Size: step.Size, Mask: value.Exactly(width, ir.Mask(width)), Data: bitsOf(step.Value.Bits)}
 	if step.Mask != 0 {
-		never, always = b.code.Terms.Known(step.Mask)
+		store.Mask = bitsOf(step.Mask)
 	}
 	closes, opens = true, true
-	for i := range step.Size {
-		address, shift := uint64(step.Span.From)+uint64(i), program.ByteShift(i, step.Size)
-		known, mask := program.Controller.Bytes[address], ^uint8(never>>shift)
-		written := flow.Settled{Bits: uint8((zeros | ones) & always >> shift), Values: uint8(ones >> shift)}
-		if known.Effect != ir.Plain {
-			address, mask, written = known.Target, mask&^uint8(zeros>>shift), flow.Settled{}
-			known = program.Controller.Bytes[address]
-		}
-		if mask == 0 {
-			continue
-		}
-		// Any other bit reads differently once its byte has been written.
-		if known.Control == 0 || known.Control|known.Driven != allBits {
-			return nil, false, false
-		}
-		instr := step.Mark.Instr
-		before, after := b.settledAt(instr, address), written.Or(b.settledAt(program.Instrs[instr.ID+1], address))
-		changed := mask & known.Control &^ (before.Bits & after.Bits &^ (before.Values ^ after.Values))
-		if changed == 0 {
-			continue
-		}
-		open := b.opening[address]
-		closes = closes && open.Bits&changed == changed && before.Has(changed, open.Values) && after.Has(changed, ^open.Values)
-		opens = opens && open.Bits&changed == changed && after.Has(changed, open.Values)
-		gates = append(gates, ir.Bits{Address: address, Mask: changed})
+	for i := range uint64(step.Size) {
+		machine.Sets(program, nil).Write(store, store.Address+i, func(address uint64, mask, data value.Number) {
+			known := program.Controller.Bytes[address]
+			if mask.Is(0) {
+				return
+			}
+			// Any other bit reads differently once its byte has been written.
+			if known.Control == 0 || known.Control|known.Driven != allBits {
+				closes, opens = false, false
+				return
+			}
+			before, after := b.settledAt(instr, address), b.settledAt(program.Instrs[instr.ID+1], address)
+			if program.Controller.RulesAt(store.Address+i) == nil {
+				after = flow.Settled{Bits: uint8((data.Zeros | data.Ones) & mask.Ones), Values: uint8(data.Ones)}.Or(after)
+			}
+			changed := ^uint8(mask.Zeros) & known.Control &^ (before.Bits & after.Bits &^ (before.Values ^ after.Values))
+			if changed == 0 {
+				return
+			}
+			open := b.opening[address]
+			closes = closes && open.Bits&changed == changed && before.Has(changed, open.Values) && after.Has(changed, ^open.Values)
+			opens = opens && open.Bits&changed == changed && after.Has(changed, open.Values)
+			gates = append(gates, ir.Bits{Address: address, Mask: changed})
+		})
 	}
 	return gates, closes, opens
 }

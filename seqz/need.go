@@ -43,24 +43,38 @@ func (s *slicer) needRead(reader *flow.Context, span ir.Span) {
 		return
 	}
 	for _, address := range ir.Within(s.described, uint64(span.From), uint64(span.To)) {
-		if known := s.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			address = known.Target
-		}
-		s.expose(reader, address)
+		s.expose(reader, s.program.Controller.Shown(address))
 	}
 }
 
-// needAliases follows the registers that set, clear or show the bits of another.
+// needAliases follows the registers whose rules change the bits of another, and those that show another.
 func (s *slicer) needAliases(span ir.Span, bits uint8) {
+	controller := &s.program.Controller
 	for _, address := range ir.Within(s.described, uint64(span.From), uint64(span.To)) {
 		s.controls[address] |= bits
-		for _, alias := range s.aliases[address] {
-			s.need(deviceByte(alias), bits)
+		for _, port := range s.aliases[address] {
+			for _, rule := range controller.RulesAt(port) {
+				if rule.Target == address {
+					s.needRule(port, rule, bits)
+				}
+			}
 		}
-		if known := s.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			s.need(deviceByte(known.Target), bits)
+		if shown := controller.Shown(address); shown != address {
+			s.need(deviceByte(shown), bits)
 		}
 	}
+}
+
+func (s *slicer) needRule(port uint64, rule ir.Rule, bits uint8) {
+	switch {
+	case rule.Mask.Op == 0 && uint8(rule.Mask.Value)&bits == 0:
+		return
+	case !rule.InPlace(port):
+		bits = allBits
+	}
+	s.need(deviceByte(port), bits)
+	s.needFormula(rule.Mask)
+	s.needFormula(rule.Value)
 }
 
 func deviceByte(address uint64) ir.Span {
@@ -102,13 +116,8 @@ func (s *slicer) needGates(gates []ir.Bits) {
 }
 
 func (s *slicer) needFormula(formula *ir.Formula) {
-	if formula == nil {
-		return
-	}
-	if formula.Op == ir.Load {
-		s.needRead(nil, deviceByte(formula.Address))
-	}
-	for _, arg := range formula.Args {
-		s.needFormula(arg)
+	for address, bits := range formula.Reads() {
+		s.need(deviceByte(address), bits)
+		s.expose(nil, address)
 	}
 }

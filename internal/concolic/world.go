@@ -1,6 +1,7 @@
 package concolic
 
 import (
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -124,10 +125,12 @@ func (w *walk) storeBits(c *choice, at touch, mask, bits term.Term) {
 		w.store(at, w.plain(symbolic.Blend(b, mask, bits, w.load(c, at).Bits)))
 		return
 	}
-	for i := range size {
-		shift := w.program.ByteShift(i, size)
-		address, mask, bits := symbolic.Written(b, &w.program.Controller, uint64(at.From)+uint64(i), b.Extract(mask, shift, 8), b.Extract(bits, shift, 8))
-		w.store(deviceByte(address), w.plain(symbolic.Blend(b, mask, bits, w.load(c, deviceByte(address)).Bits)))
+	device := symbolic.Device(b, w.program, func(address uint64) term.Term { return w.load(c, deviceByte(address)).Bits })
+	store := machine.Store[term.Term]{Address: uint64(at.From), Size: size, Mask: mask, Data: bits}
+	for i := range uint64(size) {
+		device.Write(store, store.Address+i, func(target uint64, mask, bits term.Term) {
+			w.store(deviceByte(target), w.plain(symbolic.Blend(b, mask, bits, device.Byte(target))))
+		})
 	}
 }
 
@@ -155,9 +158,8 @@ func (w *walk) readDevice(c *choice, at touch) memory.Value {
 	for i := range size {
 		address, known := uint64(at.From)+uint64(i), ir.DeviceByte{}
 		if described {
-			if known = w.program.Controller.Bytes[address]; known.Effect != ir.Plain {
-				address, known = known.Target, w.program.Controller.Bytes[known.Target]
-			}
+			address = w.program.Controller.Shown(address)
+			known = w.program.Controller.Bytes[address]
 		}
 		held, bits := w.cellAt(at.origin, int64(address)), known.Control
 		if held.writer != 0 && !doubted {

@@ -11,7 +11,7 @@ import (
 type admission struct {
 	everyone  bitset
 	gateBytes []gateByte
-	variable  []int    // the members whose priority is not constant
+	variable  []int    // the members that have a request, or a priority that is not constant
 	urgent    sync.Map // levels to a bit for each of the other members that is above them
 }
 
@@ -28,7 +28,7 @@ type levels struct{ threshold, running uint64 }
 func (c *crowd) indexMembers() {
 	everyone, places := c.blank(), map[int32]int{}
 	for i, m := range c.members {
-		if everyone[i/8] |= 1 << (i % 8); m.priority == 0 {
+		if everyone[i/8] |= 1 << (i % 8); m.priority == 0 || m.Handler.Request != nil {
 			c.variable = append(c.variable, i)
 		}
 		for _, gate := range m.gates {
@@ -54,7 +54,8 @@ func (a *analysis) admittedIn(states control, running *ir.Handler) bitset {
 	}
 	set := slices.Clone(c.constantAbove(l))
 	for _, i := range c.variable {
-		if m := &c.members[i]; (m.Handler != running || m.Handler.Reentrant) && m.exceeds(h.boundsOf(states, m.Handler.Priority).most, l) {
+		set[i/8] &^= 1 << (i % 8)
+		if h.admits(states, c.members[i].Handler, running) {
 			set[i/8] |= 1 << (i % 8)
 		}
 	}

@@ -1,10 +1,10 @@
 package flow
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	rules "github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -30,28 +30,46 @@ func newHardware(p *ir.Program) *hardware {
 	for _, gate := range p.Scheduler.Gates {
 		h.major[h.index[gate.Address]] |= gate.Mask
 	}
-	gated := map[uint64]uint8{}
+	gated := map[uint64]uint8{} // the bits that some handler has been seen to depend on
+	for _, handler := range h.Handlers {
+		for address, bits := range handler.Request.Reads() {
+			gated[address] |= bits
+		}
+	}
 	for _, handler := range h.Handlers {
 		h.trackGates(handler.Gates)
 		h.trackLevel(handler.Priority, 0)
+		h.trackLevel(handler.Request, 0)
 		for _, gate := range handler.Gates {
 			h.major[h.index[gate.Address]] |= gated[gate.Address] & gate.Mask
 			gated[gate.Address] |= gate.Mask
 		}
 	}
 	h.trackReadBack(p)
+	h.findPorts()
 	h.findAutomatic()
-	ports := maps.Clone(h.index)
-	for address := range h.Bytes {
-		if _, ok := h.index[h.shown(address)]; ok {
-			ports[address] = 0
-		}
-	}
-	h.ports = slices.Sorted(maps.Keys(ports))
 	h.reset = newControl(len(h.tracked), func(i int) outcomes { return writing(0xff, h.Bytes[h.tracked[i]].Reset) })
 	h.identity = newControl(len(h.tracked), func(int) outcomes { return unchanged })
 	h.anything = newControl(len(h.tracked), func(int) outcomes { return unknown })
 	return h
+}
+
+// findPorts also tracks the bytes that the rules of a tracked byte read.
+func (h *hardware) findPorts() {
+	ports := h.Ports()
+	for i := 0; i < len(h.tracked); i++ {
+		target := h.tracked[i]
+		h.ports = append(append(h.ports, target), ports[target]...)
+		for _, port := range ports[target] {
+			for _, rule := range h.RulesAt(port) {
+				for address := range ir.Apply(ir.Or, rule.Mask, rule.Value).Reads() {
+					h.track(address)
+				}
+			}
+		}
+	}
+	slices.Sort(h.ports)
+	h.ports = slices.Compact(h.ports)
 }
 
 func (h *hardware) findAutomatic() {
@@ -92,24 +110,16 @@ func (h *hardware) trackReadBack(p *ir.Program) {
 			continue
 		}
 		for i := range uint64(instr.Size) {
-			if address := h.shown(instr.Args[0].Bits + i); h.Bytes[address].Control != 0 {
+			if address := h.Shown(instr.Args[0].Bits + i); h.Bytes[address].Control != 0 {
 				h.track(address)
 			}
 		}
 	}
 }
 
-// shown returns the address of the byte that a read shows and a write changes.
-func (h *hardware) shown(address uint64) uint64 {
-	if b := h.Bytes[address]; b.Effect != ir.Plain {
-		return b.Target
-	}
-	return address
-}
-
 // read returns what a device byte may read as.
 func (h *hardware) read(states control, address uint64) value.Number {
-	address = h.shown(address)
+	address = h.Shown(address)
 	if i, ok := h.index[address]; ok {
 		return states.at(i).number(h.Bytes[address].Control)
 	}
@@ -119,44 +129,42 @@ func (h *hardware) read(states control, address uint64) value.Number {
 // known is the known bits of a word.
 type known struct{ zeros, ones uint64 }
 
-// writes visits what a write of data under mask does to each tracked byte. If its address is
-// uncertain, any of them may also stay as it was.
-func (h *hardware) writes(address value.Value, size int, mask, data known, visit func(i int, effect outcomes)) {
+func (k known) number(size int) value.Number {
+	return value.WithBits(8*size, k.zeros&ir.Mask(8*size), k.ones&ir.Mask(8*size))
+}
+
+// writes visits what a write of data under mask does to each tracked byte, in a set of states. If its
+// address is uncertain, any of them may also stay as it was.
+func (h *hardware) writes(states control, address value.Value, size int, mask, data known, visit func(i int, effect outcomes)) {
 	if len(address.Parts) == 0 || address.Parts[0].Object != ir.Device {
 		return
 	}
 	at := address.Parts[0].Bits
 	lo, hi := at.Bounds()
 	first, _ := slices.BinarySearch(h.ports, lo)
+	device := rules.Sets(h.program, func(address uint64) value.Number { return h.outcomesAt(states, address).number(0xff) })
+	change := func(target uint64, mask, data value.Number) {
+		i, tracked := h.index[target]
+		if !tracked {
+			return
+		}
+		may := ^uint8(mask.Zeros)
+		effect := outcomes{^uint8(mask.Ones), may &^ uint8(data.Ones), may &^ uint8(data.Zeros)}
+		if !address.Single() {
+			effect.kept = 0xff
+		}
+		states = states.with(i, states.at(i).then(effect))
+		visit(i, effect)
+	}
 	for _, port := range h.ports[first:] {
 		if port > hi && port-hi >= uint64(size) {
 			break
 		}
 		for offset := range size {
-			if !at.Has(port - uint64(offset)) {
-				continue
-			}
-			effect := byteEffect(h.Bytes[port].Effect, mask, data, h.program.ByteShift(offset, size))
-			if !address.Single() {
-				effect.kept = 0xff
-			}
-			if i, ok := h.index[h.shown(port)]; ok {
-				visit(i, effect)
+			if from := port - uint64(offset); at.Has(from) {
+				device.Write(rules.Store[value.Number]{Address: from, Size: size, Mask: mask.number(size), Data: data.number(size)}, port, change)
 			}
 		}
-	}
-}
-
-func byteEffect(effect ir.Effect, mask, data known, shift int) outcomes {
-	may, must := ^uint8(mask.zeros>>shift), uint8(mask.ones>>shift)
-	zeros, ones := uint8(data.zeros>>shift), uint8(data.ones>>shift)
-	switch effect {
-	case ir.OnesSet:
-		return outcomes{kept: ^(must & ones), one: may &^ zeros}
-	case ir.OnesClear:
-		return outcomes{kept: ^(must & ones), zero: may &^ zeros}
-	default:
-		return outcomes{^must, may &^ ones, may &^ zeros}
 	}
 }
 

@@ -4,10 +4,11 @@ import (
 	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	rules "github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// level is a priority or a threshold that depends on control bits. It reads few bytes, so
+// level is a priority, a threshold or a request that depends on control bits. It reads few bytes, so
 // that most sets of states look alike to it.
 type level struct {
 	inputs []int // tracked bytes
@@ -22,17 +23,10 @@ func (h *hardware) trackLevel(f *ir.Formula, major uint8) {
 		return
 	}
 	l := &level{known: map[string]bounds{}}
-	var visit func(f *ir.Formula)
-	visit = func(f *ir.Formula) {
-		if f.Op == ir.Load {
-			i := h.track(f.Address)
-			h.major[i], l.inputs = h.major[i]|major, union(l.inputs, []int{i})
-		}
-		for _, arg := range f.Args {
-			visit(arg)
-		}
+	for address := range f.Reads() {
+		i := h.track(address)
+		h.major[i], l.inputs = h.major[i]|major, union(l.inputs, []int{i})
 	}
-	visit(f)
 	h.levels[f] = l
 }
 
@@ -56,7 +50,8 @@ func (h *hardware) boundsOf(states control, f *ir.Formula) bounds {
 	defer l.mutex.Unlock()
 	b, ok := l.known[string(key)]
 	if !ok {
-		b.least, b.most = h.evaluate(states, f).Bounds()
+		device := rules.Sets(h.program, func(address uint64) value.Number { return h.outcomesAt(states, address).number(0xff) })
+		b.least, b.most = device.Evaluate(f).Bounds()
 		l.known[string(key)] = b
 	}
 	return b
@@ -64,29 +59,17 @@ func (h *hardware) boundsOf(states control, f *ir.Formula) bounds {
 
 // admits reports whether handler may arrive while running, which is nil for a task, is the running context.
 func (h *hardware) admits(states control, handler, running *ir.Handler) bool {
-	if h.closedGate(states, handler.Gates) != nil || !h.outranks(states, handler.Priority, h.Threshold) {
-		return false
-	}
-	return running == nil || handler.Reentrant || handler != running && h.outranks(states, handler.Priority, running.Priority)
+	return rules.Admits[bool](controlStates{hardware: h, states: states}, h.Controller, handler, running)
 }
 
-func (h *hardware) evaluate(states control, f *ir.Formula) value.Number {
-	const width = 16
-	switch f.Op {
-	case 0:
-		return value.Exactly(width, uint64(f.Value))
-	case ir.Load:
-		return states.at(h.index[f.Address]).number(0xff).Resize(width)
-	}
-	x, last := h.evaluate(states, f.Args[0]), h.evaluate(states, f.Args[len(f.Args)-1])
-	switch {
-	case f.Op != ir.Select:
-		return value.Compute(f.Op, width, x, last).Resize(width)
-	case x.Is(0):
-		return last
-	case x.Has(0):
-		return last.Join(h.evaluate(states, f.Args[1]))
-	default:
-		return h.evaluate(states, f.Args[1])
-	}
+// controlStates tells what may hold in a set of states.
+type controlStates struct {
+	rules.Truths
+	hardware *hardware
+	states   control
 }
+
+func (c controlStates) Holds(gates []ir.Bits) bool {
+	return c.hardware.closedGate(c.states, gates) == nil
+}
+func (c controlStates) Exceeds(f, g *ir.Formula) bool { return c.hardware.outranks(c.states, f, g) }

@@ -16,7 +16,7 @@ func (l *layout) planRestores(p *ir.Program, f *ir.Function) {
 		if store.Op != ir.Store && store.Op != ir.SetBits || store.Size != 1 || store.Args[0].Origin != ir.Device || store.Args[len(store.Args)-1].Reg == 0 {
 			continue
 		}
-		if b := p.Controller.Bytes[store.Args[0].Bits]; b.Control == 0 || b.Effect != ir.Plain {
+		if at := store.Args[0].Bits; p.Controller.Bytes[at].Control == 0 || !p.Controller.IsStored(at) {
 			continue
 		}
 		if setters == nil {

@@ -22,7 +22,7 @@ func (l *lister) listBrokenSections() {
 			if !s.reached || instr.Op != ir.Store && instr.Op != ir.SetBits {
 				continue
 			}
-			l.hardware.writes(s.address, instr.Size, s.mask, s.data, func(tracked int, effect outcomes) {
+			l.hardware.writes(s.control, s.address, instr.Size, s.mask, s.data, func(tracked int, effect outcomes) {
 				for bit := range bitset([]byte{gating[tracked] & (effect.zero | effect.one)}).all() {
 					a := l.standIn(in, int32(i), uses)
 					a.certain = effect.kept>>bit&1 == 0

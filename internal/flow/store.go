@@ -17,7 +17,7 @@ func (r *run) store(instr *ir.Instr, s *step) {
 		data = r.blend(instr, s.address, data)
 	}
 	r.noteStray(instr, s.address)
-	r.hardware.writes(s.address, instr.Size, s.mask, s.data, r.changeControl)
+	r.hardware.writes(r.machine.control, s.address, instr.Size, s.mask, s.data, r.changeControl)
 	r.restore(instr, s)
 	r.weak = r.program.Sites[instr.Site].Weak
 	if r.storeFilling(instr, data) {

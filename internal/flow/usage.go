@@ -73,15 +73,18 @@ func (x *indexer) addMachinery() {
 	x.addEffects()
 }
 
-// addEffects lets an access to a device byte with an Effect count for its target as well.
+// addEffects lets an access to a device byte count for the bytes that it shows and changes as well.
 func (x *indexer) addEffects() {
 	for _, address := range x.hardware.Addresses() {
-		if x.hardware.shown(address) == address {
-			continue
+		span := bytesAt(int64(address), 1).span(ir.Device)
+		if shown := x.hardware.Shown(address); shown != address {
+			x.touch(ir.Device, bytesAt(int64(shown), 1), false, x.Readers(span).ids)
 		}
-		span, target := bytesAt(int64(address), 1).span(ir.Device), bytesAt(int64(x.hardware.shown(address)), 1)
-		x.touch(ir.Device, target, false, x.Readers(span).ids)
-		x.touch(ir.Device, target, true, x.Writers(span).ids)
+		for _, target := range x.hardware.Targets(address) {
+			if target != address {
+				x.touch(ir.Device, bytesAt(int64(target), 1), true, x.Writers(span).ids)
+			}
+		}
 	}
 }
 

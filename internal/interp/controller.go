@@ -13,6 +13,7 @@ const (
 	hasEnded      objection = "the execution has ended"
 	inSection     objection = "another context is in an atomic section"
 	gateClosed    objection = "a gate of the handler is closed"
+	notRequested  objection = "its peripheral cannot raise the line"
 	belowLevel    objection = "its priority is not above the threshold"
 	belowActive   objection = "its priority is not above that of an active handler"
 	underHandler  objection = "a handler that preempted it is still active"
@@ -36,13 +37,11 @@ func (m *machine) closedGate(gates []ir.Bits) *ir.Bits {
 	return nil
 }
 
-func (m *machine) evaluate(f *ir.Formula) uint64 {
-	return f.Evaluate(func(address uint64) uint64 { return m.read(devicePlace(address), 1).bits })
-}
+func (m *machine) level(f *ir.Formula) uint64 { return m.evaluate(f, deviceWrite{}) }
 
 // objectToArrival says why h may not arrive now.
 func (m *machine) objectToArrival(h *ir.Handler) objection {
-	priority := m.evaluate(h.Priority)
+	priority := m.level(h.Priority)
 	switch {
 	case m.ended:
 		return hasEnded
@@ -50,11 +49,13 @@ func (m *machine) objectToArrival(h *ir.Handler) objection {
 		return inSection
 	case m.closedGate(h.Gates) != nil:
 		return gateClosed
-	case priority <= m.evaluate(m.program.Controller.Threshold):
+	case h.Request != nil && m.level(h.Request) == 0:
+		return notRequested
+	case priority <= m.level(m.program.Controller.Threshold):
 		return belowLevel
 	}
 	for _, active := range m.handlers {
-		if !h.Reentrant && priority <= m.evaluate(active.handler.Priority) {
+		if !h.Reentrant && priority <= m.level(active.handler.Priority) {
 			return belowActive
 		}
 	}

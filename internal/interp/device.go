@@ -18,15 +18,12 @@ func (m *machine) controls(at place, size int) bool {
 	return false
 }
 
-// shown returns the byte that an access to at really reads or changes.
+// shown returns the byte that a read of at gives.
 func (m *machine) shown(at place) place {
 	if at.instance != device {
 		return at
 	}
-	if b := m.deviceByte(at); b.Effect != ir.Plain {
-		return devicePlace(b.Target)
-	}
-	return at
+	return devicePlace(m.program.Controller.Shown(uint64(at.offset)))
 }
 
 // loadDevice lets the world choose all but the control bits, and notes what that assumes.
@@ -57,21 +54,55 @@ func (m *machine) loadDevice(a *activation, instr *ir.Instr, at place) value {
 	return value{bits: bits}
 }
 
-// storeDevice writes the bits in mask of one device byte, and returns the byte and the
-// bits that this sets or clears.
-func (m *machine) storeDevice(at place, mask uint8, v value) (place, uint8) {
-	bits := uint8(v.bits)
-	switch m.deviceByte(at).Effect {
-	case ir.OnesSet:
-		mask, bits = mask&bits, 0xff
-	case ir.OnesClear:
-		mask, bits = mask&bits, 0
-	case ir.Plain:
+// deviceWrite is a write of the bits in mask of size bytes.
+type deviceWrite struct {
+	address    uint64
+	size       int
+	mask, data uint64
+}
+
+// storeDevice follows the rules of each byte that a write covers.
+func (m *machine) storeDevice(a *activation, instr *ir.Instr, w deviceWrite, origin instanceID) {
+	for i := range uint64(w.size) {
+		rules := m.program.Controller.RulesAt(w.address + i)
+		if len(rules) == 0 {
+			rules = []ir.Rule{ir.Stores(w.address + i)}
+		}
+		for _, rule := range rules {
+			target, mask, bits := devicePlace(rule.Target), uint8(m.evaluate(rule.Mask, w)), uint8(m.evaluate(rule.Value, w))
+			m.write(target, 1, value{uint64(m.cell(target).bits&^mask | bits&mask), origin})
+			m.noticeGateWrite(a, instr, target, mask)
+		}
 	}
-	target := m.shown(at)
-	m.write(target, 1, value{uint64(m.cell(target).bits&^mask | bits&mask), v.origin})
 	m.trace.protectionChanged()
-	return target, mask
+}
+
+// evaluate returns the value of a formula during a write, which is empty unless the formula is a rule's.
+func (m *machine) evaluate(f *ir.Formula, w deviceWrite) uint64 {
+	part := func(word uint64) uint64 {
+		if f.Address-w.address >= uint64(w.size) {
+			return 0
+		}
+		return word >> m.program.ByteShift(int(f.Address-w.address), w.size) & 0xff
+	}
+	switch {
+	case f == nil:
+		return 0
+	case f.Op == 0:
+		return uint64(f.Value)
+	case f.Op == ir.Load:
+		return uint64(m.cell(devicePlace(f.Address)).bits)
+	case f.Op == ir.SetBits:
+		return part(w.mask)
+	case f.Op == ir.Store:
+		return part(w.mask & w.data)
+	case f.Op == ir.Select && m.evaluate(f.Args[0], w) != 0:
+		return m.evaluate(f.Args[1], w)
+	case f.Op == ir.Select:
+		return m.evaluate(f.Args[2], w)
+	default:
+		return ir.Eval(f.Op, ir.FormulaBits, ir.FormulaBits, m.evaluate(f.Args[0], w), m.evaluate(f.Args[len(f.Args)-1], w))
+	}
 }
 
 // force makes the writes of the hardware.

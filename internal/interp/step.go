@@ -158,11 +158,7 @@ func (m *machine) store(a *activation, instr *ir.Instr, at place) {
 		mask, v = v.bits, value{bits: a.operand(instr.Args[2]).bits}
 	}
 	if at.instance == device {
-		for i := range instr.Size {
-			shift := m.program.ByteShift(i, instr.Size)
-			target, changed := m.storeDevice(at.plus(i), uint8(mask>>shift), value{v.bits >> shift, v.origin})
-			m.noticeGateWrite(a, instr, target, changed)
-		}
+		m.storeDevice(a, instr, deviceWrite{uint64(at.offset), instr.Size, mask, v.bits}, v.origin)
 	} else {
 		m.noticeFirstWrite(a, instr, at, v)
 		if instr.Op == ir.SetBits {

@@ -57,7 +57,7 @@ func (m *machine) protection(a *activation) *Protection {
 	if t.protection != nil && t.protected == a {
 		return t.protection
 	}
-	p := &Protection{Threshold: uint16(m.evaluate(m.program.Controller.Threshold))}
+	p := &Protection{Threshold: uint16(m.level(m.program.Controller.Threshold))}
 	addClosed := func(gates []ir.Bits) {
 		for _, gate := range gates {
 			if !m.holds(gate) && !slices.Contains(p.Closed, gate) {

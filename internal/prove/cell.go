@@ -5,6 +5,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -103,7 +104,7 @@ func (x *index) changersOf(bits controlBits) []*ir.Instr {
 		found := slices.Clone(x.byOp[ir.Unsupported])
 		for _, alias := range x.aliases[bits.address] {
 			for _, instr := range x.writersOf(deviceByte(alias)) {
-				if x.writtenBits(instr, alias)&bits.mask != 0 {
+				if x.writtenBits(instr, alias, bits.address)&bits.mask != 0 {
 					found = append(found, instr)
 				}
 			}
@@ -112,21 +113,28 @@ func (x *index) changersOf(bits controlBits) []*ir.Instr {
 	})
 }
 
-// writtenBits returns the bits of a device byte that a write may change, as far as its constants tell.
-func (x *index) writtenBits(instr *ir.Instr, address uint64) uint8 {
+// writtenBits returns the bits of a device byte that a write to a port may change, as far as its constants tell.
+func (x *index) writtenBits(instr *ir.Instr, port, target uint64) (bits uint8) {
 	if !instr.Op.IsAccess() || instr.Args[0].Reg != 0 {
 		return 0xff
 	}
-	index := address - instr.Args[0].Bits
-	if index >= uint64(instr.Size) {
-		return 0
+	width := 8 * instr.Size
+	constant := func(arg ir.Operand) value.Number {
+		if arg.Reg != 0 {
+			return value.Any(width)
+		}
+		return value.Exactly(width, arg.Bits&ir.Mask(width))
 	}
-	bits, data := ^uint64(0), instr.Args[len(instr.Args)-1]
-	if instr.Op == ir.SetBits && instr.Args[1].Reg == 0 {
-		bits = instr.Args[1].Bits
+	store := machine.Store[value.Number]{Address: instr.Args[0].Bits, Size: instr.Size, Mask: value.Any(width), Data: constant(instr.Args[len(instr.Args)-1])}
+	if instr.Op == ir.SetBits {
+		store.Mask = constant(instr.Args[1])
 	}
-	if x.shown(address) != address && data.Reg == 0 {
-		bits &= data.Bits
+	if port-store.Address < uint64(instr.Size) {
+		machine.Sets(x.Program, nil).Write(store, port, func(address uint64, mask, _ value.Number) {
+			if address == target {
+				bits |= ^uint8(mask.Zeros)
+			}
+		})
 	}
-	return uint8(bits >> x.Program.ByteShift(int(index), instr.Size))
+	return bits
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -49,52 +50,39 @@ func (e *explorer) mayHold(gates []ir.Bits) bool {
 
 // mayArrive reports whether a handler may arrive while another, or nil for a task, is running.
 func (e *explorer) mayArrive(h, running *ir.Handler) bool {
-	if !e.mayHold(h.Gates) {
-		return false
-	}
-	_, priority := e.evaluate(h.Priority).Bounds()
-	above := func(f *ir.Formula) bool {
-		level, _ := e.evaluate(f).Bounds()
-		return priority > level
-	}
-	return above(e.Program.Controller.Threshold) && (running == nil || h.Reentrant || h != running && above(running.Priority))
+	return machine.Admits[bool](controlStates{e: e}, &e.Program.Controller, h, running)
 }
 
-func (e *explorer) evaluate(f *ir.Formula) value.Number {
-	const width = 16
-	switch {
-	case f == nil:
-		return value.Exactly(width, 0)
-	case f.Op == 0:
-		return value.Exactly(width, uint64(f.Value))
-	case f.Op == ir.Load:
-		known, bits := e.control(f.Address)
-		return value.WithBits(width, 0xff00|uint64(known&^bits), uint64(bits))
-	}
-	x, last := e.evaluate(f.Args[0]), e.evaluate(f.Args[len(f.Args)-1])
-	switch {
-	case f.Op >= ir.Eq && f.Op <= ir.SLe:
-		return value.Compute(f.Op, 1, x, last).Resize(width)
-	case f.Op != ir.Select:
-		return value.Compute(f.Op, width, x, last)
-	case x.Is(0):
-		return last
-	case !x.Has(0):
-		return e.evaluate(f.Args[1])
-	default:
-		return e.evaluate(f.Args[1]).Join(last)
-	}
+func (e *explorer) device() machine.Device[value.Number] {
+	return machine.Sets(e.Program, func(address uint64) value.Number {
+		known, bits := e.control(address)
+		return value.WithBits(8, uint64(known&^bits), uint64(bits))
+	})
+}
+
+// controlStates tells what may hold of the control bits in the present state.
+type controlStates struct {
+	machine.Truths
+	e *explorer
+}
+
+func (c controlStates) Holds(gates []ir.Bits) bool { return c.e.mayHold(gates) }
+
+func (c controlStates) Exceeds(f, g *ir.Formula) bool {
+	_, most := c.e.device().Evaluate(f).Bounds()
+	least, _ := c.e.device().Evaluate(g).Bounds()
+	return most > least
 }
 
 // loadControls reads device bytes. Only their control bits are known.
 func (e *explorer) loadControls(s *step, span ir.Span) word {
 	// A pointer that was stored in a register comes back with its origin.
-	if content := e.contentOf(deviceByte(e.shown(uint64(span.From)))); content.Set.Empty() || len(content.Targets) > 0 {
+	if content := e.contentOf(deviceByte(e.Program.Controller.Shown(uint64(span.From)))); content.Set.Empty() || len(content.Targets) > 0 {
 		return anything
 	}
 	var zeros, ones uint64
 	for i := range s.Size {
-		known, bits := e.control(e.shown(uint64(span.From) + uint64(i)))
+		known, bits := e.control(e.Program.Controller.Shown(uint64(span.From) + uint64(i)))
 		shift := e.Program.ByteShift(i, s.Size)
 		zeros, ones = zeros|uint64(known&^bits)<<shift, ones|uint64(bits)<<shift
 	}
@@ -114,17 +102,13 @@ func (e *explorer) storeControls(s *step, t touch) {
 	if s.Op == ir.SetBits {
 		mask = e.bits(e.operand(s, 1), width)
 	}
-	for i := range s.Size {
-		address, shift := uint64(t.span.From)+uint64(i), e.Program.ByteShift(i, s.Size)
-		surely, maybe := uint8(mask.Ones>>shift), ^uint8(mask.Zeros>>shift)
-		zeros, ones := uint8(data.Zeros>>shift), uint8(data.Ones>>shift)
-		switch b := e.Program.Controller.Bytes[address]; b.Effect {
-		case ir.Plain:
-			e.setControl(address, surely&(zeros|ones), ones, maybe)
-		case ir.OnesSet:
-			e.setControl(b.Target, surely&ones, 0xff, maybe&^zeros)
-		case ir.OnesClear:
-			e.setControl(b.Target, surely&ones, 0, maybe&^zeros)
-		}
+	store := machine.Store[value.Number]{Address: uint64(t.span.From), Size: s.Size, Mask: mask, Data: data}
+	for i := range uint64(s.Size) {
+		e.device().Write(store, store.Address+i, func(target uint64, mask, data value.Number) {
+			// A bit that may be given the value that it has keeps it.
+			known, bits := e.control(target)
+			same := known & (bits&uint8(data.Ones) | ^bits&uint8(data.Zeros))
+			e.setControl(target, uint8(mask.Ones&(data.Zeros|data.Ones)), uint8(data.Ones), ^uint8(mask.Zeros)&^same)
+		})
 	}
 }

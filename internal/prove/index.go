@@ -21,7 +21,7 @@ type index struct {
 	starters map[*ir.Function][]*ir.Instr // the calls and spawns of each function
 	callees  map[*ir.Instr][]*ir.Function
 	makers   map[ir.ObjectID][]*ir.Function // of each Local
-	// aliases has the device bytes whose writes change a byte with control bits, itself included.
+	// aliases has the device bytes whose writes change a byte, itself included.
 	aliases map[uint64][]uint64
 	// records are the bytes that the scheduler reads and writes.
 	records []ir.Span
@@ -55,16 +55,11 @@ func newIndex(facts *flow.Facts) *index {
 		Facts: facts, graph: depend.New(p),
 		bySite: make([][]*ir.Instr, len(p.Sites)), byObject: make([][]*ir.Instr, len(p.Objects)),
 		byOp: map[ir.Op][]*ir.Instr{}, starters: map[*ir.Function][]*ir.Instr{},
-		callees: map[*ir.Instr][]*ir.Function{}, aliases: map[uint64][]uint64{}, makers: map[ir.ObjectID][]*ir.Function{},
+		callees: map[*ir.Instr][]*ir.Function{}, aliases: p.Controller.Ports(), makers: map[ir.ObjectID][]*ir.Function{},
 	}
 	for _, instr := range p.Instrs[1:] {
 		if !instr.Op.IsPure() {
 			x.add(instr)
-		}
-	}
-	for _, address := range p.Controller.Addresses() {
-		if p.Controller.Controls(address) {
-			x.aliases[x.shown(address)] = append(x.aliases[x.shown(address)], address)
 		}
 	}
 	x.findRecords()
@@ -109,14 +104,6 @@ func (x *index) findRecords() {
 	for _, record := range x.records {
 		x.suspenders = append(x.suspenders, x.writersOf(record)...)
 	}
-}
-
-// shown returns the device byte that an access to an address really reads or changes.
-func (x *index) shown(address uint64) uint64 {
-	if b := x.Program.Controller.Bytes[address]; b.Effect != ir.Plain {
-		return b.Target
-	}
-	return address
 }
 
 func (x *index) site(instr *ir.Instr) *ir.Site { return &x.Program.Sites[instr.Site] }

@@ -10,7 +10,7 @@ import (
 )
 
 // machine runs instructions on sets of values. A search and a refinement differ in which they keep.
-type machine struct {
+type tracer struct {
 	*pursuit
 	*routine
 	// kept says which registers are, and is nil if none is.
@@ -40,9 +40,9 @@ type advance struct {
 	firstBytes, lastBytes ir.Span
 }
 
-func (m *machine) keeps(reg ir.Reg) bool { return m.kept != nil && m.kept[reg] }
+func (m *tracer) keeps(reg ir.Reg) bool { return m.kept != nil && m.kept[reg] }
 
-func (m *machine) operand(arg ir.Operand) word {
+func (m *tracer) operand(arg ir.Operand) word {
 	if arg.Reg != 0 {
 		return m.holding[arg.Reg]
 	}
@@ -55,7 +55,7 @@ func (m *machine) operand(arg ir.Operand) word {
 }
 
 // static returns the result that a read or a call has on any path.
-func (m *machine) static(o *operation) word {
+func (m *tracer) static(o *operation) word {
 	result, known := m.statics[o.effect]
 	if !known {
 		result = m.name(*o.effect.Result)
@@ -64,12 +64,12 @@ func (m *machine) static(o *operation) word {
 	return result
 }
 
-func (m *machine) resized(w word, reg ir.Reg) word {
+func (m *tracer) resized(w word, reg ir.Reg) word {
 	return m.apply(ir.Copy, m.Func.Regs[reg].Width, w, w)
 }
 
 // compute returns the result of a pure instruction.
-func (m *machine) compute(instr *ir.Instr) word {
+func (m *tracer) compute(instr *ir.Instr) word {
 	x, last := m.operand(instr.Args[0]), m.operand(instr.Args[len(instr.Args)-1])
 	if instr.Op == ir.Select {
 		return m.selected(x, m.operand(instr.Args[1]), last)
@@ -78,7 +78,7 @@ func (m *machine) compute(instr *ir.Instr) word {
 }
 
 // touched returns where an access points: as the path has it if that is sure, and else as any path may.
-func (m *machine) touched(o *operation) touch {
+func (m *tracer) touched(o *operation) touch {
 	static := o.static
 	if reg := o.Args[0].Reg; static.exact || reg == 0 || m.holding[reg] == anything {
 		return static
@@ -92,7 +92,7 @@ func (o *operation) reaches(t touch, span ir.Span) bool {
 	return o.mayTouch(span) && (!t.known || t.span.Overlaps(span))
 }
 
-func (m *machine) cellOf(t touch) int {
+func (m *tracer) cellOf(t touch) int {
 	if !t.exact {
 		return -1
 	}
@@ -100,7 +100,7 @@ func (m *machine) cellOf(t touch) int {
 }
 
 // load returns what a read gives, and false if it can give nothing.
-func (m *machine) load(o *operation, cell int) (word, bool) {
+func (m *tracer) load(o *operation, cell int) (word, bool) {
 	result := m.static(o)
 	if cell < 0 || m.Func.Regs[o.Dst].Width != 8*o.Size {
 		return result, true
@@ -118,7 +118,7 @@ func (m *machine) load(o *operation, cell int) (word, bool) {
 }
 
 // store changes every cell that a write may touch, and reports whether there was one.
-func (m *machine) store(o *operation, t touch) (some bool) {
+func (m *tracer) store(o *operation, t touch) (some bool) {
 	for i, c := range m.cells {
 		if !o.reaches(t, c.Span) {
 			continue
@@ -132,13 +132,13 @@ func (m *machine) store(o *operation, t touch) (some bool) {
 	return some
 }
 
-func (m *machine) change(cell int, now word) {
+func (m *tracer) change(cell int, now word) {
 	m.values[cell] = now
 	m.current = slices.DeleteFunc(m.current, func(r reading) bool { return r.cell == cell })
 }
 
 // disturb lets some contexts run.
-func (m *machine) disturb(others flow.ContextSet) {
+func (m *tracer) disturb(others flow.ContextSet) {
 	for i, c := range m.cells {
 		if slices.ContainsFunc(c.changes, func(c change) bool { return others.Has(c.context) }) {
 			m.change(i, m.disturbed(c, m.values[i], others))
@@ -147,14 +147,14 @@ func (m *machine) disturb(others flow.ContextSet) {
 }
 
 // narrow notes that a branch, the last of some operations, goes one way. It tells what it is about to change.
-func (m *machine) narrow(ops []operation, way int, changing func(at *word, reg ir.Reg, cell int)) {
+func (m *tracer) narrow(ops []operation, way int, changing func(at *word, reg ir.Reg, cell int)) {
 	reg := ops[len(ops)-1].Args[0].Reg
 	if condition := m.holding[reg]; reg != 0 && condition != anything {
 		m.narrowTo(ops, reg, m.sets[condition].Map(value.Exactly(1, uint64(1-way)).Meet), changing)
 	}
 }
 
-func (m *machine) narrowTo(ops []operation, reg ir.Reg, to value.Value, changing func(*word, ir.Reg, int)) {
+func (m *tracer) narrowTo(ops []operation, reg ir.Reg, to value.Value, changing func(*word, ir.Reg, int)) {
 	narrowed := m.name(to)
 	if narrowed == anything || narrowed == m.holding[reg] {
 		return
@@ -200,11 +200,11 @@ const (
 )
 
 // concerns reports whether an operation can mean anything for the defect.
-func (m *machine) concerns(o *operation) bool {
+func (m *tracer) concerns(o *operation) bool {
 	return o.Site == m.last || o.mayTouch(m.from) || o.mayTouch(m.to)
 }
 
-func (m *machine) observe(o *operation, t touch) sighting {
+func (m *tracer) observe(o *operation, t touch) sighting {
 	a := &m.advance
 	switch {
 	case a.intruding:
@@ -239,7 +239,7 @@ func whole(o *operation, t touch) touch {
 }
 
 // begin starts to watch the bytes of the victim's first access, the last of some operations. Its address is then no null pointer.
-func (m *machine) begin(ops []operation, t touch, changing func(at *word, reg ir.Reg, cell int)) {
+func (m *tracer) begin(ops []operation, t touch, changing func(at *word, reg ir.Reg, cell int)) {
 	o := &ops[len(ops)-1]
 	if reg := o.Args[0].Reg; reg != 0 && reg != o.Dst && m.holding[reg] != anything {
 		m.narrowTo(ops, reg, value.Value{Parts: m.sets[m.holding[reg]].Parts}, changing)
@@ -253,7 +253,7 @@ func (m *machine) begin(ops []operation, t touch, changing func(at *word, reg ir
 	}
 }
 
-func (m *machine) observeIntruder(o *operation, t touch) sighting {
+func (m *tracer) observeIntruder(o *operation, t touch) sighting {
 	before := m.pending
 	for i, span := range [2]ir.Span{m.firstBytes, m.lastBytes} {
 		role := 1 + i

@@ -38,7 +38,7 @@ type activation struct {
 
 // checker runs a route with every value kept.
 type checker struct {
-	machine
+	tracer
 	sources []*source // by register
 	written []*source // by cell
 	callers []activation
@@ -55,7 +55,7 @@ type checker struct {
 
 // refine keeps the values behind one conflict of a route, and reports whether there were any that it did not keep yet.
 func (p *pursuit) refine(route []leg) bool {
-	c := &checker{machine: machine{pursuit: p}}
+	c := &checker{tracer: tracer{pursuit: p}}
 	if p.first == 0 {
 		c.advance = advance{begun: true, pending: p.intrusions, firstBytes: p.from, lastBytes: p.to}
 	}

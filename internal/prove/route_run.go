@@ -48,7 +48,7 @@ func (s *search) run(id nodeID) {
 	}
 }
 
-func (m *machine) resultOf(o *operation) word {
+func (m *tracer) resultOf(o *operation) word {
 	if o.Op.IsPure() {
 		return m.compute(o.Instr)
 	}
@@ -84,7 +84,7 @@ func (s *search) perform(call *invocation, ops []operation) (used, goesOn bool) 
 		}
 		used = cell >= 0
 	}
-	if !s.machine.concerns(o) {
+	if !s.tracer.concerns(o) {
 		return used, true
 	}
 	switch before := s.advance; s.observe(o, t) {
@@ -102,7 +102,7 @@ func (s *search) perform(call *invocation, ops []operation) (used, goesOn bool) 
 	return true, true
 }
 
-func (m *machine) staticResult(o *operation) word {
+func (m *tracer) staticResult(o *operation) word {
 	if o.Op != ir.Load && o.Op != ir.Call {
 		return anything
 	}
@@ -297,7 +297,7 @@ func (s *search) returned(caller *invocation, call *ir.Instr, end *exit, from or
 	s.push(caller, call.Block, call.Index()+1, from)
 }
 
-func (m *machine) resultAfter(call *operation, result word) word {
+func (m *tracer) resultAfter(call *operation, result word) word {
 	if result == anything {
 		return m.staticResult(call)
 	}

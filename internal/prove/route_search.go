@@ -62,7 +62,7 @@ type exit struct {
 
 // search visits the states of a pursuit under one precision, nearest to the last access first.
 type search struct {
-	machine
+	tracer
 	rows, entries, exits tuples
 	nodes                []node
 	summaries            []*invocation                  // by entry
@@ -91,8 +91,8 @@ type search struct {
 // search returns a route to the defect, or nil if there is none. The route is empty if there are more than so many states.
 func (p *pursuit) search(states int) (route []leg, work int) {
 	s := &search{
-		machine: machine{pursuit: p, cells: p.cells, values: make([]word, len(p.cells))},
-		rows:    newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*invocation, 1),
+		tracer: tracer{pursuit: p, cells: p.cells, values: make([]word, len(p.cells))},
+		rows:   newTuples(), entries: newTuples(), exits: newTuples(), nodes: make([]node, 1), summaries: make([]*invocation, 1),
 		unwound: map[*flow.Instance]*invocation{}, advances: map[advance]int32{}, numbers: map[*flow.Instance]int32{}, entered: map[*flow.Instance]bool{},
 		touches: make([]bool, len(p.Program.Objects)), visits: map[*ir.Block]int{}, stored: make([]quota, len(p.cells)),
 	}
@@ -206,7 +206,7 @@ func (s *search) enter(call *invocation, args []word) {
 	}
 }
 
-func (m *machine) argument(args []word, i int) word {
+func (m *tracer) argument(args []word, i int) word {
 	if i < len(args) && args[i] != anything {
 		return m.resized(args[i], m.Func.Params[i])
 	}

@@ -143,6 +143,7 @@ func (s *slice) addControls() bool {
 	for _, context := range s.Contexts {
 		if h := context.Handler; h != nil && s.roleOfFunction(h.Func) == acts {
 			s.addGates(h.Gates)
+			s.addFormula(h.Request)
 			s.addFormula(h.Priority)
 			s.addFormula(s.Program.Controller.Threshold)
 		}
@@ -163,14 +164,8 @@ func (s *slice) addGates(gates []ir.Bits) {
 }
 
 func (s *slice) addFormula(f *ir.Formula) {
-	if f == nil {
-		return
-	}
-	if f.Op == ir.Load {
-		s.addControl(controlBits{f.Address, s.Program.Controller.Bytes[f.Address].Control})
-	}
-	for _, arg := range f.Args {
-		s.addFormula(arg)
+	for address, bits := range f.Reads() {
+		s.addControl(controlBits{address, bits & s.Program.Controller.Bytes[address].Control})
 	}
 }
 

@@ -1,19 +1,24 @@
 package symbolic
 
 import (
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-const priorityBits = 16
-
-// Controller is one state of the interrupt hardware.
+// Controller is one state of the interrupt hardware, as terms.
 type Controller struct {
 	*ir.Controller
 	Terms *term.Builder
 	// Byte returns the device byte at an address.
 	Byte func(address uint64) term.Term
 }
+
+// Bool implements [machine.Logic].
+func (c Controller) Bool(holds bool) term.Term { return c.Terms.Bool(holds) }
+
+// And implements [machine.Logic].
+func (c Controller) And(x, y term.Term) term.Term { return c.Terms.And(x, y) }
 
 // Holds returns when all the gates are open.
 func (c Controller) Holds(gates []ir.Bits) term.Term {
@@ -25,51 +30,40 @@ func (c Controller) Holds(gates []ir.Bits) term.Term {
 	return open
 }
 
-// Enables returns when nothing masks a handler.
-func (c Controller) Enables(handler *ir.Handler) term.Term {
-	return c.Terms.And(c.Holds(handler.Gates), c.Terms.Apply(ir.ULt, 1, c.eval(c.Threshold), c.eval(handler.Priority)))
+// Exceeds returns when one formula is larger than another.
+func (c Controller) Exceeds(f, g *ir.Formula) term.Term {
+	d := Device(c.Terms, nil, c.Byte)
+	return c.Terms.Apply(ir.ULt, 1, d.Evaluate(g), d.Evaluate(f))
 }
 
-// Outranks returns when a handler, if it is enabled, can arrive while another is active.
+// Enables is [machine.Enabled].
+func (c Controller) Enables(h *ir.Handler) term.Term {
+	return machine.Enabled[term.Term](c, c.Controller, h)
+}
+
+// Outranks is [machine.Preempts].
 func (c Controller) Outranks(inner, outer *ir.Handler) term.Term {
-	if inner.Reentrant {
-		return term.True
-	}
-	return c.Terms.Apply(ir.ULt, 1, c.eval(outer.Priority), c.eval(inner.Priority))
+	return machine.Preempts[term.Term](c, inner, outer)
 }
 
-func (c Controller) eval(formula *ir.Formula) term.Term {
-	b := c.Terms
-	if formula == nil {
-		return b.Const(priorityBits, 0)
-	}
-	var args [3]term.Term
-	for i, arg := range formula.Args {
-		args[i] = c.eval(arg)
-	}
-	switch op := formula.Op; {
-	case op == 0:
-		return b.Const(priorityBits, uint64(formula.Value))
-	case op == ir.Load:
-		return b.Resize(c.Byte(formula.Address), priorityBits)
-	case op == ir.Select:
-		return b.Ite(b.Eq(args[0], b.Const(priorityBits, 0)), args[2], args[1])
-	case op >= ir.Eq && op <= ir.Same:
-		return b.Resize(b.Apply(op, 1, args[0], args[1]), priorityBits)
-	default:
-		return b.Apply(op, priorityBits, args[0], args[1])
-	}
+// Device returns a device whose bytes are terms.
+func Device(b *term.Builder, p *ir.Program, byteAt func(address uint64) term.Term) machine.Device[term.Term] {
+	return machine.Device[term.Term]{Domain: terms{b}, Program: p, Byte: byteAt}
 }
 
-// Written returns what a write of some bits does to the device byte at an address: which bits of
-// which byte it changes, and to what.
-func Written(b *term.Builder, c *ir.Controller, address uint64, mask, value term.Term) (uint64, term.Term, term.Term) {
-	switch known := c.Bytes[address]; known.Effect {
-	case ir.OnesSet:
-		return known.Target, b.Apply(ir.And, 8, mask, value), b.Const(8, 0xFF)
-	case ir.OnesClear:
-		return known.Target, b.Apply(ir.And, 8, mask, value), b.Const(8, 0)
-	default:
-		return address, mask, value
+type terms struct{ b *term.Builder }
+
+func (t terms) Const(n uint16) term.Term               { return t.b.Const(ir.FormulaBits, uint64(n)) }
+func (t terms) Slice(x term.Term, shift int) term.Term { return t.b.Extract(x, shift, 8) }
+func (t terms) Widen(x term.Term) term.Term            { return t.b.Resize(x, ir.FormulaBits) }
+
+func (t terms) Select(condition, x, y term.Term) term.Term {
+	return t.b.Ite(t.b.Eq(condition, t.Const(0)), y, x)
+}
+
+func (t terms) Apply(op ir.Op, x, y term.Term) term.Term {
+	if op >= ir.Eq && op <= ir.Same {
+		return t.Widen(t.b.Apply(op, 1, x, y))
 	}
+	return t.b.Apply(op, ir.FormulaBits, x, y)
 }

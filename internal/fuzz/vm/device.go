@@ -3,7 +3,9 @@ package vm
 import (
 	"maps"
 	"math/bits"
+	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -19,7 +21,9 @@ func (l *layout) layOutDevices(controller *ir.Controller) {
 			l.devices[address/pageSize], l.end = l.end, l.end+pageSize
 			l.described = append(l.described, make([]ir.DeviceByte, pageSize)...)
 		}
-		l.described[l.devices[address/pageSize]+slot(address%pageSize)] = controller.Bytes[address]
+		known := controller.Bytes[address]
+		known.Rules, known.Shows = controller.RulesAt(address), controller.Shown(address)
+		l.described[l.devices[address/pageSize]+slot(address%pageSize)] = known
 	}
 }
 
@@ -51,19 +55,23 @@ func (r *Rig) describe(at slot) *ir.DeviceByte {
 	return &ordinary
 }
 
-// shown returns the byte that an access really reads or changes, and how.
-func (r *Rig) shown(address uint64) (slot, ir.Effect) {
+// shown returns the byte that a read gives.
+func (r *Rig) shown(address uint64) slot {
 	at := r.deviceSlot(address)
-	if known := r.describe(at); known.Effect != ir.Plain {
-		return r.deviceSlot(known.Target), known.Effect
+	if other := r.describe(at).Shows; other != 0 {
+		return r.deviceSlot(other)
 	}
-	return at, ir.Plain
+	return at
+}
+
+func (r *Rig) device() machine.Device[uint64] {
+	return machine.Numbers(r.program, func(address uint64) uint64 { return uint64(r.bytes[r.deviceSlot(address)]) })
 }
 
 func (r *Rig) loadDevice(o *op, address uint64) value {
 	var stored, control, free, moving uint64
 	for i := range o.instr.Size {
-		at, _ := r.shown(address + uint64(i))
+		at := r.shown(address + uint64(i))
 		known, shift := r.describe(at), r.program.ByteShift(i, o.instr.Size)
 		driven := known.Driven
 		moving |= uint64(driven) << shift
@@ -76,21 +84,15 @@ func (r *Rig) loadDevice(o *op, address uint64) value {
 }
 
 func (r *Rig) storeDevice(address uint64, size int, mask, data uint64) {
-	for i := range size {
-		shift := r.program.ByteShift(i, size)
-		mask, data := byte(mask>>shift), byte(data>>shift)
-		at, effect := r.shown(address + uint64(i))
-		switch effect {
-		case ir.OnesSet:
-			mask, data = mask&data, 0xff
-		case ir.OnesClear:
-			mask, data = mask&data, 0
-		case ir.Plain:
-		}
-		r.write(at, 1, value{bits: uint64(r.bytes[at]&^mask | data&mask), origin: written})
-		if r.describe(at).Control != 0 {
-			r.alert()
-		}
+	device, store := r.device(), machine.Store[uint64]{Address: address, Size: size, Mask: mask, Data: data}
+	for i := range uint64(size) {
+		device.Write(store, address+i, func(target, mask, data uint64) {
+			at := r.deviceSlot(target)
+			r.write(at, 1, value{bits: uint64(r.bytes[at])&^mask | data&mask, origin: written})
+			if r.describe(at).Control != 0 {
+				r.alert()
+			}
+		})
 	}
 }
 
@@ -111,23 +113,22 @@ func (r *Rig) holds(gates []ir.Bits) bool {
 	return true
 }
 
-func (r *Rig) evaluate(f *ir.Formula) uint64 {
-	return f.Evaluate(func(address uint64) uint64 {
-		at, _ := r.shown(address)
-		return uint64(r.bytes[at])
-	})
+// controls is the present state of the control bits.
+type controls struct {
+	machine.Truths
+	r *Rig
+}
+
+func (c controls) Holds(gates []ir.Bits) bool { return c.r.holds(gates) }
+
+func (c controls) Exceeds(f, g *ir.Formula) bool {
+	device := c.r.device()
+	return device.Evaluate(f) > device.Evaluate(g)
 }
 
 // admits reports whether a handler may arrive now.
 func (r *Rig) admits(h *ir.Handler) bool {
-	if r.sections > 0 || len(r.nest) >= r.Nesting || r.arrivals >= r.Arrivals || !r.holds(h.Gates) {
-		return false
-	}
-	priority := r.evaluate(h.Priority)
-	for _, active := range r.nest {
-		if !h.Reentrant && priority <= r.evaluate(active.handler.Priority) {
-			return false
-		}
-	}
-	return priority > r.evaluate(r.program.Controller.Threshold)
+	state := controls{r: r}
+	return r.sections == 0 && len(r.nest) < r.Nesting && r.arrivals < r.Arrivals && machine.Enabled[bool](state, &r.program.Controller, h) &&
+		!slices.ContainsFunc(r.nest, func(active arrival) bool { return !machine.Preempts[bool](state, h, active.handler) })
 }

@@ -2,8 +2,10 @@ package summary
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -131,7 +133,7 @@ func (c *compiler) store(o *operation, unknown bool) (relation bdd.Node, changed
 		h := holder{flag: t.flag}
 		for bit := range eachBit(uint64(t.mask)) {
 			changed = append(changed, bdd.At(c.slot(h, bit), bdd.Now))
-			if t.exact && !unknown && c.isSole(o, i) {
+			if t.exact && !unknown && c.isSole(o, i) && c.isBitwise(t) {
 				relation = c.And(relation, c.Same(c.variable(h, bit, bdd.Next), c.written(o, t, bit)))
 			}
 		}
@@ -149,18 +151,43 @@ func (p *pass) isSole(o *operation, contact int) bool {
 	return true
 }
 
+// isBitwise reports whether each bit of a flag depends only on the same bit of what is written to the port.
+func (p *pass) isBitwise(t contact) bool {
+	simple := func(f *ir.Formula) bool {
+		return f.Op == 0 || (f.Op == ir.Store || f.Op == ir.SetBits) && f.Address == t.port
+	}
+	return t.object != ir.Device || !slices.ContainsFunc(p.Program.Controller.RulesAt(t.port), func(r ir.Rule) bool {
+		return r.Target == uint64(t.offset) && (!simple(r.Mask) || !simple(r.Value))
+	})
+}
+
 func (c *compiler) written(o *operation, t contact, bit int) bdd.Node {
 	bitOf := func(arg ir.Operand) bdd.Node { return c.operand(arg).Resize(8 * o.Size)[t.up+bit] }
-	old, data, chosen := c.variable(holder{flag: t.flag}, bit, bdd.Now), bitOf(o.Args[len(o.Args)-1]), bdd.True
+	held := c.variable(holder{flag: t.flag}, bit, bdd.Now)
+	store := machine.Store[bdd.Node]{Address: t.port, Size: 1, Mask: bdd.True, Data: bitOf(o.Args[len(o.Args)-1])}
 	if o.Op == ir.SetBits {
-		chosen = bitOf(o.Args[1])
+		store.Mask = bitOf(o.Args[1])
 	}
-	switch t.how {
-	case ir.OnesSet:
-		return c.Or(old, c.And(chosen, data))
-	case ir.OnesClear:
-		return c.And(old, c.And(chosen, data).Not())
-	default:
-		return c.If(chosen, data, old)
+	if t.object != ir.Device {
+		return c.If(store.Mask, store.Data, held)
 	}
+	device := machine.Device[bdd.Node]{Domain: oneBit{c.Store, bit}, Program: c.Program, Byte: func(uint64) bdd.Node { return bdd.False }}
+	device.Write(store, t.port, func(target uint64, mask, value bdd.Node) {
+		if target == uint64(t.offset) {
+			held = c.If(mask, value, held)
+		}
+	})
+	return held
 }
+
+// oneBit is the domain of one position in every byte. It is right only for rules that are bitwise.
+type oneBit struct {
+	store    *bdd.Store
+	position int
+}
+
+func (d oneBit) Const(n uint16) bdd.Node               { return bdd.Constant(ir.FormulaBits, uint64(n))[d.position] }
+func (d oneBit) Apply(_ ir.Op, x, y bdd.Node) bdd.Node { return d.store.And(x, y) }
+func (d oneBit) Select(_, x, _ bdd.Node) bdd.Node      { return x }
+func (d oneBit) Slice(x bdd.Node, _ int) bdd.Node      { return x }
+func (d oneBit) Widen(x bdd.Node) bdd.Node             { return x }

@@ -254,15 +254,13 @@ func (x *program) isReadOf(load *operation, object ir.ObjectID) bool {
 	return load == nil || len(load.address.Parts) == 1 && load.address.Parts[0].Object == object
 }
 
-// portsOf returns the bytes whose accesses read or change a byte.
+// portsOf returns the bytes whose writes change a byte.
 func (x *program) portsOf(at location) (ports []location) {
 	if at.object != ir.Device {
 		return []location{at}
 	}
-	for _, address := range x.Program.Controller.Addresses() {
-		if b := x.Program.Controller.Bytes[address]; b.Effect == ir.Plain && address == uint64(at.offset) || b.Effect != ir.Plain && b.Target == uint64(at.offset) {
-			ports = append(ports, location{ir.Device, int64(address)})
-		}
+	for _, address := range x.ports[uint64(at.offset)] {
+		ports = append(ports, location{ir.Device, int64(address)})
 	}
 	return ports
 }

@@ -48,7 +48,7 @@ type contact struct {
 	// exact is set if it always does, with the byte that lies so many bits up in its value.
 	exact bool
 	up    int
-	how   ir.Effect
+	port  uint64 // of a device byte: the address that is accessed
 }
 
 func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
@@ -99,12 +99,12 @@ func (p *pass) watchAccesses() (near [foci][]*operation) {
 func (p *pass) findContacts(f *flag) {
 	for _, port := range p.portsOf(f.location) {
 		for _, o := range p.touching(port.span()) {
-			c := contact{flag: f}
+			c := contact{flag: f, port: uint64(port.offset)}
+			if o.Op == ir.Load && port.object == ir.Device && p.Program.Controller.Shown(c.port) != uint64(f.offset) {
+				continue
+			}
 			if start, exact := p.startOf(o); exact {
 				c.exact, c.up = true, p.Program.ByteShift(int(port.offset-start.offset), o.Size)
-			}
-			if port.object == ir.Device {
-				c.how = p.Program.Controller.Bytes[uint64(port.offset)].Effect
 			}
 			// A function that only reads flags can tell its caller nothing but its result.
 			if p.contacts[o] = append(p.contacts[o], c); o.Op != ir.Load || c.exact && p.hasTestedResult(o.in) {

@@ -25,6 +25,7 @@ type program struct {
 	unsupported []*operation
 	// unruly has the objects that change by other means than plain stores, in the order of the program.
 	unruly map[ir.ObjectID]bool
+	ports  map[uint64][]uint64
 
 	origins  memo.Table[operand, *origins]
 	guards   memo.Table[*ir.Block, []*ir.Instr]
@@ -67,6 +68,7 @@ func newProgram(facts *flow.Facts, graph *depend.Graph) *program {
 		return nil
 	}
 	x := &program{Facts: facts, graph: graph, accesses: make([][]*operation, len(p.Objects)), unruly: map[ir.ObjectID]bool{p.Scheduler.Record: true}}
+	x.ports = p.Controller.Ports()
 	var all []*routine
 	routines := map[*flow.Instance]*routine{}
 	for _, f := range p.Functions {

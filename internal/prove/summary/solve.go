@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
@@ -101,10 +102,26 @@ func (p *pass) shows(f *flag, mask, content uint8) bdd.Node {
 
 // admits returns the states in which no gate that is kept holds off a handler.
 func (p *pass) admits(h *ir.Handler) bdd.Node {
+	return machine.Enabled[bdd.Node](keptGates{p}, &p.Program.Controller, h)
+}
+
+// keptGates knows the gates that are flags. All else about an arrival is left to the static analysis.
+type keptGates struct{ *pass }
+
+func (keptGates) Bool(holds bool) bdd.Node {
+	if holds {
+		return bdd.True
+	}
+	return bdd.False
+}
+
+func (keptGates) Exceeds(_, _ *ir.Formula) bdd.Node { return bdd.True }
+
+func (k keptGates) Holds(gates []ir.Bits) bdd.Node {
 	open := bdd.True
-	for _, gate := range h.Gates {
-		if f := flagAt(p.flags, location{ir.Device, int64(gate.Address)}); f != nil {
-			open = p.And(open, p.shows(f, gate.Mask, gate.Value))
+	for _, gate := range gates {
+		if f := flagAt(k.flags, location{ir.Device, int64(gate.Address)}); f != nil {
+			open = k.And(open, k.shows(f, gate.Mask, gate.Value))
 		}
 	}
 	return open
