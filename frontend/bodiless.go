@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -23,7 +24,7 @@ func (l *lowerer) guessCall(s *Symbol, t *ctype.Type, args []value, at cc.Node) 
 		return l.anyValue(t.Elem, s.Name, at)
 	}
 	l.guesses = append(l.guesses, guess{s.Name, l.block})
-	l.handOut(args, at)
+	l.handOut(s.Name, args, at)
 	for _, arg := range args {
 		if l.mayBeWritten(arg) {
 			l.mayWrite(arg, s.Name, at)
@@ -35,12 +36,21 @@ func (l *lowerer) guessCall(s *Symbol, t *ctype.Type, args []value, at cc.Node) 
 	return l.anyValue(t.Elem, s.Name, at)
 }
 
-// handOut notes that some values are used, although nothing in the program depends on them.
-func (l *lowerer) handOut(args []value, at cc.Node) {
+// handOut notes that some values go to code outside the program. A call without any leaves a mark too.
+func (l *lowerer) handOut(name string, args []value, at cc.Node) {
+	hand := func(op ir.Operand, shape *ir.Shape) {
+		instr := l.emit(ir.Copy, l.newSite(at, ir.Site{Output: true, Text: name, Shape: shape}), op)
+		instr.Output = true
+		l.result(instr, int(op.Width))
+	}
+	isScalar := func(arg value) bool { return arg.typ.IsScalar() }
 	for _, arg := range args {
-		if arg.op.Reg != 0 && arg.typ.IsScalar() {
-			l.result(l.emit(ir.Copy, l.newSite(at, ir.Site{Output: true}), arg.op), int(arg.op.Width))
+		if isScalar(arg) {
+			hand(arg.op, arg.typ.Shape())
 		}
+	}
+	if !slices.ContainsFunc(args, isScalar) {
+		hand(ir.Const(1, 0), nil)
 	}
 }
 

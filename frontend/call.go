@@ -170,8 +170,8 @@ func (l *lowerer) emitCall(address ir.Operand, t *ctype.Type, args []value, site
 		for _, arg := range extra {
 			operands = append(operands, arg.op)
 		}
-	default:
-		l.handOut(extra, at)
+	case len(extra) > 0:
+		l.handOut(l.sites[site].Text, extra, at)
 	}
 	instr := l.emit(ir.Call, site, operands...)
 	if t.Elem.IsScalar() {

@@ -88,6 +88,9 @@ type Instr struct {
 	// Limit, if not zero, is on an Add that indexes the array at Args[0]: the largest Args[1] that C
 	// allows. It does not change what the instruction does.
 	Limit int64
+	// Output marks a Copy that is kept though nothing uses its result: its operand goes to code outside
+	// the program. Site.Text names the callee and Site.Shape is the argument's.
+	Output bool
 }
 
 // Operand is a register, or a constant if Reg is zero.

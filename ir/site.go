@@ -32,6 +32,12 @@ type Site struct {
 	// Atomic marks C11 and GNU atomics; Weak, those not sequentially consistent;
 	// Relaxed, those that do not even acquire or release.
 	Atomic, Weak, Relaxed bool
+	// Volatile marks an access that the compiler must make each time.
+	Volatile bool
+	// Rereads marks a read of what the activation has just written there, which goes on to decide another write of it.
+	Rereads bool
+	// Fault, on an Assert that a model of the hardware or the kernel makes, says what its failure means; Text is then what it is about.
+	Fault *Fault
 	// Missing is the name of a missing function: one with no body, model or description. It is on an
 	// Input that stands where that function is called, and that stays although nothing uses its value.
 	Missing string
@@ -40,6 +46,9 @@ type Site struct {
 	// Assumes is, on an Input, what an execution takes for granted if the value is not zero.
 	Assumes string
 }
+
+// Fault words a failed check for the report.
+type Fault struct{ Reason, Advice string }
 
 // Action is what a site does, in the user's terms.
 type Action uint8

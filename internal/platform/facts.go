@@ -76,6 +76,7 @@ func (l *loader) relate(group []string) error {
 }
 
 func (l *loader) describeRegister(r config.Register) error {
+	r.Address = l.target.RegisterAddress(r.Address)
 	size := cmp.Or(r.Size, min(l.target.ABI.Int.Size, l.target.AtomicBytes))
 	switch {
 	case size < 1 || size > 8:

@@ -31,6 +31,8 @@ type Loaded struct {
 	Model   result.Model
 	// Sources lists, sorted, the files on disk that the program was read from.
 	Sources []string
+	// Reads gives, for each translation unit, the files on disk that it was read from.
+	Reads map[string][]string
 	// Missing names the functions that have no body, model or description, those that matter most first.
 	Missing []string
 
@@ -73,6 +75,7 @@ type loader struct {
 	units    []*source.Unit // the program and the user's models
 	models   []*source.Unit // the built-in ones
 	sources  []string
+	reads    map[string][]string
 	kernel   *target.Kernel // nil for none
 	settings map[string]int64
 	lines    lineBits
@@ -87,9 +90,9 @@ type loader struct {
 }
 
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
-	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes}
+	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes, reads: map[string][]string{}}
 	for _, stage := range []func() error{
-		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link,
+		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link, l.readHeaders,
 		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
 	} {
 		if err := cmp.Or(stage(), ctx.Err()); err != nil {
@@ -97,7 +100,7 @@ func load(ctx context.Context, c config.Config, files project.Files, passes simp
 		}
 	}
 	slices.Sort(l.sources)
-	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), unnamed: map[result.Context]bool{}}
+	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Reads: l.reads, unnamed: map[result.Context]bool{}}
 	loaded.Model = l.describe(loaded.unnamed)
 	return loaded, nil
 }
@@ -137,6 +140,7 @@ func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
 	units, err := source.Parse(l.ctx, options, files)
 	for _, unit := range units {
 		l.sources = append(l.sources, unit.Files...)
+		l.reads[unit.Path] = unit.Files
 	}
 	return units, err
 }

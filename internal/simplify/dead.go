@@ -7,8 +7,8 @@ import (
 )
 
 // isRemovable reports whether an instruction matters only for its result.
-func isRemovable(instr *ir.Instr) bool {
-	return instr.Op.IsPure() || instr.Op == ir.Input || instr.Op == ir.Self || instr.Op == ir.Extent
+func (f *function) isRemovable(instr *ir.Instr) bool {
+	return instr.Op.IsPure() && !instr.Output || instr.Op == ir.Input && f.program.Sites[instr.Site].Missing == "" || instr.Op == ir.Self || instr.Op == ir.Extent
 }
 
 // dropDeadCode removes the instructions whose results nothing needs.
@@ -16,7 +16,7 @@ func (f *function) dropDeadCode() {
 	useful := f.usefulRegisters()
 	for _, b := range f.Blocks {
 		b.Instrs = slices.DeleteFunc(b.Instrs, func(instr *ir.Instr) bool {
-			return isRemovable(instr) && !useful[instr.Dst] || instr.Op == ir.Assume && instr.Args[0] == ir.Const(1, 1)
+			return f.isRemovable(instr) && !useful[instr.Dst] || instr.Op == ir.Assume && instr.Args[0] == ir.Const(1, 1)
 		})
 	}
 	f.live = nil
@@ -28,15 +28,15 @@ func (f *function) dropDeadCode() {
 				liveIn[r] = b
 			}
 		}
-		dropOverwritten(b, liveIn)
+		f.dropOverwritten(b, liveIn)
 	}
 }
 
 // dropOverwritten walks back through b. A register is live at the point in hand if liveIn holds b for it.
-func dropOverwritten(b *ir.Block, liveIn []*ir.Block) {
+func (f *function) dropOverwritten(b *ir.Block, liveIn []*ir.Block) {
 	kept := len(b.Instrs)
 	for _, instr := range slices.Backward(b.Instrs) {
-		if isRemovable(instr) && liveIn[instr.Dst] != b || instr.Op == ir.Copy && instr.Args[0].Reg == instr.Dst {
+		if f.isRemovable(instr) && liveIn[instr.Dst] != b || instr.Op == ir.Copy && instr.Args[0].Reg == instr.Dst {
 			continue
 		}
 		liveIn[instr.Dst] = nil
@@ -54,7 +54,7 @@ func dropOverwritten(b *ir.Block, liveIn []*ir.Block) {
 func (f *function) usefulRegisters() []bool {
 	return f.spread(func(instr *ir.Instr, mark func(ir.Reg), imply func(from, to ir.Reg)) {
 		for _, arg := range instr.Args {
-			if isRemovable(instr) {
+			if f.isRemovable(instr) {
 				imply(instr.Dst, arg.Reg)
 			} else {
 				mark(arg.Reg)
