@@ -82,7 +82,7 @@ func explore(ctx context.Context, program *ir.Program, bounds Bounds, identify f
 		chooser: &chooser{values: bounds.Inputs}, identify: identify,
 		fewest: map[uint64]int{}, result: Exploration{Complete: true},
 	}
-	e.now = []node{{from: &machine{program: program, detector: e.detector, world: e.chooser}}}
+	e.now = []node{{from: &machine{ctx: ctx, program: program, detector: e.detector, world: e.chooser}}}
 	for len(e.now) > 0 && e.result.States < bounds.States {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -94,14 +94,14 @@ func explore(ctx context.Context, program *ir.Program, bounds Bounds, identify f
 		}
 	}
 	e.result.Complete = e.result.Complete && len(e.now) == 0
-	return &e.result, nil
+	return &e.result, ctx.Err()
 }
 
 // try makes a move once for each combination of the choices that come up in it.
 func (e *explorer) try(n node) {
-	for e.chooser.begin(nil); ; {
+	for e.chooser.begin(nil); n.from.ctx.Err() == nil; {
 		m := n.from.fork()
-		if _, _, made := e.makeMove(m, &n.move); made {
+		if _, _, made := e.makeMove(m, &n.move); made && m.ctx.Err() == nil {
 			path := n.move
 			path.choices = slices.Clone(e.chooser.choices)
 			e.collect(&path)
@@ -184,7 +184,7 @@ func (e *explorer) execution(path *move) *witness.Execution {
 	log := &witness.Execution{}
 	c := &chooser{values: e.bounds.Inputs, log: log}
 	blind := newDetector(e.program, Options{Kinds: []race.Kind{race.Unsupported}}, nil)
-	m := &machine{program: e.program, detector: blind, world: c, counting: true}
+	m := &machine{ctx: context.Background(), program: e.program, detector: blind, world: c, counting: true}
 	for _, mv := range slices.Backward(moves) {
 		c.begin(mv.choices)
 		a, instr, _ := e.makeMove(m, mv)

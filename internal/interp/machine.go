@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -9,6 +10,7 @@ import (
 
 // machine is the whole state of an execution.
 type machine struct {
+	ctx     context.Context
 	program *ir.Program
 	world   world
 	*detector

@@ -47,7 +47,7 @@ func (m *machine) advance(a *activation) {
 func (m *machine) lookAhead() {
 	for a := range m.live {
 		matters := a == m.atomic || a.handler == nil && m.program.Scheduler.Policy != ir.NoTasks
-		if matters && a.status == computing && !a.overdue {
+		if matters && a.status == computing && !a.overdue && m.ctx.Err() == nil {
 			m.advance(a)
 			a.overdue = a.status == computing
 		}

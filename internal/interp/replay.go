@@ -23,17 +23,18 @@ func (e *TurnError) Unwrap() error { return e.Err }
 // maxKept bounds the things that a replay holds on to, and so its memory.
 const maxKept = 1 << 21
 
+// maxTasks bounds the cost of a step, before which the scheduler looks at every task.
+const maxTasks = 256
+
 // fewEvents is about the length of a sparse trace.
 const fewEvents = 16
 
 type replay struct {
 	*machine
-	ctx       context.Context
 	options   Options
 	activated map[int]*activation
 	turn      int
 	illegal   []*TurnError
-	nextPoll  int64
 }
 
 // Replay runs the turns of an execution, which ends after the last. If a turn is illegal
@@ -59,7 +60,8 @@ func (m *machine) replay(ctx context.Context, execution *witness.Execution, opti
 	if err := m.start(execution); err != nil {
 		return nil, err
 	}
-	r := &replay{machine: m, ctx: ctx, options: options, activated: map[int]*activation{}}
+	m.ctx = ctx
+	r := &replay{machine: m, options: options, activated: map[int]*activation{}}
 	m.lookAhead()
 	err := r.run(execution.Turns)
 	run := &Run{Observations: m.observations, Assumptions: m.assumptions, Illegal: r.illegal, Instructions: m.instructions, machine: m}
@@ -211,11 +213,11 @@ func (r *replay) withinLimits(a *activation, began int64) error {
 		return fmt.Errorf("makes more than %d allocations or lines of trace: %w", maxKept, ErrLimit)
 	case r.options.Lenient && r.instructions-began > r.options.TurnLimit:
 		return fmt.Errorf("is still running after %d instructions", r.options.TurnLimit)
-	case r.instructions >= r.nextPoll:
-		r.nextPoll = r.instructions + stride
+	case len(r.tasks) > maxTasks:
+		return fmt.Errorf("starts more than %d tasks: %w", maxTasks, ErrLimit)
+	default:
 		return r.ctx.Err()
 	}
-	return nil
 }
 
 // permit fails if a may not take its step. A lenient replay overrides what rules it can.

@@ -179,3 +179,33 @@ func TestLimits(t *testing.T) {
 		require.ErrorContains(t, err, "spins for ever", loop)
 	}
 }
+
+// impatient is cancelled once it has been asked so often.
+type impatient struct {
+	context.Context
+	left int
+}
+
+func (c *impatient) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestAPoolOfThreadsEnds(t *testing.T) {
+	pool := load(t, config.Config{RTOS: "pthreads"}, `#include <pthread.h>
+		pthread_mutex_t lock;
+		void *work(void *unused) { pthread_mutex_lock(&lock); return 0; }
+		int main(void) { pthread_t id; pthread_mutex_lock(&lock); for (;;) pthread_create(&id, 0, work, 0); }`)
+	_, err := Replay(t.Context(), pool, schedule(witness.Turn{}), Options{NoTrace: true})
+	require.ErrorIs(t, err, ErrLimit)
+	require.ErrorContains(t, err, "tasks")
+
+	run, err := Replay(&impatient{t.Context(), 20}, pool, schedule(witness.Turn{}), Options{NoTrace: true})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.LessOrEqual(t, run.machine.steps, 20, "each step asks")
+
+	_, err = Explore(&impatient{t.Context(), 20}, pool, Bounds{Switches: 5})
+	require.ErrorIs(t, err, context.Canceled)
+}
