@@ -18,7 +18,7 @@ func Verify(ctx context.Context, c Config, s Suspicion) (*Report, error) {
 	}
 	a, answers, err := ask(ctx, c, []question.Question{q}, len(s.At) == 1 && c.Timeout == 0)
 	if err != nil {
-		return nil, err
+		return reportUnfinished(err)
 	}
 	return a.report(answers[0])
 }
@@ -30,11 +30,7 @@ func ask(ctx context.Context, c Config, questions []question.Question, brisk boo
 	}
 	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
-	options := flow.Options{DataRaces: true}
-	if len(questions) == 1 && len(questions[0].Places) == 1 && questions[0].Relation == question.Together {
-		options.Line = questions[0].Places[0].Line // every answer has an access there
-	}
-	a, err := analyse(ctx, c, options)
+	a, err := analyse(ctx, c, flow.Options{DataRaces: true, Lines: question.Lines(questions)})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,14 +34,35 @@ func (l *lister) listAccessOrder(at *location) {
 			continue
 		}
 		for _, s := range l.trace(marksOf(victim.accesses), everyPair).successions {
-			if !l.spend(keyOf(race.AccessOrder, at.span.Object), len(intruders)) {
+			if l.tracer.isSpent() {
 				return
 			}
-			for _, b := range intruders {
-				if race.Unserialisable(s.first.Writes(), b.Writes(), s.second.Writes()) && conflict(s.first, b) && conflict(s.second, b) {
-					l.intrusion(keyOf(race.AccessOrder, at.span.Object, s.first.site, b.site, s.second.site), at.span, ir.Span{}, s, b)
-				}
+			l.gatherAccessOrder(at, s, intruders)
+		}
+	}
+}
+
+func (l *lister) gatherAccessOrder(at *location, s *succession, intruders []*use) {
+	l.gather(keyOf(race.AccessOrder, at.span.Object, s.first.site, 0, s.second.site), at, s, intruders, func(b *use) bool {
+		return race.Unserialisable(s.first.Writes(), b.Writes(), s.second.Writes()) && conflict(s.first, b) && conflict(s.second, b)
+	})
+}
+
+// listUpdates serves a location that has too many accesses to trace. It pairs each write with the read before it in its function.
+func (l *lister) listUpdates(at *location) {
+	for _, victim := range at.parties {
+		accesses := slices.SortedFunc(slices.Values(victim.accesses), func(a, b *access) int {
+			return cmp.Or(a.instance.order-b.instance.order, int(a.step-b.step))
+		})
+		updates, intruders := &trace{byUses: map[[2]*use]*succession{}}, l.intrudersOn(at, victim)
+		for i, write := range accesses[1:] {
+			if read, in := accesses[i], write.instance; read.instance == in && !read.Writes() && write.Writes() {
+				between := l.join(l.exposureOf(in, read.step+1, write.step+1), write.inner)
+				l.addSuccession(updates, read.use, write.use, exposedScope{Scope{in, read.instr(), write.instr()}, between}, true)
 			}
+		}
+		for _, s := range updates.successions {
+			l.gatherAccessOrder(at, s, intruders)
 		}
 	}
 }
@@ -60,11 +82,7 @@ func (l *lister) around(accesses []*access, stretch func(*access) (exposure, boo
 func (l *lister) listTorn(at *location) {
 	for _, victim := range at.parties {
 		for _, s := range l.around(victim.accesses, func(a *access) (exposure, bool) { return a.inner, a.torn }) {
-			for _, b := range l.intrudersOn(at, victim) {
-				if conflict(s.first, b) {
-					l.intrusion(keyOf(race.Torn, at.span.Object, s.first.site, b.site), at.span, ir.Span{}, s, b)
-				}
-			}
+			l.gather(keyOf(race.Torn, at.span.Object, s.first.site), at, s, l.intrudersOn(at, victim), func(b *use) bool { return conflict(s.first, b) })
 		}
 	}
 }
@@ -73,11 +91,9 @@ func (l *lister) listDataRaces(at *location) {
 	for _, victim := range at.parties {
 		intruders := l.intrudersOn(at, victim)
 		for _, s := range l.around(victim.accesses, func(a *access) (exposure, bool) { return l.regionExposure(a), len(intruders) > 0 }) {
-			for _, b := range intruders {
-				if a := s.first; conflict(a, b) && (!a.Atomic || !b.Atomic) {
-					l.intrusion(keyOf(race.DataRace, at.span.Object, min(a.site, b.site), max(a.site, b.site)), at.span, ir.Span{}, s, b)
-				}
-			}
+			l.gather(keyOf(race.DataRace, at.span.Object, s.first.site), at, s, intruders, func(b *use) bool {
+				return conflict(s.first, b) && (!s.first.Atomic || !b.Atomic)
+			})
 		}
 	}
 }
@@ -112,21 +128,24 @@ func (l *lister) listPairsWith(x *location, others []*location) {
 	if len(others) == 0 || !l.isAskedFor(x.span.Object) && !l.isAskedFor(others[0].span.Object) {
 		return
 	}
-	for _, y := range others {
-		if !l.within(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object}, x, func() { l.listPairOfLocations(x, y) }) {
+	key := race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: others[0].span.Object}
+	for i, y := range others {
+		if !l.within(key, func() { l.listPairOfLocations(x, y) }, x) {
+			l.giveUp(l.quotaOf(key), others[i:]...)
 			return
 		}
 	}
 }
 
 func (l *lister) isAskedFor(id ir.ObjectID) bool {
-	return l.options.Line == 0 || l.thorough || l.usage[id].onLine
+	return l.options.Lines == nil || l.thorough || l.usage[id].onLine
 }
 
 // side is one of the two locations of a race.MultiVariable, as one victim sees it.
 type side struct {
 	*location
 	intruders []*use
+	functions []*ir.Function // in which their contexts start
 	// open holds the victim's uses that may touch it and leave out the byte of the other side.
 	open map[*use]bool
 }
@@ -149,6 +168,10 @@ func (l *lister) listPairOfLocations(x, y *location) {
 		if first.open, second.open = leavingOut(onX, y), leavingOut(onY, x); len(first.open) == 0 || len(second.open) == 0 {
 			continue
 		}
+		for _, b := range first.intruders {
+			first.functions = union(first.functions, []*ir.Function{b.context.Func})
+		}
+		second.functions = first.functions
 		marks := marksOf(slices.Concat(onX.accesses, onY.accesses))
 		for i, m := range marks {
 			// An access to an instance that has died ends nothing for the other object.
@@ -187,25 +210,17 @@ func leavingOut(p *party, other *location) map[*use]bool {
 }
 
 func (l *lister) listAcross(s *succession, x, y side) {
-	if !x.open[s.first] || !y.open[s.second] {
+	if !x.open[s.first] || !y.open[s.second] || l.tracer.isSpent() {
 		return
 	}
-	worthwhile := func(b *use) bool {
-		return l.room[race.MultiVariable] > 0 || l.options.NoPruning || l.admits(s.exposure, s.first.context, b, race.MultiVariable)
-	}
-	for _, b1 := range x.intruders {
-		if !conflict(s.first, b1) || !worthwhile(b1) {
+	key := race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object, Sites: [4]ir.SiteID{s.first.site, 3: s.second.site}}
+	for _, fn := range x.functions {
+		firsts, open := l.sift(key.Kind, s, x.intruders, func(b *use) bool { return b.context.Func == fn && conflict(s.first, b) })
+		if len(firsts) == 0 {
 			continue
 		}
-		if !l.spend(race.Key{Kind: race.MultiVariable, Object: x.span.Object, Other: y.span.Object}, len(y.intruders)) {
-			return
-		}
-		for _, b2 := range y.intruders {
-			if b1.context.Func == b2.context.Func && conflict(s.second, b2) {
-				key := keyOf(race.MultiVariable, x.span.Object, s.first.site, b1.site, b2.site, s.second.site)
-				key.Other = y.span.Object
-				l.intrusion(key, x.span, y.span, s, b1, b2)
-			}
+		if seconds, also := l.sift(key.Kind, s, y.intruders, func(b *use) bool { return b.context.Func == fn && conflict(s.second, b) }); len(seconds) > 0 {
+			l.addProduct(key, product{s, x.span, y.span, firsts, seconds}, open*also)
 		}
 	}
 }

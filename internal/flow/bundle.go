@@ -16,14 +16,85 @@ type Bundle struct {
 	Members []*Candidate
 	ByKey   map[race.Key]*Candidate
 	sites   [4]map[ir.SiteID]bool
+	cluster *cluster // if not nil, stands for Members and ByKey
+}
+
+// Member returns the candidate itself or the one in its bundle that has a key, or nil.
+func (c *Candidate) Member(key race.Key) *Candidate {
+	switch b := c.Bundle; {
+	case b == nil && key == c.Key:
+		return c
+	case b == nil:
+		return nil
+	case b.cluster == nil:
+		return b.ByKey[key]
+	}
+	whole := key
+	whole.Sites[1], whole.Sites[2] = 0, 0
+	if whole != c.Bundle.cluster.key || !slices.ContainsFunc(c.Bundle.cluster.products, func(p product) bool {
+		return hasSite(p.intruders, key.Sites[1]) && hasSite(p.seconds, key.Sites[2])
+	}) {
+		return nil
+	}
+	return c.withKey(key)
+}
+
+func hasSite(uses []*use, site ir.SiteID) bool {
+	return slices.ContainsFunc(uses, func(u *use) bool { return u.site == site })
+}
+
+// withKey returns a member with the bytes, pairs and scopes of the whole bundle, which include its own.
+func (c *Candidate) withKey(key race.Key) *Candidate {
+	member := *c
+	member.Key, member.Bundle = key, nil
+	return &member
+}
+
+// bundle lists a cluster as one candidate, without spelling out its members.
+func (l *lister) bundle(c *cluster) {
+	b := &Bundle{sites: [4]map[ir.SiteID]bool{1: {}, 2: {}}, cluster: &cluster{key: c.key}}
+	key := c.key
+	for _, p := range c.products {
+		barred := func(u *use) bool { return !l.options.NoPruning && !l.admits(p.exposure, p.first.context, u, key.Kind) }
+		for role, uses := range []*[]*use{&p.intruders, &p.seconds} {
+			if slices.ContainsFunc(*uses, barred) {
+				*uses = slices.DeleteFunc(slices.Clone(*uses), barred)
+			}
+			for _, u := range *uses {
+				b.sites[1+role][u.site] = true
+			}
+		}
+		if len(p.intruders) > 0 && len(p.seconds) > 0 {
+			b.cluster.products = append(b.cluster.products, p)
+		}
+	}
+	first := b.cluster.products[0]
+	key.Sites[1], key.Sites[2] = first.intruders[0].site, first.seconds[0].site
+	d := l.draft(key, true)
+	d.Bundle = b
+	for _, p := range b.cluster.products {
+		d.add(p.succession, p.span, p.other, func(exposure) bool { return true })
+		for _, u := range slices.Concat(p.intruders, p.seconds) {
+			d.addPair(p.first.context, u.context)
+		}
+	}
 }
 
 // Members returns those of its bundle, or else the candidate itself.
-func (c *Candidate) Members() []*Candidate {
-	if c.Bundle != nil {
+func (c *Candidate) Members() (members []*Candidate) {
+	switch {
+	case c.Bundle == nil:
+		return []*Candidate{c}
+	case c.Bundle.cluster == nil:
 		return c.Bundle.Members
 	}
-	return []*Candidate{c}
+	seen := map[race.Key]bool{}
+	for key := range c.Bundle.cluster.all() {
+		if !seen[key] {
+			seen[key], members = true, append(members, c.withKey(key))
+		}
+	}
+	return members
 }
 
 // HasSite reports whether a site is, or can be, number role of the candidate's key.

@@ -21,10 +21,10 @@ type Candidate struct {
 	MoreScopes bool
 	// Refuted, if not empty, says in the user's terms why it happens in no execution.
 	Refuted string
-	// Incomplete, if not empty, says that further candidates of this kind and object are left out
-	// for their number. Each that is listed stands for them: unless it is confirmed, its verdict is unknown.
+	// Incomplete, if not empty, says why it may have more bytes, pairs and scopes than these.
+	// It can then be shown to happen, but neither refuted nor bounded.
 	Incomplete string
-	// Bundle is set on a candidate that [Bundled] has made. Its Key is that of the first member.
+	// Bundle is set on a candidate that stands for many. Its Key is that of the first member.
 	Bundle *Bundle
 
 	successions []*succession // all from which its scopes come, if they are known
@@ -73,15 +73,26 @@ type lister struct {
 	*Facts
 	drafts map[race.Key]*draft
 	order  []*draft
-	// room is how many more refuted candidates of each kind are worth listing.
-	room    map[race.Kind]int
-	tallies map[race.Key]*tally
+	// refuted counts the refuted candidates of each kind, of which mostRefuted are worth listing.
+	refuted     map[race.Kind]int
+	mostRefuted int
+	clusters    map[race.Key]*cluster
+	quotas      map[race.Key]*quota
+	everyQuota  []*quota
+	sifted      []*use // only saves allocations
 	// thorough also lists what no mask or mutex prevents, but the very nature of the contexts.
 	thorough bool
 }
 
 func (f *Facts) newLister() *lister {
-	return &lister{Facts: f, drafts: map[race.Key]*draft{}, room: mostRefuted(), tallies: map[race.Key]*tally{}}
+	l := &lister{
+		Facts: f, drafts: map[race.Key]*draft{}, clusters: map[race.Key]*cluster{}, quotas: map[race.Key]*quota{},
+		refuted: map[race.Kind]int{}, mostRefuted: f.Params.Flow.Refuted,
+	}
+	if f.options.Causes {
+		l.mostRefuted = f.Params.Flow.RefutedForCauses
+	}
+	return l
 }
 
 func (f *Facts) enumerate(ctx context.Context) error {
@@ -94,12 +105,14 @@ func (f *Facts) enumerate(ctx context.Context) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			l.within(keyOf(race.AccessOrder, o.ID), at, func() { l.listAccessOrder(at) })
-			l.within(keyOf(race.Torn, o.ID), at, func() { l.listTorn(at) })
-			l.within(keyOf(race.Order, o.ID), at, func() { l.listEarlyReads(at) })
+			if !l.within(keyOf(race.AccessOrder, o.ID), func() { l.listAccessOrder(at) }, at) {
+				l.listUpdates(at)
+			}
+			l.listTorn(at)
+			l.within(keyOf(race.Order, o.ID), func() { l.listEarlyReads(at) }, at)
 			l.listLostWakeups(at, sleeps)
 			if f.options.DataRaces || f.Program.Scheduler.Policy == ir.FreeThreads {
-				l.within(keyOf(race.DataRace, o.ID), at, func() { l.listDataRaces(at) })
+				l.within(keyOf(race.DataRace, o.ID), func() { l.listDataRaces(at) }, at)
 			}
 		}
 		l.listUsesAfterFree(o)
@@ -107,10 +120,13 @@ func (f *Facts) enumerate(ctx context.Context) error {
 	if err := l.listMultiVariable(ctx, locations); err != nil {
 		return err
 	}
+	for _, q := range l.everyQuota {
+		l.spellOut(q)
+	}
 	l.listBrokenSections()
 	l.listFaults()
 	l.listMutexFaults()
-	f.Candidates = l.finish()
+	f.Candidates, f.Omissions = l.finish(), append(f.assumed(), l.omissions()...)
 	return nil
 }
 
@@ -140,7 +156,6 @@ func (l *lister) rivals(victim, intruder *Context) bool {
 // intrusion records that the intruders, all of one function, may or may not act within a succession.
 func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, intruders ...*use) {
 	victim := s.first.context
-	l.tracer.steps += 4
 	barred := func(e exposure) int {
 		return slices.IndexFunc(intruders, func(u *use) bool { return !l.admits(e, victim, u, key.Kind) })
 	}
@@ -148,24 +163,28 @@ func (l *lister) intrusion(key race.Key, span, other ir.Span, s *succession, int
 	open := culprit < 0 || l.options.NoPruning
 	d := l.drafts[key]
 	switch {
-	case d == nil && !l.hasRoomFor(key, open), d != nil && d.open && !open:
+	case d != nil && d.open && !open:
 		return
 	case d == nil || d.open != open:
 		d = l.draft(key, open)
 	}
-	d.Span, d.Other = d.Span.Hull(span), d.Other.Hull(other)
 	for _, u := range intruders {
 		if d.addPair(victim, u.context) && !open {
 			d.misses = append(d.misses, miss{s, intruders[culprit]})
 		}
 	}
-	d.MoreScopes = d.MoreScopes || s.moreScopes
-	if n := len(d.successions); n == 0 || d.successions[n-1] != s {
-		d.successions = append(d.successions, s)
+	d.add(s, span, other, func(e exposure) bool { return culprit >= 0 || barred(e) < 0 })
+}
+
+// add notes that it can happen within a succession, in the scopes whose exposure allows.
+func (c *Candidate) add(s *succession, span, other ir.Span, allows func(exposure) bool) {
+	c.Span, c.Other, c.MoreScopes = c.Span.Hull(span), c.Other.Hull(other), c.MoreScopes || s.moreScopes
+	if n := len(c.successions); n == 0 || c.successions[n-1] != s {
+		c.successions = append(c.successions, s)
 	}
 	for _, scope := range s.scopes {
-		if culprit >= 0 || barred(scope.exposure) < 0 {
-			d.addScope(scope.Scope)
+		if allows(scope.exposure) {
+			c.addScope(scope.Scope)
 		}
 	}
 }
@@ -177,16 +196,13 @@ func (l *lister) draft(key race.Key, open bool) *draft {
 	case d == nil:
 		d = &draft{Candidate: Candidate{Key: key}, open: open}
 		l.drafts[key], l.order = d, append(l.order, d)
-		if !open {
-			l.room[key.Kind]--
-		}
 	case open && !d.open:
 		*d = draft{Candidate: Candidate{Key: key}, open: true}
 	default:
 		return d
 	}
 	if open {
-		l.tallyOf(key).candidates++
+		l.quotaOf(key).listed++
 	}
 	return d
 }
@@ -221,8 +237,10 @@ func (c *Candidate) addScope(scope Scope) {
 func (l *lister) finish() []*Candidate {
 	candidates := make([]*Candidate, 0, len(l.order))
 	for _, d := range l.order {
-		if !l.ownUp(d) {
-			continue
+		if q := l.quotaOf(d.Key); q.isPartial(d.Key) {
+			if d.MoreScopes, d.Incomplete = true, l.tooMany(q); !d.open {
+				continue
+			}
 		}
 		if len(d.misses) > 0 {
 			d.Refuted = l.excuse(d)
@@ -252,12 +270,14 @@ func (f *Facts) rankSites(candidates []*Candidate) []int32 {
 			}
 		}
 	}
-	slices.SortFunc(sites, func(a, b ir.SiteID) int {
-		p, q := &f.Program.Sites[a].Pos, &f.Program.Sites[b].Pos
-		return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column, int(a-b))
-	})
+	slices.SortFunc(sites, f.compareSites)
 	for i, site := range sites {
 		ranks[site] = int32(i + 1)
 	}
 	return ranks
+}
+
+func (f *Facts) compareSites(a, b ir.SiteID) int {
+	p, q := &f.Program.Sites[a].Pos, &f.Program.Sites[b].Pos
+	return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column, int(a-b))
 }

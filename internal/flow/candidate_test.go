@@ -5,11 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/stretchr/testify/require"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 // prelude shares the first line of a program, so that line numbers are those of the test's text.
@@ -216,11 +218,57 @@ func TestLongFunctionKeepsItsGaps(t *testing.T) {
 	require.Equal(t, "access-order R4 W2 R5", describe(facts.Program, open[0].Key))
 }
 
-func TestTooManyCandidatesAreOwnedUp(t *testing.T) {
-	facts := analyze(t, oneHandler, "int x; void isr(void) {"+strings.Repeat("x = 1;", 250)+"} int main(void) { int sum = 0;"+strings.Repeat("sum += x;", 250)+"}")
-	last := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Incomplete != "" })
-	require.NotEqual(t, -1, last)
-	require.Equal(t, "x has too many access-order candidates, and only the first 200 were checked", facts.Candidates[last].Incomplete)
+// crowded has so many harmless pairs of critical sections, and then a lost update on line 3 and a torn read on line 4.
+func crowded(sections int) string {
+	return "volatile long long x; void isr(void) {" + strings.Repeat("if (rand()) x += 2;", 10) + "}\nint main(void) { for (;;) {" +
+		strings.Repeat("if (rand()) { disable_isr(1); x--; enable_isr(1); }", sections) + "\nif (rand()) x += 5;\nif (x) rand(); } }"
+}
+
+func TestNoLimitDisplacesAnUpdateOrATornAccess(t *testing.T) {
+	fewSteps, fewListed := tuning.Default(), tuning.Default()
+	fewSteps.Flow.ListingSteps, fewListed.Flow.Listed = 100, 1
+	for name, params := range map[string]tuning.Params{"steps": fewSteps, "candidates": fewListed, "usual": tuning.Default()} {
+		t.Run(name, func(t *testing.T) {
+			facts := analyzeWith(t, config.Config{ISR: oneHandler.ISR, AtomicBytes: 4}, flow.Options{Params: &params}, crowded(120))
+			var open []string
+			for _, c := range facts.Candidates {
+				if c.Refuted == "" {
+					open = append(open, describe(facts.Program, c.Key))
+				}
+			}
+			require.Subset(t, open, []string{"access-order R3 W1 W3", "torn R4 W1"})
+			require.NotEmpty(t, facts.Omissions)
+			require.Contains(t, facts.Omissions[0].Reason, "too many access-order candidates on x")
+		})
+	}
+}
+
+func TestAnEarlyBundleHasTheSameMembers(t *testing.T) {
+	const text = `struct { int x, y; } s; void isr(void) { s.x = 1; s.x = 2; s.x = 3; s.y = 1; s.y = 2; s.y = 3; rand(); s.y = 4; }
+		int main(void) { int a = s.x; disable_isr(1); a += s.y; return a + s.x; }`
+	params := tuning.Default()
+	params.Flow.Members = 0
+	var want, got []race.Key
+	for _, c := range analyze(t, oneHandler, text).Candidates {
+		if c.Refuted == "" {
+			want = append(want, c.Key)
+		}
+	}
+	bundles := 0
+	for _, c := range analyzeWith(t, oneHandler, flow.Options{Causes: true, Params: &params}, text).Candidates {
+		for _, member := range c.Members() {
+			if c.Refuted == "" {
+				got = append(got, c.Member(member.Key).Key)
+			}
+		}
+		if swapped := c.Key; c.Bundle != nil {
+			swapped.Sites[1], swapped.Sites[2] = swapped.Sites[2], swapped.Sites[1]
+			require.Nil(t, c.Member(swapped))
+			bundles++
+		}
+	}
+	require.Equal(t, 1, bundles)
+	require.ElementsMatch(t, want, got)
 }
 
 func TestALineKeepsTheMultiVariableCandidatesOnIt(t *testing.T) {
@@ -230,7 +278,11 @@ func TestALineKeepsTheMultiVariableCandidatesOnIt(t *testing.T) {
 		int main(void) { return near.x + near.y + far.x + far.y; }`)
 	require.NoError(t, err)
 	for line, want := range map[int][]string{0: {"far", "near"}, 2: {"near"}, 3: {"far"}, 4: {"far", "near"}} {
-		facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{Line: line})
+		var options flow.Options
+		if line != 0 {
+			options.Lines = map[int]bool{line: true}
+		}
+		facts, err := flow.Analyze(t.Context(), loaded.Program, options)
 		require.NoError(t, err)
 		var names []string
 		for _, c := range facts.Candidates {

@@ -1,25 +1,26 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// One pointer that may be anything overwrites every mask and every other pointer that it meets.
-// In a large program that leaves nothing to prove, and more candidates than any search can
-// decide. The analysis then starts again, assuming that the program keeps to the rules of C.
+// One pointer that may be anything overwrites every mask and every other pointer that it meets. Where
+// that makes the fixed point costly, it also leaves nothing to prove, and more candidates than any
+// search can decide. The analysis then starts again, assuming that the program keeps to the rules of C.
+// That hides nothing: what the assumption excludes is an Omission, and each overrun stays a candidate.
 
 // discipline is the state of that assumption.
 type discipline struct {
 	disciplined bool
 	stray       ir.SiteID // the first write that seemed to go anywhere
+	strays      int       // how often any has
 }
-
-// smallProgram is how many instructions are analysed without the assumption, whatever comes of it.
-const smallProgram = 3000
 
 var errStray = errors.New("a pointer may be anything")
 
@@ -31,6 +32,24 @@ func (f *Facts) Assumption() string {
 	site := &f.Program.Sites[f.stray]
 	return fmt.Sprintf("the address of %s at %s:%d could not be bounded, so the whole check assumes that indices stay within their arrays, "+
 		"that no overrun or invalid read makes a pointer, and that an address that is unbounded or near null touches no register", site.Text, site.Pos.File, site.Pos.Line)
+}
+
+// assumed returns what stands for the executions that break the assumption.
+func (f *Facts) assumed() []Omission {
+	if !f.disciplined {
+		return nil
+	}
+	return []Omission{{
+		Kind: race.Unsupported, Sites: []ir.SiteID{f.stray},
+		Reason: fmt.Sprintf("the address of %s could not be bounded, so what a write through a stray pointer may do is not checked", f.Program.Sites[f.stray].Text),
+	}}
+}
+
+// isSwamped reports whether a stray write has made the fixed point too costly to go on with.
+func (a *analysis) isSwamped() bool {
+	limits := &a.Params.Flow
+	return a.stray != 0 && !a.disciplined && a.work > limits.StrayWork &&
+		(a.strays > limits.StrayWrites || a.work > limits.StrayWorkPerInstr*len(a.program.Instrs))
 }
 
 // isUnbounded reports whether a pointer may be at far more device addresses than any table of registers has.
@@ -47,7 +66,7 @@ func isNearNull(n value.Number) bool {
 
 // noteStray looks for a write that may hit any register, or any byte of the records of several tasks.
 func (r *run) noteStray(instr *ir.Instr, address value.Value) {
-	if r.stray != 0 || len(r.program.Instrs) <= smallProgram {
+	if r.disciplined {
 		return
 	}
 	records := 0
@@ -56,7 +75,8 @@ func (r *run) noteStray(instr *ir.Instr, address value.Value) {
 			records++
 		}
 		if records > 1 || isUnbounded(part) {
-			r.stray = instr.Site
+			r.stray, r.strays = cmp.Or(r.stray, instr.Site), r.strays+1
+			return
 		}
 	}
 }
@@ -67,6 +87,26 @@ func (a *analysis) tame(address value.Value) value.Value {
 		return value.Value{Plain: address.Plain.Join(address.Parts[0].Bits), Parts: address.Parts[1:]}
 	}
 	return address
+}
+
+// index returns the sum of an array's address and an offset. What would leave the object becomes
+// one address without origin, so that an access through it is invalid and yet overwrites nothing.
+func (f *frame) index(instr *ir.Instr, width int, array, offset value.Value) value.Value {
+	allowed := withinArray(instr, offset)
+	sum := value.Apply(ir.Add, width, array, allowed)
+	if allowed.Equal(offset) {
+		return sum
+	}
+	// The limit may stop short of the array's end by the element that is about to be accessed.
+	size := elementSize(instr)
+	for _, part := range value.Apply(ir.Add, width, array, offset).Parts {
+		o := f.origins[part.Object]
+		if _, hi := part.Bits.Plus(-o.Address).Bounds(); o.ID != ir.Device && (hi >= uint64(o.Size) || uint64(o.Size)-hi < size) {
+			sum.Plain = sum.Plain.Join(value.Exactly(width, o.Address+uint64(o.Size)))
+			break
+		}
+	}
+	return sum
 }
 
 // withinArray leaves of the offset that an Add applies what C allows, unless that is nothing.

@@ -2,13 +2,16 @@ package flow_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/stretchr/testify/require"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 var cortex = config.Config{ISR: []string{"isr"}, Target: "cortex-m3"}
@@ -35,17 +38,26 @@ func openRaces(facts *flow.Facts) (races []string) {
 
 func TestPointersAreTrustedOnlyAsALastResort(t *testing.T) {
 	const masked, overrun = "access-order R4 W3 W5", "access-order R6 W3 W6"
-	small := analyze(t, cortex, strayFirmware("(rand() * 3)", 1))
-	require.Empty(t, small.Assumption())
-	require.Subset(t, openRaces(small), []string{masked, overrun})
+	for _, padding := range []int{1, 2000} {
+		facts := analyze(t, cortex, strayFirmware("(rand() * 3)", padding))
+		require.Empty(t, facts.Omissions)
+		require.Subset(t, openRaces(facts), []string{masked, overrun})
+	}
 
-	bounded := analyze(t, cortex, strayFirmware("0x40000000", 1200))
-	require.Empty(t, bounded.Assumption())
+	params := tuning.Default()
+	params.Flow.StrayWork, params.Flow.StrayWorkPerInstr = 0, 0
+	bounded := analyzeWith(t, cortex, flow.Options{Params: &params}, strayFirmware("0x40000000", 1))
+	require.Empty(t, bounded.Omissions)
 	require.Contains(t, openRaces(bounded), overrun)
 
-	large := analyze(t, cortex, strayFirmware("(rand() * 3)", 1200))
-	require.Contains(t, large.Assumption(), "at test.c:4 could not be bounded")
-	require.Equal(t, []string{"access-order R7 W3 W7"}, openRaces(large))
+	assumed := analyzeWith(t, cortex, flow.Options{Params: &params}, strayFirmware("(rand() * 3)", 1))
+	require.Contains(t, assumed.Assumption(), "at test.c:4 could not be bounded")
+	require.Equal(t, []string{"access-order R7 W3 W7"}, openRaces(assumed))
+	require.Len(t, assumed.Omissions, 1)
+	require.Equal(t, race.Unsupported, assumed.Omissions[0].Kind)
+	require.True(t, slices.ContainsFunc(assumed.Candidates, func(c *flow.Candidate) bool {
+		return describe(assumed.Program, c.Key) == "invalid-access W6"
+	}), "an index that is taken to stay within its array may still leave it")
 }
 
 func TestEveryMeetingGoesBeyondTheListedScopes(t *testing.T) {

@@ -39,7 +39,7 @@ func (f *frame) compute(instr *ir.Instr) value.Value {
 	}
 	x, last := f.operand(instr.Args[0]), f.operand(instr.Args[len(instr.Args)-1])
 	if f.lawful && instr.Limit != 0 {
-		last = withinArray(instr, last)
+		return f.index(instr, width, x, last)
 	}
 	if f.lawful && instr.Op == ir.ToPointer && isNearNull(x.Plain) {
 		return x.Resize(width)

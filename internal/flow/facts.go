@@ -18,8 +18,11 @@ type Options struct {
 	DataRaces bool
 	// NoPruning leaves open the candidates that would be listed as refuted.
 	NoPruning bool
-	// Line, if not zero, leaves out race.MultiVariable on objects that no file accesses on a line of that number.
-	Line int
+	// Causes is for a check that decides causes. It lists few refuted candidates, and bundles open ones early.
+	Causes bool
+	// Lines, if not nil, holds line numbers, in any file, of which every candidate that matters has one. Those
+	// come first within each quota, and race.MultiVariable is left out on objects that none of them accesses.
+	Lines map[int]bool
 	// Params has the limits and switches of this and every later stage. Nil is tuning.Default.
 	Params *tuning.Params
 
@@ -33,6 +36,8 @@ type Facts struct {
 	Contexts []*Context
 	// Candidates is in source order.
 	Candidates []*Candidate
+	// Omissions stands for whatever else may happen.
+	Omissions []Omission
 
 	*analysis
 	callers map[*ir.Function][]*Instance // the instances of each function
@@ -60,7 +65,7 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 	if errors.Is(err, errStray) {
 		stray := a.stray
 		a = newAnalysis(program, options)
-		a.discipline, a.run.lawful = discipline{true, stray}, true
+		a.discipline, a.run.lawful = discipline{disciplined: true, stray: stray}, true
 		err = a.converge(ctx)
 	}
 	if err != nil {

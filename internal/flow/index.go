@@ -149,7 +149,7 @@ func (x *indexer) addAccess(in *Instance, first, pieces int32) {
 			continue
 		}
 		x.attach(&a, part)
-		usage.onLine = usage.onLine || a.Pos.Line == x.options.Line
+		usage.onLine = usage.onLine || x.options.Lines[a.Pos.Line]
 		if x.objects[part.Object].Storage == ir.Heap {
 			usage.attempts = append(usage.attempts, &a)
 		}

@@ -2,115 +2,120 @@ package flow
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Candidates grow with the third or fourth power of the accesses to one object. These limits,
-// for one kind and object, keep an extreme program from using up all memory and time.
-const (
-	mostCandidates = 60_000
-	mostSteps      = 8_000_000
-	// Once the whole enumeration has had its share of either, the limits are this many times lower.
-	thrift = 10
-	// sample is how many are listed of those that are too many.
-	sample = 200
-)
-
-// mostRefuted is how many refuted candidates of each kind are worth listing.
-func mostRefuted() map[race.Kind]int {
-	return map[race.Kind]int{race.AccessOrder: 10_000, race.Torn: 5_000, race.DataRace: 5_000, race.MultiVariable: 500, race.LostWakeup: 500}
+// Omission stands for defects that may happen and are not among the candidates. Its verdict is unknown.
+type Omission struct {
+	// Kind is race.Unsupported if they may be of any kind, anywhere.
+	Kind        race.Kind
+	Span, Other ir.Span
+	// Sites has every access that takes part in them, in source order.
+	Sites  []ir.SiteID
+	Reason string
 }
 
-// tally is the work done for one kind and object, which a race.Key without sites names.
-type tally struct {
-	candidates, steps, kept int
-	abandoned               bool
+// quota is the work done for one kind and object, which a race.Key without sites names.
+type quota struct {
+	key           race.Key
+	listed, steps int
+	clusters      []*cluster
+	// omitted has the accesses of what is left out, and untraced those of the locations for which the steps ran out.
+	omitted, untraced map[ir.SiteID]bool
+	span, other       ir.Span
 }
 
-func (l *lister) tallyOf(key race.Key) *tally {
+func (l *lister) quotaOf(key race.Key) *quota {
 	key.Sites = [4]ir.SiteID{}
-	if l.tallies[key] == nil {
-		l.tallies[key] = &tally{}
+	q := l.quotas[key]
+	if q == nil {
+		q = &quota{key: key}
+		l.quotas[key], l.everyQuota = q, append(l.everyQuota, q)
 	}
-	return l.tallies[key]
+	return q
 }
 
-// hasRoomFor reports whether one more candidate may be listed.
-func (l *lister) hasRoomFor(key race.Key, open bool) bool {
-	if !open {
-		return l.thorough || l.room[key.Kind] > 0
-	}
-	t := l.tallyOf(key)
-	t.abandoned = t.abandoned || !l.thorough && key.Object != 0 && t.candidates > 0 && l.isFull(t)
-	return !t.abandoned
-}
-
-func (l *lister) share() int {
-	if size := len(l.Program.Instrs); len(l.order) > 2*mostCandidates+4*size || l.tracer.steps > 2*mostSteps+200*size {
-		return thrift
+// thrift divides the limits, once the whole program has had many candidates or steps.
+func (l *lister) thrift() int {
+	if size := len(l.Program.Instrs); len(l.order) > 2*l.Params.Flow.Listed+4*size || l.tracer.steps > 2*l.Params.Flow.ListingSteps+200*size {
+		return 10
 	}
 	return 1
 }
 
-func (l *lister) isFull(t *tally) bool {
-	return t.candidates >= mostCandidates/l.share() || t.steps > mostSteps/l.share()
+func (l *lister) mostListed() int {
+	if l.options.Causes {
+		return l.Params.Flow.ListedForCauses / l.thrift()
+	}
+	return l.Params.Flow.Listed / l.thrift()
 }
 
-// within lists the candidates of one kind on one or two locations, unless those of the object are too many already.
-func (l *lister) within(key race.Key, at *location, list func()) bool {
-	t, before := l.tallyOf(key), l.tracer.steps
-	if !l.isFull(t) {
-		l.tracer.limit = before + mostSteps/l.share()
+// within lists the candidates of one kind on one or two locations, and reports whether the steps for their object were enough.
+func (l *lister) within(key race.Key, list func(), locations ...*location) bool {
+	q, before, most := l.quotaOf(key), l.tracer.steps, l.Params.Flow.ListingSteps/l.thrift()
+	if q.steps < most && q.listed <= l.mostListed() {
+		l.tracer.limit = before + most
 		list()
-		t.steps += l.tracer.steps - before + 1
-		cut := l.tracer.isSpent()
-		if l.tracer.limit = 0; !cut {
+		q.steps += l.tracer.steps - before
+		spent := l.tracer.isSpent()
+		if l.tracer.limit = 0; !spent {
 			return true
 		}
 	}
-	if t.abandoned = true; t.candidates == 0 {
-		l.standFor(key, at)
-	}
+	l.giveUp(q, locations...)
 	return false
 }
 
-// spend books some steps, and reports whether it is worth going on with the location.
-func (l *lister) spend(key race.Key, steps int) bool {
-	l.tracer.steps += steps
-	return !l.tallyOf(key).abandoned && !l.tracer.isSpent()
-}
-
-// standFor makes up a candidate to stand for those that were never looked for.
-func (l *lister) standFor(key race.Key, at *location) {
-	victim, intruder := at.parties[0].accesses[0], at.parties[len(at.parties)-1].accesses[0]
-	key.Sites = [4]ir.SiteID{victim.site, intruder.site}
-	switch key.Kind {
-	case race.AccessOrder:
-		key.Sites[2] = victim.site
-	case race.MultiVariable:
-		key.Sites[2], key.Sites[3] = intruder.site, victim.site
-	}
-	d := l.single(key, victim.instance, victim.instr(), intruder.context)
-	if d.Span = at.span; key.Other != 0 {
-		d.Other = ir.Span{Object: key.Other, To: max(l.objects[key.Other].mostSize, 1)}
+// giveUp leaves out whatever may happen on some locations.
+func (l *lister) giveUp(q *quota, locations ...*location) {
+	for _, at := range locations {
+		span, other := at.span, ir.Span{}
+		if span.Object != q.key.Object {
+			span, other = other, span
+		}
+		for _, p := range at.parties {
+			q.omit(span, other, p.uses...)
+			for _, u := range p.uses {
+				setIn(&q.untraced, u.site, true)
+			}
+		}
 	}
 }
 
-// ownUp marks what the limits have left incomplete, and reports whether a candidate is worth keeping.
-// Once a limit is passed, nothing is proved of any candidate of the kind and object, and a sample will do.
-func (l *lister) ownUp(d *draft) bool {
-	t := l.tallyOf(d.Key)
-	if !t.abandoned {
-		return true
+func (q *quota) omit(span, other ir.Span, uses ...*use) {
+	if span.Object != 0 {
+		q.span = q.span.Hull(span)
 	}
-	if !d.open || t.kept == sample {
-		return false
+	if other.Object != 0 {
+		q.other = q.other.Hull(other)
 	}
-	t.kept++
-	d.MoreScopes = true
-	d.Incomplete = fmt.Sprintf("%s has too many %s candidates, and only the first %d were checked",
-		l.Program.Objects[d.Key.Object].Name, d.Key.Kind, min(t.candidates, sample))
-	return true
+	for _, u := range uses {
+		setIn(&q.omitted, u.site, true)
+	}
+}
+
+// isPartial reports whether a candidate may also happen on a location that was not traced to the end.
+func (q *quota) isPartial(key race.Key) bool {
+	return q.untraced != nil && !slices.ContainsFunc(key.Sites[:], func(site ir.SiteID) bool { return site != 0 && !q.untraced[site] })
+}
+
+func (l *lister) tooMany(q *quota) string {
+	name := l.Program.Objects[q.key.Object].Name
+	if q.key.Object == ir.Device {
+		name = "the device's registers"
+	}
+	return fmt.Sprintf("there are too many %s candidates on %s to check them all; try verify with the places that matter", q.key.Kind, name)
+}
+
+func (l *lister) omissions() (all []Omission) {
+	for _, q := range l.everyQuota {
+		if q.omitted != nil {
+			all = append(all, Omission{q.key.Kind, q.span, q.other, slices.SortedFunc(maps.Keys(q.omitted), l.compareSites), l.tooMany(q)})
+		}
+	}
+	return all
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"path/filepath"
@@ -97,6 +98,8 @@ func (f *Facts) explainMasked(m miss) string {
 	switch gate := h.closedGate(both, handler.Gates); {
 	case gate != nil && gate.Name != "" && !strings.HasPrefix(gate.Name, "line "):
 		return text + " by " + gate.Name
+	case gate == nil && handler.Request != nil && !h.outranks(both, handler.Request, nil):
+		return text + " by " + cmp.Or(handler.RequestName, "its peripheral")
 	case gate == nil && !h.outranks(both, handler.Priority, h.Threshold):
 		return text + " by the priority threshold"
 	default:

@@ -113,7 +113,7 @@ func (a *analysis) solve(ctx context.Context) error {
 			return ctx.Err()
 		}
 		switch {
-		case a.stray != 0 && !a.disciplined:
+		case a.isSwamped():
 			return errStray
 		case a.work > a.nextSweep:
 			a.sweep()

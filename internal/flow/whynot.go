@@ -178,7 +178,7 @@ func (f *Facts) harmless(key race.Key) string {
 
 func (f *Facts) whyNotOn(key race.Key, accesses []Access) string {
 	listed := f.listThoroughly(key.Kind, key.Object)
-	if d := listed.drafts[key]; d != nil && d.open {
+	if d := listed.draftOf(key); d != nil && d.open {
 		return ""
 	} else if d != nil {
 		return f.excuse(d)
@@ -241,8 +241,24 @@ func (f *Facts) meetings(locations []*location, key race.Key) (closest meeting) 
 
 // listing is every candidate of one kind on one object, however plainly refuted.
 type listing struct {
-	drafts    map[race.Key]*draft
+	*lister
 	locations []*location
+}
+
+// draftOf spells out one candidate. It is nil if there is none.
+func (l listing) draftOf(key race.Key) *draft {
+	for _, first := range key.Sites[:2] {
+		whole := key
+		whole.Sites[0], whole.Sites[1] = first, 0
+		if c := l.clusters[whole]; c != nil {
+			for member, in := range c.all() {
+				if member == key {
+					l.record(key, in)
+				}
+			}
+		}
+	}
+	return l.drafts[key]
 }
 
 func (f *Facts) listThoroughly(kind race.Kind, object ir.ObjectID) listing {
@@ -256,6 +272,6 @@ func (f *Facts) listThoroughly(kind race.Kind, object ir.ObjectID) listing {
 	for _, at := range locations {
 		list(at)
 	}
-	f.listings[key] = listing{l.drafts, locations}
+	f.listings[key] = listing{l, locations}
 	return f.listings[key]
 }

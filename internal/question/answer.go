@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -28,24 +29,32 @@ func Answer(facts *flow.Facts, sources []string, questions []Question, bundle Bu
 	var wanted []*flow.Candidate
 	for _, c := range facts.Candidates {
 		if _, asked := position[c]; asked {
-			position[c], wanted = len(wanted), append(wanted, c)
+			wanted = append(wanted, c)
 		}
 	}
 	// With several questions, a bundle could answer one with what only another has asked.
 	if len(questions) == 1 {
 		wanted = bundle(wanted)
 		matches[0].candidates = wanted
-		for i, c := range wanted {
-			position[c] = i
+	}
+	// What is not modelled bears on every answer, if it is reached.
+	for _, c := range facts.Candidates {
+		if _, asked := position[c]; c.Key.Kind == race.Unsupported && !asked {
+			wanted = append(slices.Clip(wanted), c)
 		}
+	}
+	for i, c := range wanted {
+		position[c] = i
 	}
 	decided, err := decide(wanted)
 	if err != nil {
 		return nil, err
 	}
+	doubt := cmp.Or(firstDoubt(decided), firstDoubt(Omitted(facts)))
 	answers := make([][]result.Finding, len(questions))
 	for i, m := range matches {
 		answers[i] = m.answers(func(c *flow.Candidate) result.Finding { return decided[position[c]] })
+		answers[i] = heed(&questions[i], heed(&questions[i], answers[i], doubt), m.omitted)
 	}
 	return answers, nil
 }

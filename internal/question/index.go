@@ -94,8 +94,10 @@ func (x *index) isAccess(id ir.SiteID) bool {
 }
 
 // op returns read or write, or nothing for a site that is no access.
-func (x *index) op(id ir.SiteID) string {
-	switch x.site(id).Action {
+func (x *index) op(id ir.SiteID) string { return opOf(x.site(id)) }
+
+func opOf(site *ir.Site) string {
+	switch site.Action {
 	case ir.Reads:
 		return "read"
 	case ir.Writes:

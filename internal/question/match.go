@@ -22,18 +22,27 @@ type match struct {
 	otherwise result.Finding
 	// passedOver is set if the places also fit a candidate that they do not ask about.
 	passedOver bool
+	// omitted, if not nil, says why not all that fits the question is among the candidates.
+	omitted error
 }
 
 func (x *index) match(q *Question) match {
 	v, spots, doubt := x.resolve(q)
 	var m match
 	if v != nil || len(spots) > 0 {
-		m.candidates = x.candidates(q, v, spots)
+		sides := q.sides(spots)
+		m.candidates = x.candidates(q, v, sides)
+		if o := x.omission(q, v, sides); o != nil {
+			m.omitted = errors.New(o.Reason)
+		}
 	}
 	if q.ordered() {
 		asked := len(m.candidates)
 		m.candidates = slices.DeleteFunc(m.candidates, x.spansOneArray)
 		m.passedOver = len(m.candidates) < asked
+	}
+	if len(m.candidates) == 0 {
+		doubt = cmp.Or(doubt, m.omitted)
 	}
 	if doubt == nil && len(m.candidates) == 0 {
 		m.otherwise, doubt = x.refute(q, v, spots)
@@ -65,6 +74,9 @@ func (x *index) resolve(q *Question) (v *variable, spots []spot, doubt error) {
 	case len(q.Mentions) > 0:
 		v, doubt = x.mentioned(q)
 	}
+	if declared := x.declared(q); declared != nil {
+		return cmp.Or(v, declared), nil, nil
+	}
 	for i, place := range q.Places {
 		s, err := x.spot(q, place, v)
 		if err != nil && (q.Relation == Together || q.Relation == WithFirst && i == 0) {
@@ -94,16 +106,24 @@ func (x *index) mentioned(q *Question) (*variable, error) {
 	return nil, fmt.Errorf("%s holds no access of %s, which the warning names", q.Places[0], strings.Join(q.Mentions, " or "))
 }
 
+// sides joins the spots that may stand in for one another, so that a defect has a site at each that is left.
+func (q *Question) sides(spots []spot) []spot {
+	switch {
+	case len(spots) > 1 && q.Relation == AnyPair:
+		return []spot{slices.Concat(spots...), slices.Concat(spots...)}
+	case len(spots) > 1 && q.Relation == WithFirst:
+		return []spot{spots[0], slices.Concat(spots[1:]...)}
+	default:
+		return spots
+	}
+}
+
 func (x *index) candidates(q *Question, v *variable, spots []spot) []*flow.Candidate {
 	var near [][]*flow.Candidate
 	if len(spots) == 0 {
 		for _, object := range objectsOf(v.spans) {
 			near = append(near, x.byObject[object])
 		}
-	} else if q.Relation == AnyPair {
-		spots = []spot{slices.Concat(spots...), slices.Concat(spots...)}[:min(len(spots), 2)]
-	} else if q.Relation == WithFirst && len(spots) > 2 {
-		spots = []spot{spots[0], slices.Concat(spots[1:]...)}
 	}
 	for _, id := range slices.Concat(spots[:min(len(spots), 1)]...) {
 		near = append(near, x.bySite[id])

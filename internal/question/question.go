@@ -20,6 +20,10 @@ type Question struct {
 	Kinds    []race.Kind // none stands for all
 	// Mentions are names of which one is probably the variable, if that is not given.
 	Mentions []string
+	// Declared is set if the only place may be the definition of the variable, and then stands for it.
+	Declared bool
+	// Function, if not empty, is the function that a place without a line stands for.
+	Function string
 	// Unanswerable says why no verdict of irqcheck would settle it.
 	Unanswerable string
 }
@@ -95,3 +99,17 @@ func Parse(variable string, places []string) (Question, error) {
 
 // ordered reports whether the question is about three accesses in a given order.
 func (q *Question) ordered() bool { return q.Relation == Together && len(q.Places) == 3 }
+
+// Lines returns the numbers of the lines of which every answer has one. It is nil if a question may be answered anywhere.
+func Lines(questions []Question) map[int]bool {
+	lines := map[int]bool{}
+	for _, q := range questions {
+		if q.Unanswerable == "" && (len(q.Places) == 0 || q.Declared || q.Function != "") {
+			return nil
+		}
+		for _, place := range q.Places {
+			lines[place.Line] = true
+		}
+	}
+	return lines
+}

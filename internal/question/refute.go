@@ -80,12 +80,8 @@ func (x *index) sides(q *Question, v *variable, spots []spot) []spot {
 			spans = append(spans, x.reached[id].Spans...)
 		}
 		return []spot{spots[0], slices.Concat(x.touching(spans), spots[0])}
-	case q.Relation == AnyPair:
-		return []spot{slices.Concat(spots...), slices.Concat(spots...)}
-	case q.Relation == WithFirst:
-		return []spot{spots[0], slices.Concat(spots[1:]...)}
 	default:
-		return spots
+		return q.sides(spots)
 	}
 }
 

@@ -22,6 +22,9 @@ func (x *index) spot(q *Question, place Place, v *variable) (spot, error) {
 	var found spot
 	for _, file := range files {
 		_, on, _ := x.around(file, place.Line)
+		if place.Line == 0 {
+			on = x.inFunction(file, q.Function)
+		}
 		for _, id := range on {
 			involved := x.isAccess(id) || slices.ContainsFunc(x.bySite[id], func(c *flow.Candidate) bool { return q.asks(c.Key.Kind) })
 			if involved && (place.Op == "" || place.Op == x.op(id)) && x.touches(id, v) {
@@ -40,6 +43,26 @@ func (x *index) spot(q *Question, place Place, v *variable) (spot, error) {
 		wanted += " of " + v.name
 	}
 	return nil, fmt.Errorf("%s holds no %s in code that the entry function, a task or a handler calls%s", place, wanted, x.nearest(files, place.Line, v))
+}
+
+// inFunction returns the sites of a function, by their lines, since its code may also have been inlined elsewhere.
+func (x *index) inFunction(file, name string) (sites []ir.SiteID) {
+	for _, f := range x.program.Functions {
+		if f.Name != name || f.Pos.File != file {
+			continue
+		}
+		end := f.Pos.Line
+		for instr := range f.Instructions() {
+			if pos := x.site(instr.Site).Pos; pos.File == file {
+				end = max(end, pos.Line)
+			}
+		}
+		_, _, rest := x.around(file, f.Pos.Line-1)
+		for ; len(rest) > 0 && x.site(rest[0]).Pos.Line <= end; rest = rest[1:] {
+			sites = append(sites, rest[0])
+		}
+	}
+	return sites
 }
 
 // nearest names the closest accesses on, above and below a line.

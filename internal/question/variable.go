@@ -44,6 +44,25 @@ func (x *index) variable(name string) *variable {
 	return v
 }
 
+// declared returns the variable whose definition is the only place of a question, or nil.
+func (x *index) declared(q *Question) *variable {
+	if !q.Declared || len(q.Places) != 1 {
+		return nil
+	}
+	files, _ := x.paths.resolve(q.Places[0].File)
+	var names []string
+	var spans []ir.Span
+	for _, o := range x.program.Objects[1:] {
+		if o.Storage == ir.Static && o.Pos.Line == q.Places[0].Line && slices.Contains(files, o.Pos.File) {
+			names, spans = append(names, o.Name), append(spans, ir.Span{Object: o.ID, To: math.MaxInt64})
+		}
+	}
+	if spans == nil {
+		return nil
+	}
+	return &variable{name: strings.Join(names, ", "), spans: spans}
+}
+
 func (x *index) unknownVariable(name string) error {
 	hint := ""
 	if root := rootName(name); root == name {
