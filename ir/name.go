@@ -1,6 +1,9 @@
 package ir
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // NameOf returns the source name of the smallest part of the object that holds the whole
 // span: pos.x, buf[3], or the object's own name. A fixed address is named by its number.
@@ -12,17 +15,29 @@ func (o *Object) NameOf(span Span) string {
 	return o.Name + path
 }
 
+// Holder returns the bytes of the part that NameOf names. The object must have a shape.
+func (o *Object) Holder(span Span) Span {
+	_, start, part := o.Shape.find(span.From, span.To)
+	return Span{o.ID, start, start + part.Size}
+}
+
 // Part finds the smallest element or member that holds the bytes from from up to to. It returns
 // the path to it, such as [3].x, and its shape. Of a nil shape nothing is known.
 func (s *Shape) Part(from, to int64) (path string, part *Shape) {
+	path, _, part = s.find(from, to)
+	return path, part
+}
+
+// find stops at a member whose name is reserved: a program knows its mutex, and not what the library keeps in it.
+func (s *Shape) find(from, to int64) (path string, start int64, part *Shape) {
 	for s != nil {
-		step, offset, inner := s.child(from, to)
-		if inner == nil {
+		step, offset, inner := s.child(from-start, to-start)
+		if inner == nil || strings.HasPrefix(step, ".__") {
 			break
 		}
-		path, s, from, to = path+step, inner, from-offset, to-offset
+		path, s, start = path+step, inner, start+offset
 	}
-	return path, s
+	return path, start, s
 }
 
 func (s *Shape) child(from, to int64) (step string, offset int64, inner *Shape) {

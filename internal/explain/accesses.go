@@ -2,30 +2,49 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // siteFacts is what is known of a site without an execution.
 type siteFacts struct {
 	op ir.Op
 	flow.Access
+	direct bool // its address is a constant
+	// spells is set if its text is what it accesses, rather than a function or a macro that does;
+	// namesBit, if that is a bit which is a variable of its own.
+	spells, namesBit bool
+	registers        []register
 }
 
 func (e *Explainer) indexSites() []siteFacts {
-	sites := make([]siteFacts, len(e.program.Sites))
+	sites, functions := make([]siteFacts, len(e.program.Sites)), map[string]bool{}
+	for _, o := range e.program.Objects[1:] {
+		if o.Storage == ir.Code {
+			functions[o.Name] = true
+		}
+	}
 	for _, instr := range e.program.Instrs[1:] {
+		known, site := &sites[instr.Site], &e.program.Sites[instr.Site]
 		if instr.Op.IsEvent() || instr.Op == ir.Call {
-			sites[instr.Site].op = instr.Op
+			known.op = instr.Op
+		}
+		if instr.Op.IsAccess() {
+			known.direct = instr.Args[0].Reg == 0
+			known.spells = !site.Hidden && site.Text != "" && !strings.HasSuffix(site.Text, "()") && !functions[site.Text]
+			known.namesBit = known.spells && site.Bits != 0 && e.target.Dialect == target.MCS51
 		}
 	}
 	for _, access := range e.facts.Accesses() {
 		sites[access.Site].Access = access
 	}
+	e.nameRegisters(sites)
 	return sites
 }
 
@@ -120,7 +139,7 @@ func (s *scene) accesses() []result.Access {
 	return accesses
 }
 
-// protection names the mutexes that are held at an event, and the masks that hold in a task.
+// protection names the mutexes that are held at an event, and the masks in a task that concern the other party.
 // Those in a handler are mostly the hardware's doing, and would only distract.
 func (s *scene) protection(e *interp.Event) (names []string) {
 	if e.Protection == nil {
@@ -135,13 +154,21 @@ func (s *scene) protection(e *interp.Event) (names []string) {
 	if s.handlerOf(e.Context) != nil || !slices.Contains([]race.Kind{race.AccessOrder, race.DataRace, race.MultiVariable, race.Torn}, s.kind()) {
 		return names
 	}
-	for _, gate := range e.Protection.Closed[:min(len(e.Protection.Closed), mostGates)] {
-		names = append(names, "masked by "+gate.Name)
+	for _, gate := range e.Protection.Closed {
+		if slices.ContainsFunc(s.marked, func(i int) bool { return s.keepsAway(gate, s.event(i), e) }) {
+			names = append(names, "masked by "+gate.Name)
+		}
 	}
 	return slices.Compact(names)
 }
 
-const mostGates = 3 // that are named at one access
+// keepsAway reports whether a gate stands between the context of an event and that of another.
+func (s *scene) keepsAway(gate ir.Bits, intruder, victim *interp.Event) bool {
+	if h := s.handlerOf(intruder.Context); h != nil {
+		return slices.Contains(h.Gates, gate)
+	}
+	return intruder.Activation != victim.Activation && slices.Contains(s.program.Scheduler.Gates, gate)
+}
 
 func (e *Explainer) handlerOf(f *ir.Function) *ir.Handler { return e.handlers[f] }
 

@@ -71,8 +71,8 @@ func (s *scene) assumedPlace(number int, start witness.Activation, relevant rele
 // registersUsed marks the registers of f that go into the events of an activation that matter.
 func (s *scene) registersUsed(activation int, f *ir.Function, relevant relevance) map[ir.Reg]bool {
 	var uses []*ir.Instr
-	for i, matters := range relevant.events {
-		if e := s.event(i); matters && e.Activation == activation && e.Instr.Block.Func == f && !slices.Contains(uses, e.Instr) {
+	for i, distance := range relevant.distance {
+		if e := s.event(i); distance >= 0 && e.Activation == activation && e.Instr.Block.Func == f && !slices.Contains(uses, e.Instr) {
 			uses = append(append(uses, e.Instr), s.graph.LocalGuards(e.Instr)...)
 		}
 	}
@@ -93,8 +93,16 @@ func (s *scene) assumedValues(relevant relevance) (texts []string) {
 		if o.Storage == ir.Fixed || o.ReadOnly || e.Instance.Count > 0 || s.site(i).Hidden || whole.To-whole.From > 8 {
 			continue
 		}
+		// A copy reads byte by byte what the reader knows as one variable.
+		if o.Shape != nil && o.Storage != ir.Heap {
+			if holder := o.Holder(whole); holder.To-holder.From <= 8 {
+				if _, known := s.contentAt(0, e.Instance, holder); known {
+					whole = holder
+				}
+			}
+		}
 		if value, ok := s.contentAt(0, e.Instance, whole); ok {
-			texts = append(texts, s.nameAt(i)+" is "+s.format(value, i))
+			texts = append(texts, s.nameAt(i)+" is "+s.formatAt(value, i, whole))
 		}
 	}
 	return texts
@@ -102,19 +110,32 @@ func (s *scene) assumedValues(relevant relevance) (texts []string) {
 
 // contentAt works out what some bytes held just ahead of an event, from the accesses that follow it.
 func (s *scene) contentAt(from int, instance witness.Instance, span ir.Span) (datum, bool) {
+	return s.content(from, 1, instance, span)
+}
+
+// contentAfter works out what they hold just after one, from that access and the earlier ones.
+func (s *scene) contentAfter(from int, instance witness.Instance, span ir.Span) (datum, bool) {
+	return s.content(from, -1, instance, span)
+}
+
+func (s *scene) content(from, direction int, instance witness.Instance, span ir.Span) (datum, bool) {
 	d := datum{size: int(span.To - span.From)}
 	var known uint64
-	for i := from; i < len(s.run.Events) && known != ir.Mask(8*d.size); i++ {
+	for i := from; i >= 0 && i < len(s.run.Events) && known != ir.Mask(8*d.size); i += direction {
 		e := s.event(i)
 		if !isAccess(e) || e.Invalid || e.Instance != instance {
 			continue
 		}
+		value := e.Before
+		if direction < 0 {
+			value = e.After
+		}
 		for offset := max(span.From, e.Offset); offset < min(span.To, e.Offset+int64(e.Size)); offset++ {
 			shift := s.shift(offset, span)
 			if known>>shift&1 == 0 {
-				d.Bits |= e.Before.Bits >> s.shift(offset, spanOf(e)) & 0xff << shift
+				d.Bits |= value.Bits >> s.shift(offset, spanOf(e)) & 0xff << shift
 				known |= 0xff << shift
-				d.Origin = e.Before.Origin
+				d.Origin = value.Origin
 			}
 		}
 	}
@@ -128,9 +149,9 @@ func (s *scene) shift(offset int64, span ir.Span) uint64 {
 
 // assumedReadings lists the registers that do not read back: those that matter, or else all.
 func (s *scene) assumedReadings(relevant relevance) (texts []string) {
-	made := slices.DeleteFunc(slices.Clone(s.run.Assumptions), func(a interp.Assumption) bool { return a.Event >= len(relevant.events) })
-	aside := func(a interp.Assumption) bool { return !relevant.events[a.Event] }
-	if mattering := slices.DeleteFunc(slices.Clone(made), aside); len(mattering) > 0 {
+	made := slices.DeleteFunc(slices.Clone(s.run.Assumptions), func(a interp.Assumption) bool { return a.Event >= len(relevant.distance) })
+	idle := func(a interp.Assumption) bool { return relevant.distance[a.Event] < 0 }
+	if mattering := slices.DeleteFunc(slices.Clone(made), idle); len(mattering) > 0 {
 		made = mattering
 	}
 	for _, a := range made {

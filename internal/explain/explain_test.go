@@ -20,13 +20,19 @@ var (
 	threads  = irqcheck.Config{RTOS: "pthreads"}
 )
 
-// worst returns the most urgent finding of a kind.
-func worst(t *testing.T, c irqcheck.Config, kind race.Kind, text string) irqcheck.Finding {
+func check(t *testing.T, c irqcheck.Config, text string) *irqcheck.Report {
 	t.Helper()
 	c.Files = []string{filepath.Join(t.TempDir(), "a.c")}
 	require.NoError(t, os.WriteFile(c.Files[0], []byte(text), 0o600))
 	report, err := irqcheck.Check(t.Context(), c)
 	require.NoError(t, err)
+	return report
+}
+
+// worst returns the most urgent finding of a kind.
+func worst(t *testing.T, c irqcheck.Config, kind race.Kind, text string) irqcheck.Finding {
+	t.Helper()
+	report := check(t, c, text)
 	i := slices.IndexFunc(report.Findings, func(f irqcheck.Finding) bool { return f.Kind == kind })
 	require.GreaterOrEqual(t, i, 0, "no %s in %+v", kind, report.Findings)
 	return report.Findings[i]
@@ -148,7 +154,7 @@ func TestDeviceAssumptionIsNoError(t *testing.T) {
 func TestLongRunsAreFolded(t *testing.T) {
 	f := worst(t, generic, race.Assertion, "#include <assert.h>\nint n; void isr(void) {} void main(void) { for (int i = 0; i < 100; i++) n++; assert(n != 100); }")
 	assert.Less(t, len(f.Trace), 32)
-	assert.Contains(t, story(f), "main: ... 175 steps")
+	assert.Contains(t, story(f), "main: ... 191 steps on the way here")
 }
 
 const twoLocks = `#include <pthread.h>

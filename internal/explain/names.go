@@ -2,35 +2,33 @@ package explain
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
 // name returns the source name of some bytes that the site accesses.
-func (e *Explainer) name(span ir.Span, site *ir.Site) string {
-	o := e.program.Objects[span.Object]
-	known := e.program.Controller.Bytes[uint64(span.From)].Name
-	switch {
-	case o == nil:
-		return site.Text
-	case o.Storage == ir.Fixed && known != "" && site.Bits == 0:
-		return known
-	case o.Storage == ir.Fixed && strings.HasSuffix(site.Text, "()"):
-		return fmt.Sprintf("register 0x%X", span.From) // the text is that of a macro, which names an action
-	case (o.Storage == ir.Fixed || o.Storage == ir.Heap) && site.Text != "":
-		return site.Text
+func (e *Explainer) name(span ir.Span, id ir.SiteID) string {
+	switch o, text := e.program.Objects[span.Object], e.program.Sites[id].Text; {
+	case o == nil, o.Storage == ir.Heap && text != "":
+		return text
+	case o.Storage == ir.Fixed:
+		return e.registerName(span, id)
 	default:
 		return o.NameOf(span)
 	}
 }
 
+// namer names the bytes that a site accesses.
+type namer func(ir.Span, ir.SiteID) string
+
 // names returns one name for each distinct location of a key.
-func (e *Explainer) names(key race.Key, spans ...ir.Span) []string {
+func (name namer) names(key race.Key, spans []ir.Span) []string {
 	names := []string{}
 	for i, span := range spans {
 		site := key.Sites[0]
@@ -38,20 +36,23 @@ func (e *Explainer) names(key race.Key, spans ...ir.Span) []string {
 			site = key.Sites[i+1]
 		}
 		if span.Object != 0 {
-			names = append(names, e.name(span, &e.program.Sites[site]))
+			names = append(names, name(span, site))
 		}
 	}
 	return slices.Compact(names)
 }
 
-func (e *Explainer) staticVariables(c *flow.Candidate) []string {
+// identify says what a candidate is about and where, without an execution.
+func (e *Explainer) identify(c *flow.Candidate, f *result.Finding) {
+	spans := []ir.Span{c.Span}
 	if c.Key.Kind == race.MultiVariable {
-		return e.names(c.Key, c.Span, c.Other)
+		spans = append(spans, c.Other)
 	}
-	return e.names(c.Key, c.Span)
+	f.Variables, f.Spelt, f.Accesses = namer(e.name).names(c.Key, spans), namer(e.spelling).names(c.Key, spans), e.staticAccesses(c)
 }
 
-func (s *scene) variables() []string {
+// identify says what the finding is about and where.
+func (s *scene) identify(f *result.Finding) {
 	var spans []ir.Span
 	for _, span := range s.seen.Spans {
 		spans = append(spans, ir.Span{Object: span.Instance.Object, From: span.From, To: span.To})
@@ -59,7 +60,40 @@ func (s *scene) variables() []string {
 	if s.kind() == race.Torn {
 		spans = []ir.Span{wholeSpan(s.event(s.first()))}
 	}
-	return s.names(s.candidate.Key, spans...)
+	f.Variables, f.Spelt, f.Accesses = namer(s.name).names(s.candidate.Key, spans), namer(s.spelling).names(s.candidate.Key, spans), s.accesses()
+}
+
+func (e *Explainer) staticVariables(c *flow.Candidate) []string {
+	var f result.Finding
+	e.identify(c, &f)
+	return f.Variables
+}
+
+func (s *scene) variables() []string {
+	var f result.Finding
+	s.identify(&f)
+	return f.Variables
+}
+
+// piece names what some consecutive events access, and gives its value. If that is only a part of a variable, it says which.
+func (s *scene) piece(events []int) (name, value string) {
+	i, d := events[0], s.joined(events)
+	e, site := s.event(i), s.site(i)
+	span, whole := spanOf(e), wholeSpan(e)
+	span.To, name = span.From+int64(d.size), s.nameAt(i)
+	if o := s.program.Objects[span.Object]; !e.Invalid && o.Shape != nil && o.Storage != ir.Heap {
+		name, whole = o.NameOf(span), o.Holder(span)
+	}
+	switch from, to := span.From-whole.From, span.To-whole.From-1; {
+	case site.Bits != 0 && !s.sites()[e.Instr.Site].namesBit:
+		name = fmt.Sprintf("bit %d of %s", bits.TrailingZeros8(site.Bits), name)
+	case span == whole:
+	case from == to:
+		name = fmt.Sprintf("byte %d of %s", from, name)
+	default:
+		name = fmt.Sprintf("bytes %d to %d of %s", from, to, name)
+	}
+	return name, s.formatAt(d, i, span)
 }
 
 // nameAt names what the event accesses, locks or frees.
@@ -67,7 +101,7 @@ func (s *scene) nameAt(i int) string {
 	e := s.event(i)
 	switch o := s.program.Objects[e.Instance.Object]; {
 	case isAccess(e) && !e.Invalid:
-		return s.name(wholeSpan(e), s.site(i))
+		return s.name(wholeSpan(e), e.Instr.Site)
 	case isAccess(e) || o == nil:
 		return s.site(i).Text
 	case e.Instr.Op == ir.Free:
@@ -77,9 +111,15 @@ func (s *scene) nameAt(i int) string {
 	}
 }
 
-// format shows a value as the type of event i says. Where bytes or bits matter it is hexadecimal.
-func (s *scene) format(d datum, i int) string {
+// format shows a value of what event i accesses.
+func (s *scene) format(d datum, i int) string { return s.formatAt(d, i, wholeSpan(s.event(i))) }
+
+// formatAt shows a value as the type of some bytes says, or else that of event i. Where bytes or bits matter it is hexadecimal.
+func (s *scene) formatAt(d datum, i int, span ir.Span) string {
 	shape, width := s.site(i).Shape, 8*d.size
+	if o := s.program.Objects[span.Object]; o != nil && o.Shape != nil && o.Storage != ir.Heap && !s.event(i).Invalid {
+		_, shape = o.Shape.Part(span.From, span.To)
+	}
 	hex := fmt.Sprintf("0x%0*X", 2*d.size, d.Bits)
 	// An assumed state may give a number any origin that the static analysis could not rule out.
 	isNumber := len(s.execution.Start) > 0 && shape != nil && shape.Kind < ir.Pointer

@@ -1,6 +1,10 @@
 package explain_test
 
 import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -43,19 +47,47 @@ func TestEveryDefectIsExplained(t *testing.T) {
 			require.NotEmpty(t, f.Reason, "seed %d", seed)
 			require.Equal(t, f.Severity == result.Error, f.Harm != "", "seed %d", seed)
 			require.Equal(t, f.Severity == result.Note, f.Rule != "", "seed %d", seed)
-			shown := 0
-			for _, step := range f.Trace {
-				if step.Access != 0 {
-					require.Greater(t, step.Access, shown, "seed %d: the accesses are in execution order", seed)
-					require.Equal(t, f.Accesses[step.Access-1].Place, step.Place, "seed %d", seed)
-					shown = step.Access
-				}
-			}
-			require.NotZero(t, shown, "seed %d", seed)
+			assertEveryAccessIsAStep(t, f)
+			assertTraceIsCoherent(t, f)
 		}
 	}
 	require.Len(t, severities, 3)
 }
+
+var number = regexp.MustCompile(`(?: )(-?\d+|0x[0-9A-F]+)\b`)
+
+// assertTraceIsCoherent reads a trace as a user would. The values of the serial orders, which follow a semicolon, are of other runs.
+func assertTraceIsCoherent(t *testing.T, f result.Finding) {
+	t.Helper()
+	interleaved, _, _ := strings.Cut(f.Harm, "; ")
+	for _, value := range number.FindAllStringSubmatch(interleaved, -1) {
+		require.True(t, slices.ContainsFunc(f.Trace, func(s result.Step) bool { return s.Shows(value[1]) }), "%s: %s is not in %q", f.Harm, value[1], story(f))
+	}
+	written, active := map[string]string{}, []string{}
+	for _, step := range f.Trace {
+		last, known := written[step.Variable]
+		switch step.Op {
+		case "read":
+			require.True(t, !known || last == step.Value || step.AfterGap, "%s in %q", step.Describe(), story(f))
+			written[step.Variable] = step.Value
+		case "write":
+			// A write of a whole outdates its parts, and the other way round.
+			maps.DeleteFunc(written, func(name, _ string) bool {
+				return objectOf(name) == objectOf(step.Variable) && strings.Contains(name+step.Variable, " of ")
+			})
+			written[step.Variable] = step.Value
+		case "arrive":
+			active = append(active, step.Context)
+		case "return":
+			active = active[:max(len(active)-1, 0)]
+		}
+		if len(active) > 0 && step.Op != "skip" && step.Op != "return" {
+			require.Equal(t, active[len(active)-1], step.Context, "a switch is out of view in %q", story(f))
+		}
+	}
+}
+
+func objectOf(name string) string { return result.Root(name[strings.LastIndex(name, " ")+1:]) }
 
 func BenchmarkFinding(b *testing.B) {
 	var all []func() result.Finding

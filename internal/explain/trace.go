@@ -5,118 +5,82 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/interp"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// A run of more than mostSteps without an access of the finding keeps only its ends.
-const (
-	mostSteps     = 32
-	leadingSteps  = 6
-	trailingSteps = 20
-)
+// leastSkip is how many steps must be left out in a row for the trace to say so.
+const leastSkip = 3
 
-// line is the events of one step: one, or the pieces of an access that nothing came between.
-type line []int
-
-func (s *scene) trace(relevant relevance) []result.Step {
-	var steps []result.Step
-	var run []line
-	for _, l := range s.lines(relevant) {
-		if s.accessNumber(l) == 0 {
-			run = append(run, l)
-			continue
-		}
-		steps, run = append(s.appendRun(steps, run), s.step(l)), nil
-	}
-	return s.appendRun(steps, run)
+// tracer puts the lines of a scene into words.
+type tracer struct {
+	*scene
+	steps    []result.Step
+	deciding []ir.Bits
+	known    map[interp.Location]byte // what a reader of the steps so far takes each byte to hold
 }
 
-func (s *scene) appendRun(steps []result.Step, run []line) []result.Step {
-	run = s.withoutEmptySections(run)
-	for n := 0; n < len(run); n++ {
-		step := s.step(run[n])
-		if left := len(run) - leadingSteps - trailingSteps; len(run) > mostSteps && n == leadingSteps {
-			step = result.Step{Context: step.Context, Op: "skip", Value: fmt.Sprintf("%d steps", left)}
-			n += left - 1
+// trace tells the execution as far as a reader needs it. The way to the first access is folded into one step.
+func (s *scene) trace(relevant relevance) []result.Step {
+	if len(s.cited) > 0 {
+		relevant, _ = s.slice()
+	}
+	lines := s.cut(relevant)
+	t := tracer{scene: s, deciding: s.deciding(lines), known: map[interp.Location]byte{}}
+	start := slices.IndexFunc(lines, func(l line) bool { return l.distance == 0 })
+	t.skip(lines[:start], " on the way here")
+	from := start
+	for i, l := range lines {
+		if !l.shown {
+			continue
+		}
+		if i >= start {
+			t.skip(lines[from:i], "")
+			from = i
 		}
 		// One call of a model may change several masks.
-		if len(steps) == 0 || step != steps[len(steps)-1] || step.Op == "read" || step.Op == "write" {
-			steps = append(steps, step)
+		if step := t.step(l); len(t.steps) == 0 || step != t.steps[len(t.steps)-1] || step.Value != "" {
+			t.steps = append(t.steps, step)
 		}
 	}
-	return steps
+	t.explainPieces()
+	return t.steps
 }
 
-// withoutEmptySections drops each mask that is undone before anything else is shown.
-func (s *scene) withoutEmptySections(run []line) (kept []line) {
-	for _, l := range run {
-		if n := len(kept); n > 0 && s.undoes(l[0], kept[n-1][0]) {
-			kept = kept[:n-1]
-		} else {
-			kept = append(kept, l)
+// skip sums up the lines that lead to the finding and are not shown.
+func (t *tracer) skip(lines []line, where string) {
+	steps, arrivals := 0, 0
+	for _, l := range lines {
+		switch kind := t.event(l.events[0]).Kind; {
+		case l.shown:
+		case kind == interp.Arrived:
+			arrivals++
+		case kind == interp.Executed && l.distance > 0:
+			steps++
 		}
 	}
-	return kept
+	if steps < leastSkip && (arrivals == 0 || where != "") {
+		return
+	}
+	step := result.Step{Context: t.event(t.first()).Context.Name, Op: "skip", Value: result.Plural(steps, "step")}
+	if arrivals > 0 {
+		step.Value += " and " + result.Plural(arrivals, "arrival")
+	}
+	step.Value += where
+	t.steps = append(t.steps, step)
 }
 
-func (s *scene) undoes(later, earlier int) bool {
-	a, b := s.event(earlier), s.event(later)
-	return isWrite(a) && isWrite(b) && s.site(earlier).Action == ir.Masks &&
-		a.Activation == b.Activation && a.Location == b.Location && a.Before == b.After
-}
-
-func (s *scene) lines(relevant relevance) (lines []line) {
-	for i := range relevant.events {
-		if !s.isShown(i, relevant.events[i]) {
-			continue
+func (t *tracer) step(l line) result.Step {
+	i := l.events[0]
+	e := t.event(i)
+	step := result.Step{Context: e.Context.Name}
+	for n, marked := range t.marked {
+		if slices.Contains(l.events, marked) && step.Access == 0 {
+			step.Access = n + 1
+		} else if slices.Contains(l.events, marked) {
+			step.LastAccess = n + 1
 		}
-		if e := s.event(i); isAccess(e) && e.Instr.Before > 0 && len(lines) > 0 {
-			previous := &lines[len(lines)-1]
-			if (*previous)[len(*previous)-1] == i-1 && s.event(i-1).Activation == e.Activation && len(*previous)*e.Size < 8 {
-				*previous = append(*previous, i)
-				continue
-			}
-		}
-		lines = append(lines, line{i})
 	}
-	return lines
-}
-
-func (s *scene) isShown(i int, relevant bool) bool {
-	e := s.event(i)
-	if e.Kind != interp.Executed || slices.Contains(s.marked, i) {
-		return e.Kind != interp.Blocked || relevant
-	}
-	switch op, site := e.Instr.Op, s.site(i); {
-	case op == ir.Lock || op == ir.Unlock || op == ir.Spawn || op == ir.Sleep || op == ir.Wait:
-		return true
-	case op == ir.Input:
-		return relevant && e.Instr.Dst != 0
-	case !op.IsAccess():
-		return false
-	case site.Action >= ir.Masks:
-		return e.Before != e.After || s.kind() == race.Lock
-	case site.Hidden:
-		return false
-	case e.Instance.Object == ir.Device && op != ir.Load:
-		control := s.program.Controller.Bytes[uint64(e.Offset)].Control
-		return relevant || uint8(e.Before.Bits^e.After.Bits)&control != 0
-	default:
-		return relevant
-	}
-}
-
-// accessNumber returns which of the finding's accesses a line is, counted from 1, or 0.
-func (s *scene) accessNumber(l line) int {
-	return 1 + slices.IndexFunc(s.marked, func(i int) bool { return slices.Contains(l, i) })
-}
-
-func (s *scene) step(l line) result.Step {
-	i := l[0]
-	e := s.event(i)
-	step := result.Step{Context: e.Context.Name, Access: s.accessNumber(l)}
 	switch e.Kind {
 	case interp.Arrived:
 		step.Op, step.Place = "arrive", placeOf(e.Context.Pos)
@@ -128,34 +92,91 @@ func (s *scene) step(l line) result.Step {
 		step.Value = "blocked"
 	case interp.Executed:
 	}
-	step.Place, step.Op = placeOf(s.site(i).Pos), verb(e.Instr.Op, s.site(i), true)
+	site := t.site(i)
+	step.Place, step.Op, step.Variable = placeOf(site.Pos), verb(e.Instr.Op, site, true), site.Text
 	switch op := e.Instr.Op; {
-	case step.Op == "read" || step.Op == "write":
-		step.Variable, step.Value = s.pieceName(l), s.format(s.joined(l), i)
+	case isAccess(e):
+		t.access(&step, l.events)
 	case op == ir.Input:
-		width := e.Instr.Block.Func.Regs[e.Instr.Dst].Width
-		step.Variable, step.Value = s.site(i).Text, fmt.Sprint(ir.Signed(e.After.Bits, max(width, 2)))
+		step.Value = fmt.Sprint(ir.Signed(e.After.Bits, max(e.Instr.Block.Func.Regs[e.Instr.Dst].Width, 2)))
 	case op == ir.Assert:
-		step.Variable, step.Value = s.site(i).Text, "false"
+		step.Value = "false"
 	case op == ir.Spawn && e.Callee != nil:
 		step.Variable = e.Callee.Name
 	case op == ir.Lock || op == ir.Unlock || op == ir.Free:
-		step.Variable = s.nameAt(i)
-	default:
-		step.Variable = s.site(i).Text
+		step.Variable = t.nameAt(i)
 	}
 	return step
 }
 
-// pieceName names the variable of an access, and the bytes of it if the line has only some.
-func (s *scene) pieceName(l line) string {
-	first, last := s.event(l[0]).Instr, s.event(l[len(l)-1]).Instr
-	switch from, to := first.Before, last.Before+last.Size-1; {
-	case first.Before == 0 && last.After == 0:
-		return s.nameAt(l[0])
-	case from == to:
-		return fmt.Sprintf("byte %d of %s", from, s.nameAt(l[0]))
+func (t *tracer) access(step *result.Step, events []int) {
+	e, site := t.event(events[0]), t.site(events[0])
+	step.AfterGap = t.learn(events)
+	effect, gate := t.maskEffect(e, t.deciding)
+	switch {
+	case site.Action >= ir.Masks:
+	case t.changesControl(e) && !t.sites()[e.Instr.Site].spells && step.Access == 0:
+		// The program has called something, and has not written the register itself.
+		if step.Op = effect; effect == "" {
+			step.Op = "call"
+		}
 	default:
-		return fmt.Sprintf("bytes %d to %d of %s", from, to, s.nameAt(l[0]))
+		step.Variable, step.Value = t.piece(events)
+		if effect != "" {
+			step.Note = effect + "s"
+		}
+		if gate != "" {
+			step.Note += " by " + gate
+		}
 	}
+}
+
+// learn notes what an access shows, and reports whether it reads something else than the steps so far have left there.
+func (t *tracer) learn(events []int) (surprises bool) {
+	for _, i := range events {
+		e := t.event(i)
+		for n := 0; n < e.Size && !e.Invalid; n++ {
+			at, now := interp.Location{Instance: e.Instance, Offset: e.Offset + int64(n)}, byte(e.After.Bits>>t.program.ByteShift(n, e.Size))
+			if before, ok := t.known[at]; ok && before != now && !isWrite(e) {
+				surprises = true
+			}
+			t.known[at] = now
+		}
+	}
+	return surprises
+}
+
+// explainPieces gives an access that is cut in two the whole values that no step shows:
+// what was there, what the pieces come to, and what is left.
+func (t *tracer) explainPieces() {
+	for n, i := range t.marked {
+		e, pieces := t.event(i), t.pieces(i)
+		whole := wholeSpan(e)
+		at := slices.IndexFunc(t.steps, func(step result.Step) bool { return step.Access == n+1 })
+		if at < 0 || len(pieces) == 1 || pieces[len(pieces)-1]-pieces[0] < len(pieces) || whole.To-whole.From > 8 || e.Invalid {
+			continue
+		}
+		tell := func(words string, value datum, known bool) {
+			text := t.format(value, i)
+			if known && !slices.ContainsFunc(t.steps, func(step result.Step) bool { return step.Shows(text) }) {
+				t.steps[at].Note = joinWords(t.steps[at].Note, words+" "+text)
+			}
+		}
+		if i == pieces[0] {
+			old, known := t.contentAt(i, e.Instance, whole)
+			tell(t.nameAt(i)+" was", old, known)
+		}
+		if e.Instr.After == 0 {
+			tell("together", t.joined(pieces), true)
+			now, known := t.contentAfter(i, e.Instance, whole)
+			tell(t.nameAt(i)+" is now", now, known)
+		}
+	}
+}
+
+func joinWords(first, second string) string {
+	if first == "" {
+		return second
+	}
+	return first + ", " + second
 }

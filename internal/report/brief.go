@@ -35,7 +35,7 @@ func (p *printer) groups(groups []result.Group, inFull int) {
 	}
 	p.inFull(decided[:min(len(decided), inFull)])
 	if len(decided) > inFull {
-		p.line("%s", p.paint(plural(len(decided)-inFull, "more cause")+"; verify --at FILE:LINE or an HTML report shows each in full:", color.Bold))
+		p.line("%s", p.paint(result.Plural(len(decided)-inFull, "more cause")+"; verify --at FILE:LINE or an HTML report shows each in full:", color.Bold))
 		for _, group := range decided[inFull:] {
 			p.headline(group[0])
 		}
@@ -51,7 +51,7 @@ func (p *printer) groups(groups []result.Group, inFull int) {
 func (p *printer) reasons(groups []result.Group) {
 	groups = joinAlike(groups)
 	slices.SortStableFunc(groups, func(a, b result.Group) int { return len(b) - len(a) })
-	p.line("%s %s are not decided; --all shows them", p.paint("unknown:", color.Bold, colourOf(string(result.Unknown))), plural(countOf(groups), "candidate"))
+	p.line("%s %s are not decided; --all shows them", p.paint("unknown:", color.Bold, colourOf(string(result.Unknown))), result.Plural(countOf(groups), "candidate"))
 	for _, group := range groups[:min(len(groups), mostReasons)] {
 		reason := strings.TrimPrefix(group[0].Reason, "not decided: ")
 		if group[0].Reason != group[len(group)-1].Reason {
@@ -60,7 +60,7 @@ func (p *printer) reasons(groups []result.Group) {
 		p.line("  %6d %s: %s", len(group), subjectOf(group), reason)
 	}
 	if len(groups) > mostReasons {
-		p.line("  %6d for %s", countOf(groups[mostReasons:]), plural(len(groups)-mostReasons, "other reason"))
+		p.line("  %6d for %s", countOf(groups[mostReasons:]), result.Plural(len(groups)-mostReasons, "other reason"))
 	}
 	p.line("")
 }

@@ -29,7 +29,11 @@ func newAnchors(sources *textfile.Sources) *anchors {
 // fingerprint leaves out all that depends on the witness, such as contexts and indices.
 func (a *anchors) fingerprint(f *result.Finding) string {
 	var variables, accesses []string
-	for _, variable := range f.Variables {
+	names := f.Spelt
+	if names == nil {
+		names = f.Variables
+	}
+	for _, variable := range names {
 		variables = append(variables, result.Root(variable))
 	}
 	for _, access := range f.Accesses {

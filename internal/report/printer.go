@@ -68,10 +68,3 @@ func width(text string) int {
 
 // padding returns the spaces that fill text up to a width.
 func padding(text string, cells int) string { return strings.Repeat(" ", max(cells-width(text), 0)) }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

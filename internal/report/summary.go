@@ -77,12 +77,12 @@ func describeStage(stage result.Stage) string {
 
 // outcome is the last line. It counts causes, and never calls an unfinished run clean.
 func outcome(r *result.Report) string {
-	text := plural(r.Causes.Errors, "error") + ", " + plural(r.Causes.Warnings, "warning")
+	text := result.Plural(r.Causes.Errors, "error") + ", " + result.Plural(r.Causes.Warnings, "warning")
 	if r.Causes.Vendor > 0 {
 		text += fmt.Sprintf(" (%d of them in vendor code)", r.Causes.Vendor)
 	}
 	if r.Causes.Notes > 0 {
-		text += ", " + plural(r.Causes.Notes, "note")
+		text += ", " + result.Plural(r.Causes.Notes, "note")
 	}
 	for _, part := range []struct {
 		count int
@@ -93,7 +93,7 @@ func outcome(r *result.Report) string {
 		}
 	}
 	if gaps := len(r.Gaps()); gaps > 0 {
-		text += ", " + plural(gaps, "part") + " not checked"
+		text += ", " + result.Plural(gaps, "part") + " not checked"
 	}
 	c := r.Counts
 	if hidden := c.Confirmed + c.Possible + c.Refuted + c.Bounded + c.Unknown - len(r.Findings); hidden > 0 {

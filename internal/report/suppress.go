@@ -63,7 +63,7 @@ func parseSuppression(line string) (s suppression, found bool) {
 
 func (s suppression) covers(f *result.Finding) bool {
 	return len(s.names) == 0 || slices.Contains(s.names, string(f.Kind)) ||
-		slices.ContainsFunc(f.Variables, func(variable string) bool {
+		slices.ContainsFunc(slices.Concat(f.Variables, f.Spelt), func(variable string) bool {
 			return slices.Contains(s.names, variable) || slices.Contains(s.names, result.Root(variable))
 		})
 }

@@ -195,7 +195,7 @@ func (p *printer) relatives(leader *result.Finding, others []*result.Finding) {
 		return
 	}
 	p.line("")
-	p.line("  %s", p.paint(plural(len(others), "more finding")+" with this cause:", color.Bold))
+	p.line("  %s", p.paint(result.Plural(len(others), "more finding")+" with this cause:", color.Bold))
 	for _, f := range others[:p.listed(len(others))] {
 		var accesses []string
 		for _, access := range f.Accesses {

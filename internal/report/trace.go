@@ -19,7 +19,7 @@ func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
 	}
 	for i, step := range steps {
 		gutter = max(gutter, width(shortPlace(step.Place)))
-		widths[lanes[i]] = max(widths[lanes[i]], width(cellOf(step)))
+		widths[lanes[i]] = max(widths[lanes[i]], width(cellOf(step)), width(asideOf(step)))
 	}
 	row := func(place string, cell func(lane int) (string, []color.Attribute)) {
 		var cells strings.Builder
@@ -41,6 +41,14 @@ func (p *printer) trace(steps []result.Step, highlight color.Attribute) {
 				return cellOf(step), nil
 			}
 		})
+		if step.Aside() != "" {
+			row("", func(lane int) (string, []color.Attribute) {
+				if lane != lanes[i] {
+					return "", nil
+				}
+				return asideOf(step), []color.Attribute{color.Faint}
+			})
+		}
 	}
 }
 
@@ -52,8 +60,7 @@ func shortPlace(place result.Place) string {
 }
 
 func cellOf(step result.Step) string {
-	if step.Access != 0 {
-		return fmt.Sprintf("%s (%d)", step.Describe(), step.Access)
-	}
-	return step.Describe()
+	return strings.TrimSpace(step.Describe() + " " + step.Numbers())
 }
+
+func asideOf(step result.Step) string { return "  " + step.Aside() }

@@ -156,6 +156,8 @@ type Finding struct {
 
 	// Fingerprint identifies the finding from one run to the next, even if its lines move.
 	Fingerprint string `json:"fingerprint"`
+	// Spelt names the variables as the accesses do, which the fingerprint rests on.
+	Spelt []string `json:"-"`
 	// Suppressed says why the finding does not count: a comment's reason, or InBaseline.
 	Suppressed string `json:"suppressed,omitempty"`
 	// Warning is the warning that this finding answers, in a triage.
@@ -196,4 +198,10 @@ type Step struct {
 	Value    string `json:"value,omitempty"`
 	// Access is 1 + the index in Finding.Accesses of the access that this step is, or 0.
 	Access int `json:"access,omitempty"`
+	// LastAccess is set if the step is the accesses from Access up to this one.
+	LastAccess int `json:"last_access,omitempty"`
+	// AfterGap marks a read of a value that no step has put there: hardware has, or a step that is left out.
+	AfterGap bool `json:"after_gap,omitempty"`
+	// Note adds what the step does not show: that a write masks, or the whole of which it is a piece.
+	Note string `json:"note,omitempty"`
 }

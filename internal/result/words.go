@@ -109,6 +109,39 @@ func (s Step) Describe() string {
 	}
 }
 
+// Numbers says which of the finding's accesses the step is, if any: "(2)", "(2-3)".
+func (s Step) Numbers() string {
+	switch {
+	case s.Access == 0:
+		return ""
+	case s.LastAccess == 0:
+		return fmt.Sprintf("(%d)", s.Access)
+	default:
+		return fmt.Sprintf("(%d-%d)", s.Access, s.LastAccess)
+	}
+}
+
+// Aside is what a report adds to the step in smaller print.
+func (s Step) Aside() string {
+	if !s.AfterGap {
+		return s.Note
+	}
+	return strings.TrimSuffix("changed out of view, "+s.Note, ", ")
+}
+
+// Shows reports whether a value stands in the step.
+func (s Step) Shows(value string) bool {
+	return s.Value == value || strings.Contains(s.Note+",", " "+value+",")
+}
+
+// Plural counts things: "1 error", "2 errors".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // Describe names the warning: "warning 3 of Helgrind (Race)".
 func (l *Link) Describe() string {
 	text := fmt.Sprintf("warning %d of %s", l.Number, l.Tool)
