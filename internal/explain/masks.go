@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -113,12 +114,12 @@ func (s *scene) maskEffect(e *interp.Event, deciding []ir.Bits) (op, gate string
 
 // threshold returns the priority that is masked if one byte has a value and the others are as at reset.
 func (s *scene) threshold(address, value uint64) uint64 {
-	return s.program.Controller.Threshold.Evaluate(func(at uint64) uint64 {
+	return machine.Numbers(s.program, func(at uint64) uint64 {
 		if at == address {
 			return value
 		}
 		return uint64(s.program.Controller.Bytes[at].Reset)
-	})
+	}).Evaluate(s.program.Controller.Threshold)
 }
 
 func maskVerb(closes bool) string {

@@ -49,6 +49,14 @@ func (e *Explainer) identify(c *flow.Candidate, f *result.Finding) {
 		spans = append(spans, c.Other)
 	}
 	f.Variables, f.Spelt, f.Accesses = namer(e.name).names(c.Key, spans), namer(e.spelling).names(c.Key, spans), e.staticAccesses(c)
+	e.nameFault(c.Key, f)
+}
+
+// nameFault gives a check that a model makes the variable that it is about.
+func (e *Explainer) nameFault(key race.Key, f *result.Finding) {
+	if site := &e.program.Sites[key.Sites[0]]; key.Kind == race.Assertion && site.Fault != nil {
+		f.Variables, f.Spelt = []string{site.Text}, nil
+	}
 }
 
 // identify says what the finding is about and where.
@@ -61,6 +69,7 @@ func (s *scene) identify(f *result.Finding) {
 		spans = []ir.Span{wholeSpan(s.event(s.first()))}
 	}
 	f.Variables, f.Spelt, f.Accesses = namer(s.name).names(s.candidate.Key, spans), namer(s.spelling).names(s.candidate.Key, spans), s.accesses()
+	s.nameFault(s.candidate.Key, f)
 }
 
 func (e *Explainer) staticVariables(c *flow.Candidate) []string {

@@ -37,6 +37,9 @@ func (s *scene) reason(f *result.Finding) string {
 	case race.Deadlock:
 		return s.deadlockReason()
 	case race.Assertion:
+		if fault := s.site(s.first()).Fault; fault != nil {
+			return fault.Reason + " in " + first.Context
+		}
 		return fmt.Sprintf("%s fails in %s", cmp.Or(s.site(s.first()).Text, "the assertion"), first.Context)
 	case race.InvalidAccess:
 		return fmt.Sprintf("the %s of %s in %s %s", last.Op, s.site(s.last()).Text, last.Context, s.invalidity())
@@ -101,6 +104,8 @@ func (s *scene) advice(f *result.Finding) string {
 		return s.protect(s.last(), s.first(), lines(last, last))
 	case kind == race.DataRace:
 		return s.protect(s.first(), s.last(), lines(first, first))
+	case kind == race.Assertion && s.site(s.first()).Fault != nil:
+		return s.site(s.first()).Fault.Advice
 	case kind == race.LostWakeup:
 		return cmp.Or(s.target.Advice.Sleep, "mask "+f.Accesses[1].Context+" before the test, and unmask it only as part of going to sleep")
 	case kind == race.Order && first.Op == "free":
