@@ -90,7 +90,7 @@ func (s *scene) piece(events []int) (name, value string) {
 	e, site := s.event(i), s.site(i)
 	span, whole := spanOf(e), wholeSpan(e)
 	span.To, name = span.From+int64(d.size), s.nameAt(i)
-	if o := s.program.Objects[span.Object]; !e.Invalid && o.Shape != nil && o.Storage != ir.Heap {
+	if o := s.program.Objects[span.Object]; o.Shape != nil && o.Storage != ir.Heap {
 		name, whole = o.NameOf(span), o.Holder(span)
 	}
 	switch from, to := span.From-whole.From, span.To-whole.From-1; {

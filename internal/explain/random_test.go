@@ -71,9 +71,9 @@ func assertTraceIsCoherent(t *testing.T, f result.Finding) {
 			require.True(t, !known || last == step.Value || step.AfterGap, "%s in %q", step.Describe(), story(f))
 			written[step.Variable] = step.Value
 		case "write":
-			// A write of a whole outdates its parts, and the other way round.
+			// Parts of one object may overlap.
 			maps.DeleteFunc(written, func(name, _ string) bool {
-				return objectOf(name) == objectOf(step.Variable) && strings.Contains(name+step.Variable, " of ")
+				return objectOf(name) == objectOf(step.Variable)
 			})
 			written[step.Variable] = step.Value
 		case "arrive":

@@ -114,6 +114,8 @@ func (t *tracer) access(step *result.Step, events []int) {
 	step.AfterGap = t.learn(events)
 	effect, gate := t.maskEffect(e, t.deciding)
 	switch {
+	case e.Invalid:
+		step.Note = "invalid"
 	case site.Action >= ir.Masks:
 	case t.changesControl(e) && !t.sites()[e.Instr.Site].spells && step.Access == 0:
 		// The program has called something, and has not written the register itself.
@@ -122,11 +124,10 @@ func (t *tracer) access(step *result.Step, events []int) {
 		}
 	default:
 		step.Variable, step.Value = t.piece(events)
-		if effect != "" {
-			step.Note = effect + "s"
-		}
 		if gate != "" {
-			step.Note += " by " + gate
+			step.Note = map[string]string{"mask": "closes ", "unmask": "opens "}[effect] + gate
+		} else if effect != "" {
+			step.Note = effect + "s"
 		}
 	}
 }

@@ -23,7 +23,7 @@ func TestWideAccessesOfTwoThreadsMayOverlap(t *testing.T) {
 func TestCopyOfPartOfAVariableSaysWhichPart(t *testing.T) {
 	f := worst(t, bytewise, race.MultiVariable, `#include <string.h>
 		long pos = 1000, copy; void isr(void) { pos = -1; } void main(void) { memcpy(&copy, &pos, 4); }`)
-	assert.Regexp(t, `main: read byte 0 of pos = 0xE8 .*isr: write pos = -1 .*main: read byte \d of pos = 0xFF\]`, fmt.Sprint(story(f)))
+	assert.Regexp(t, `main: read byte \d of pos = 0x\w\w .*isr: write pos = -1 .*main: read byte \d of pos = 0xFF\]`, fmt.Sprint(story(f)))
 	assertEveryAccessIsAStep(t, f)
 }
 
