@@ -80,6 +80,14 @@ const (
 	// that is invalid.
 	InvalidAccess Kind = "invalid-access"
 
+	// Transient is how a key of kind AccessOrder is reported whose accesses are R-R-W. It is a defect if a1
+	// reads what A has just written (ir.Site.Rereads): b then sees a value that a2 is about to correct.
+	Transient Kind = "transient-value"
+
+	// EndlessWait is a loop or a sleep that waits for what cannot come. It has no key: it follows from the
+	// program's structure, and no engine looks for it.
+	EndlessWait Kind = "endless-wait"
+
 	// Unsupported has the one site of an Unsupported instruction that is reached. It is no
 	// defect: it stands for whatever lies behind that place, and is never confirmed.
 	Unsupported Kind = "unsupported"
@@ -112,4 +120,17 @@ func (k Key) Roles() (first ir.SiteID, between [2]ir.SiteID, last ir.SiteID) {
 	default:
 		return s[0], [2]ir.SiteID{s[1]}, s[2]
 	}
+}
+
+// Splits reports whether accesses at three sites form an AccessOrder, or the Transient that goes by its key.
+func Splits(first, between, second *ir.Site) bool {
+	return Unserialisable(first.Writes(), between.Writes(), second.Writes()) || first.Rereads && second.Writes()
+}
+
+// Reported returns the kind under which a defect is reported.
+func (k Key) Reported(p *ir.Program) Kind {
+	if k.Kind == AccessOrder && !p.Sites[k.Sites[0]].Writes() && !p.Sites[k.Sites[1]].Writes() {
+		return Transient
+	}
+	return k.Kind
 }

@@ -1,0 +1,284 @@
+package harm
+
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// run is one order in which a trial is played.
+type run struct {
+	*trial
+	record
+	m      *interp.Stepper
+	actors []*actor
+	victim *actor
+	// follows is set while the run keeps to the execution.
+	follows bool
+	// deadline is the instruction at which it is cut short.
+	deadline int64
+
+	turns  []witness.Turn
+	chosen []interp.Choice
+}
+
+// actor is an activation that takes part.
+type actor struct {
+	interp.Thread
+	number int
+	// A lap is a new turn of a main loop, or a time-out. The actor rests when it would take more than allowed.
+	laps, allowed int
+	atLoopHead    bool
+	// spin identifies the state at its last jump back, and stuck the state of memory in which it spins.
+	spin, stuck uint64
+	notes
+}
+
+func (t *trial) newRun() *run {
+	r := &run{trial: t, m: t.origin.Fork(), record: newRecord()}
+	r.m.Choose, r.deadline = r.choose, r.m.Instructions()+longestWindow
+	r.victim = r.actor(t.last.Activation)
+	return r
+}
+
+// actor returns nil for an activation that does not exist.
+func (r *run) actor(number int) *actor {
+	if i := slices.IndexFunc(r.actors, func(a *actor) bool { return a.number == number }); i >= 0 {
+		return r.actors[i]
+	}
+	thread, live := r.m.Thread(number)
+	if !live {
+		return nil
+	}
+	r.actors = append(r.actors, &actor{Thread: thread, number: number, notes: newNotes()})
+	return r.actors[len(r.actors)-1]
+}
+
+func (r *run) arrive(h *ir.Handler, number int) *actor {
+	r.m.Arrive(h, number)
+	r.turns = append(r.turns, witness.Turn{Activation: number, Arrives: h, Idle: true})
+	return r.actor(number)
+}
+
+func (r *run) isCut() bool { return r.m.Instructions() >= r.deadline }
+
+// next returns the actor's next instruction, or nil if it rests.
+func (r *run) next(a *actor) *ir.Instr {
+	instr, timesOut := a.Next()
+	if r.isCut() || a.stuck == r.state+1 || (timesOut || a.atLoopHead) && a.laps >= a.allowed && !r.follows {
+		return nil
+	}
+	return instr
+}
+
+// step reports whether the actor has executed an instruction.
+func (r *run) step(a *actor) bool {
+	if r.next(a) == nil {
+		return false
+	}
+	if _, timesOut := a.Next(); timesOut || a.atLoopHead {
+		a.laps++
+	}
+	s := a.Step()
+	r.work++
+	a.atLoopHead = s.Repeats != nil && s.Repeats.Endless
+	if s.Repeats != nil && !a.atLoopHead && !r.follows {
+		spin := mix(uint64(s.Instr.ID), a.Registers(), r.state, uint64(len(r.chosen)+len(a.outputs)))
+		if spin == a.spin {
+			a.stuck = r.state + 1
+		}
+		a.spin = spin
+	}
+	if s.Instr.Op.IsEvent() || s.Invalid || a.Finished() {
+		r.extend(a, s.Instr)
+	}
+	r.note(a, &s)
+	return true
+}
+
+// extend makes the turns go on past an instruction.
+func (r *run) extend(a *actor, instr *ir.Instr) {
+	turn := witness.Turn{Activation: a.number}
+	if !a.Finished() {
+		turn.Until, turn.Count, turn.Inclusive = instr.ID, a.Executions(instr), true
+	}
+	e := witness.Execution{Turns: r.turns}
+	e.Extend(turn)
+	r.turns = e.Turns
+}
+
+// played returns the execution so far.
+func (r *run) played() *witness.Execution {
+	e := *r.execution
+	e.Turns = slices.Clone(r.prefix)
+	for _, turn := range r.turns {
+		if turn.Arrives != nil {
+			e.Turns = append(e.Turns, turn)
+		} else {
+			e.Extend(turn)
+		}
+	}
+	made := map[witness.Input]bool{}
+	for _, c := range r.chosen {
+		made[keyOf(c.Input)] = true
+	}
+	e.Inputs = slices.DeleteFunc(slices.Clone(e.Inputs), func(in witness.Input) bool { return made[keyOf(in)] })
+	for _, c := range r.chosen {
+		if c.Bits != c.Usual {
+			e.Inputs = append(e.Inputs, c.Input)
+		}
+	}
+	return &e
+}
+
+// hasPassedLast reports whether the victim has executed the piece at which the race shows.
+func (r *run) hasPassedLast() bool { return r.victim.Executions(r.last.Instr) >= r.last.Count }
+
+// finishLast completes the last access, and the update that it begins.
+func (r *run) finishLast() {
+	site := &r.program.Sites[r.last.Instr.Site]
+	isUnfinished := func() bool {
+		instr := r.victim.access.Instr
+		return instr != nil && (instr.After > 0 || site.Updates && instr.Site == r.last.Instr.Site)
+	}
+	for isUnfinished() && r.step(r.victim) {
+	}
+}
+
+// interleave plays the window as the execution does, and reports whether that got to the last access.
+func (r *run) interleave() bool {
+	r.follows = true
+	for _, turn := range r.window {
+		if turn.Arrives != nil {
+			r.arrive(turn.Arrives, turn.Activation)
+		}
+		a := r.actor(turn.Activation)
+		if r.victim = r.actor(r.last.Activation); a == nil {
+			return false
+		}
+		for !turn.Idle && !r.hasStopped(a, turn) && (a != r.victim || !r.hasPassedLast()) && r.step(a) {
+		}
+		for r.isInSection(a) && r.step(a) {
+		}
+	}
+	if r.victim == nil || !r.hasPassedLast() {
+		return false
+	}
+	r.finishLast()
+	r.follows = false
+	for _, a := range r.actors {
+		a.allowed = a.laps
+	}
+	return true
+}
+
+// isInSection reports whether an actor is about to close an atomic section, which has to come before any other turn.
+func (r *run) isInSection(a *actor) bool {
+	instr := r.next(a)
+	if instr == nil {
+		return false
+	}
+	rest := instr.Block.Instrs[instr.Index():]
+	i := slices.IndexFunc(rest, func(instr *ir.Instr) bool { return instr.Op.IsEvent() || instr.Op == ir.AtomicEnd })
+	return i >= 0 && rest[i].Op == ir.AtomicEnd
+}
+
+func (r *run) hasStopped(a *actor, turn witness.Turn) bool {
+	until := r.program.Instrs[turn.Until]
+	if until == nil {
+		return false
+	}
+	next, _ := a.Next()
+	return a.Executions(until) >= turn.Count || !turn.Inclusive && next == until && a.Executions(until) == turn.Count-1
+}
+
+// serialise plays the first so many of the other activations ahead of the victim, and the rest after its
+// last access. One that is masked or blocked goes on as soon as it can. Each takes the laps that it does in like.
+func (r *run) serialise(ahead int, like *run) {
+	pending := r.others()
+	// A window that begins in a critical section has no earlier point for the intruder.
+	forced := r.intruder() != nil && !r.m.Admits(r.intruder())
+	serve := func(left int) {
+		for ; len(pending) > left; pending = pending[1:] {
+			if turn := pending[0]; turn.Arrives != nil && !forced && !r.m.Admits(turn.Arrives) {
+				return
+			} else if turn.Arrives != nil {
+				r.arrive(turn.Arrives, turn.Activation)
+			}
+			if a := r.actor(pending[0].Activation); a != nil {
+				a.allowed = like.actor(a.number).allowed
+				r.rest(a)
+			}
+		}
+	}
+	behind := len(pending) - ahead
+	r.victim.allowed = like.victim.allowed
+	serve(behind)
+	for forced = false; !r.hasPassedLast() && (r.step(r.victim) || r.restOthers() && r.step(r.victim)); {
+		if next := r.next(r.victim); len(pending) > behind && next != nil && next.Op.IsEvent() {
+			serve(behind)
+		}
+	}
+	if r.hasPassedLast() {
+		r.finishLast()
+	}
+	r.closeWindow(func() bool {
+		serve(0)
+		return len(pending) == 0
+	})
+}
+
+// closeWindow lets the other activations finish what they are doing. The victim goes on only as far as it must
+// for those to arrive that served is waiting for.
+func (r *run) closeWindow(served func() bool) {
+	r.deadline = r.m.Instructions() + longestWindow
+	for !served() && r.step(r.victim) {
+	}
+	r.restOthers()
+	r.closed()
+}
+
+// rest runs an actor until it rests, and reports whether it has moved.
+func (r *run) rest(a *actor) (moved bool) {
+	for start := r.m.Instructions(); (a == r.victim || a.Handler() != nil || r.m.Instructions() < start+longestStretch) && r.step(a); {
+		moved = true
+	}
+	return moved
+}
+
+func (r *run) restOthers() (moved bool) {
+	for _, a := range slices.Backward(r.actors) {
+		moved = a != r.victim && r.rest(a) || moved
+	}
+	return moved
+}
+
+// goOn plays the stretch past the window: to the end of the turn, and two more turns, each after another
+// arrival of the intruder. Those show whether a difference lasts. They are numbered from next on.
+func (r *run) goOn(next int) {
+	const laps = 2
+	r.deadline = r.m.Instructions() + longestStretch
+	for lap := 0; ; lap++ {
+		for r.rest(r.victim); r.restOthers() && r.rest(r.victim); {
+		}
+		if r.isCut() {
+			return
+		}
+		if v := r.victim; lap == 0 {
+			r.awaits = v.stuck == r.state+1 && v.quiet && v.access.Instr.Op == ir.Load && r.isRaced(v.access.Location)
+		}
+		if r.snapshot(true); lap == laps {
+			return
+		}
+		if h := r.intruder(); h != nil && r.m.Admits(h) {
+			again := r.arrive(h, next)
+			r.rest(again)
+			next, r.revived = next+1, r.revived || again.acts
+		}
+		for _, a := range r.actors {
+			a.allowed++
+		}
+	}
+}
