@@ -9,16 +9,21 @@ import (
 
 // Config describes a program and the search. Every zero field takes its default.
 type Config struct {
-	Files           []string `toml:"files" arg:"" optional:"" help:"C source files."`
+	Files           []string `toml:"files" arg:"" optional:"" help:"C files, directories, or a build description: compile_commands.json, .uvprojx, .ewp, .cproject or Makefile."`
 	CompileCommands string   `toml:"compile-commands" group:"Sources" placeholder:"FILE" help:"Take files and flags from a compile_commands.json."`
-	Include         []string `toml:"include" group:"Sources" short:"I" sep:"none" placeholder:"DIR" help:"Search DIR for headers."`
-	Define          []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`
-	Undefine        []string `toml:"undefine" group:"Sources" short:"U" sep:"none" placeholder:"NAME" help:"Undefine a macro."`
-	Encoding        string   `toml:"encoding" group:"Sources" placeholder:"NAME" help:"Encoding of the sources, such as gbk or latin1 (default utf-8)."`
-	Vendor          []string `toml:"vendor" group:"Sources" sep:"none" placeholder:"PATTERN" help:"Files that are not your own, such as lib/**; !PATTERN says that they are."`
-	Layout          []string `toml:"layout" group:"Machine" sep:"none" placeholder:"FLAG" help:"A compiler flag that changes types, as in --layout=-fshort-enums."`
+	Build           string   `toml:"build" group:"Sources" placeholder:"NAME" help:"The target, configuration or executable, if the build description has several."`
+	Make            []string `toml:"make" group:"Sources" sep:"none" placeholder:"ARG" help:"A goal or a NAME=VALUE for the dry run of a Makefile."`
+	// DryRun is what make -nBw prints for the Makefile in Files. The command fills it in, so nothing else runs make.
+	DryRun   string   `toml:"dry-run" kong:"-"`
+	Force    []string `toml:"force-include" group:"Sources" name:"force-include" sep:"none" placeholder:"FILE" help:"Read FILE before each source file; also written -include FILE."`
+	Include  []string `toml:"include" group:"Sources" short:"I" sep:"none" placeholder:"DIR" help:"Search DIR for headers."`
+	Define   []string `toml:"define" group:"Sources" short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro."`
+	Undefine []string `toml:"undefine" group:"Sources" short:"U" sep:"none" placeholder:"NAME" help:"Undefine a macro."`
+	Encoding string   `toml:"encoding" group:"Sources" placeholder:"NAME" help:"Encoding of the sources, such as gbk or latin1 (default utf-8)."`
+	Vendor   []string `toml:"vendor" group:"Sources" sep:"none" placeholder:"PATTERN" help:"Files that are not your own, such as lib/**; !PATTERN says that they are."`
+	Layout   []string `toml:"layout" group:"Machine" sep:"none" placeholder:"FLAG" help:"A compiler flag that changes types, as in --layout=-fshort-enums."`
 
-	Target      string   `toml:"target" group:"Machine" placeholder:"NAME" help:"generic (default), avr, cortex-m0, cortex-m3, mcs51, msp430, sparc, x86 or c6000."`
+	Target      string   `toml:"target" group:"Machine" placeholder:"NAME" help:"generic (default), avr, cortex-m0 and the other Cortex-M cores, riscv32, mcs51, stm8, msp430, sparc, x86 or c6000."`
 	MCU         string   `toml:"mcu" group:"Machine" placeholder:"PART" help:"The chip, such as atmega328p."`
 	SVD         string   `toml:"svd" group:"Machine" name:"svd" placeholder:"FILE" help:"The chip's CMSIS-SVD description."`
 	Optimize    string   `toml:"optimize" group:"Machine" short:"O" placeholder:"LEVEL" help:"The compiler's optimisation level: 0, 1, 2, 3, s, z, g or fast."`
@@ -38,6 +43,7 @@ type Config struct {
 	DelayFn   []string   `toml:"delay-fn" group:"Other kernels" placeholder:"NAME" help:"A function that blocks the task for a while."`
 	Model     []string   `toml:"model" group:"Other kernels" sep:"none" placeholder:"FILE" help:"A C file whose functions replace the program's."`
 	Related   [][]string `toml:"related" kong:"-"` // groups of variables whose values belong together
+	Functions []Function `toml:"function" kong:"-"`
 	Registers []Register `toml:"register" kong:"-"`
 
 	Arrivals int           `toml:"arrivals" group:"Search" placeholder:"N" help:"Handler activations in one execution (default ${arrivals})."`

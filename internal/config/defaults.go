@@ -78,6 +78,11 @@ func (c Config) Validate() error {
 	case !slices.Contains([]string{"", "on", "off"}, c.IRQsAtStart):
 		return fmt.Errorf("irqs-at-start is %q, but must be on or off", c.IRQsAtStart)
 	}
+	for _, f := range c.Functions {
+		if err := f.Validate(); err != nil {
+			return err
+		}
+	}
 	for _, stage := range c.Dump {
 		if err := oneOf("dump", stage, []string{"ir", "facts"}); err != nil {
 			return err

@@ -74,7 +74,7 @@ func (d *document) finish(text, dir string) (err error) {
 
 func (s *Settings) paths() []*string {
 	paths := []*string{&s.CompileCommands, &s.SVD, &s.Path, &s.Baseline, &s.WriteBaseline, &s.SaveWitnesses, &s.Warnings}
-	for _, list := range [][]string{s.Files, s.Include, s.Model} {
+	for _, list := range [][]string{s.Files, s.Include, s.Force, s.Model} {
 		for i := range list {
 			paths = append(paths, &list[i])
 		}
@@ -109,20 +109,20 @@ func locate(path string, err error) error {
 	line, _ := malformed.Position()
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if key := malformed.Key(); len(key) == 1 && strings.HasPrefix(cause, "cannot ") {
-		if field, ok := keysOf[document]()[key[0]]; ok {
-			cause = key[0] + " must be " + describe(field)
+		if field, ok := keysOf(reflect.TypeFor[document]())[key[0]]; ok {
+			cause = key[0] + " must be " + describe(key[0], field)
 		}
 	}
 	return fmt.Errorf("%s:%d: %s", path, line, cause)
 }
 
 func unknownKey(key toml.Key) string {
-	word, known := key[0], keysOf[document]()
-	if len(key) > 1 && word == "register" {
+	word, known := key[0], keysOf(reflect.TypeFor[document]())
+	if table := known[word]; len(key) > 1 && isTables(table) {
 		if word = key[1]; known[word] != nil {
-			return fmt.Sprintf("%s must stand above the first [[register]]", word)
+			return fmt.Sprintf("%s must stand above the first [[%s]]", word, key[0])
 		}
-		known = keysOf[Register]()
+		known = keysOf(table.Elem())
 	}
 	var names []string
 	for name := range known {
@@ -131,9 +131,9 @@ func unknownKey(key toml.Key) string {
 	return fmt.Sprintf("unknown key %q%s", word, suggest.Hint(word, names))
 }
 
-func keysOf[T any]() map[string]reflect.Type {
+func keysOf(t reflect.Type) map[string]reflect.Type {
 	keys := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
+	for _, field := range reflect.VisibleFields(t) {
 		if name := field.Tag.Get("toml"); name != "" && name != "-" {
 			keys[name] = field.Type
 		}
@@ -141,7 +141,14 @@ func keysOf[T any]() map[string]reflect.Type {
 	return keys
 }
 
-func describe(t reflect.Type) string {
+func isTables(t reflect.Type) bool {
+	return t != nil && t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Struct
+}
+
+func describe(key string, t reflect.Type) string {
+	if isTables(t) {
+		return "a list of tables, each headed [[" + key + "]]"
+	}
 	switch t {
 	case reflect.TypeFor[string]():
 		return "a string in quotes"
@@ -151,8 +158,6 @@ func describe(t reflect.Type) string {
 		return `a list of strings, such as ["a", "b"]`
 	case reflect.TypeFor[[][]string]():
 		return `a list of lists, such as [["a", "b"]]`
-	case reflect.TypeFor[[]Register]():
-		return "a list of tables, each headed [[register]]"
 	default:
 		return "a whole number"
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Formats are the forms that a report can take, the default first.
-var Formats = []string{"text", "json", "sarif", "html"}
+var Formats = []string{"text", "json", "sarif", "html", "diff"}
 
 // Thresholds are the values of fail-on, the default first.
 var Thresholds = []string{"warning", "error", "note", "never"}
@@ -27,7 +27,7 @@ type Settings struct {
 
 // Output says what to do with the findings.
 type Output struct {
-	Format        string `toml:"format" placeholder:"NAME" help:"text, json, sarif or html (default: the extension of --output, or text)."`
+	Format        string `toml:"format" placeholder:"NAME" help:"text, json, sarif, html or diff (default: the extension of --output, or text)."`
 	Path          string `toml:"output" name:"output" short:"o" placeholder:"FILE" help:"Write the report to FILE, whole or not at all."`
 	All           bool   `toml:"all" help:"Add notes and the refuted, bounded and suppressed findings."`
 	FailOn        string `toml:"fail-on" placeholder:"LEVEL" help:"Least severity that gives exit status 1: error, warning (default), note or never."`
@@ -51,6 +51,8 @@ type Triage struct {
 func (o Output) WithDefaults() Output {
 	if extension := strings.TrimPrefix(filepath.Ext(o.Path), "."); slices.Contains(Formats, extension) {
 		o.Format = cmp.Or(o.Format, extension)
+	} else if extension == "patch" {
+		o.Format = cmp.Or(o.Format, "diff")
 	}
 	o.Format, o.FailOn = cmp.Or(o.Format, Formats[0]), cmp.Or(o.FailOn, Thresholds[0])
 	return o
