@@ -1,23 +1,18 @@
 package irqcheck
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/platform"
-	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/result"
-	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -25,7 +20,7 @@ import (
 // analysis is a program that has been loaded and analysed once, for any number of questions.
 type analysis struct {
 	config Config
-	// anyArrivals is set if the user has not limited them, and brisk if a quick answer counts for more than a full one.
+	// anyArrivals is set if the user has not limited them.
 	anyArrivals, brisk bool
 	loaded             *platform.Loaded
 	facts              *flow.Facts
@@ -39,6 +34,11 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
+	params, err := c.Params()
+	if err != nil {
+		return nil, err
+	}
+	options.Params = &params
 	a := &analysis{config: c.WithDefaults(), anyArrivals: c.Arrivals == 0}
 	a.recorder = sync.OnceValues(func() (*witness.Recorder, error) {
 		return witness.NewRecorder(a.loaded.Program, a.config, a.loaded.Sources)
@@ -102,48 +102,6 @@ func (a *analysis) bundled(candidates []*flow.Candidate) []*flow.Candidate {
 
 func (a *analysis) isIdiom(c *flow.Candidate) bool { return a.explainer.Idiom(c) != "" }
 
-// decide returns a finding for each candidate, in their order. They are one shard, or all, of job.
-func (a *analysis) decide(ctx context.Context, candidates, job []*flow.Candidate) ([]Finding, error) {
-	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, search.Options{
-		Bounds: a.bounds(), Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		AnyArrivals: a.anyArrivals, Brisk: a.brisk,
-		Time: a.config.Timeout, Load: slices.DeleteFunc(slices.Clone(job), func(c *flow.Candidate) bool { return c.Refuted != "" }),
-		Replayer: a.explainer.Replayer(), Idiom: a.isIdiom, Prover: prove.New(a.facts),
-	})
-	if err != nil {
-		return nil, err
-	}
-	a.stats = append(a.stats, stats...)
-
-	// What has been found is worth reporting in full, even when the time is up.
-	ctx = context.WithoutCancel(ctx)
-	defer a.timed("explanation")()
-	findings := make([]Finding, len(candidates))
-	var workers errgroup.Group
-	workers.SetLimit(a.config.Jobs)
-	for i, outcome := range outcomes {
-		workers.Go(func() error {
-			shown := cmp.Or(outcome.Shown, candidates[i])
-			findings[i] = explained(ctx, a.explainer, shown, outcome)
-			a.addWitness(&findings[i], shown.Key)
-			return nil
-		})
-	}
-	return findings, workers.Wait()
-}
-
-// explained describes an outcome, with the harm that the same race does from an assumed state if that is worse.
-func explained(ctx context.Context, e *explain.Explainer, c *flow.Candidate, outcome search.Outcome) Finding {
-	finding := e.Finding(ctx, c, outcome.Verdict, outcome.Reason, outcome.Execution)
-	if outcome.Harmful == nil || finding.Severity == Error {
-		return finding
-	}
-	if worse := e.Finding(ctx, c, Possible, "", outcome.Harmful); worse.Severity == Error {
-		finding.Severity, finding.Harm, finding.Assumptions = worse.Severity, worse.Harm, worse.Assumptions
-	}
-	return finding
-}
-
 // withdrawProofs is for an analysis that left executions out: what it shows holds only for the others.
 func withdrawProofs(findings []Finding) {
 	for i := range findings {
@@ -159,6 +117,12 @@ func (a *analysis) report(findings []Finding) (*Report, error) {
 		withdrawProofs(findings)
 	}
 	r := &Report{Version: result.Version, Model: a.loaded.Model, Shard: a.config.Shard, Findings: findings}
+	for i := range findings {
+		f := &findings[i]
+		f.Vendor = len(f.Accesses) > 0 && !slices.ContainsFunc(f.Accesses, func(x Access) bool { return !a.config.IsVendor(x.File) }) &&
+			!slices.ContainsFunc(f.Also, func(p Place) bool { return !a.config.IsVendor(p.File) })
+	}
+	r.Sources = a.loaded.Sources
 	r.Model.Bounds, r.Sharing = a.bounds(), question.Sharing(a.facts)
 	if a.config.Stats {
 		r.Stats = a.stats

@@ -9,7 +9,8 @@ import (
 	"github.com/irqcheck/irqcheck/internal/search"
 )
 
-// Check looks for every defect of a program. The report holds all candidates, the refuted and the harmless too.
+// Check looks for every defect of a program. The report holds all candidates, the refuted and the harmless
+// too, or with Config.Causes a finding for each cause.
 func Check(ctx context.Context, c Config) (*Report, error) {
 	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
@@ -21,8 +22,7 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := a.bundled(a.facts.Candidates)
-	findings, err := a.decide(ctx, search.Shard(job, index-1, count), job)
+	findings, err := a.findings(ctx, search.Shard(a.facts, a.bundled(a.facts.Candidates), index-1, count), c.Causes)
 	if err != nil {
 		return nil, err
 	}
@@ -38,5 +38,5 @@ func Sequentialize(ctx context.Context, c Config, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return search.WriteC(ctx, w, a.facts, search.Options{Bounds: a.bounds()})
+	return search.WriteC(ctx, w, a.facts, a.bounds())
 }

@@ -51,7 +51,7 @@ const plenty = 1 << 24
 
 // formulaOf encodes all rounds, with every handler.
 func formulaOf(t testing.TB, facts *flow.Facts, options seqz.Options) *encode.Formula {
-	limits := unroll.Options{Unwind: 3, Instructions: plenty, Forks: plenty, Terms: plenty}
+	limits := unroll.Options{Unwind: 3, Forks: plenty, InstructionsPerFork: 100, TermsPerFork: 100}
 	program := seqz.Sequentialize(seqz.NewLibrary(t.Context(), facts, unroll.New(facts), limits), options)
 	require.GreaterOrEqual(t, len(program.Handlers), len(facts.Program.Controller.Handlers))
 	formula := encode.New(program, encode.Options{MaxTerms: plenty})

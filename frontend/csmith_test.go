@@ -25,6 +25,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/internal/testenv"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -106,16 +107,22 @@ func requireSolverGetsTo(t *testing.T, checksum string) {
 	}
 	loaded, err := platform.Load(t.Context(), c)
 	require.NoError(t, err)
-	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
-	require.NoError(t, err)
-	asserted := slices.DeleteFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Key.Kind != race.Assertion })
-	require.Len(t, asserted, 1)
 	for _, unfolded := range []bool{false, true} {
+		off := []string{"provers", "fuzzer", "concolic", "formula-wide"}
+		if unfolded {
+			off = append(off, "folded-reads")
+		}
+		params, err := tuning.Default().Without(off...)
+		require.NoError(t, err)
+		facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{Params: &params})
+		require.NoError(t, err)
+		asserted := slices.DeleteFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Key.Kind != race.Assertion })
+		require.Len(t, asserted, 1)
 		bounds := result.Bounds{Arrivals: 1, Nesting: 1, Unwind: 64}
 		if unfolded {
 			bounds.Unwind = 3
 		}
-		outcomes, _, err := search.Decide(t.Context(), facts, asserted, search.Options{Bounds: bounds, NoFolding: unfolded, NoWindows: true})
+		outcomes, _, err := search.Decide(t.Context(), facts, asserted, search.Options{Bounds: bounds})
 		require.NoError(t, err)
 		require.NotContains(t, outcomes[0].Reason, "internal error")
 		// Unfolded, a loop over a global counter is beyond the bounds, which must not pass for an answer.

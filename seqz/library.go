@@ -16,7 +16,7 @@ import (
 type Library struct {
 	facts *flow.Facts
 	codes []func() *Code
-	// aliases lists, for a device byte, the others whose writes change it.
+	// aliases lists, for a device byte, the bytes whose writes change it.
 	aliases map[uint64][]uint64
 	// described holds the addresses of the known device bytes, in order.
 	described []uint64
@@ -28,15 +28,10 @@ type Library struct {
 
 // NewLibrary returns the library of traces made with options.
 func NewLibrary(ctx context.Context, facts *flow.Facts, unroller *unroll.Unroller, options unroll.Options) *Library {
-	l := &Library{facts: facts, aliases: map[uint64][]uint64{}, described: facts.Program.Controller.Addresses()}
+	l := &Library{facts: facts, aliases: facts.Program.Controller.Ports(), described: facts.Program.Controller.Addresses()}
 	l.opening = openingOf(&facts.Program.Controller)
 	for _, c := range facts.Contexts {
 		l.codes = append(l.codes, sync.OnceValue(func() *Code { return Index(unroller.Activation(ctx, c, options)) }))
-	}
-	for _, address := range l.described {
-		if known := facts.Program.Controller.Bytes[address]; known.Effect != ir.Plain {
-			l.aliases[known.Target] = append(l.aliases[known.Target], address)
-		}
 	}
 	for _, instr := range facts.Program.Instrs[1:] {
 		l.widest = max(l.widest, int64(instr.Before), int64(instr.After))

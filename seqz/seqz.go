@@ -41,6 +41,7 @@ type Program struct {
 	Described []uint64
 
 	needed map[need]bool
+	size   int
 	// impatient is set if some Lock may give up.
 	impatient bool
 }
@@ -53,6 +54,9 @@ func (p *Program) Shows(object ir.ObjectID) bool {
 		})
 	})
 }
+
+// Size returns the number of steps that the slice has kept.
+func (p *Program) Size() int { return p.size }
 
 // Needs reports whether the program depends on the device byte at an address.
 func (p *Program) Needs(address uint64) bool { return p.needed[need{deviceByte(address), allBits}] }
@@ -109,7 +113,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	if s.tooLong() {
 		return nil
 	}
-	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed}
+	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed, size: s.size}
 	for _, part := range s.order {
 		p.Codes = append(p.Codes, part.Code)
 	}

@@ -160,6 +160,7 @@ func (s *slicer) include(code *Code) *part {
 	if handler := code.Context.Handler; handler != nil {
 		s.keepKinds(code, Step{}, unroll.Finish)
 		s.needGates(handler.Gates)
+		s.needFormula(handler.Request)
 		s.needFormula(handler.Priority)
 		s.needFormula(s.program.Controller.Threshold)
 	} else if scheduler := &s.program.Scheduler; scheduler.Policy != ir.NoTasks {

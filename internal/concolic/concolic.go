@@ -2,6 +2,8 @@ package concolic
 
 import (
 	"math/rand/v2"
+
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 // walk is the state of one attempt.
@@ -87,6 +89,7 @@ func goingIf(ok bool) outcome {
 }
 
 func (w *walk) run() bool {
+	defer func(before int) { w.planner.Meter.Add(tuning.Traced, before-w.Fuel) }(w.Fuel)
 	for farthest := len(w.steps); w.Fuel > 0; {
 		result := w.step()
 		if len(w.steps) <= farthest || len(w.steps)%newGround == 0 {

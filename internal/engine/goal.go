@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/tuning"
@@ -109,6 +111,20 @@ func (g *Goal) Windowed() bool {
 	default:
 		return false
 	}
+}
+
+// Interrupted reports whether a handler can be the intruder.
+func (g *Goal) Interrupted() bool {
+	return slices.ContainsFunc(g.Pairs, func(p flow.Pair) bool { return p.Intruder != nil && p.Intruder.Handler != nil })
+}
+
+// BeyondWindows reports whether a race between tasks has been searched for in full from reset. An assumed
+// state takes too much for granted about tasks, such as the state of every semaphore, to overrule that.
+func (g *Goal) BeyondWindows() bool { return g.FromReset == Covered && !g.Interrupted() }
+
+// NeedsWindow reports whether an execution from an assumed state, or the lack of one, would be news.
+func (g *Goal) NeedsWindow() bool {
+	return g.Windowed() && !g.Final() && g.InWindows != Covered && !g.BeyondWindows()
 }
 
 // Refute keeps a proof. It overrules a witness from an assumed state, which the program then never gets into.

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"math"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -32,4 +33,18 @@ func (s *Fuzzer) Execution(find *Find) (execution *witness.Execution) {
 		t.rig.Play(e.script, longestScript)
 	}
 	return execution
+}
+
+// hasNews reports whether exploring has an execution of a candidate that has not been taken.
+func (s *Fuzzer) hasNews(c *flow.Candidate) bool {
+	g := s.wanted.byCandidate[c]
+	return s.corpus[g.shown].best != nil && !g.taken[s.corpus[g.shown].best]
+}
+
+// take reports whether a find for a candidate is new. Only one goroutine at a time may ask about a candidate.
+func (s *Fuzzer) take(c *flow.Candidate, find *Find) bool {
+	g := s.wanted.byCandidate[c]
+	isNew := !g.taken[find.entry]
+	g.taken[find.entry] = true
+	return isNew
 }

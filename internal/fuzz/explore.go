@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 // task is the work on an entry, perhaps for the sake of a frontier, and what has come of it.
@@ -23,21 +24,18 @@ type task struct {
 	spent int
 }
 
-const (
-	// So many tasks run between two changes of the corpus, each with about so much work.
-	tasksAtOnce = 24
-	taskFuel    = 150_000
-)
+// tasksAtOnce run between two changes of the corpus.
+const tasksAtOnce = 24
 
-// Explore goes on with so many workers until it gets nowhere, or the soak has done so much work in all, which is about as many instructions.
-// It must not run together with Pursue. The error is a fault of its own, after which the soak is of no use.
+// Explore goes on with so many workers until it gets nowhere, or has done so much more work, which is about as many instructions.
+// It must not run together with Pursue. The error is a fault of its own, after which the fuzzer is of no use.
 func (s *Fuzzer) Explore(ctx context.Context, work, jobs int) error {
 	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
 	for i := range testers {
 		testers[i] = s.testers.Get().(*tester)
 		defer s.testers.Put(testers[i])
 	}
-	for s.spent < work && !s.isStale(work) && ctx.Err() == nil {
+	for until := s.spent + work; s.spent < until && !s.stale && ctx.Err() == nil; s.stale = s.isStale() {
 		tasks := s.plan()
 		var next atomic.Int32
 		var workers errgroup.Group
@@ -65,9 +63,9 @@ func (s *Fuzzer) Explore(ctx context.Context, work, jobs int) error {
 	return nil
 }
 
-// isStale reports whether a quarter of some work is done, and the latter half of it has added next to nothing.
-func (s *Fuzzer) isStale(work int) bool {
-	const growth, leastWork = 100, 100_000_000 // one part in so many
+// isStale reports whether the latter half of the work has added next to nothing.
+func (s *Fuzzer) isStale() bool {
+	const growth = 100 // one part in so many
 	shown := 0
 	for _, r := range s.corpus {
 		if r.best != nil {
@@ -77,7 +75,7 @@ func (s *Fuzzer) isStale(work int) bool {
 	if shown > s.milestone.shown+s.milestone.shown/growth {
 		s.milestone = milestone{s.spent, shown}
 	}
-	return s.spent > max(work/4, leastWork) && s.spent > 2*s.milestone.spent
+	return s.spent > s.patience && s.spent > 2*s.milestone.spent
 }
 
 // milestone is how many features were shown after how much work.
@@ -96,7 +94,7 @@ func (s *Fuzzer) plan() (tasks []task) {
 		s.survey()
 		s.prune()
 	}
-	for _, f := range least(s.openFrontiers(), tasksAtOnce/2, func(f *frontier) float64 { return float64(f.spent+taskFuel) / f.promise }) {
+	for _, f := range least(s.openFrontiers(), tasksAtOnce/2, func(f *frontier) float64 { return float64(f.spent+s.taskFuel) / f.promise }) {
 		tasks = append(tasks, task{entry: s.approach(f), frontier: f})
 	}
 	for _, e := range least(slices.Clone(s.entries), tasksAtOnce-len(tasks), func(e *entry) float64 { return float64(e.spent) }) {
@@ -130,7 +128,7 @@ func (s *Fuzzer) prune() {
 }
 
 func (t *tester) do(job *task) {
-	t.begin(t.corpus, taskFuel, job.seed)
+	t.begin(t.corpus, t.taskFuel, job.seed)
 	e, f := job.entry, cmp.Or(job.frontier, &frontier{})
 	if !e.studied {
 		job.flips = t.study(e)
@@ -143,7 +141,7 @@ func (t *tester) do(job *task) {
 			tactic{3, len(f.inputs) > 0, func() { t.try(e.parent, t.guessed(e.script, oneOf(f.inputs, t.dice)), limitFor(e)) }},
 		)
 	}
-	job.found, job.spent = t.found, taskFuel-t.fuel
+	job.found, job.spent = t.found, t.taskFuel-t.fuel
 }
 
 func (s *Fuzzer) remember(script *vm.Script) {
@@ -156,6 +154,7 @@ func (s *Fuzzer) remember(script *vm.Script) {
 
 func (s *Fuzzer) merge(job *task) {
 	s.spent += job.spent
+	s.meter.Add(tuning.Fuzzed, job.spent)
 	if job.entry.spent += job.spent; !job.entry.studied {
 		job.entry.studied, job.entry.flips = true, job.flips
 	}

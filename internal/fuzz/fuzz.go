@@ -16,6 +16,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -38,10 +39,14 @@ type Fuzzer struct {
 	// epochs counts the plans so far, and spent their work.
 	epochs, spent int
 	milestone     milestone
+	// taskFuel is the work on one entry at a time. Once patience is spent, exploring ends when it goes stale.
+	taskFuel, patience int
+	stale              bool
+	meter              *tuning.Meter
 }
 
-// New returns a soak for some candidates, or nil if the program has too much memory.
-func New(facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds) *Fuzzer {
+// New returns a fuzzer for some candidates, or nil if the program has too much memory.
+func New(facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds, meter *tuning.Meter) *Fuzzer {
 	code := vm.Compile(facts.Program)
 	if code == nil {
 		return nil
@@ -51,6 +56,8 @@ func New(facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds) *Fuz
 		facts: facts, graph: depend.New(facts.Program), writes: writesOf(facts), code: code, levels: map[ir.InstrID][]vm.Level{}, wanted: wanted,
 		corpus: newCorpus(wanted.features), frontiers: make([]frontier, code.Edges()), dice: rand.New(rand.NewPCG(0, 0)),
 	}
+	params, size := &facts.Params.Search, len(facts.Program.Instrs)
+	s.taskFuel, s.patience, s.meter = min(params.FuzzTask, size*params.FuzzTaskPerInstr), size*params.FuzzPatience, meter
 	s.testers.New = func() any {
 		t := &tester{Fuzzer: s, watcher: watcher{targets: wanted, has: make([]bool, wanted.features)}, bars: map[feature]float32{}, distances: map[int32]uint64{}}
 		t.rig = code.New(bounds, &t.watcher, s.isWatched)

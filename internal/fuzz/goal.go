@@ -20,6 +20,8 @@ type goal struct {
 	between     []*site
 	// shown is the whole defect, met the victim's part, and armed the first access with the intruder's after it.
 	shown, met, armed feature
+	// taken has the entries that have been offered as its witness.
+	taken map[*entry]bool
 }
 
 // site is what one access means for the goals.
@@ -110,7 +112,7 @@ func (t *targets) site(id ir.SiteID) *site {
 }
 
 func (t *targets) add(c *flow.Candidate) {
-	g := &goal{Candidate: c, shown: t.newFeature()}
+	g := &goal{Candidate: c, shown: t.newFeature(), taken: map[*entry]bool{}}
 	t.goals, t.objects[c.Key.Object], t.objects[c.Key.Other] = append(t.goals, g), true, true
 	first, _, last := c.Key.Roles()
 	if g.last = t.site(cmp.Or(last, first)); first != 0 {

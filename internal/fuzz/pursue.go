@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 // mostFunded is how many goals of a pursuit get work before one has been shown.
@@ -23,8 +24,11 @@ func (s *Fuzzer) Pursue(ctx context.Context, candidates, pursued []*flow.Candida
 		known = slices.Clone(known)
 		t := s.testers.Get().(*tester)
 		defer s.testers.Put(t)
+		s.meter.Add(tuning.Fuzzed, len(known)+len(s.entries)*t.rig.Pages())
 		t.begin(known, work*min(len(open), mostFunded), uint64(open[0].shown))
-		t.newPursuit(open).run(ctx, work)
+		funded := t.fuel
+		funded += t.newPursuit(open).run(ctx, work)
+		s.meter.Add(tuning.Fuzzed, funded-t.fuel)
 	}
 	finds := make([]*Find, len(candidates))
 	for i, c := range candidates {
@@ -127,7 +131,7 @@ func (p *pursuit) station(e *entry, isIn func(feature) bool) {
 }
 
 // run goes on until the fuel is gone. Each success earns some more.
-func (p *pursuit) run(ctx context.Context, reward int) {
+func (p *pursuit) run(ctx context.Context, reward int) (earned int) {
 	for ; p.fuel > 0 && len(p.open) > 0 && ctx.Err() == nil; p.fuel -= overhead {
 		if p.pursue(oneOf(p.open, p.dice)); len(p.found) == 0 {
 			continue
@@ -137,11 +141,12 @@ func (p *pursuit) run(ctx context.Context, reward int) {
 		}
 		open := ripe(p.open, p.known)
 		if len(open) < len(p.open) {
-			p.fuel += reward
+			p.fuel, earned = p.fuel+reward, earned+reward
 		}
 		p.fresh, p.found, p.open = append(p.fresh, p.found...), nil, open
 		clear(p.doers)
 	}
+	return earned
 }
 
 // doer returns an entry whose script shows a feature, or nil.

@@ -1,9 +1,9 @@
-// Package search decides candidates: it takes each through a list of stages, cheap ones first,
-// until one finds an execution, proves that there is none, or has covered the bounds.
+// Package search is the scheduler. Candidates go in; it sorts them into causes (cause.go), shares work out
+// among the engines (schedule.go), and makes verdicts of the evidence that they bring (conclude.go).
 //
-// Candidates on the same memory form a group, which shares a slice, a formula and a solver. Groups
-// are independent, so the outcomes do not depend on how many run at once. No execution counts until
-// the interpreter has replayed it and seen the defect for itself.
+// It counts work and never time, and treats programs of every size alike. So the outcomes depend neither
+// on the machine nor on the number of workers. No execution counts until the interpreter has replayed it
+// and seen the defect for itself (show.go).
 package search
 
 import (
@@ -11,22 +11,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
+	"io"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/irqcheck/irqcheck/internal/bmc"
 	"github.com/irqcheck/irqcheck/internal/concolic"
+	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/fuzz"
 	"github.com/irqcheck/irqcheck/internal/interp"
-	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
-	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/seqz"
 	"github.com/irqcheck/irqcheck/solver"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -34,89 +31,94 @@ import (
 // Options adjust a search.
 type Options struct {
 	Bounds result.Bounds
-	// AnyArrivals lets the executions of a sprawling program have more than Bounds say.
+	// AnyArrivals lets an execution that no formula has to hold exceed Bounds.Arrivals.
 	AnyArrivals bool
 	Jobs        int
-	// Time is what the whole job may take, and Load its open candidates, in all shards.
-	Time time.Duration
-	Load []*flow.Candidate
-	// Brisk makes the search of a sprawling program one that somebody can wait for.
-	Brisk bool
+	// Extra is how much longer than usual the user will wait. It buys work.
+	Extra time.Duration
 	// Solver names an external solver; the default is gini.
 	Solver string
-	// Prover, if not nil, is asked for proofs.
-	Prover *prove.Prover
-	// Idiom, if not nil, reports whether a candidate is known to be harmless, and so needs no harm shown.
-	Idiom func(*flow.Candidate) bool
+	// Causes asks for the most harmful member of each cause, and not for an answer about each candidate.
+	Causes bool
+	// Class, if not nil, keeps candidates of one cause apart unless it gives the same for them.
+	// Class zero gets work first.
+	Class func(c *flow.Candidate, cause string) int
+	// Judge, if not nil, grades harm. Without one, any execution will do.
+	Judge Judge
 	// Replayer, if not nil, is the one to replay executions with.
 	Replayer *interp.Replayer
-	// Progress, if not nil, is told how many candidates each pass has looked at.
+	// Progress, if not nil, is told how many candidates need no more work.
 	Progress func(done, total int)
-
-	// These switch off reductions and stages, for tests. They change no `confirmed`.
-	NoSlicing, AllPoints, NoFolding, NoWindows bool
 }
 
-// Outcome is what became of one candidate.
+// Judge says how much a candidate matters. Several goroutines use it at once.
+type Judge interface {
+	// Prospect returns the most harm that it can be expected to do.
+	Prospect(c *flow.Candidate) engine.Grade
+	// Grade returns the harm that an execution which shows it does, and how many instructions it has replayed to tell.
+	Grade(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (engine.Grade, int)
+}
+
+// Outcome is what became of a candidate.
 type Outcome struct {
-	Verdict result.Verdict
-	Reason  string
+	// Candidate is the one asked about, or the member of its bundle that Execution shows.
+	Candidate *flow.Candidate
+	Verdict   result.Verdict
+	Reason    string
+	By        tuning.Switch
+	Cause     string
 	// Execution shows a candidate that is confirmed or possible.
 	Execution *witness.Execution
-	// Shown is the candidate that Execution shows: the one asked for, or a member of its bundle.
-	Shown *flow.Candidate
-	// Harmful, if not nil, starts from an assumed state and tears a value that Execution leaves whole.
+	// Harmful, if not nil, starts from an assumed state and does more harm.
 	Harmful *witness.Execution
+	// Serial is set if every interleaving of its window equals a serial order.
+	Serial bool
+	// Open has the members of the cause that the outcome speaks for, and Alike those that look as harmful. Both are for Options.Causes.
+	Open, Alike []*flow.Candidate
 }
 
-// searcher is what the groups of one search share.
-type searcher struct {
-	Options
-	facts    *flow.Facts
-	unroller *unroll.Unroller
-	planner  *window.Planner
-	terrain  *concolic.Terrain
-	// library has the code of each context; patient, with loops followed further; brief, less far.
-	library, patient, brief *seqz.Library
-	// hopeful, if not nil, has code in which loops that are out of turns just end.
-	hopeful   *seqz.Library
-	windows   sync.Map // window.Point → func() *seqz.Code
-	meter     meter
-	sole      func() map[ir.SiteID]solitude
-	sprawling bool
-	// soak, if not nil, has explored the program.
-	soak      *fuzz.Fuzzer
-	soakFault error
-}
-
-// Decide returns the outcome of each candidate, and the cost of each stage. Once ctx is done, what is
-// left is unknown. The error is that of a solver that cannot be run.
+// Decide returns outcomes, and the cost of each engine. There is one for each candidate, in their order, unless
+// Options.Causes is set. Once ctx is done, what is left is unknown. The error is that of a solver that cannot be run.
 func Decide(ctx context.Context, facts *flow.Facts, candidates []*flow.Candidate, options Options) ([]Outcome, []result.Stage, error) {
 	if err := trySolver(ctx, options.Solver); err != nil {
 		return nil, nil, err
 	}
-	s := newSearcher(ctx, facts, options)
-	cases := suspects(candidates)
-	groups := groupsOf(cases)
-	if len(groups) > 0 {
-		if s.sprawling = s.sprawls(); s.needsHope() {
-			limits := s.limits(forksFromReset(facts))
-			limits.Hopeful = true
-			s.hopeful = seqz.NewLibrary(ctx, facts, s.unroller, limits)
-		}
-		efforts := s.efforts()
-		if !slices.ContainsFunc(efforts, func(e effort) bool { return e.method == encoding }) {
-			s.library = seqz.NewLibrary(ctx, facts, s.unroller, s.limits(forksFromReset(facts))) // to be rid of the code that was too long
-		}
-		for _, effort := range efforts {
-			s.pass(ctx, groups, effort)
-		}
+	s := newScheduler(newSetting(facts, options), options)
+	goals := s.enlist(candidates)
+	s.run(ctx, engines(ctx, s.Setting))
+	if options.Causes {
+		return s.concludeCauses(ctx), s.stats, nil
 	}
-	outcomes := make([]Outcome, len(cases))
-	for i := range cases {
-		outcomes[i] = s.conclude(ctx, &cases[i])
+	outcomes := make([]Outcome, len(goals))
+	for i, g := range goals {
+		outcomes[i] = s.conclude(ctx, g)
 	}
-	return outcomes, s.meter.stages(), nil
+	return outcomes, s.stats, nil
+}
+
+// engines returns them in the order of a sweep: what is cheap and final first, and what builds on a witness last.
+func engines(ctx context.Context, setting *engine.Setting) []*worker {
+	formula, fuzzer := bmc.New(ctx, setting), fuzz.NewEngine(setting)
+	return []*worker{
+		{name: tuning.Formula, Engine: formula.Shallow(), confirms: true},
+		{name: tuning.Joins, Engine: formula.Joins()},
+		{name: tuning.Provers, Engine: newProver(setting)},
+		{name: tuning.Formula, Engine: formula.Deep(), confirms: true},
+		{name: tuning.FormulaWide, Engine: formula.Wide()},
+		{name: tuning.FormulaNarrow, Engine: formula.Narrow()},
+		{name: tuning.Concolic, Engine: concolic.NewEngine(setting)},
+		{name: tuning.Fuzzer, Engine: fuzzer, confirms: true},
+		{name: tuning.FormulaHarm, Engine: formula.Harm()},
+	}
+}
+
+func newSetting(facts *flow.Facts, options Options) *engine.Setting {
+	s := &engine.Setting{
+		Facts: facts, Bounds: options.Bounds, AnyArrivals: options.AnyArrivals, Jobs: max(1, options.Jobs), Solver: options.Solver,
+		Meter: &tuning.Meter{}, Unroller: unroll.New(facts), Planner: window.New(facts),
+	}
+	s.Unroller.Meter, s.Planner.Meter = s.Meter, s.Meter
+	return s
 }
 
 // trySolver makes sure that an external solver answers, so that its silence is not taken for hard queries.
@@ -131,49 +133,7 @@ func trySolver(ctx context.Context, name string) error {
 	return nil
 }
 
-func newSearcher(ctx context.Context, facts *flow.Facts, options Options) *searcher {
-	s := &searcher{Options: options, facts: facts, unroller: unroll.New(facts), planner: window.New(facts)}
-	s.terrain = concolic.New(facts, s.planner, s.unroller)
-	s.Replayer = cmp.Or(s.Replayer, interp.NewReplayer(facts.Program))
-	limits := s.limits(forksFromReset(facts))
-	s.library = seqz.NewLibrary(ctx, facts, s.unroller, limits)
-	s.sole = sync.OnceValue(s.soleSites)
-	briefly := limits
-	briefly.Brief, briefly.Unwind = true, 1
-	s.brief = seqz.NewLibrary(ctx, facts, s.unroller, briefly)
-	limits.Patient = true
-	s.patient = seqz.NewLibrary(ctx, facts, s.unroller, limits)
-	return s
-}
-
-// pass takes every group through the stages with one level of effort.
-func (s *searcher) pass(ctx context.Context, groups []group, e effort) {
-	var workers errgroup.Group
-	workers.SetLimit(max(1, s.Jobs))
-	if e.method != encoding {
-		groups = parties(groups)
-	}
-	groups = slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return !g.deserves(e) })
-	if e.method == soaking && len(groups) > 0 {
-		s.explore(ctx, e)
-	}
-	total := 0
-	for _, g := range groups {
-		total += len(g)
-	}
-	var progress sync.Mutex
-	done := 0
-	for _, g := range groups {
-		workers.Go(func() error {
-			(&inquiry{searcher: s, ctx: ctx, effort: e, group: g}).run()
-			if s.Progress != nil {
-				progress.Lock()
-				defer progress.Unlock()
-				done += len(g)
-				s.Progress(done, total)
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait() // no worker fails
+// WriteC prints, as C, the sequential program in which all open candidates are looked for from reset.
+func WriteC(ctx context.Context, w io.Writer, facts *flow.Facts, bounds result.Bounds) error {
+	return bmc.New(ctx, newSetting(facts, Options{Bounds: bounds})).WriteC(ctx, w)
 }

@@ -10,28 +10,42 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/irqcheck/irqcheck/internal/bmc"
 	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
-	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/testenv"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
 var seeds = flag.Int("seeds", 40, "how many random programs to try windows on")
 
 var usualBounds = result.Bounds{Arrivals: 4, Nesting: 3, Unwind: 3, Switches: 3}
 
-func analyse(t *testing.T, p generate.Program) *flow.Facts {
+func analyse(t *testing.T, p generate.Program, off ...tuning.Switch) *flow.Facts {
 	t.Helper()
 	loaded, err := platform.LoadText(t.Context(), p.Config, "test.c", p.Text)
 	require.NoError(t, err)
-	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
+	params := tuning.Default()
+	for _, name := range off {
+		params, err = params.Without(string(name))
+		require.NoError(t, err)
+	}
+	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{Params: &params})
 	require.NoError(t, err)
 	return facts
+}
+
+// allBut returns the engines other than some.
+func allBut(kept ...tuning.Switch) []tuning.Switch {
+	return slices.DeleteFunc([]tuning.Switch{
+		tuning.Formula, tuning.FormulaWide, tuning.FormulaNarrow, tuning.FormulaHarm, tuning.FormulaSnapshot, tuning.Provers, tuning.Concolic, tuning.Fuzzer,
+	}, func(name tuning.Switch) bool { return slices.Contains(kept, name) })
 }
 
 func verdicts(outcomes []Outcome) (all []result.Verdict) {
@@ -42,60 +56,40 @@ func verdicts(outcomes []Outcome) (all []result.Verdict) {
 }
 
 // realRaces returns the candidates that exhaustive interpretation sees with two arrivals, and that a window can show.
-func realRaces(t *testing.T, facts *flow.Facts) (real group) {
-	seen, err := interp.Explore(t.Context(), facts.Program, interp.Bounds{Arrivals: windowArrivals, Nesting: 2, Switches: 2, States: 2000})
+func realRaces(t *testing.T, facts *flow.Facts) []*flow.Candidate {
+	seen, err := interp.Explore(t.Context(), facts.Program, interp.Bounds{Arrivals: bmc.WindowArrivals, Nesting: 2, Switches: 2, States: 2000})
 	require.NoError(t, err)
-	cases := suspects(facts.Candidates)
-	for i := range cases {
-		if c := &cases[i]; c.isWindowed() && slices.ContainsFunc(seen.Found, func(f interp.Found) bool { return f.Key == c.Key }) {
-			real = append(real, c)
-		}
-	}
-	return real
+	return slices.DeleteFunc(slices.Clone(facts.Candidates), func(c *flow.Candidate) bool {
+		return !(&engine.Goal{Candidate: c}).Windowed() || !slices.ContainsFunc(seen.Found, func(f interp.Found) bool { return f.Key == c.Key })
+	})
 }
 
 // Each way of finding executions from an assumed state is run on its own, on races that are known to happen.
 func TestWindowsNeverCoverARaceThatHappens(t *testing.T) {
 	interrupts := []generate.Profile{generate.Handlers, generate.Chips}
-	ways := []struct {
-		name   string
-		effort effort
-		run    func(*inquiry)
+	for _, way := range []struct {
+		engines []tuning.Switch
 		// finds is the least share of the races, in per cent, that it must show.
 		finds    int
 		profiles []generate.Profile
 	}{
-		{"wide", heavy, (*inquiry).searchWide, 95, interrupts},
-		{"narrow", heavy, func(q *inquiry) {
-			for _, c := range q.group {
-				c.inWindows = truncated
-			}
-			q.searchNarrow()
-		}, 90, interrupts},
-		{"walks", moreWalks, func(q *inquiry) {
-			q.searchOnFoot()
-			q.followRoutes()
-			q.searchOnFoot()
-		}, 95, generate.Profiles()},
-	}
-	for _, way := range ways {
-		t.Run(way.name, func(t *testing.T) {
+		{[]tuning.Switch{tuning.FormulaWide}, 95, interrupts},
+		{[]tuning.Switch{tuning.FormulaNarrow}, 90, interrupts},
+		{[]tuning.Switch{tuning.Concolic, tuning.Provers}, 95, generate.Profiles()},
+	} {
+		t.Run(string(way.engines[0]), func(t *testing.T) {
 			t.Parallel()
 			total, found := 0, 0
 			for seed := range uint64(*seeds) {
-				p := generate.Small(way.profiles[seed%uint64(len(way.profiles))], seed)
-				facts := analyse(t, p)
-				real := realRaces(t, facts)
-				s := newSearcher(t.Context(), facts, Options{Bounds: usualBounds, Prover: prove.New(facts)})
-				s.sprawling = way.effort.method == walking
-				way.run(&inquiry{searcher: s, ctx: t.Context(), effort: way.effort, group: real})
-				for _, c := range real {
-					assert.Empty(t, c.fault, "seed %d", seed)
-					if total++; c.Verdict == result.Possible {
+				facts := analyse(t, generate.Small(way.profiles[seed%uint64(len(way.profiles))], seed), allBut(way.engines...)...)
+				outcomes, _, err := Decide(t.Context(), facts, realRaces(t, facts), Options{Bounds: usualBounds})
+				require.NoError(t, err)
+				for _, o := range outcomes {
+					if total++; o.Verdict.Happens() {
 						found++
 					} else {
-						assert.NotEqual(t, result.Refuted, c.Verdict, "seed %d: %v", seed, c.Key)
-						assert.NotEqual(t, covered, c.inWindows, "seed %d: %v", seed, c.Key)
+						assert.Equal(t, result.Unknown, o.Verdict, "seed %d: %v", seed, o.Candidate.Key)
+						assert.NotContains(t, o.Reason, "internal error", "seed %d", seed)
 					}
 				}
 			}
@@ -112,7 +106,7 @@ func TestShardsPartitionTheCandidatesAndKeepTheirOutcomes(t *testing.T) {
 	require.NoError(t, err)
 	count := 0
 	for index := range 3 {
-		part := Shard(facts.Candidates, index, 3)
+		part := Shard(facts, facts.Candidates, index, 3)
 		require.NotEmpty(t, part)
 		outcomes, _, err := Decide(t.Context(), facts, part, Options{Bounds: usualBounds})
 		require.NoError(t, err)
@@ -134,7 +128,8 @@ func TestWhatIsNotDecidedInTimeIsUnknown(t *testing.T) {
 	require.Contains(t, verdicts(outcomes), result.Unknown)
 	for i, c := range facts.Candidates {
 		if c.Refuted == "" {
-			assert.Equal(t, Outcome{Verdict: result.Unknown, Reason: "not decided: time is up"}, outcomes[i])
+			assert.Equal(t, result.Unknown, outcomes[i].Verdict)
+			assert.Equal(t, "not decided: time is up", outcomes[i].Reason)
 		}
 	}
 }
@@ -177,7 +172,7 @@ func TestABundleHappensIfOneOfItsMembersDoes(t *testing.T) {
 	outcomes, _, err := Decide(t.Context(), facts, bundles, Options{Bounds: usualBounds})
 	require.NoError(t, err)
 	require.Equal(t, result.Confirmed, outcomes[0].Verdict)
-	sites := outcomes[0].Shown.Key.Sites
+	sites := outcomes[0].Candidate.Key.Sites
 	assert.Equal(t, []int{7, 8}, []int{facts.Program.Sites[sites[1]].Pos.Line, facts.Program.Sites[sites[2]].Pos.Line})
 }
 
@@ -190,28 +185,31 @@ func TestTooManyTasksAreNoPass(t *testing.T) {
 			pthread_t thread;
 			for (int i = 0; i < 70; i++) pthread_create(&thread, 0, idle, 0);
 			assert(0);
-		}`})
+		}`}, tuning.Fuzzer)
 	outcomes, _, err := Decide(t.Context(), facts, facts.Candidates, Options{Bounds: result.Bounds{Arrivals: 1, Nesting: 1, Unwind: 1, Switches: 1}})
 	require.NoError(t, err)
-	assert.Contains(t, outcomes, Outcome{Verdict: result.Unknown, Reason: "the program creates more than 64 tasks"})
+	assert.True(t, slices.ContainsFunc(outcomes, func(o Outcome) bool {
+		return o.Verdict == result.Unknown && o.Reason == "the program creates more than 64 tasks"
+	}))
 }
 
-func TestRoutesWithdrawAWalkFromAStateThatCannotBe(t *testing.T) {
-	facts := analyse(t, generate.Program{Config: config.Config{ISR: []string{"tick"}}, Text: `
+func TestAProofWithdrawsAWitnessFromAStateThatCannotBe(t *testing.T) {
+	program := generate.Program{Config: config.Config{ISR: []string{"tick"}}, Text: `
 		volatile int armed, level;
 		void tick(void) { if (armed) level = 0; }
-		int main(void) { for (;;) { armed = 0; int twice = level + level; level = twice; armed = 1; } }`})
-	cases := suspects(facts.Candidates)
-	i := slices.IndexFunc(cases, func(c suspect) bool {
+		int main(void) { for (;;) { armed = 0; int twice = level + level; level = twice; armed = 1; } }`}
+	facts := analyse(t, program)
+	i := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool {
 		return c.Key.Kind == race.AccessOrder && facts.Program.Objects[c.Key.Object].Name == "level"
 	})
-	require.GreaterOrEqual(t, i, 0)
-	s := newSearcher(t.Context(), facts, Options{Bounds: usualBounds, Prover: prove.New(facts)})
-	q := &inquiry{searcher: s, ctx: t.Context(), effort: moreWalks, group: group{&cases[i]}}
-	q.searchOnFoot()
-	require.Equal(t, result.Possible, cases[i].Verdict)
-	q.followRoutes()
-	assert.Equal(t, result.Refuted, cases[i].Verdict)
-	assert.Contains(t, cases[i].Reason, "given what armed can hold")
-	assert.Nil(t, cases[i].Execution)
+	s := newScheduler(newSetting(facts, Options{Bounds: usualBounds}), Options{})
+	g := s.enlist(facts.Candidates[i : i+1])[0]
+	only := func(name tuning.Switch) Outcome {
+		s.run(t.Context(), slices.DeleteFunc(engines(t.Context(), s.Setting), func(w *worker) bool { return w.name != name }))
+		return s.conclude(t.Context(), g)
+	}
+	require.Equal(t, result.Possible, only(tuning.Concolic).Verdict)
+	proved := only(tuning.Provers)
+	assert.Equal(t, result.Refuted, proved.Verdict)
+	assert.Nil(t, proved.Execution)
 }

@@ -2,18 +2,23 @@ package search
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 )
 
-// Shard returns part number index, from 0, of count parts of the candidates. It never splits a
-// group, so each candidate has the outcome that it has in a search of all.
-func Shard(candidates []*flow.Candidate, index, count int) []*flow.Candidate {
-	part := map[*flow.Candidate]int{}
-	for i, g := range joinFaults(groupsOf(suspects(candidates))) {
-		for _, c := range g {
-			part[c.Candidate] = i % count
-		}
+// Shard returns part number index, from 0, of count parts of the candidates. It never splits a cause.
+func Shard(facts *flow.Facts, candidates []*flow.Candidate, index, count int) []*flow.Candidate {
+	if count == 1 {
+		return candidates
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(c *flow.Candidate) bool { return part[c] != index })
+	names, parts := newNamer(facts.Program), map[string]int{}
+	return slices.DeleteFunc(slices.Clone(candidates), func(c *flow.Candidate) bool {
+		_, cause := names.of(c)
+		variable, _, _ := strings.Cut(cause, " in ")
+		if _, known := parts[variable]; !known {
+			parts[variable] = len(parts) % count
+		}
+		return parts[variable] != index
+	})
 }

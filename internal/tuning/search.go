@@ -1,6 +1,66 @@
 package tuning
 
 // Search has the limits of the scheduler, the formula, the fuzzer and the concolic search.
-type Search struct{}
+type Search struct {
+	Budget         int `default:"350_000_000" least:"20_000" help:"Work that settles nothing, after which the search ends."`
+	WorkPerSecond  int `default:"30_000_000" least:"0" help:"Work added to that for each second by which the time limit exceeds its default."`
+	FirstShare     int `default:"4_000_000" least:"4_000" help:"Work of each engine in the first sweep. It doubles with each sweep."`
+	Reward         int `default:"1_000_000" least:"0" help:"Work that an engine earns by settling a cause, or a candidate if each is asked for."`
+	FirstTrial     int `default:"2_400_000" least:"2_400" help:"Work of an engine's first trial on a candidate."`
+	TrialGrowth    int `default:"6" least:"2" help:"Factor by which each further trial is larger."`
+	TrialOverhead  int `default:"10_000" least:"100" help:"Work that a trial counts as, on top of what it does."`
+	ReplayPerInstr int `default:"64" least:"64" help:"Instructions that a replay may take for each of the program, on top of the work of its trial."`
+	GoalsPerTrial  int `default:"64" least:"1" help:"Candidates in one trial."`
 
-func searchSwitches() []Switch { return nil }
+	TermsPerStep     int `default:"30" least:"1" help:"Terms of a trial's largest formula for each step of its longest slice."`
+	TermsPerGate     int `default:"4" least:"1" help:"The same for each gate that one query may add."`
+	FormulasPerTrial int `default:"4" least:"1" help:"Formulas of the largest size after which a trial opens no more windows."`
+	MissesPerFormula int `default:"2" least:"1" help:"Queries that may run out of work before a formula is dropped."`
+	PathsPerGoal     int `default:"2" least:"1" help:"Narrow windows for a candidate in its first trial."`
+	PrintedTerms     int `default:"4_000_000" least:"4_000_000" help:"Terms in the program that seqz prints."`
+
+	ForksFromReset      int `default:"5_000" least:"0" help:"Branches taken both ways in one context, beyond one for each block that it gets to."`
+	ForksOfLoop         int `default:"2_000" least:"2" help:"The same from the top of a main loop."`
+	ForksOfFunction     int `default:"200" least:"1" help:"The same from the start of a function."`
+	ForksOfRoute        int `default:"300" least:"0" help:"The same from one access to the next."`
+	ForksOfIntruder     int `default:"30" least:"0" help:"The same from the access of a task that intrudes."`
+	InstructionsPerFork int `default:"2_000" least:"20" help:"Instructions that may be unrolled for each of those branches."`
+	TermsPerFork        int `default:"80" least:"20" help:"Terms likewise."`
+	LazyFrom            int `default:"4_000" least:"0" help:"Instructions in a program from which accesses at unknown offsets are resolved only after slicing."`
+	CutsToHope          int `default:"32" least:"1" help:"Loops of unknown length from which the first search lets them end freely."`
+
+	WalkShare int `default:"6" least:"1" help:"A concolic search gets a trial's work divided by this."`
+
+	FuzzTaskPerInstr int `default:"10" least:"1" help:"Instructions that the fuzzer spends on one input, for each of the program."`
+	FuzzTask         int `default:"150_000" least:"2_000" help:"The most that it spends so."`
+	FuzzPatience     int `default:"1_500" least:"10" help:"Instructions, for each of the program, before the fuzzer may give up for lack of news."`
+}
+
+// The engines of the search, as findings name them.
+const (
+	Static          Switch = "static" // cannot be turned off
+	Formula         Switch = "formula"
+	FormulaWide     Switch = "formula-wide"
+	FormulaNarrow   Switch = "formula-narrow"
+	FormulaHarm     Switch = "formula-harm"
+	FormulaSnapshot Switch = "formula-snapshot"
+	Joins           Switch = "joins"
+	Provers         Switch = "provers"
+	Concolic        Switch = "concolic"
+	Fuzzer          Switch = "fuzzer"
+)
+
+// The reductions of the formula. They change no verdict.
+const (
+	Slicing     Switch = "slicing"
+	FewPoints   Switch = "few-points"
+	FoldedReads Switch = "folded-reads"
+	LoopExits   Switch = "loop-exits"
+)
+
+func searchSwitches() []Switch {
+	return []Switch{
+		Formula, FormulaWide, FormulaNarrow, FormulaHarm, FormulaSnapshot, Joins, Provers, Concolic, Fuzzer,
+		Slicing, FewPoints, FoldedReads, LoopExits,
+	}
+}

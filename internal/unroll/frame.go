@@ -132,7 +132,7 @@ func (u *unroller) resume(f *frame, block *ir.Block) {
 
 // runFrom runs the rest of a block.
 func (u *unroller) runFrom(f *frame, block *ir.Block, index int) {
-	if !u.spend(len(block.Instrs)) {
+	if !u.spend(block) {
 		u.cut(term.True, block.Terminator())
 		return
 	}
@@ -188,7 +188,7 @@ func (u *unroller) branch(f *frame, instr *ir.Instr) {
 		u.send(f, ways[i], to)
 	}
 	if !decided && followed == 2 {
-		u.options.Forks--
+		u.forks++
 	}
 }
 

@@ -7,12 +7,8 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-const (
-	// countedTurns bounds a loop that counts but may also leave early, such as a search.
-	countedTurns = 32
-	// patientTurns is the largest constant that Options.Patient takes for a trip count.
-	patientTurns = 256
-)
+// countedTurns bounds a loop that counts but may also leave early, such as a search.
+const countedTurns = 32
 
 // turn is what the tests of a loop have shown in its present turn.
 type turn struct {
@@ -23,8 +19,6 @@ type turn struct {
 	tested bool
 	// counters is a hash of what the decided tests looked at. It changes while a loop counts.
 	counters uint64
-	// limit is the largest small constant that an undecided test has compared with.
-	limit int
 }
 
 // runLoop runs turns until no path goes round again, or until the loop is out of turns.
@@ -34,13 +28,12 @@ func (u *unroller) runLoop(f *frame, loop *ir.Loop) {
 	var previous uint64
 	for unknown, searching := 0, 0; ; {
 		t.undecided, t.tested, t.counters = false, false, 0
-		steps := len(u.Steps)
 		u.runBlocks(f, loop.First, loop.Last, loop)
 		if f.waiting[loop.First].guard == 0 {
 			break
 		}
 		switch counts := t.counters != previous; {
-		case !counts || u.options.Brief && len(u.Steps) > steps:
+		case !counts:
 			unknown++
 		case t.undecided:
 			searching++
@@ -94,14 +87,10 @@ func firstExit(fn *ir.Function, loop *ir.Loop) *ir.Block {
 
 // turnsAllowed returns how often a loop may go round for no known reason.
 func (u *unroller) turnsAllowed(t *turn) int {
-	switch {
-	case !t.tested:
+	if !t.tested {
 		return u.options.Unwind - 1 // it needs no further test after its last turn
-	case u.options.Patient:
-		return max(u.options.Unwind, t.limit+1)
-	default:
-		return u.options.Unwind
 	}
+	return u.options.Unwind
 }
 
 // noteExits tells the loops that the branch at the end of block can leave what it tests.
@@ -111,13 +100,9 @@ func (u *unroller) noteExits(f *frame, block *ir.Block, decided bool) {
 			return
 		}
 		t.undecided, t.tested = t.undecided || !decided, true
-		u.eachTested(f, block, func(constant uint64) {
-			if decided {
-				t.counters = (t.counters ^ constant + 1) * 0x9e3779b97f4a7c15
-			} else if constant <= patientTurns {
-				t.limit = max(t.limit, int(constant))
-			}
-		})
+		if decided {
+			u.eachTested(f, block, func(constant uint64) { t.counters = (t.counters ^ constant + 1) * 0x9e3779b97f4a7c15 })
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -15,15 +16,12 @@ import (
 type Options struct {
 	// Unwind limits the turns of a loop, and the depth of a recursion, whose end is not known.
 	Unwind int
-	// Patient lets a loop that compares against a small constant take that many turns.
-	Patient bool
 	// Hopeful lets the paths on which a loop is out of turns leave it, so that no later guard depends
 	// on the loop. The trace then has paths that the program does not.
 	Hopeful bool
-	// Brief bounds counted loops that work on shared memory like any other.
-	Brief bool
-	// Instructions, Forks and Terms limit the work: instructions executed, branches taken both ways, and terms made.
-	Instructions, Forks, Terms int
+	// Forks limits the branches that are taken both ways. Each block that is met for the first time earns one more, so code
+	// that branches little is unrolled whole at any size. The others limit instructions and terms in proportion.
+	Forks, InstructionsPerFork, TermsPerFork int
 	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
 	// It costs a step for every write, which concrete code would not otherwise need.
 	Lazy bool
@@ -33,6 +31,9 @@ type Options struct {
 
 // Unroller makes traces of one program. It is safe for concurrent use.
 type Unroller struct {
+	// Meter, if not nil, is told of all work.
+	Meter *tuning.Meter
+
 	facts   *flow.Facts
 	program *ir.Program
 	// kernel holds the objects that the scheduler itself reads and writes.
@@ -71,6 +72,12 @@ func (r *Unroller) Activation(ctx context.Context, c *flow.Context, options Opti
 		args = append(args, u.pointerVariable(Argument))
 	}
 	u.call(c.Func, args, nil)
+	return u.finish()
+}
+
+func (u *unroller) finish() *Trace {
+	u.Meter.Add(tuning.Unrolled, u.instructions)
+	u.Meter.Add(tuning.Terms, u.b.Len())
 	return u.Trace
 }
 
@@ -85,7 +92,10 @@ type unroller struct {
 	guard   term.Term // holds on the paths that are being followed
 	section section
 	stack   []*frame
-	lost    int // how many times paths have ended short of a return
+	// forks and instructions count the work, and seen has the blocks that have earned some.
+	forks, instructions int
+	seen                map[*ir.Block]bool
+	lost                int // how many times paths have ended short of a return
 
 	// alone is set if no other activation of the context exists, before or after this one.
 	alone      bool
@@ -110,7 +120,7 @@ func (r *Unroller) begin(ctx context.Context, c *flow.Context, options Options) 
 			Context: c, Terms: b, Variables: map[term.Term]Variable{},
 			tallies: map[*ir.Instr]*tally{}, executed: map[ir.SiteID]bool{},
 		},
-		private: map[ir.ObjectID][]*instance{}, statics: map[ir.ObjectID]*static{},
+		seen: map[*ir.Block]bool{}, private: map[ir.ObjectID][]*instance{}, statics: map[ir.ObjectID]*static{},
 	}
 	u.activation = u.variable(symbolic.ActivationBits, Variable{Source: Activation})
 	u.record = u.number(r.program.PointerBits, 0)
@@ -176,12 +186,13 @@ func (u *unroller) cut(when term.Term, instr *ir.Instr) {
 }
 
 // spend charges the budget for a block, and reports whether it was there.
-func (u *unroller) spend(instructions int) bool {
+func (u *unroller) spend(block *ir.Block) bool {
 	const between = 1 << 10 // instructions between looks at the clock
-	before := u.options.Instructions
-	u.options.Instructions -= instructions
-	if u.options.Instructions < 0 || u.options.Forks < 0 || u.b.Len() > u.options.Terms || u.b.Abandoned ||
-		before/between != u.options.Instructions/between && u.ctx.Err() != nil {
+	before := u.instructions
+	u.instructions, u.seen[block] = before+len(block.Instrs), true
+	forks := u.options.Forks + len(u.seen)
+	if u.forks > forks || u.instructions > forks*u.options.InstructionsPerFork || u.b.Len() > forks*u.options.TermsPerFork || u.b.Abandoned ||
+		before/between != u.instructions/between && u.ctx.Err() != nil {
 		u.Exhausted = true
 	}
 	return !u.Exhausted

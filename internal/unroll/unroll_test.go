@@ -37,7 +37,7 @@ func TestLoopsAndCallsAreFollowedAsFarAsTheyAreKnown(t *testing.T) {
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			trace := unrolled(t, c.body, unroll.Options{Unwind: 3, Instructions: 1e6, Forks: 1e3, Terms: 1e6})
+			trace := unrolled(t, c.body, unroll.Options{Unwind: 3, Forks: 1e3, InstructionsPerFork: 1e4, TermsPerFork: 1e4})
 			counts := map[unroll.Kind]int{}
 			for _, step := range trace.Steps {
 				counts[step.Kind]++
@@ -49,7 +49,7 @@ func TestLoopsAndCallsAreFollowedAsFarAsTheyAreKnown(t *testing.T) {
 }
 
 func TestATraceThatRunsOutOfBudgetSaysSo(t *testing.T) {
-	trace := unrolled(t, "for (int i = 0; i < 100; i++) if (shared) sink = i; }", unroll.Options{Unwind: 3, Instructions: 1e6, Forks: 10, Terms: 1e6})
+	trace := unrolled(t, "for (int i = 0; i < 100; i++) if (shared) sink = i; }", unroll.Options{Unwind: 3, Forks: 10, InstructionsPerFork: 1e4, TermsPerFork: 1e4})
 	assert.True(t, trace.Exhausted)
 	assert.Equal(t, unroll.Cut, trace.Steps[len(trace.Steps)-1].Kind)
 }

@@ -50,7 +50,7 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 		u.drain(f)
 		callee = f
 	}
-	return u.Trace
+	return u.finish()
 }
 
 // assume gives any allowed value to each register that a call may read before it writes it.

@@ -68,7 +68,7 @@ func (g *goal) tableOf(in *flow.Instance) []int {
 	if !ok {
 		table = slices.Repeat([]int{Far}, len(in.Func.Blocks))
 		g.tables[in] = table
-		relax(in, table, func(block *ir.Block) (through, within int) {
+		g.relax(in, table, func(block *ir.Block) (through, within int) {
 			return g.run(in, block.Instrs), g.within(in, block.Instrs)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -79,7 +80,7 @@ func (r *Router) goalOf(route Route) *goal {
 		return g
 	}
 	if r.costs[avoid] == nil {
-		r.costs[avoid] = &costs{facts: r.facts, avoid: avoid, tables: map[*flow.Instance][]int{}}
+		r.costs[avoid] = &costs{Planner: r.Planner, avoid: avoid, tables: map[*flow.Instance][]int{}}
 	}
 	g := &goal{
 		costs: r.costs[avoid], route: route, tables: map[*flow.Instance][]int{}, leads: map[*flow.Instance]bool{},
@@ -96,8 +97,8 @@ func (r *Router) goalOf(route Route) *goal {
 
 // costs holds how many instructions it takes to return, without an access to some memory.
 type costs struct {
-	avoid  [2]ir.Span
-	facts  *flow.Facts
+	avoid [2]ir.Span
+	*Planner
 	tables map[*flow.Instance][]int // by block
 }
 
@@ -108,7 +109,7 @@ func (c *costs) table(in *flow.Instance) []int {
 	}
 	table := slices.Repeat([]int{Far}, len(in.Func.Blocks))
 	c.tables[in] = table
-	relax(in, table, func(block *ir.Block) (through, within int) {
+	c.relax(in, table, func(block *ir.Block) (through, within int) {
 		through = c.run(in, block.Instrs)
 		if block.Terminator().Op == ir.Return {
 			return through, through
@@ -177,8 +178,9 @@ func rest(instr *ir.Instr) []*ir.Instr {
 }
 
 // relax fills in the least cost from each block, given that of passing through it and of ending within it.
-func relax(in *flow.Instance, table []int, cost func(*ir.Block) (through, within int)) {
+func (p *Planner) relax(in *flow.Instance, table []int, cost func(*ir.Block) (through, within int)) {
 	blocks := in.Func.Blocks
+	p.Meter.Add(tuning.Routed, len(blocks))
 	throughs, ends := make([]int, len(blocks)), make([]int, len(blocks))
 	for i, block := range blocks {
 		if throughs[i], ends[i] = Far, Far; in.Reached(block) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -19,6 +20,9 @@ type Point = flow.CallEdge
 
 // Planner finds windows in one program. It is safe for concurrent use.
 type Planner struct {
+	// Meter, if not nil, is told of all work.
+	Meter *tuning.Meter
+
 	facts *flow.Facts
 	// points lists where each site stands, in every instance.
 	points func() map[ir.SiteID][]Point

@@ -1,20 +1,25 @@
-package search
+package bmc
 
 import (
 	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
-// windowArrivals bounds the arrivals within a window, whose start stands for any number of earlier ones.
-const windowArrivals = 2
+// WindowArrivals bounds the arrivals within a window, whose start stands for any number of earlier ones.
+const WindowArrivals = 2
 
-// quest is a search of windows.
-type quest struct {
-	*inquiry
+// windowSearch is a search of windows.
+type windowSearch struct {
+	*trial
 	purpose purpose
+	// doubted has the witnesses that a wider window may show to assume too much.
+	doubted map[*engine.Goal]*engine.Witness
+	// told has the goals that have been shown to change a value.
+	told map[*engine.Goal]bool
 }
 
 type purpose uint8
@@ -26,26 +31,26 @@ const (
 	noExecution
 )
 
-func (q quest) isOpen(c *suspect) bool {
+func (q windowSearch) isOpen(c *engine.Goal) bool {
 	switch q.purpose {
 	case harmfulExecution:
-		return c.Harmful == nil && !c.telling
+		return c.LacksHarm() && !q.told[c]
 	case noExecution:
-		return c.inWindows == covered
+		return c.InWindows == engine.Covered
 	default:
-		return c.Verdict == "" || c.provisional
+		return c.Witness == nil || q.doubted[c] == c.Witness
 	}
 }
 
 // byKey collects members under keys, in the order in which the keys first appear.
 type byKey[K comparable] struct {
 	keys    []K
-	members map[K]group
+	members map[K]engine.Goals
 }
 
-func (b *byKey[K]) add(key K, c *suspect) {
+func (b *byKey[K]) add(key K, c *engine.Goal) {
 	if b.members == nil {
-		b.members = map[K]group{}
+		b.members = map[K]engine.Goals{}
 	}
 	members := b.members[key]
 	if members == nil {
@@ -57,8 +62,8 @@ func (b *byKey[K]) add(key K, c *suspect) {
 }
 
 // present returns the open members whose victim's operations a window holds.
-func (q quest) present(members group, codes []*seqz.Code) group {
-	return members.filter(func(c *suspect) bool {
+func (q windowSearch) present(members engine.Goals, codes []*seqz.Code) engine.Goals {
+	return members.Filter(func(c *engine.Goal) bool {
 		first, _, last := c.Key.Roles()
 		has := func(site ir.SiteID) bool { return site == 0 || codes[0].Has(site, seqz.Spans(c.Candidate)...) }
 		if c.Key.Kind == race.InvalidAccess && !has(first) && codes[0].Executes(first) {
@@ -66,14 +71,14 @@ func (q quest) present(members group, codes []*seqz.Code) group {
 		}
 		present := has(first) && has(last) || c.Key.Kind == race.DataRace && has(c.Key.Sites[1])
 		if !present {
-			group{c}.lower(q.blame(c, first, codes))
+			lower(engine.Goals{c}, q.blame(c, first, codes))
 		}
 		return present && q.isOpen(c)
 	})
 }
 
 // probe returns a probe of a window with so many arrivals, or nil.
-func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool) *probe {
+func (q windowSearch) probe(members engine.Goals, codes []*seqz.Code, arrivals int, alone bool) *probe {
 	if len(members) == 0 || q.isSpent() {
 		return nil
 	}
@@ -81,27 +86,18 @@ func (q quest) probe(members group, codes []*seqz.Code, arrivals int, alone bool
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
 	p := q.newProbe(q.library, members, options, encode.Options{})
-	switch {
-	case p == nil:
-	case q.purpose == harmfulExecution:
-		p.tellingOnly, p.found = true, recordHarm
-	case q.purpose == noExecution:
-		p.found = func(c *suspect, _ *sighting) { c.inWindows = blocked }
+	if p != nil {
+		p.tellingOnly, p.unwanted = q.purpose == harmfulExecution, q.purpose == noExecution
+	}
+	if p != nil && p.tellingOnly {
+		p.done = q.told
 	}
 	return p
 }
 
-func recordHarm(c *suspect, s *sighting) {
-	if len(c.Execution.Start) > 0 {
-		c.Execution, c.telling = s.execution, true
-	} else {
-		c.Harmful = s.execution
-	}
-}
-
 // inPairs looks for members with only their own two contexts and one arrival. Most races need
 // no more, and that slice is far smaller. It returns those that it does not find.
-func (q quest) inPairs(members group, codes []*seqz.Code) group {
+func (q windowSearch) inPairs(members engine.Goals, codes []*seqz.Code) engine.Goals {
 	var byIntruder byKey[*flow.Context]
 	for _, c := range members {
 		byIntruder.add(c.Pairs[0].Intruder, c)
@@ -112,23 +108,23 @@ func (q quest) inPairs(members group, codes []*seqz.Code) group {
 			p.close()
 		}
 	}
-	return members.filter(q.isOpen)
+	return members.Filter(q.isOpen)
 }
 
 // judge looks for members with all contexts, and lowers their coverage to what that is worth.
-func (q quest) judge(members group, codes []*seqz.Code) {
-	p := q.probe(members, codes, windowArrivals, false)
+func (q windowSearch) judge(members engine.Goals, codes []*seqz.Code) {
+	p := q.probe(members, codes, WindowArrivals, false)
 	if p == nil {
-		members.lower(unfinished)
+		lower(members, engine.Unfinished)
 		return
 	}
 	defer p.close()
 	through := p.deepen(p.program.Rounds, fromTheStart)
 	for _, c := range p.open {
 		if through && !p.failed[c] {
-			group{c}.lower(p.coverage(c))
+			lower(engine.Goals{c}, p.coverage(c))
 		} else {
-			group{c}.lower(unfinished)
+			lower(engine.Goals{c}, engine.Unfinished)
 		}
 	}
 }

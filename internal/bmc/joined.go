@@ -1,14 +1,30 @@
-package search
+package bmc
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
 )
+
+// Joins returns the engine that refutes races of the entry function with threads that it has joined.
+func (s *Checker) Joins() engine.Engine {
+	serves := func(s *Checker, g *engine.Goal, level int) bool {
+		return level == 0 && !g.Final() && s.Facts.Program.Scheduler.Policy == ir.FreeThreads
+	}
+	return stage{s, serves, func(q *trial) {
+		for _, g := range q.Goals {
+			if reason := q.joinProof(g); reason != "" {
+				g.Refute(reason, tuning.Joins)
+			}
+		}
+	}}
+}
 
 // solitude says what holds at every execution of a site by the entry function.
 type solitude struct {
@@ -19,11 +35,8 @@ type solitude struct {
 // soleSites tells at which of its accesses the entry function has joined all that it has created.
 // Threads that are created and joined in counted loops are beyond the static analysis, but plain
 // to see in a trace, which is every execution if no bound has cut it.
-func (s *searcher) soleSites() map[ir.SiteID]solitude {
-	if s.facts.Program.Scheduler.Policy != ir.FreeThreads {
-		return nil
-	}
-	entry := s.library.Code(s.facts.Contexts[0])
+func (s *Checker) soleSites() map[ir.SiteID]solitude {
+	entry := s.library.Code(s.Facts.Contexts[0])
 	if len(entry.Cuts) > 0 || s.spawnsElsewhere() {
 		return nil
 	}
@@ -47,12 +60,12 @@ func (s *searcher) soleSites() map[ir.SiteID]solitude {
 	return sole
 }
 
-func (s *searcher) spawnsElsewhere() bool {
-	return slices.ContainsFunc(s.facts.Program.Instrs[1:], func(instr *ir.Instr) bool {
+func (s *Checker) spawnsElsewhere() bool {
+	return slices.ContainsFunc(s.Facts.Program.Instrs[1:], func(instr *ir.Instr) bool {
 		if instr.Op != ir.Spawn {
 			return false
 		}
-		for _, in := range s.facts.Instances(instr.Block.Func) {
+		for _, in := range s.Facts.Instances(instr.Block.Func) {
 			if in.Context.ID != 0 {
 				return true
 			}
@@ -71,12 +84,12 @@ func joins(terms *term.Builder, wait, spawn *unroll.Step) bool {
 }
 
 // joinProof returns why an access of the entry function cannot race with a thread or come before its write, or "".
-func (q *inquiry) joinProof(c *suspect) string {
-	early := c.Key.Kind == race.Order && q.facts.Program.Sites[c.Key.Sites[0]].Action == ir.Reads
-	if c.Key.Kind != race.DataRace && !early || q.NoSlicing {
+func (q *trial) joinProof(c *engine.Goal) string {
+	early := c.Key.Kind == race.Order && q.Facts.Program.Sites[c.Key.Sites[0]].Action == ir.Reads
+	if c.Key.Kind != race.DataRace && !early {
 		return ""
 	}
-	entry := q.facts.Contexts[0]
+	entry := q.Facts.Contexts[0]
 	for _, pair := range c.Pairs {
 		if (early || pair.Victim != entry) && pair.Intruder != entry || pair.Victim.Handler != nil || pair.Intruder.Handler != nil {
 			return ""
@@ -88,7 +101,7 @@ func (q *inquiry) joinProof(c *suspect) string {
 		case made && (!sole.alone || early && !sole.last):
 			return ""
 		case made:
-			reason = fmt.Sprintf("at line %d, %s has joined every thread that it has created", q.facts.Program.Sites[site].Pos.Line, entry.Func.Name)
+			reason = fmt.Sprintf("at line %d, %s has joined every thread that it has created", q.Facts.Program.Sites[site].Pos.Line, entry.Func.Name)
 		}
 	}
 	return reason

@@ -1,4 +1,4 @@
-package search
+package bmc
 
 import (
 	"context"
@@ -14,19 +14,18 @@ import (
 var ErrTooLarge = errors.New("the sequential program is too large to print; try smaller bounds")
 
 // WriteC prints, as C, the sequential program in which all open candidates are looked for from reset.
-func WriteC(ctx context.Context, w io.Writer, facts *flow.Facts, options Options) error {
-	s, most := newSearcher(ctx, facts, options), utmost
+func (s *Checker) WriteC(ctx context.Context, w io.Writer) error {
 	var open []*flow.Candidate
-	for _, c := range facts.Candidates {
+	for _, c := range s.Facts.Candidates {
 		if c.Refuted == "" {
 			open = append(open, c)
 		}
 	}
-	program := seqz.Sequentialize(s.library, seqz.Options{Bounds: s.Bounds, Candidates: open, Values: true, MaxSteps: most.steps})
+	program := seqz.Sequentialize(s.library, seqz.Options{Bounds: s.Bounds, Candidates: open, Values: true, MaxSteps: s.params.PrintedTerms / s.params.TermsPerStep})
 	if program == nil {
 		return ErrTooLarge
 	}
-	formula := encode.New(program, encode.Options{MaxTerms: most.terms})
+	formula := encode.New(program, encode.Options{MaxTerms: s.params.PrintedTerms})
 	for !formula.Overflowed() && ctx.Err() == nil && formula.AddRound() {
 	}
 	if formula.Overflowed() {

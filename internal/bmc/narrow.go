@@ -1,15 +1,35 @@
-package search
+package bmc
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
+
+// Narrow returns the engine whose windows start at the first access, and follow the shortest ways to the last.
+func (s *Checker) Narrow() engine.Engine {
+	serves := func(_ *Checker, g *engine.Goal, level int) bool {
+		return g.NeedsWindow() && g.Witness == nil && (level < len(slacks) || g.InWindows == engine.Unfinished)
+	}
+	return stage{s, serves, func(q *trial) {
+		plain, router := windowSearch{trial: q}, q.Planner.Router()
+		plain.tryShortest(plain.paths(router, q.Goals))
+		open := q.Goals.Filter(plain.isOpen)
+		for _, c := range open {
+			beginWindows(c)
+		}
+		plain.tryAll(plain.paths(router, open))
+	}}
+}
+
+// slacks has, by level, how many instructions a window may stray from the shortest way.
+var slacks = [...]int{0, 60, 1_000}
 
 // way is a route of the victim's, and where the intruder starts if that is a task.
 type way struct {
@@ -21,13 +41,13 @@ type way struct {
 type path struct {
 	window.Narrow
 	way
-	members group
+	members engine.Goals
 	// all is set if the way has no windows but those that are listed.
 	all bool
 }
 
 // paths returns the narrow windows of members, shortest first.
-func (q quest) paths(router *window.Router, members group) (paths []path) {
+func (q windowSearch) paths(router *window.Router, members engine.Goals) (paths []path) {
 	here := func(scope flow.Scope) []window.Point {
 		return []window.Point{window.Start(window.Point{Instance: scope.Instance, Instr: scope.First})}
 	}
@@ -47,8 +67,8 @@ func (q quest) paths(router *window.Router, members group) (paths []path) {
 		}
 	}
 	for _, w := range ways.keys {
-		if q.ctx.Err() != nil {
-			members.lower(unfinished)
+		if q.Ctx.Err() != nil {
+			lower(members, engine.Unfinished)
 			return nil
 		}
 		windows, all := router.Narrow(w.route)
@@ -56,7 +76,7 @@ func (q quest) paths(router *window.Router, members group) (paths []path) {
 			paths = append(paths, path{narrow, w, ways.members[w], all})
 		}
 		if len(windows) == 0 {
-			ways.members[w].lower(truncated)
+			lower(ways.members[w], engine.Truncated)
 		}
 	}
 	slices.SortStableFunc(paths, func(a, b path) int { return cmp.Compare(a.Length, b.Length) })
@@ -64,52 +84,50 @@ func (q quest) paths(router *window.Router, members group) (paths []path) {
 }
 
 // along returns the code of a path that strays no more than slack from the shortest.
-func (q quest) along(p path, slack, unwind int) []*seqz.Code {
-	limits := q.limits(forksOfRoute)
+func (q windowSearch) along(p path, slack, unwind int) []*seqz.Code {
+	limits := q.limits(q.params.ForksOfRoute)
 	limits.Unwind = min(limits.Unwind, unwind)
-	codes := []*seqz.Code{seqz.Index(q.unroller.Window(q.ctx, p.Stack(slack), limits))}
+	codes := []*seqz.Code{seqz.Index(q.Unroller.Window(q.Ctx, p.Stack(slack), limits))}
 	if p.intruder.Instance != nil {
-		codes = append(codes, q.windowAt(p.intruder, forksOfIntruder))
+		codes = append(codes, q.windowAt(p.intruder, q.params.ForksOfIntruder))
 	}
 	return codes
 }
 
 // tryShortest looks for each member on its few shortest paths.
-func (q quest) tryShortest(paths []path) {
+func (q windowSearch) tryShortest(paths []path) {
 	const unwind = 2 // enough to get from one turn to the next
-	for _, slack := range q.effort.slacks {
-		tries := map[*suspect]int{}
-		for _, p := range paths {
-			open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && tries[c] < q.effort.paths })
-			if len(open) == 0 || q.isSpent() || slack > 0 && p.route.Last == 0 {
-				continue
-			}
-			for _, c := range open {
-				tries[c]++
-			}
-			codes := q.along(p, slack, unwind)
-			q.inPairs(q.present(open, codes), codes)
+	slack, tries := slacks[min(q.Level, len(slacks)-1)], map[*engine.Goal]int{}
+	for _, p := range paths {
+		open := p.members.Filter(func(c *engine.Goal) bool { return q.isOpen(c) && tries[c] < q.params.PathsPerGoal*(1+q.Level) })
+		if len(open) == 0 || q.isSpent() {
+			continue
 		}
+		for _, c := range open {
+			tries[c]++
+		}
+		codes := q.along(p, slack, unwind)
+		q.inPairs(q.present(open, codes), codes)
 	}
 }
 
 // tryAll follows every path wherever it may lead, and so can cover the bounds.
-func (q quest) tryAll(paths []path) {
+func (q windowSearch) tryAll(paths []path) {
 	for _, p := range paths {
 		if !p.all || p.intruder.Instance != nil {
-			p.members.lower(truncated)
+			lower(p.members, engine.Truncated)
 		}
 	}
 	for _, p := range paths {
 		// Once coverage is out of reach, so long a window is not worth its cost.
-		open := p.members.filter(func(c *suspect) bool { return q.isOpen(c) && (c.inWindows == covered || !q.sprawling) })
+		open := p.members.Filter(func(c *engine.Goal) bool { return q.isOpen(c) && (c.InWindows == engine.Covered || q.Level > 0) })
 		if len(open) == 0 {
 			continue
 		}
 		if q.isSpent() {
-			open.lower(unfinished)
+			lower(open, engine.Unfinished)
 		} else if codes := q.along(p, window.AnySlack, q.Bounds.Unwind); codes[0].Exhausted {
-			open.lower(truncated)
+			lower(open, engine.Truncated)
 		} else {
 			q.judge(q.present(open, codes), codes)
 		}

@@ -1,0 +1,131 @@
+package irqcheck
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/irqcheck/irqcheck/internal/engine"
+	"github.com/irqcheck/irqcheck/internal/explain"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/report"
+	"github.com/irqcheck/irqcheck/internal/search"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/witness"
+)
+
+// findings returns a finding for each candidate, in their order, or else for each cause among them.
+func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, causes bool) ([]Finding, error) {
+	options := search.Options{
+		Bounds: a.bounds(), AnyArrivals: a.anyArrivals, Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
+		Extra: a.config.Timeout - Config{}.WithDefaults().Timeout, Causes: causes, Judge: judge{a.explainer, a.facts.Program.Sites}, Replayer: a.explainer.Replayer(),
+	}
+	if causes {
+		known, err := report.NewKnown(a.config.Encoding, a.config.Accepted)
+		if err != nil {
+			return nil, err
+		}
+		options.Class = func(c *flow.Candidate, cause string) int {
+			sketch := a.explainer.Finding(ctx, c, Refuted, "", nil)
+			sketch.Cause = cause
+			return int(known.Standing(&sketch))
+		}
+	}
+	outcomes, stats, err := search.Decide(ctx, a.facts, candidates, options)
+	if err != nil {
+		return nil, err
+	}
+	a.stats = append(a.stats, stats...)
+
+	// What has been found is worth reporting in full, even when the time is up.
+	ctx = context.WithoutCancel(ctx)
+	defer a.timed("explanation")()
+	findings := make([]Finding, len(outcomes))
+	var workers errgroup.Group
+	workers.SetLimit(a.config.Jobs)
+	for i, outcome := range outcomes {
+		workers.Go(func() error {
+			findings[i] = a.finding(ctx, outcome)
+			return nil
+		})
+	}
+	return findings, workers.Wait()
+}
+
+// finding puts an outcome in the user's terms. A panic on the way costs only that one.
+func (a *analysis) finding(ctx context.Context, o search.Outcome) (f Finding) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			f = Finding{Kind: o.Candidate.Key.Kind, Verdict: Unknown, Severity: Warning, Cause: o.Cause, Reason: fmt.Sprintf("internal error in the explanation: %v", fault)}
+			f.Accesses = []Access{{Place: a.place(o.Candidate.Key.Sites[0])}}
+		}
+	}()
+	f = a.explainer.Finding(ctx, o.Candidate, o.Verdict, o.Reason, o.Execution)
+	a.addWitness(&f, o.Candidate.Key)
+	if o.Harmful != nil && f.Severity != Error {
+		if worse := a.explainer.Finding(ctx, o.Candidate, Possible, "", o.Harmful); worse.Severity == Error {
+			f.Severity, f.Harm, f.Assumptions = worse.Severity, worse.Harm, worse.Assumptions
+			f.Trace, f.Accesses, f.Variables = worse.Trace, worse.Accesses, worse.Variables
+		}
+	}
+	f.Cause, f.DecidedBy = o.Cause, string(o.By)
+	var firsts, all []ir.SiteID
+	for _, c := range o.Alike {
+		firsts = append(firsts, c.Key.Sites[0])
+	}
+	for _, c := range o.Open {
+		all = append(all, c.Key.Sites[:]...)
+	}
+	own := a.place(o.Candidate.Key.Sites[0])
+	f.Covers, f.Also = a.lines(all), slices.DeleteFunc(a.lines(firsts), func(p Place) bool { return p.File == own.File && p.Line == own.Line })
+	return f
+}
+
+func (a *analysis) place(site ir.SiteID) Place { return Place(a.facts.Program.Sites[site].Pos) }
+
+// lines returns, in order, a place on each line that has one of some sites.
+func (a *analysis) lines(sites []ir.SiteID) (places []Place) {
+	slices.Sort(sites)
+	for _, site := range slices.Compact(sites) {
+		if site != 0 {
+			places = append(places, a.place(site))
+		}
+	}
+	slices.SortFunc(places, func(p, q Place) int { return cmp.Or(cmp.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column) })
+	return slices.CompactFunc(places, func(p, q Place) bool { return p.File == q.File && p.Line == q.Line })
+}
+
+// judge grades harm for the search.
+type judge struct {
+	*explain.Explainer
+	sites []ir.Site
+}
+
+func (j judge) Prospect(c *flow.Candidate) engine.Grade {
+	switch {
+	case j.Idiom(c) != "":
+		return engine.Harmless
+	case c.Key.Kind == race.Torn || c.Key.Kind == race.Assertion || c.Key.Kind == race.Deadlock:
+		return engine.Harmful
+	case c.Key.Kind == race.AccessOrder && !j.sites[c.Key.Sites[0]].Writes() && j.sites[c.Key.Sites[2]].Writes():
+		return engine.Harmful
+	default:
+		return engine.Unproven
+	}
+}
+
+func (j judge) Grade(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (engine.Grade, int) {
+	verdict := Confirmed
+	if len(execution.Start) > 0 {
+		verdict = Possible
+	}
+	return map[Severity]engine.Grade{Warning: engine.Unproven, Error: engine.Harmful}[j.Finding(ctx, c, verdict, "", execution).Severity], 20_000
+}
+
+func (a *analysis) decide(ctx context.Context, candidates, _ []*flow.Candidate) ([]Finding, error) {
+	return a.findings(ctx, candidates, false)
+}

@@ -1,0 +1,77 @@
+package fuzz
+
+import (
+	"context"
+	"math"
+
+	"github.com/irqcheck/irqcheck/internal/engine"
+	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+	"github.com/irqcheck/irqcheck/internal/tuning"
+)
+
+// Engine is the fuzzer as an [engine.Explorer].
+type Engine struct {
+	*engine.Setting
+	// fuzzer is made for the goals that are open when it first gets work. It stays nil if the program has too much memory.
+	fuzzer *Fuzzer
+	begun  bool
+	fault  error
+}
+
+// NewEngine returns an engine that does no work until it is asked.
+func NewEngine(s *engine.Setting) *Engine { return &Engine{Setting: s} }
+
+// pursuits is how many times a goal is pursued once exploring has gone stale.
+const pursuits = 2
+
+// Serves implements engine.Engine. A goal that has no execution from any state within the bounds is left alone.
+func (e *Engine) Serves(g *engine.Goal, level int) bool {
+	if !Seeks(g.Key.Kind) || g.Final() || g.InWindows == engine.Covered || g.FromReset == engine.Covered && !e.AnyArrivals {
+		return false
+	}
+	return !e.begun || e.Knows(g) && (!e.fuzzer.stale || level < pursuits && g.Undecided() || e.fuzzer.hasNews(g.Candidate))
+}
+
+// Knows reports whether the fuzzer has looked for a goal.
+func (e *Engine) Knows(g *engine.Goal) bool {
+	return e.fuzzer != nil && e.fault == nil && e.fuzzer.wanted.byCandidate[g.Candidate] != nil
+}
+
+// Explore implements engine.Explorer.
+func (e *Engine) Explore(ctx context.Context, goals []*engine.Goal, work int) {
+	if !e.begun {
+		bounds := vm.Bounds{Arrivals: e.Bounds.Arrivals, Nesting: e.Bounds.Nesting}
+		if e.AnyArrivals {
+			bounds.Arrivals = math.MaxInt32
+		}
+		e.begun, e.fuzzer = true, New(e.Facts, engine.Goals(goals).Candidates(), bounds, e.Meter)
+	}
+	if e.fuzzer == nil {
+		return
+	}
+	if e.fault = e.fuzzer.Explore(ctx, tuning.Fuzzed.For(work), e.Jobs); e.fault != nil {
+		for _, g := range goals {
+			g.Fault = "the fuzzer: " + e.fault.Error()
+		}
+	}
+}
+
+// Try takes what exploring has found, and pursues what is still undecided.
+func (e *Engine) Try(t *engine.Trial) {
+	goals := t.Goals.Filter(e.Knows)
+	if len(goals) == 0 {
+		return
+	}
+	pursued := goals.Filter(func(g *engine.Goal) bool { return t.Level > 0 && g.Undecided() })
+	for i, find := range e.fuzzer.Pursue(t.Ctx, goals.Candidates(), pursued.Candidates(), tuning.Fuzzed.For(t.Work)/mostFunded) {
+		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed) {
+			e.Meter.Add(tuning.Fuzzed, recordingCost*find.Work)
+			if execution := e.fuzzer.Execution(find); execution != nil {
+				_, _ = t.Show(execution, engine.Goals{g}) // a proposal that does not replay says nothing
+			}
+		}
+	}
+}
+
+// recordingCost is how many times dearer a run is if its choices are written down.
+const recordingCost = 4
