@@ -41,7 +41,7 @@ func requirePlanted(t testing.TB, report *irqcheck.Report, planted []generate.Pl
 }
 
 func TestOtherModulesAddNothingToTheFormulaOfADataRace(t *testing.T) {
-	terms := func(modules int) (sum int) {
+	steps := func(modules int) (sum int) {
 		c, planted := writeFirmware(t, modules, generate.Style{})
 		c.Stats = true
 		report, err := irqcheck.Verify(t.Context(), c, irqcheck.Suspicion{Var: planted[10].Variable})
@@ -50,11 +50,11 @@ func TestOtherModulesAddNothingToTheFormulaOfADataRace(t *testing.T) {
 			return f.Kind == irqcheck.DataRace && f.Verdict == irqcheck.Confirmed
 		}))
 		for _, stage := range report.Stats {
-			sum += stage.Sizes["terms"]
+			sum += stage.Sizes["sliced"]
 		}
 		return sum
 	}
-	require.Less(t, terms(200), 2*terms(20))
+	require.Less(t, steps(200), 2*steps(20))
 }
 
 func TestEveryPlantedRaceIsConfirmed(t *testing.T) {

@@ -29,7 +29,21 @@ func (e *Engine) Serves(g *engine.Goal, level int) bool {
 	if !Seeks(g.Key.Kind) || g.Final() || g.InWindows == engine.Covered || g.FromReset == engine.Covered && !e.AnyArrivals {
 		return false
 	}
-	return !e.begun || e.Knows(g) && (!e.fuzzer.stale || level < pursuits && g.Undecided() || e.fuzzer.hasNews(g.Candidate))
+	return !e.begun || e.Knows(g) && (!e.fuzzer.isStale(e.patience(g)) || level < pursuits && g.Undecided() || e.fuzzer.hasNews(g.Candidate))
+}
+
+// patience returns how many instructions to explore for a goal, however little that brings: the more, the less is known without.
+func (e *Engine) patience(g *engine.Goal) int {
+	params := &e.Facts.Params.Search
+	least := max(params.FuzzTask, params.FuzzPatience*len(e.Facts.Program.Instrs))
+	switch {
+	case g.Undecided():
+		return max(least, params.FuzzForUndecided)
+	case !g.Windowed():
+		return max(least, params.FuzzForFailures) // no window has looked beyond the bounds
+	default:
+		return least
+	}
 }
 
 // Knows reports whether the fuzzer has looked for a goal.
@@ -49,7 +63,13 @@ func (e *Engine) Explore(ctx context.Context, goals []*engine.Goal, work int) {
 	if e.fuzzer == nil {
 		return
 	}
-	if e.fault = e.fuzzer.Explore(ctx, tuning.Fuzzed.For(work), e.Jobs); e.fault != nil {
+	patience := 0
+	for _, g := range goals {
+		if e.Serves(g, 0) {
+			patience = max(patience, e.patience(g))
+		}
+	}
+	if e.fault = e.fuzzer.Explore(ctx, tuning.Fuzzed.For(work), patience, e.Jobs); e.fault != nil {
 		for _, g := range goals {
 			g.Fault = "the fuzzer: " + e.fault.Error()
 		}

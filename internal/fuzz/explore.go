@@ -29,13 +29,13 @@ const tasksAtOnce = 24
 
 // Explore goes on with so many workers until it gets nowhere, or has done so much more work, which is about as many instructions.
 // It must not run together with Pursue. The error is a fault of its own, after which the fuzzer is of no use.
-func (s *Fuzzer) Explore(ctx context.Context, work, jobs int) error {
+func (s *Fuzzer) Explore(ctx context.Context, work, patience, jobs int) error {
 	testers := make([]*tester, min(max(1, jobs), tasksAtOnce))
 	for i := range testers {
 		testers[i] = s.testers.Get().(*tester)
 		defer s.testers.Put(testers[i])
 	}
-	for until := s.spent + work; s.spent < until && !s.stale && ctx.Err() == nil; s.stale = s.isStale() {
+	for until := s.spent + work; s.spent < until && !s.isStale(patience) && ctx.Err() == nil; s.takeStock() {
 		tasks := s.plan()
 		var next atomic.Int32
 		var workers errgroup.Group
@@ -63,8 +63,12 @@ func (s *Fuzzer) Explore(ctx context.Context, work, jobs int) error {
 	return nil
 }
 
-// isStale reports whether the latter half of the work has added next to nothing.
-func (s *Fuzzer) isStale() bool {
+// isStale reports whether so much work is done, and the latter half of it has added next to nothing.
+func (s *Fuzzer) isStale(patience int) bool {
+	return s.spent > patience && s.spent > 2*s.milestone.spent
+}
+
+func (s *Fuzzer) takeStock() {
 	const growth = 100 // one part in so many
 	shown := 0
 	for _, r := range s.corpus {
@@ -75,7 +79,6 @@ func (s *Fuzzer) isStale() bool {
 	if shown > s.milestone.shown+s.milestone.shown/growth {
 		s.milestone = milestone{s.spent, shown}
 	}
-	return s.spent > s.patience && s.spent > 2*s.milestone.spent
 }
 
 // milestone is how many features were shown after how much work.

@@ -39,10 +39,9 @@ type Fuzzer struct {
 	// epochs counts the plans so far, and spent their work.
 	epochs, spent int
 	milestone     milestone
-	// taskFuel is the work on one entry at a time. Once patience is spent, exploring ends when it goes stale.
-	taskFuel, patience int
-	stale              bool
-	meter              *tuning.Meter
+	// taskFuel is the work on one entry at a time.
+	taskFuel int
+	meter    *tuning.Meter
 }
 
 // New returns a fuzzer for some candidates, or nil if the program has too much memory.
@@ -57,7 +56,7 @@ func New(facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds, mete
 		corpus: newCorpus(wanted.features), frontiers: make([]frontier, code.Edges()), dice: rand.New(rand.NewPCG(0, 0)),
 	}
 	params, size := &facts.Params.Search, len(facts.Program.Instrs)
-	s.taskFuel, s.patience, s.meter = min(params.FuzzTask, size*params.FuzzTaskPerInstr), size*params.FuzzPatience, meter
+	s.taskFuel, s.meter = min(params.FuzzTask, max(params.FuzzTask/20, size*params.FuzzTaskPerInstr)), meter
 	s.testers.New = func() any {
 		t := &tester{Fuzzer: s, watcher: watcher{targets: wanted, has: make([]bool, wanted.features)}, bars: map[feature]float32{}, distances: map[int32]uint64{}}
 		t.rig = code.New(bounds, &t.watcher, s.isWatched)

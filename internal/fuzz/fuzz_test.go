@@ -36,7 +36,7 @@ func sought(t testing.TB, c config.Config, text string) (*flow.Facts, []*flow.Ca
 // executions returns one for each candidate, or nil.
 func executions(t testing.TB, facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds, work, jobs int) []*witness.Execution {
 	s := fuzz.New(facts, candidates, bounds, nil)
-	require.NoError(t, s.Explore(t.Context(), work, jobs))
+	require.NoError(t, s.Explore(t.Context(), work, work, jobs))
 	found := make([]*witness.Execution, len(candidates))
 	for i, find := range s.Pursue(t.Context(), candidates, candidates, work/10) {
 		if find != nil {
@@ -149,6 +149,6 @@ func TestTheInterpreterRunsWhatTheRigHasRun(t *testing.T) {
 func BenchmarkExplore(b *testing.B) {
 	facts, candidates := sought(b, shellConfig, shell+commands["a word"])
 	for b.Loop() {
-		require.NoError(b, fuzz.New(facts, candidates, unlimited, nil).Explore(b.Context(), 100_000_000, 1))
+		require.NoError(b, fuzz.New(facts, candidates, unlimited, nil).Explore(b.Context(), 100_000_000, 100_000_000, 1))
 	}
 }

@@ -57,14 +57,17 @@ func (s *scheduler) concludeCauses(ctx context.Context) (outcomes []Outcome) {
 	for _, c := range s.causes {
 		var shown, undecided, other *Outcome
 		var open []*goal
+		if c.best != nil {
+			if o := s.conclude(ctx, c.best); o.Verdict.Happens() {
+				shown = &o
+			}
+		}
 		for _, g := range c.goals {
 			o := s.conclude(ctx, g)
 			switch {
-			case g == c.best && o.Verdict.Happens():
-				shown = &o
 			case g.Prospect == engine.Harmless && g.Proof == nil:
 			case o.Verdict == result.Unknown:
-				if undecided == nil && (c.best == nil || g.Prospect == engine.Harmful && c.best.Grade() < engine.Harmful) {
+				if undecided == nil && (shown == nil || g.Prospect == engine.Harmful && c.best.Grade() < engine.Harmful) {
 					undecided = &o
 				}
 			case other == nil || other.Verdict == result.Refuted || o.Verdict.Happens() && !other.Verdict.Happens():

@@ -34,6 +34,8 @@ type Search struct {
 	FuzzTaskPerInstr int `default:"10" least:"1" help:"Instructions that the fuzzer spends on one input, for each of the program."`
 	FuzzTask         int `default:"150_000" least:"2_000" help:"The most that it spends so."`
 	FuzzPatience     int `default:"1_500" least:"10" help:"Instructions, for each of the program, before the fuzzer may give up for lack of news."`
+	FuzzForFailures  int `default:"3_000_000" least:"100" help:"The least that this comes to for a failure that lies beyond the bounds, if anywhere."`
+	FuzzForUndecided int `default:"60_000_000" least:"100" help:"The same for a candidate that is undecided."`
 }
 
 // The engines of the search, as findings name them.
