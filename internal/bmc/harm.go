@@ -4,7 +4,9 @@ import "github.com/irqcheck/irqcheck/internal/engine"
 
 // Harm returns the engine that looks for a state in which a race that has been shown does harm.
 func (s *Checker) Harm() engine.Engine {
-	serves := func(_ *Checker, g *engine.Goal, level int) bool { return level < 2 && g.LacksHarm() && g.Windowed() }
+	serves := func(_ *Checker, g *engine.Goal, level int) bool { return 
+		return level < 2 && g.LacksHarm() && slices.Contains([]race.Kind{race.AccessOrder, race.MultiVariable, race.Torn}, g.Key.Kind)
+	}
 	return stage{s, serves, func(q *trial) {
 		harm := windowSearch{trial: q, purpose: harmfulExecution, told: map[*engine.Goal]bool{}}
 		before := map[*engine.Goal]engine.Coverage{}

@@ -191,6 +191,9 @@ func (p *probe) harvest(run *encode.Run, asked *engine.Goal) {
 		}
 	}
 	for _, c := range shown {
+		if p.program.Window {
+			c.InWindows = min(c.InWindows, engine.Blocked)
+		}
 		if p.dull[c] = p.valued && c.LacksHarm() && !tells(c); !p.dull[c] {
 			p.settle(c)
 		}

@@ -10,9 +10,9 @@ void tick(void) { ticks++; }
 int main(void) {
     for (;;) {
         unsigned now = ticks;
-        if (++turns == 1000)
+        if (++turns == 1000000000)
             assert(now == 0); //@ A
-        if (turns == 2000)
+        if (turns == 2000000000)
             assert(now * now != 2);
     }
 }
