@@ -43,29 +43,21 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	a.recorder = sync.OnceValues(func() (*witness.Recorder, error) {
 		return witness.NewRecorder(a.loaded.Program, a.config, a.loaded.Sources)
 	})
-	stages := []struct {
-		name string
-		run  func() error
-	}{
-		{"front end", func() (err error) {
-			a.loaded, err = platform.Load(ctx, a.config)
-			return err
-		}},
-		{"static analysis", func() (err error) {
-			a.facts, err = flow.Analyze(ctx, a.loaded.Program, options)
-			return err
-		}},
-	}
-	for _, stage := range stages {
-		done := a.timed(stage.name)
-		if err := stage.run(); err != nil {
-			if ctx.Err() != nil {
-				err = fmt.Errorf("stopped in the %s: %w", stage.name, context.Cause(ctx))
-			}
-			return nil, err
+	done := a.timed("front end")
+	if a.loaded, err = platform.Load(ctx, a.config); err != nil {
+		if ctx.Err() != nil {
+			err = fmt.Errorf("stopped in the front end: %w", context.Cause(ctx))
 		}
-		done()
+		return nil, err
 	}
+	done()
+	a.dump("ir", a.loaded.Program)
+	done = a.timed("static analysis")
+	if a.facts, err = flow.Analyze(ctx, a.loaded.Program, options); err != nil {
+		return nil, a.unfinished(ctx)
+	}
+	done()
+	a.dump("facts", a.facts)
 	a.explainer = explain.New(a.loaded.Program, a.facts, a.loaded.Target)
 	a.nameTasks()
 	if assumption := a.facts.Assumption(); assumption != "" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/search"
 )
 
@@ -14,9 +15,9 @@ import (
 func Check(ctx context.Context, c Config) (*Report, error) {
 	ctx, cancel := withLimits(ctx, c)
 	defer cancel()
-	a, err := analyse(ctx, c, flow.Options{})
+	a, err := analyse(ctx, c, flow.Options{Causes: c.Causes})
 	if err != nil {
-		return nil, err
+		return reportUnfinished(err)
 	}
 	index, count, err := config.ParseShard(c.Shard)
 	if err != nil {
@@ -25,6 +26,9 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 	findings, err := a.findings(ctx, search.Shard(a.facts, a.bundled(a.facts.Candidates), index-1, count), c.Causes)
 	if err != nil {
 		return nil, err
+	}
+	if index == 1 {
+		findings = append(findings, question.Omitted(a.facts)...)
 	}
 	return a.report(findings)
 }

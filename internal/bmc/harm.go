@@ -1,10 +1,15 @@
 package bmc
 
-import "github.com/irqcheck/irqcheck/internal/engine"
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/engine"
+	"github.com/irqcheck/irqcheck/internal/race"
+)
 
 // Harm returns the engine that looks for a state in which a race that has been shown does harm.
 func (s *Checker) Harm() engine.Engine {
-	serves := func(_ *Checker, g *engine.Goal, level int) bool { return 
+	serves := func(_ *Checker, g *engine.Goal, level int) bool {
 		return level < 2 && g.LacksHarm() && slices.Contains([]race.Kind{race.AccessOrder, race.MultiVariable, race.Torn}, g.Key.Kind)
 	}
 	return stage{s, serves, func(q *trial) {

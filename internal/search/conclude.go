@@ -24,7 +24,7 @@ func (s *scheduler) conclude(ctx context.Context, g *goal) Outcome {
 		if g.Witness.Assumed {
 			o.Verdict = result.Possible
 		}
-		if g.Harmful != nil && g.Harmful.Shown == g.Witness.Shown {
+		if g.Harmful != nil && g.Harmful.Shown.Key == g.Witness.Shown.Key {
 			o.Harmful = g.Harmful.Execution
 		}
 	case g.Incomplete != "":

@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/engine"
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
@@ -24,12 +22,12 @@ func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.E
 		return nil, err
 	}
 	for _, g := range goals {
-		i := slices.IndexFunc(replay.Observations, func(seen interp.Observation) bool { return memberOf(g.Candidate, seen.Key) != nil })
+		i := slices.IndexFunc(replay.Observations, func(seen interp.Observation) bool { return g.Member(seen.Key) != nil })
 		if i < 0 {
 			continue
 		}
 		seen := &replay.Observations[i]
-		w := &engine.Witness{Execution: execution, Shown: memberOf(g.Candidate, seen.Key), Assumed: seen.Assumed || len(execution.Start) > 0, By: by, Grade: g.Prospect}
+		w := &engine.Witness{Execution: execution, Shown: g.Member(seen.Key), Assumed: seen.Assumed || len(execution.Start) > 0, By: by, Grade: g.Prospect}
 		if s.options.Judge != nil && g.Prospect > engine.Harmless {
 			var replayed int
 			w.Grade, replayed = s.options.Judge.Grade(t.Ctx, w.Shown, execution)
@@ -39,17 +37,6 @@ func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.E
 		shown = append(shown, g)
 	}
 	return shown, nil
-}
-
-func memberOf(c *flow.Candidate, key race.Key) *flow.Candidate {
-	switch {
-	case c.Bundle != nil:
-		return c.Bundle.ByKey[key]
-	case c.Key == key:
-		return c
-	default:
-		return nil
-	}
 }
 
 // replayCost counts instructions, but for a replay that can pass over what it has seen before.
