@@ -39,6 +39,10 @@ type (
 	Access = result.Access
 	// Step is one line of a finding's interleaving.
 	Step = result.Step
+	// Fix is a change to the sources.
+	Fix = result.Fix
+	// Edit replaces some whole lines of a file.
+	Edit = result.Edit
 	// Place is a place in the source.
 	Place = result.Place
 	// Link points to a warning of another tool.
@@ -58,6 +62,8 @@ const (
 	AccessOrder   = race.AccessOrder
 	MultiVariable = race.MultiVariable
 	Torn          = race.Torn
+	Transient     = race.Transient
+	EndlessWait   = race.EndlessWait
 	Lock          = race.Lock
 	Order         = race.Order
 	LostWakeup    = race.LostWakeup

@@ -15,7 +15,9 @@ import (
 func (s *scene) reason(f *result.Finding) string {
 	first, last, second := f.Accesses[0], f.Accesses[len(f.Accesses)-1], f.Accesses[min(1, len(f.Accesses)-1)]
 	variables := strings.Join(f.Variables, " and ")
-	switch s.kind() {
+	switch s.candidate.Key.Reported(s.program) {
+	case race.Transient:
+		return fmt.Sprintf("%s reads %s after %s has stored a value and before it has corrected it", second.Context, variables, first.Context)
 	case race.AccessOrder:
 		return fmt.Sprintf("%s %ss %s between a %s and a %s of it in %s", second.Context, second.Op, variables, first.Op, last.Op, first.Context)
 	case race.MultiVariable:
@@ -97,7 +99,9 @@ func (s *scene) invalidity() string {
 // advice says what to change, in the target's idiom.
 func (s *scene) advice(f *result.Finding) string {
 	first, last := f.Accesses[0], f.Accesses[len(f.Accesses)-1]
-	switch kind := s.kind(); {
+	switch kind := s.candidate.Key.Reported(s.program); {
+	case kind == race.Transient:
+		return "work out the new value in a local variable, and store it once"
 	case kind == race.AccessOrder || kind == race.MultiVariable || kind == race.Torn:
 		return s.protect(s.first(), s.marked[1], lines(first, last))
 	case kind == race.DataRace && s.handlerOf(s.event(s.first()).Context) != nil:

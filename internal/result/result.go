@@ -149,10 +149,13 @@ type Finding struct {
 	Vendor bool `json:"vendor,omitempty"`
 
 	Harm        string   `json:"harm,omitempty"`   // what goes wrong, with values
-	Rule        string   `json:"rule,omitempty"`   // the idiom that makes it a note
+	Rule        string   `json:"rule,omitempty"`   // why it is only a note
 	Advice      string   `json:"advice,omitempty"` // what to protect, in the target's idiom
 	Assumptions []string `json:"assumptions,omitempty"`
 	Trace       []Step   `json:"trace,omitempty"`
+
+	// Fix is the advice as a change to the sources, if it can be written as one.
+	Fix *Fix `json:"fix,omitempty"`
 
 	// Fingerprint identifies the finding from one run to the next, even if its lines move.
 	Fingerprint string `json:"fingerprint"`
@@ -166,6 +169,23 @@ type Finding struct {
 	Execution *witness.Execution `json:"-"`
 	// Witness returns that run in a form that can be saved, and is nil if there is none.
 	Witness func() (*witness.File, error) `json:"-"`
+}
+
+// Fix is a change to the sources.
+type Fix struct {
+	// Checked is set if the cause is gone with the change, and nothing new can happen. If not, Provided says what must hold.
+	Checked  bool     `json:"checked"`
+	Provided []string `json:"provided,omitempty"`
+	Edits    []Edit   `json:"edits"` // by file and line; they do not overlap
+	Diff     string   `json:"diff"`  // the edits as a unified diff
+}
+
+// Edit replaces some whole lines of a file, from Line on, by Text. That has the encoding and the line ends of the file.
+type Edit struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Lines int    `json:"lines"`
+	Text  string `json:"text"`
 }
 
 // InBaseline is what Finding.Suppressed says of a finding that a baseline records.

@@ -19,6 +19,8 @@ var Rules = []Rule{
 	{race.AccessOrder, "access-order violation", "Another context accesses a variable between two accesses to it, in a way that no serial order explains."},
 	{race.MultiVariable, "multi-variable race", "Another context accesses two related locations between the accesses to the first and to the second."},
 	{race.Torn, "torn access", "A conflicting access falls between the pieces of an access that is wider than the machine can do at once."},
+	{race.Transient, "transient value", "A value is stored and then corrected, and another context reads it in between."},
+	{race.EndlessWait, "endless wait", "A loop or a sleep waits for something that cannot come, or that it can miss."},
 	{race.Lock, "broken lock", "A critical section is opened before its end, or a mutex is taken twice or released by a context that does not hold it."},
 	{race.Order, "order violation", "A context uses something before another has initialised it, or after it has been freed."},
 	{race.LostWakeup, "lost wake-up", "The event arrives between the test for it and the sleep."},
@@ -54,7 +56,7 @@ func (f *Finding) Remarks() []Remark {
 		assumes = "harm assumes" // the execution from reset needs no assumption
 	}
 	for _, remark := range []Remark{
-		{"harm", f.Harm}, {"idiom", f.Rule}, {assumes, strings.Join(f.Assumptions, "; ")},
+		{"harm", f.Harm}, {"harmless", f.Rule}, {assumes, strings.Join(f.Assumptions, "; ")},
 		{"advice", f.Advice}, {"suppressed", f.Suppressed},
 	} {
 		if remark.Text != "" {
