@@ -37,7 +37,8 @@ func SaveWitnesses(dir string, r *Report) error {
 }
 
 // Replay executes a saved witness on its program, without the solver, and reports the one
-// finding that it shows. It refuses a witness whose sources have changed.
+// finding that it shows. It refuses a witness whose sources have changed. If today's models do not
+// admit the execution, the finding is unknown, and has the stored steps and the reason.
 func Replay(ctx context.Context, path string) (*Report, error) {
 	file, err := witness.Load(path)
 	if err != nil {
@@ -47,11 +48,13 @@ func Replay(ctx context.Context, path string) (*Report, error) {
 	defer cancel()
 	a, err := analyse(ctx, file.Config, flow.Options{DataRaces: file.Kind == DataRace})
 	if err != nil {
-		return nil, err
+		return reportUnfinished(err)
 	}
 	finding, err := a.replay(ctx, file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if ctx.Err() != nil {
+		finding = storedFinding(file, fmt.Sprintf("the replay was stopped: %v", context.Cause(ctx)))
+	} else if err != nil {
+		finding = storedFinding(file, fmt.Sprintf("the stored execution is not one of the program as it is modelled now: %v; run the check again", err))
 	}
 	return a.report([]Finding{finding})
 }
@@ -61,29 +64,33 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 	if err != nil {
 		return Finding{}, err
 	}
-	relateWholly(a.loaded.Program, key)
 	run, err := interp.Replay(ctx, a.loaded.Program, execution, interp.Options{NoTrace: true, Keys: []race.Key{key}})
 	if err != nil {
-		return Finding{}, fmt.Errorf("the execution does not replay: %w", err)
+		return Finding{}, err
 	}
 	seen := run.Find(key)
 	if seen == nil {
-		return Finding{}, fmt.Errorf("the execution does not show the %s that it claims", key.Kind)
+		return Finding{}, fmt.Errorf("it runs, but shows no %s at those places", key.Kind)
 	}
 	verdict := Confirmed
-	if seen.Assumed || len(execution.Start) > 0 {
+	if seen.Assumed || len(execution.Start) > 0 || len(execution.Assumes(a.loaded.Program)) > 0 {
 		verdict = Possible
 	}
 	return a.explainer.Finding(ctx, a.candidateFor(seen), verdict, "", execution), nil
 }
 
-// relateWholly relates all members of the two objects of a key if any are, as earlier releases did for the witnesses that they saved.
-func relateWholly(p *ir.Program, key race.Key) {
-	for i, pair := range p.Related {
-		if x, y := pair[0].Object, pair[1].Object; x == min(key.Object, key.Other) && y == max(key.Object, key.Other) {
-			p.Related[i] = [2]ir.Span{{Object: x, To: p.Objects[x].Size}, {Object: y, To: p.Objects[y].Size}}
-		}
+// storedFinding shows what a witness says of itself, none of which has been checked.
+func storedFinding(file *witness.File, reason string) Finding {
+	f := Finding{Kind: file.Kind, Verdict: Unknown, Severity: Warning, Variables: file.Variables(), Reason: reason}
+	for _, s := range file.Steps {
+		f.Trace = append(f.Trace, Step{Place: Place{File: s.File, Line: s.Line, Column: s.Column}, Context: s.Context, Op: s.Op, Variable: s.Variable, Value: s.Value})
 	}
+	for _, i := range file.Accesses() {
+		s := &f.Trace[i]
+		f.Accesses = append(f.Accesses, Access{Place: s.Place, Op: s.Op, Context: s.Context})
+		s.Access = len(f.Accesses)
+	}
+	return f
 }
 
 // candidateFor returns the candidate that a replay shows. A witness from an assumed state may be

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
@@ -23,20 +24,53 @@ func (f *File) Bind(program *ir.Program) (race.Key, *Execution, error) {
 	copy(key.Sites[:], convert(f.defect.Places, func(name string) ir.SiteID { return b.sites.find(name, &b.missing) }))
 	e := &Execution{
 		Start: convert(f.execution.Start, b.activation),
-		Memory: convert(f.execution.Memory, func(c savedCell) Cell {
-			return Cell{b.instance(c.Instance), c.Offset, c.Size, b.value(c.Value)}
-		}),
-		Inputs: convert(f.execution.Inputs, func(in savedInput) Input {
-			return Input{in.Activation, b.instr(in.Instr), in.Count, in.Bits}
-		}),
 		Turns: convert(f.execution.Turns, func(t savedTurn) Turn {
 			return Turn{t.Activation, b.handlers.find(t.Arrives, &b.missing), b.instr(t.Until), t.Count, t.Inclusive, t.Idle}
 		}),
 	}
 	if b.missing != "" {
-		return race.Key{}, nil, fmt.Errorf("the witness does not fit the program, which has no %q; run the check again", b.missing)
+		return race.Key{}, nil, fmt.Errorf("the program has no %q", b.missing)
+	}
+	// A model that has changed may lack an input or a variable that it had. The execution may well do without it.
+	for _, c := range f.execution.Memory {
+		b.missing = ""
+		if cell := (Cell{b.instance(c.Instance), c.Offset, c.Size, b.value(c.Value)}); b.missing == "" {
+			e.Memory = append(e.Memory, cell)
+		}
+	}
+	for _, in := range f.execution.Inputs {
+		if instr := b.instr(in.Instr); instr != 0 {
+			e.Inputs = append(e.Inputs, Input{in.Activation, instr, in.Count, in.Bits})
+		}
 	}
 	return key, e, nil
+}
+
+// Variables returns the names of the objects of the defect, whatever program they are of.
+func (f *File) Variables() (names []string) {
+	for _, object := range slices.Compact([]string{f.defect.Object, f.defect.Other}) {
+		if rest, ok := strings.CutPrefix(object, "object "); ok {
+			name, _, _ := strings.Cut(rest, " at ")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Accesses returns the indices in Steps of the operations of the defect, as far as they can be told. Each is the last at its place.
+func (f *File) Accesses() (indices []int) {
+	for _, place := range f.defect.Places {
+		op, pos, _ := strings.Cut(place, " at ")
+		pos, _, _ = strings.Cut(pos, " #")
+		for i, s := range slices.Backward(f.Steps) {
+			if at("", ir.Pos{File: s.File, Line: s.Line, Column: s.Column}) == " at "+pos && (op == ir.Load.String()) == (s.Op == "read") && !slices.Contains(indices, i) {
+				indices = append(indices, i)
+				break
+			}
+		}
+	}
+	slices.Sort(indices)
+	return indices
 }
 
 func (b *binder) object(name string) ir.ObjectID { return b.objects.find(name, &b.missing) }

@@ -1,7 +1,6 @@
 package witness
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 )
 
 // Version is that of the format which Save writes, and the newest that Load reads.
@@ -25,7 +25,7 @@ type File struct {
 	Config  config.Config
 	Sources []Source
 	Kind    race.Kind
-	// Steps are for people and other tools. A replay does not read them.
+	// Steps are for people and other tools. A replay shows them only if the execution no longer fits the program.
 	Steps []Step
 
 	defect    savedDefect
@@ -52,8 +52,6 @@ type Step struct {
 // document is the JSON of a File.
 type document struct {
 	Version int `json:"witness"`
-	// Edition is the config.Edition that the program was built by. The first did not say.
-	Edition int `json:"edition"`
 	// Directory is where relative paths start, as seen from the witness.
 	Directory string         `json:"directory"`
 	Config    settings       `json:"config"`
@@ -100,7 +98,7 @@ func (f *File) Save(path string) error {
 		return err
 	}
 	text, err := json.MarshalIndent(document{
-		Version, cmp.Or(f.Config.Edition, config.Edition), filepath.ToSlash(directory), settings(f.Config), f.Sources, f.Kind, f.defect, f.execution, f.Steps,
+		Version, filepath.ToSlash(directory), settings(f.Config), f.Sources, f.Kind, f.defect, f.execution, f.Steps,
 	}, "", "  ")
 	if err != nil {
 		return err
@@ -111,7 +109,7 @@ func (f *File) Save(path string) error {
 // Load reads a witness, and refuses it if its format is newer or a source has changed. The
 // paths of Config and Sources come back relative to the working directory.
 func Load(path string) (*File, error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path, "")
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +122,6 @@ func Load(path string) (*File, error) {
 		return nil, err
 	}
 	f := &File{forReplay(config.Config(d.Config)), d.Sources, d.Kind, d.Steps, d.Defect, d.Execution}
-	if d.Edition < config.Edition {
-		f.Config.Edition = max(d.Edition, 1)
-	}
 	f.rebase(directory)
 	for _, source := range f.Sources {
 		if hash, err := hashOf(source.Path); err != nil {
@@ -138,12 +133,12 @@ func Load(path string) (*File, error) {
 	return f, nil
 }
 
-func decode(text []byte) (*document, error) {
+func decode(text string) (*document, error) {
 	// The version comes first, since a newer format may not fit the rest of document.
 	var head struct {
 		Version int `json:"witness"`
 	}
-	switch err := json.Unmarshal(text, &head); {
+	switch err := textfile.DecodeJSON(text, &head); {
 	case err != nil:
 		return nil, fmt.Errorf("not a witness: %w", err)
 	case head.Version < 1:
@@ -152,11 +147,8 @@ func decode(text []byte) (*document, error) {
 		return nil, fmt.Errorf("the witness has version %d, and this irqcheck reads up to %d: use a newer irqcheck", head.Version, Version)
 	}
 	d := &document{}
-	if err := json.Unmarshal(text, d); err != nil {
+	if err := textfile.DecodeJSON(text, d); err != nil {
 		return nil, fmt.Errorf("the witness is damaged: %w", err)
-	}
-	if d.Edition > config.Edition {
-		return nil, fmt.Errorf("the witness has edition %d, and this irqcheck knows up to %d: use a newer irqcheck", d.Edition, config.Edition)
 	}
 	return d, nil
 }
@@ -166,7 +158,7 @@ func (f *File) rebase(directory string) {
 		return
 	}
 	c := &f.Config
-	c.CompileCommands = under(directory, c.CompileCommands)
+	c.CompileCommands, c.SVD = under(directory, c.CompileCommands), under(directory, c.SVD)
 	for _, paths := range [][]string{c.Files, c.Include, c.Model} {
 		for i := range paths {
 			paths[i] = under(directory, paths[i])
@@ -174,6 +166,12 @@ func (f *File) rebase(directory string) {
 	}
 	for i := range f.Sources {
 		f.Sources[i].Path = under(directory, f.Sources[i].Path)
+	}
+	for i, step := range f.Steps {
+		// A step in a built-in model names no file of the user's.
+		if path := under(directory, step.File); slices.ContainsFunc(f.Sources, func(s Source) bool { return s.Path == path }) {
+			f.Steps[i].File = path
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 // forReplay drops what does not shape the program. Above all, a witness names no command to run.
 func forReplay(c config.Config) config.Config {
 	c.Solver, c.Jobs, c.Shard, c.Timeout, c.Stats, c.Progress = "", 0, "", 0, false, nil
+	c.Disable, c.Dump, c.DumpTo, c.Causes, c.Least, c.Accepted, c.Vendor = nil, nil, nil, false, false, "", nil
 	return c
 }
 
