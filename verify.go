@@ -10,13 +10,12 @@ import (
 
 // Verify answers one suspicion with a finding for each candidate that matches it, and always
 // with at least one. A suspicion that does not fit the sources is unknown, never refuted.
-// In a large program, one place gets only a quick search unless Config.Timeout is set.
 func Verify(ctx context.Context, c Config, s Suspicion) (*Report, error) {
 	q, err := question.Parse(s.Var, s.At)
 	if err != nil {
 		return nil, err
 	}
-	a, answers, err := ask(ctx, c, []question.Question{q}, len(s.At) == 1 && c.Timeout == 0)
+	a, answers, err := ask(ctx, c, []question.Question{q})
 	if err != nil {
 		return reportUnfinished(err)
 	}
@@ -24,7 +23,7 @@ func Verify(ctx context.Context, c Config, s Suspicion) (*Report, error) {
 }
 
 // ask analyses the program once, and returns the findings that answer each question.
-func ask(ctx context.Context, c Config, questions []question.Question, brisk bool) (*analysis, [][]Finding, error) {
+func ask(ctx context.Context, c Config, questions []question.Question, _ ...bool) (*analysis, [][]Finding, error) {
 	if c.Shard != "" {
 		return nil, nil, errors.New("only check can be split into shards")
 	}
@@ -34,9 +33,8 @@ func ask(ctx context.Context, c Config, questions []question.Question, brisk boo
 	if err != nil {
 		return nil, nil, err
 	}
-	a.brisk = brisk
 	answers, err := question.Answer(a.facts, a.loaded.Sources, questions, a.bundled, func(candidates []*flow.Candidate) ([]Finding, error) {
-		return a.decide(ctx, candidates, candidates)
+		return a.findings(ctx, candidates, false)
 	})
 	return a, answers, err
 }

@@ -57,19 +57,19 @@ func (f *File) Variables() (names []string) {
 	return names
 }
 
-// Accesses returns the indices in Steps of the operations of the defect, as far as they can be told. Each is the last at its place.
+// Accesses returns, in order, the indices in Steps of the operations of the defect, as far as they can be told.
 func (f *File) Accesses() (indices []int) {
-	for _, place := range f.defect.Places {
-		op, pos, _ := strings.Cut(place, " at ")
-		pos, _, _ = strings.Cut(pos, " #")
-		for i, s := range slices.Backward(f.Steps) {
-			if at("", ir.Pos{File: s.File, Line: s.Line, Column: s.Column}) == " at "+pos && (op == ir.Load.String()) == (s.Op == "read") && !slices.Contains(indices, i) {
-				indices = append(indices, i)
+	steps := f.Steps
+	for _, place := range slices.Backward(f.defect.Places) {
+		place, _, _ = strings.Cut(place, " #")
+		op, _, _ := strings.Cut(place, " at ")
+		for i, s := range slices.Backward(steps) {
+			if at(op, ir.Pos{File: s.File, Line: s.Line, Column: s.Column}) == place && (op == ir.Load.String()) == (s.Op == "read") {
+				indices, steps = slices.Insert(indices, 0, i), steps[:i]
 				break
 			}
 		}
 	}
-	slices.Sort(indices)
 	return indices
 }
 

@@ -159,7 +159,7 @@ func (f *File) rebase(directory string) {
 	}
 	c := &f.Config
 	c.CompileCommands, c.SVD = under(directory, c.CompileCommands), under(directory, c.SVD)
-	for _, paths := range [][]string{c.Files, c.Include, c.Model} {
+	for _, paths := range [][]string{c.Files, c.Include, c.Model, c.Force} {
 		for i := range paths {
 			paths[i] = under(directory, paths[i])
 		}

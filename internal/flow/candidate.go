@@ -27,6 +27,7 @@ type Candidate struct {
 	// Bundle is set on a candidate that stands for many. Its Key is that of the first member.
 	Bundle *Bundle
 
+	proviso     string        // of Refuted
 	successions []*succession // all from which its scopes come, if they are known
 }
 
@@ -126,7 +127,7 @@ func (f *Facts) enumerate(ctx context.Context) error {
 	l.listBrokenSections()
 	l.listFaults()
 	l.listMutexFaults()
-	f.Candidates, f.Omissions = l.finish(), append(f.assumed(), l.omissions()...)
+	f.Candidates, f.Omissions = l.finish(), slices.Concat(f.assumed(), f.unseen(), l.omissions())
 	return nil
 }
 
@@ -243,7 +244,8 @@ func (l *lister) finish() []*Candidate {
 			}
 		}
 		if len(d.misses) > 0 {
-			d.Refuted = l.excuse(d)
+			r := l.refute(d)
+			d.Refuted, d.proviso = r.Reason, r.Proviso
 		}
 		d.misses, candidates = nil, append(candidates, &d.Candidate)
 	}

@@ -46,6 +46,7 @@ type Facts struct {
 	escapes []bool                       // by ObjectID
 	masked  sync.Map                     // control → the names of handlers
 	trust
+	missingCalls
 	exposures
 
 	// The rest serves the enumeration, which WhyNot repeats for one object at a time.

@@ -42,7 +42,7 @@ func TestWhyNot(t *testing.T) {
 		"line 9 is never the next access to that part of x after line 7":                                        {site(7, "x"), site(5, "x"), site(9, "x")},
 		"the accesses at line 7, line 8 and line 9 only read":                                                   {site(7, "x"), site(8, "x"), site(9, "x")},
 	} {
-		require.Equal(t, want, facts.WhyNot(race.Key{Kind: race.AccessOrder, Sites: sites}))
+		require.Equal(t, want, facts.WhyNot(race.Key{Kind: race.AccessOrder, Sites: sites}).Reason)
 	}
 }
 

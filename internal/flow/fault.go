@@ -30,6 +30,7 @@ func (l *lister) listFaults() {
 
 func (l *lister) listProvedAssertion(key race.Key, instr *ir.Instr) {
 	d := l.draft(key, false)
+	d.proviso = l.anyProviso()
 	for _, in := range l.callers[instr.Block.Func] {
 		if in.stepOf(instr).reached {
 			if d.addPair(in.Context, nil); len(d.Scopes) == 0 {

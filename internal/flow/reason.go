@@ -23,48 +23,73 @@ func (f *Facts) where(site, home ir.SiteID) string {
 	return fmt.Sprintf("line %d of %s", pos.Line, filepath.Base(pos.File))
 }
 
-// excuse says why none of the misses of a draft can happen.
-func (f *Facts) excuse(d *draft) string {
-	var reasons []string
-	for _, m := range d.misses {
-		if reason := f.explainMiss(m, d.Key.Kind); !slices.Contains(reasons, reason) {
-			reasons = append(reasons, reason)
-		}
-	}
-	return strings.Join(reasons, "; ")
+// Refutation says why something cannot happen.
+type Refutation struct {
+	Reason string
+	// Proviso, if not empty, is what that takes for granted, as a clause to follow "if".
+	Proviso string
 }
 
-func (f *Facts) explainMiss(m miss, kind race.Kind) string {
-	victim, intruder := m.first.context, m.intruder.context
+// refute says why none of the misses of a draft can happen.
+func (f *Facts) refute(d *draft) (all Refutation) {
+	var reasons []string
+	for _, m := range d.misses {
+		r := f.explainMiss(m, d.Key.Kind)
+		reasons, all.Proviso = union(reasons, []string{r.Reason}), cmp.Or(all.Proviso, r.Proviso)
+	}
+	all.Reason = strings.Join(reasons, "; ")
+	return all
+}
+
+func certain(format string, args ...any) Refutation {
+	return Refutation{Reason: fmt.Sprintf(format, args...)}
+}
+
+func (f *Facts) explainMiss(m miss, kind race.Kind) Refutation {
+	victim, intruder, d := m.first.context, m.intruder.context, &f.dangers[m.exposure]
 	v, i, home := victim.Func.Name, intruder.Func.Name, m.first.site
-	if mutex, ok := f.exclusion(f.dangers[m.exposure].locks, m.intruder.locks); ok {
+	if mutex, ok := f.exclusion(d.locks, m.intruder.locks); ok {
 		held := func(s *step) bool { return f.holdsEither(s.must, mutex) }
 		taken := []ir.SiteID{f.since(m.first.sample, held), f.since(m.intruder.sample, held)}
 		slices.SortFunc(taken, func(a, b ir.SiteID) int { return f.line(a) - f.line(b) })
 		places := slices.Compact([]string{f.where(taken[0], home), f.where(taken[1], home)})
-		return fmt.Sprintf("both hold %s, taken at %s", f.MutexName(mutex.object, mutex.at.first), strings.Join(places, " and "))
+		return certain("both hold %s, taken at %s", f.MutexName(mutex.object, mutex.at.first), strings.Join(places, " and "))
 	}
 	switch {
 	case victim.Handler != nil && intruder.Handler == nil:
-		return fmt.Sprintf("%s cannot run while the handler %s is active", i, v)
+		return certain("%s cannot run while the handler %s is active", i, v)
 	case victim.Handler != nil && !intruder.Handler.Reentrant && !f.outranks(m.first.sample.state().control, intruder, victim):
-		return fmt.Sprintf("%s cannot preempt %s, since its priority is not higher", i, v)
-	case f.dangers[m.exposure].contexts.has(intruder.ID) && f.dangers[m.exposure].phases&m.intruder.phases == 0 && intruder != f.entry:
-		return f.explainPhases(m)
-	case f.dangers[m.exposure].contexts.has(intruder.ID) && ^f.dangers[m.exposure].outside&^m.intruder.within != 0:
-		flag := f.latches[bits.TrailingZeros8(uint8(^f.dangers[m.exposure].outside&^m.intruder.within))].store.Site
-		return fmt.Sprintf("%s does not get to %s while %s is set, as it is %s", i, f.where(m.intruder.site, home), f.Program.Sites[flag].Text, f.stretch(m, home))
-	case f.dangers[m.exposure].contexts.has(intruder.ID):
-		return fmt.Sprintf("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
+		r := certain("%s cannot preempt %s, since its priority is not higher", i, v)
+		if f.hardware.outranks(f.hardware.anything, intruder.Handler.Priority, victim.Handler.Priority) {
+			r.Proviso = unlessMissing(f.anyMissing, "set priorities")
+		}
+		return r
+	case d.contexts.has(intruder.ID) && d.phases&m.intruder.phases == 0 && intruder != f.entry:
+		return Refutation{f.explainPhases(m), f.anyProviso()}
+	case d.contexts.has(intruder.ID) && ^d.outside&^m.intruder.within != 0:
+		flag := f.latches[bits.TrailingZeros8(uint8(^d.outside&^m.intruder.within))].store.Site
+		reason := fmt.Sprintf("%s does not get to %s while %s is set, as it is %s", i, f.where(m.intruder.site, home), f.Program.Sites[flag].Text, f.stretch(m, home))
+		return Refutation{reason, f.anyProviso()}
+	case d.contexts.has(intruder.ID):
+		return certain("%s comes before %s starts or after it has been joined", f.where(m.intruder.site, home), v)
 	case m.exposure == sheltered && kind == race.DataRace:
-		return fmt.Sprintf("the access at %s is indivisible and synchronises", f.where(home, home))
+		return certain("the access at %s is indivisible and synchronises", f.where(home, home))
 	case m.exposure == sheltered:
-		return "no other context can run " + f.stretch(m, home)
+		return certain("no other context can run %s", f.stretch(m, home))
 	case intruder.Handler != nil:
-		return f.explainMasked(m)
+		return Refutation{f.explainMasked(m), f.maskProviso(m)}
 	default:
 		return f.explainUnscheduled(m)
 	}
+}
+
+func (f *Facts) maskProviso(m miss) string {
+	h, handler := f.hardware, m.intruder.context.Handler
+	if states := m.first.sample.state().control.join(m.second.sample.state().control); handler.Inferred &&
+		h.closedGate(states, handler.Gates) == nil && !h.outranks(states, handler.Request, nil) {
+		return fmt.Sprintf("%s needs %s to run, which is a guess", handler.Func.Name, handler.RequestName)
+	}
+	return unlessMissing(f.missingUnder(m, func(states control) bool { return !h.admits(states, handler, nil) }), "unmask "+handler.Func.Name)
 }
 
 func (f *Facts) explainPhases(m miss) string {
@@ -107,17 +132,22 @@ func (f *Facts) explainMasked(m miss) string {
 	}
 }
 
-func (f *Facts) explainUnscheduled(m miss) string {
+func (f *Facts) explainUnscheduled(m miss) Refutation {
 	victim, intruder := m.first.context, m.intruder.context
 	before, after := m.first.sample.state(), m.second.sample.state()
-	locked := func(s *step) bool { return f.hardware.closedGate(s.control, f.Program.Scheduler.Gates) != nil }
+	locks := func(states control) bool { return f.hardware.closedGate(states, f.Program.Scheduler.Gates) != nil }
 	switch {
 	case !f.company(victim, before.machine).union(f.company(victim, after.machine)).has(intruder.ID):
-		return fmt.Sprintf("%s has not been created, or has been joined, %s", intruder.Func.Name, f.stretch(m, m.first.site))
+		return certain("%s has not been created, or has been joined, %s", intruder.Func.Name, f.stretch(m, m.first.site))
 	case !f.overtakes(intruder, victim):
-		return fmt.Sprintf("%s has a lower priority than %s, which does not block %s", intruder.Func.Name, victim.Func.Name, f.stretch(m, m.first.site))
+		reason := fmt.Sprintf("%s has a lower priority than %s, which does not block %s", intruder.Func.Name, victim.Func.Name, f.stretch(m, m.first.site))
+		return Refutation{reason, unlessMissing(f.missingBetween(m), "block")}
 	default:
-		return "the scheduler cannot switch to " + intruder.Func.Name + " " + f.stretch(m, f.since(m.first.sample, locked))
+		since := f.since(m.first.sample, func(s *step) bool { return locks(s.control) })
+		return Refutation{
+			"the scheduler cannot switch to " + intruder.Func.Name + " " + f.stretch(m, since),
+			unlessMissing(f.missingUnder(m, locks), "let it switch"),
+		}
 	}
 }
 

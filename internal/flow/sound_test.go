@@ -43,8 +43,8 @@ func compare(t *testing.T, p generate.Program, options flow.Options) (c comparis
 		}
 	}
 	for _, found := range explored.Found {
-		if candidate := candidates[found.Key]; candidate == nil || candidate.Refuted != "" || facts.WhyNot(found.Key) != "" {
-			c.missed = append(c.missed, describe(loaded.Program, found.Key)+": "+facts.WhyNot(found.Key))
+		if candidate := candidates[found.Key]; candidate == nil || candidate.Refuted != "" || facts.WhyNot(found.Key).Reason != "" {
+			c.missed = append(c.missed, describe(loaded.Program, found.Key)+": "+facts.WhyNot(found.Key).Reason)
 		}
 	}
 	c.seen, c.unseen = len(explored.Found), len(candidates)-c.refuted-len(explored.Found)

@@ -164,6 +164,7 @@ func (f *Facts) survey() {
 	f.findNesting()
 	f.findTrust()
 	f.findExposures()
+	f.findMissingCalls()
 	f.findEscapes()
 	f.indexAccesses()
 }

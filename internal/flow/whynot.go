@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -109,9 +110,9 @@ func (f *Facts) maskedIn(states control) (masked []string) {
 	return masked
 }
 
-// WhyNot says why a race.AccessOrder, race.Torn or race.DataRace happens in no execution, or
-// returns "" if it may happen. With Object zero it answers for every object.
-func (f *Facts) WhyNot(key race.Key) string {
+// WhyNot says why a race.AccessOrder, race.Torn or race.DataRace happens in no execution. The
+// Reason is empty if it may happen. With Object zero it answers for every object.
+func (f *Facts) WhyNot(key race.Key) Refutation {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	count := map[race.Kind]int{race.AccessOrder: 3, race.Torn: 2, race.DataRace: 2}[key.Kind]
@@ -122,28 +123,29 @@ func (f *Facts) WhyNot(key race.Key) string {
 	for i, site := range key.Sites[:count] {
 		var m ending
 		if accesses[i], m = f.accessAt(site); !m.reached && len(f.instrsAt(site)) == 0 {
-			return fmt.Sprintf("line %d is never reached", f.line(site))
+			return certain("line %d is never reached", f.line(site))
 		} else if !m.reached {
-			return f.unreached(f.instrsAt(site)[0])
+			return Refutation{f.unreached(f.instrsAt(site)[0]), f.anyProviso()}
 		}
 	}
 	if count == 0 {
-		return ""
+		return Refutation{}
 	}
 	if reason := f.harmless(key); reason != "" {
-		return reason
+		return Refutation{Reason: reason}
 	}
-	reason := f.lines(key) + " never touch the same byte"
+	all := Refutation{Reason: f.lines(key) + " never touch the same byte"}
 	for _, span := range accesses[0].Spans {
 		asked := key
 		if asked.Object = span.Object; key.Object != 0 && key.Object != span.Object || !sharedByAll(accesses[1:], span) {
 			continue
 		}
-		if reason = f.whyNotOn(asked, accesses); reason == "" {
+		r := f.whyNotOn(asked, accesses)
+		if all = (Refutation{r.Reason, cmp.Or(all.Proviso, r.Proviso)}); r.Reason == "" {
 			break
 		}
 	}
-	return reason
+	return all
 }
 
 func sharedByAll(accesses []Access, span ir.Span) bool {
@@ -165,7 +167,7 @@ func (f *Facts) harmless(key race.Key) string {
 	switch {
 	case !a.Writes() && !b.Writes() && !c.Writes():
 		return f.lines(key) + " only read"
-	case key.Kind == race.AccessOrder && !race.Unserialisable(a.Writes(), b.Writes(), c.Writes()):
+	case key.Kind == race.AccessOrder && !race.Splits(a, b, c):
 		return f.lines(key) + " have the same effect as if the middle one came first or last"
 	case !a.Overlaps(b) || !c.Overlaps(b):
 		return f.lines(key) + " touch different bits"
@@ -176,13 +178,19 @@ func (f *Facts) harmless(key race.Key) string {
 	}
 }
 
-func (f *Facts) whyNotOn(key race.Key, accesses []Access) string {
+func (f *Facts) whyNotOn(key race.Key, accesses []Access) Refutation {
 	listed := f.listThoroughly(key.Kind, key.Object)
-	if d := listed.draftOf(key); d != nil && d.open {
-		return ""
-	} else if d != nil {
-		return f.excuse(d)
+	switch d := listed.draftOf(key); {
+	case d == nil:
+		return Refutation{Reason: f.whyNoCandidate(key, accesses, listed)}
+	case d.open:
+		return Refutation{}
+	default:
+		return f.refute(d)
 	}
+}
+
+func (f *Facts) whyNoCandidate(key race.Key, accesses []Access, listed listing) string {
 	victims, all := accesses[0].Contexts.ids, accesses[0].Contexts.ids.union(accesses[1].Contexts.ids)
 	name := f.Program.Objects[key.Object].Name
 	if key.Kind == race.AccessOrder {

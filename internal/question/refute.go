@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
@@ -33,14 +34,26 @@ func (x *index) refute(q *Question, v *variable, spots []spot) (result.Finding, 
 		return result.Finding{}, errors.New("the code that was checked has no such access")
 	}
 	var reasons []string
+	var proviso string
 	for _, sites := range choices {
-		reason := x.facts.WhyNot(x.key(kind, sites))
-		if reason == "" {
+		r := x.facts.WhyNot(x.key(kind, sites))
+		if r.Reason == "" {
 			return result.Finding{}, errors.New("these accesses form no candidate, but the static analysis gives no reason why")
 		}
-		reasons = append(reasons, reason)
+		reasons, proviso = append(reasons, r.Reason), cmp.Or(proviso, r.Proviso)
 	}
-	return x.refuted(kind, v, choices[0], joinReasons(reasons)), nil
+	f := x.refuted(kind, v, choices[0], joinReasons(reasons))
+	qualify(&f, proviso)
+	return f, nil
+}
+
+// Qualify makes the finding of a candidate bounded if it is refuted only on some condition, and states that.
+func Qualify(facts *flow.Facts, c *flow.Candidate, f *result.Finding) { qualify(f, facts.Proviso(c)) }
+
+func qualify(f *result.Finding, proviso string) {
+	if f.Verdict == result.Refuted && proviso != "" {
+		f.Verdict, f.Reason = result.Bounded, "if "+proviso+": "+f.Reason
+	}
 }
 
 // checkAlike takes places that have no variable in common for lines that have moved.
@@ -127,7 +140,7 @@ func (x *index) likelihood(sites []ir.SiteID) (score int) {
 	a, b, last := sites[0], sites[1], sites[len(sites)-1]
 	conflict := x.site(a).Writes() || x.site(b).Writes()
 	if len(sites) == 3 {
-		conflict = race.Unserialisable(x.site(a).Writes(), x.site(b).Writes(), x.site(last).Writes())
+		conflict = race.Splits(x.site(a), x.site(b), x.site(last))
 	}
 	for _, holds := range []bool{x.alike(a, b) && x.alike(a, last), conflict, !slices.Equal(x.contexts(a), x.contexts(b)), a != b} {
 		if score *= 2; holds {
