@@ -26,16 +26,29 @@ func (c ConfigFile) settings(parsed *kong.Context, flags config.Settings) (confi
 	if err != nil {
 		return s, err
 	}
-	s, err = s.Override(flags, func(name string) bool {
+	given := func(name string) bool {
 		return slices.ContainsFunc(parsed.Path, func(p *kong.Path) bool {
 			return p.Flag != nil && p.Flag.Name == name || p.Positional != nil && p.Positional.Name == name
 		})
-	})
-	if err != nil {
+	}
+	if err := s.Confine(given); err != nil && c.File == "" {
+		return s, err
+	}
+	if s, err = s.Override(flags, given); err != nil {
 		return s, err
 	}
 	s.Output, s.DumpTo = s.Output.WithDefaults(), os.Stderr
 	return s, s.Validate()
+}
+
+// program returns the settings of a command that reads a program.
+func (c ConfigFile) program(ctx context.Context, parsed *kong.Context, flags config.Settings) (config.Settings, error) {
+	s, err := c.settings(parsed, flags)
+	if err != nil {
+		return s, err
+	}
+	err = findSources(ctx, &s.Config, c.File != "" || len(flags.Files) > 0)
+	return s, err
 }
 
 type checkCommand struct {
@@ -45,7 +58,7 @@ type checkCommand struct {
 }
 
 func (c *checkCommand) Run(ctx context.Context, parsed *kong.Context) error {
-	s, err := c.settings(parsed, config.Settings{Config: c.Config, Output: c.Output})
+	s, err := c.program(ctx, parsed, config.Settings{Config: c.Config, Output: c.Output})
 	if err != nil {
 		return err
 	}
@@ -59,7 +72,7 @@ type verifyCommand struct {
 }
 
 func (c *verifyCommand) Run(ctx context.Context, parsed *kong.Context) error {
-	s, err := c.settings(parsed, config.Settings{Config: c.Config, Output: c.Output, Suspicion: c.Suspicion})
+	s, err := c.program(ctx, parsed, config.Settings{Config: c.Config, Output: c.Output, Suspicion: c.Suspicion})
 	if err != nil {
 		return err
 	}
@@ -73,7 +86,7 @@ type triageCommand struct {
 }
 
 func (c *triageCommand) Run(ctx context.Context, parsed *kong.Context) error {
-	s, err := c.settings(parsed, config.Settings{Config: c.Config, Output: c.Output, Triage: c.Triage})
+	s, err := c.program(ctx, parsed, config.Settings{Config: c.Config, Output: c.Output, Triage: c.Triage})
 	if err != nil {
 		return err
 	}
@@ -117,7 +130,7 @@ type seqzCommand struct {
 }
 
 func (c *seqzCommand) Run(ctx context.Context, parsed *kong.Context) error {
-	s, err := c.settings(parsed, config.Settings{Config: c.Config})
+	s, err := c.program(ctx, parsed, config.Settings{Config: c.Config})
 	if err != nil {
 		return err
 	}

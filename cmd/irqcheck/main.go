@@ -19,6 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/project"
 	"github.com/irqcheck/irqcheck/internal/report"
 )
 
@@ -78,7 +79,7 @@ func dispatch(ctx context.Context, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	parsed, err := parser.Parse(filesLast(joinHandlers(args), parser.Model.Children))
+	parsed, err := parser.Parse(filesLast(joinHandlers(respelled(args)), parser.Model.Children))
 	if err != nil {
 		return fmt.Errorf("%w\nRun irqcheck --help for usage", err)
 	}
@@ -102,16 +103,33 @@ func commandsFor(args []string) []command {
 	return all
 }
 
-// filesLast lets files stand between flags, as they may for a compiler. kong needs them in one run.
+// respelled gives the long options of a compiler, which have one dash, the names that kong can read.
+func respelled(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		args[i] = cmp.Or(map[string]string{"-include": "--force-include", "-isystem": "-I"}[arg], arg)
+	}
+	return args
+}
+
+// filesLast lets files stand between flags, as they may for a compiler, and a Makefile's variables too. kong needs them in one run.
 func filesLast(args []string, commands []*kong.Node) []string {
 	if len(commands) != 1 || slices.Contains(args, "--") {
 		return args
 	}
 	var files []string
+	makefile := slices.ContainsFunc(args, project.IsMakefile)
 	ordered, isValue := []string{args[0]}, false
 	for _, arg := range args[1:] {
 		if !isValue && !strings.HasPrefix(arg, "-") {
-			files = append(files, arg)
+			if makefile && strings.Contains(arg, "=") && !project.IsMakefile(arg) {
+				ordered = append(ordered, "--make="+arg)
+			} else {
+				files = append(files, arg)
+			}
 			continue
 		}
 		ordered = append(ordered, arg)

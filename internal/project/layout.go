@@ -18,7 +18,14 @@ func ApplyLayout(abi *target.ABI, flags []string) error {
 	return nil
 }
 
-func isLayoutFlag(word string) bool { return applyFlag(&target.ABI{}, word) }
+func (c *command) layout() (flags []string) {
+	for _, flag := range c.flags {
+		if applyFlag(&target.ABI{}, flag) {
+			flags = append(flags, flag)
+		}
+	}
+	return flags
+}
 
 func applyFlag(abi *target.ABI, flag string) bool {
 	switch flag {
@@ -32,6 +39,10 @@ func applyFlag(abi *target.ABI, flag string) bool {
 		abi.WcharType = "unsigned short"
 	case "-mno-unaligned-access":
 		abi.Unaligned = false
+	case "-mbig-endian":
+		abi.BigEndian = true
+	case "-mdouble=64":
+		abi.Double.Size, abi.LongDouble.Size = 8, 8
 	case "--stack-auto":
 		abi.StaticLocals = false
 	case "--model-small", "--model-medium", "--model-large", "--model-huge", "--nooverlay", "--int-long-reent":

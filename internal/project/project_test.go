@@ -81,9 +81,9 @@ func TestDatabaseOptions(t *testing.T) {
 	assert.Equal(t, paths("build/start.S"), files.Foreign)
 	assert.Equal(t, source.File{
 		Path: filepath.FromSlash("src/a.c"), Include: paths("mine inc rsp sys"), Quote: paths("q"), Force: paths("config.h"),
-		Define: []string{`NAME="a b"`, "F(x)=x + 1", "BACK", "FROM_FILE", "MINE"}, Undefine: []string{"GONE"},
+		Define: []string{"__NO_INLINE__", `NAME="a b"`, "F(x)=x + 1", "BACK", "FROM_FILE", "MINE"}, Undefine: []string{"__OPTIMIZE__", "GONE"},
 	}, files.C[0])
-	assert.Equal(t, []string{"B=a b", "MINE"}, files.C[1].Define)
+	assert.Equal(t, []string{"__NO_INLINE__", "B=a b", "MINE"}, files.C[1].Define)
 }
 
 func TestArgumentsChooseAmongEntries(t *testing.T) {
@@ -113,14 +113,22 @@ func TestInference(t *testing.T) {
 	inProject(t, "a.c b.c")
 	for commands, want := range map[string]string{
 		"gcc -m32 -march=native":                             "",
-		"gcc; arm-none-eabi-gcc -mthumb -mcpu=cortex-m0plus": "cortex-m0",
+		"gcc; arm-none-eabi-gcc -mthumb -mcpu=cortex-m0plus": "cortex-m0plus",
 		"clang --target=thumbv7em -mcpu=cortex-m4+nofp":      "cortex-m4",
 		"armcc --cpu Cortex-M3":                              "cortex-m3",
 		"/opt/bin/msp430-elf-gcc -mmcu=msp430g2553":          "msp430 msp430g2553",
 		"sdcc -mmcs51 --model-large":                         "mcs51",
 		"sparc-gaisler-elf-gcc":                              "sparc",
 		"cl6x -mv6740":                                       "c6000",
-		"sdcc -mstm8":                                        "a.c: no target matches -mstm8: choose a target with --target",
+		"clang --target=thumbv7m-none-eabi":                  "cortex-m3",
+		"clang -target thumbv8m.base-none-eabi":              "cortex-m23",
+		"arm-none-eabi-gcc -march=armv7e-m+fp":               "cortex-m4",
+		"arm-none-eabi-gcc -march=armv8.1-m.main+mve":        "cortex-m55",
+		"iccarm --cpu=Cortex-M0+":                            "cortex-m0plus",
+		"riscv64-unknown-elf-gcc -march=rv32ec -DCH32V003":   "riscv32 ch32v003",
+		"riscv64-unknown-elf-gcc -march=rv64gc":              "a.c: no target matches the compiler riscv64-unknown-elf-gcc: choose a target with --target",
+		"sdcc -mstm8":                                        "stm8",
+		"sdcc -mz80":                                         "a.c: no target matches -mz80: choose a target with --target",
 		"arm-none-eabi-gcc -mcpu=cortex-a9":                  "a.c: no target matches the processor cortex-a9: choose a target with --target",
 		"avr-gcc; sdcc":                                      "a.c is compiled for avr, but b.c for mcs51: name the files of one program, or give --target and --mcu",
 	} {

@@ -18,7 +18,26 @@ type commandLine struct {
 
 // split parts text into words as a shell does. On Windows a backslash escapes nothing but a
 // double quote, and single quotes are ordinary.
-func (l commandLine) split(text string) []string {
+func (l commandLine) split(text string) []string { return l.splitAt(text, "") }
+
+// statements parts a line of a script into simple commands, each of at least one word.
+func (l commandLine) statements(text string) (all [][]string) {
+	for words := l.splitAt(text, ";&|()"); len(words) > 0; {
+		end := slices.Index(append(words, separator), separator)
+		if start := slices.IndexFunc(words[:end], func(word string) bool { return !slices.Contains(keywords, word) }); start >= 0 {
+			all = append(all, words[start:end])
+		}
+		words = words[min(end+1, len(words)):]
+	}
+	return all
+}
+
+const separator = "\x00"
+
+var keywords = []string{"if", "then", "else", "do", "{", "exec"}
+
+// splitAt also yields a separator for each of the operators that is not quoted.
+func (l commandLine) splitAt(text, operators string) []string {
 	var words []string
 	var word []byte // nil between words
 	var quote byte
@@ -31,6 +50,11 @@ func (l commandLine) split(text string) []string {
 			quote = 0
 		case quote == 0 && (c == '"' || c == '\'' && !l.windows):
 			quote, word = c, append([]byte{}, word...)
+		case quote == 0 && strings.IndexByte(operators, c) >= 0:
+			if word != nil {
+				words = append(words, string(word))
+			}
+			words, word = append(words, separator), nil
 		case quote != 0 || c > ' ':
 			word = append(word, c)
 		case word != nil:
@@ -56,7 +80,10 @@ func (l commandLine) escapes(quote, next byte) bool {
 // expand replaces each @FILE by the words in that file.
 func (l commandLine) expand(words []string) ([]string, error) {
 	for i, files := 0, 0; i < len(words); {
-		name, found := strings.CutPrefix(words[i], "@")
+		if (words[i] == "--via" || words[i] == "-f") && i+1 < len(words) { // as Arm's and IAR's compilers spell it
+			words = slices.Replace(words, i, i+2, "@"+words[i+1])
+		}
+		name, found := strings.CutPrefix(strings.Replace(words[i], "--via=", "@", 1), "@")
 		if !found {
 			i++
 			continue
