@@ -160,7 +160,7 @@ func (w *watcher) isPaired(g *goal, y vm.Slot, since int64, foreign []vm.Note) b
 
 func (g *goal) isMember(b1, b2 ir.SiteID) bool {
 	key := race.Key{Kind: g.Key.Kind, Object: g.Key.Object, Other: g.Key.Other, Sites: [4]ir.SiteID{g.first.id, b1, b2, g.last.id}}
-	return key == g.Key || g.Bundle != nil && g.Bundle.ByKey[key] != nil
+	return g.Member(key) != nil
 }
 
 // conclude sees how far the defects have come that a later script could complete.

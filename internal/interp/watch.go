@@ -153,7 +153,7 @@ func (m *machine) noticeAccessOrder(at place, w *window, a2 *note) {
 		return
 	}
 	for i := range w.foreign {
-		if a1, b := &w.own, &w.foreign[i]; race.Unserialisable(a1.writes, b.writes, a2.writes) && m.overlap(a1, b) && m.overlap(b, a2) {
+		if a1, b := &w.own, &w.foreign[i]; race.Splits(&m.sites[a1.site], &m.sites[b.site], &m.sites[a2.site]) && m.overlap(a1, b) && m.overlap(b, a2) {
 			m.notice(race.AccessOrder, at.instance, *a1, *b, *a2)
 		}
 	}

@@ -14,6 +14,12 @@ func (Truths) Bool(holds bool) bool { return holds }
 // And implements [Logic].
 func (Truths) And(x, y bool) bool { return x && y }
 
+// Or implements [Logic].
+func (Truths) Or(x, y bool) bool { return x || y }
+
+// Not implements [Logic].
+func (Truths) Not(x bool) bool { return !x }
+
 type numbers struct{}
 
 // Numbers returns a device whose bytes are plain numbers.

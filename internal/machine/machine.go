@@ -7,13 +7,16 @@ package machine
 
 import "github.com/irqcheck/irqcheck/ir"
 
-// Logic is a domain of truth values. In one that stands for sets of states, true means "in some of them".
+// Logic is a domain of truth values.
 type Logic[B comparable] interface {
 	Bool(holds bool) B
 	And(x, y B) B
+	Or(x, y B) B
+	Not(x B) B
 }
 
-// Controls answers for a state of the control bits.
+// Controls answers for a state of the control bits. For a set of states, true means "in some of them":
+// the arrival rule negates nothing, so it then admits all that can arrive.
 type Controls[B comparable] interface {
 	Logic[B]
 	Holds(gates []ir.Bits) B

@@ -37,7 +37,7 @@ func (e *explorer) calleesOf(s *step) []*ir.Function {
 
 func (e *explorer) call(b *body, steps []step) {
 	s := &steps[0]
-	if e.observeCall(s); e.depth() > deepestCall {
+	if e.observeCall(s); e.depth() > e.limits.Calls {
 		e.outcome = abandoned
 		return
 	}

@@ -23,7 +23,7 @@ type trend struct {
 }
 
 // later returns any value that a register may have some turns after it had one.
-func (r *relater) later(c counter, now term.Term) term.Term {
+func (r *conditioner) later(c counter, now term.Term) term.Term {
 	t := r.trends.Get(c, r.trendOf)
 	then := r.between(c.f.Regs[c.reg].Width, t.lo, t.hi)
 	switch {

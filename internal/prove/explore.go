@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
@@ -29,11 +30,10 @@ type state struct {
 	frame   int32 // a row of frames, or zero if the activation does nothing more
 	memory  int32 // a row of memories: the cells, then the control bytes
 	watch   int32 // of the monitor
-	others  int32 // a row of crowds: the tasks that are not running
+	others  int32 // a row of taskSets: the tasks that are not running
 	held    int32 // the mutexes that the running task holds
 	atomic  int32 // how many atomic sections are open
 	flags   flags
-	since   ir.InstrID // in the victim of a barrier: where the present gap may have opened
 }
 
 type flags int32
@@ -51,18 +51,17 @@ type explorer struct {
 	bodies map[*ir.Function]*body
 	places []*place
 
-	frames, memories, crowds tuples
-	visited, starts          tuples // of states; of the arrivals' handlers and endings
-	gaps                     map[gapKey]*gap
-	arrivals                 []arrival
-	watches                  numbering[watch]
-	locks                    numbering[flow.Locks]
-	pending                  []state
+	frames, memories, taskSets tuples
+	visited, starts            tuples // of states; of the arrivals' handlers and endings
+	gaps                       map[gapKey]*gap
+	arrivals                   []arrival
+	watches                    numbering[watch]
+	locks                      numbering[flow.Locks]
+	pending                    []state
 
 	stored     []quota // by cell
 	invariants []word  // likewise
 	evidence
-	breaches []ir.InstrID // of a barrier: each since at which it can be passed
 
 	work, budget int
 	outcome      outcome
@@ -76,6 +75,39 @@ type explorer struct {
 	regs    []word
 	values  []int32 // of its memory
 	scratch []int32
+}
+
+// proveByStates widens the slice of a goal for as long as the defect seems to happen in it. It explores
+// a small slice from reset, and a large one, cut down to its flags, from each scope.
+func (g *goal) proveByStates(ctx context.Context) string {
+	slicer := newSlicer(g)
+	slicer.widen()
+	s := slicer.slice()
+	if s.extent() > g.limits.SmallSlice {
+		slicer = newSlicer(g)
+		if slicer.flagsOnly = true; !slicer.widen() {
+			return ""
+		}
+		s = slicer.slice()
+	}
+	for states := 0; ctx.Err() == nil; s = slicer.slice() {
+		e := newExplorer(s)
+		e.work = states
+		if s.extent() <= g.limits.SmallSlice {
+			e.startFromReset()
+		} else if !e.startInScopes() {
+			break
+		}
+		outcome := e.explore()
+		g.spent, states = g.spent+workOfState*(e.work-states), e.work
+		if outcome == absent {
+			return e.reason()
+		}
+		if outcome == abandoned || !slicer.widen() {
+			break
+		}
+	}
+	return ""
 }
 
 // numbering names values by small integers. The zero value has zero.
@@ -92,7 +124,7 @@ func (n *numbering[T]) number(v T) int32 {
 func newExplorer(s *slice) *explorer {
 	e := &explorer{
 		slice: s, words: newWords(), bodies: map[*ir.Function]*body{}, places: make([]*place, 1),
-		frames: newTuples(), memories: newTuples(), crowds: newTuples(), visited: newTuples(), starts: newTuples(),
+		frames: newTuples(), memories: newTuples(), taskSets: newTuples(), visited: newTuples(), starts: newTuples(),
 		gaps: map[gapKey]*gap{}, arrivals: make([]arrival, 1), stored: make([]quota, len(s.cells)),
 	}
 	e.watches.number(watch{})
@@ -109,7 +141,7 @@ func (e *explorer) memory() int32 {
 }
 
 func (e *explorer) push(s state) {
-	row := [...]int32{s.arrival, s.frame, s.memory, s.watch, s.others, s.held, s.atomic, int32(s.flags), int32(s.since)}
+	row := [...]int32{s.arrival, s.frame, s.memory, s.watch, s.others, s.held, s.atomic, int32(s.flags)}
 	if _, fresh := e.visited.number(row[:]); fresh {
 		e.pending = append(e.pending, s)
 		e.work++
@@ -123,10 +155,6 @@ func (e *explorer) explore() outcome {
 		}
 		s := e.pending[len(e.pending)-1]
 		e.pending = e.pending[:len(e.pending)-1]
-		if e.barrier.block != nil && e.watches.all[s.watch].stage == intruded {
-			e.breach(s)
-			continue
-		}
 		open := s.flags&inGap != 0 && s.atomic == 0
 		if s.frame != 0 {
 			e.run(s)

@@ -7,13 +7,15 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/prove/memo"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
 // index is what the proofs of one program share.
 type index struct {
 	*flow.Facts
-	graph *depend.Graph
+	graph  *depend.Graph
+	limits *tuning.Prove
 
 	bySite   [][]*ir.Instr                // by SiteID
 	byObject [][]*ir.Instr                // by ObjectID: what may read or change its bytes
@@ -33,8 +35,6 @@ type index struct {
 	influences        memo.Table[*ir.Instr, []*ir.Instr]
 	cells             memo.Table[ir.Span, *cell]
 	admissions        memo.Table[*ir.Block, []*ir.Instr]
-	leaders           memo.Table[visit, []*ir.Instr]
-	shelters          memo.Table[barrier, *shelter]
 	trends            memo.Table[counter, trend]
 	topics            memo.Table[topicRole, *marks]
 	touchers, writers memo.Table[ir.Span, []*ir.Instr]
@@ -43,16 +43,15 @@ type index struct {
 	routines          memo.Table[*flow.Instance, *routine]
 	holders           memo.Table[concern, map[*flow.Instance]bool]
 	followed          memo.Table[ir.Span, *followed]
-	twins             memo.Table[twinning, *ir.Instr]
+	mustAliases       memo.Table[aliasQuery, *ir.Instr]
 	leading           memo.Table[ir.SiteID, *marks]
-	reaches           memo.Table[siteOn, []reach]
 	controlWriters    memo.Table[controlBits, []*ir.Instr]
 }
 
 func newIndex(facts *flow.Facts) *index {
 	p := facts.Program
 	x := &index{
-		Facts: facts, graph: depend.New(p),
+		Facts: facts, graph: depend.New(p), limits: &facts.Params.Prove,
 		bySite: make([][]*ir.Instr, len(p.Sites)), byObject: make([][]*ir.Instr, len(p.Objects)),
 		byOp: map[ir.Op][]*ir.Instr{}, starters: map[*ir.Function][]*ir.Instr{},
 		callees: map[*ir.Instr][]*ir.Function{}, aliases: p.Controller.Ports(), makers: map[ir.ObjectID][]*ir.Function{},

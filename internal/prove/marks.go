@@ -146,19 +146,17 @@ func (x *index) marksOn(t topic, r role) *marks {
 }
 
 // interference returns what can end a watch for the goal.
-func (g *goal) interference() []topic {
-	switch g.Key.Kind {
-	case race.AccessOrder:
-		return []topic{{touching: g.Span}}
-	case race.MultiVariable:
-		return []topic{{touching: g.Span}, {touching: g.Other}}
-	case race.LostWakeup:
-		return []topic{{touching: g.Span}, {general: sleeps}}
-	case race.DataRace:
-		return []topic{{general: synchronisations}}
-	case race.Order:
-		return []topic{{writing: g.Span}}
-	default:
-		return nil
+func (g *goal) interference() (topics []topic) {
+	for _, t := range []struct {
+		fact defect.Facts
+		topic
+	}{
+		{defect.TouchesX, topic{touching: g.Span}}, {defect.TouchesY, topic{touching: g.Other}}, {defect.Overwrites, topic{writing: g.Span}},
+		{defect.Sleeps, topic{general: sleeps}}, {defect.Synchronises, topic{general: synchronisations}},
+	} {
+		if g.monitor.Needs(defect.Drop)&t.fact != 0 {
+			topics = append(topics, t.topic)
+		}
 	}
+	return topics
 }

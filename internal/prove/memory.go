@@ -8,13 +8,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// valuesOfCell is how many values are stored to a cell before it gets its invariant instead.
-// A counter of arrivals that the static analysis cannot bound seldom stops within them, and gets fewer.
-const (
-	valuesOfCell    = 10
-	valuesOfCounter = 3
-)
-
 // widestCount is the widest range of a counter that is worth telling from its invariant.
 const widestCount = 64
 
@@ -142,9 +135,9 @@ func (e *explorer) store(s *step, t touch) {
 }
 
 func (e *explorer) admit(cell int, x word) word {
-	at, most := e.cells[cell], valuesOfCell
+	at, most := e.cells[cell], e.limits.ValuesOfCell
 	if at.tallies {
-		most = valuesOfCounter
+		most = e.limits.ValuesOfCounter
 	}
 	if x == anything || !at.isFlag && e.sets[x].Plain.Span > widestCount || !e.stored[cell].admits(x, most) {
 		return e.invariants[cell]

@@ -21,10 +21,10 @@ type paths struct {
 	cells []term.Term
 }
 
-// walk goes through one function. It takes the first turn of a loop as it is, and all the others as one
+// sweep goes through one function. It takes the first turn of a loop as it is, and all the others as one
 // turn that starts with any value in whatever the loop changes.
-type walk struct {
-	*relater
+type sweep struct {
+	*conditioner
 	*outline
 	f       *ir.Function
 	entries []*paths // by block
@@ -33,25 +33,25 @@ type walk struct {
 	visit func(instr *ir.Instr, p *paths)
 }
 
-func (r *relater) newWalk(f *ir.Function, visit func(*ir.Instr, *paths)) *walk {
-	return &walk{r, r.outline(f), f, make([]*paths, len(f.Blocks)), make([]*paths, len(f.Blocks)), visit}
+func (r *conditioner) newSweep(f *ir.Function, visit func(*ir.Instr, *paths)) *sweep {
+	return &sweep{r, r.outline(f), f, make([]*paths, len(f.Blocks)), make([]*paths, len(f.Blocks)), visit}
 }
 
 // from follows paths that stand before an instruction to the end of the call. The first one is not visited.
-func (w *walk) from(start *ir.Instr, p *paths) {
+func (w *sweep) from(start *ir.Instr, p *paths) {
 	w.execute(start, p)
 	w.block(start.Block, start.Block.Instrs[start.Index()+1:], p)
 	w.blocks(0, len(w.f.Blocks)-1, nil)
 }
 
 // whole follows paths from the entry of the function.
-func (w *walk) whole(p *paths) {
+func (w *sweep) whole(p *paths) {
 	w.entries[0] = p
 	w.blocks(0, len(w.f.Blocks)-1, nil)
 }
 
 // blocks runs those of one loop, or of the function if it is nil.
-func (w *walk) blocks(first, last int, within *ir.Loop) {
+func (w *sweep) blocks(first, last int, within *ir.Loop) {
 	for i := first; i <= last && w.fuel >= 0; i++ {
 		b := w.f.Blocks[i]
 		if loop := b.Loop; loop != within {
@@ -67,7 +67,7 @@ func (w *walk) blocks(first, last int, within *ir.Loop) {
 	}
 }
 
-func (w *walk) loop(loop *ir.Loop) {
+func (w *sweep) loop(loop *ir.Loop) {
 	w.blocks(loop.First, loop.Last, loop)
 	p := w.again[loop.First]
 	if p == nil {
@@ -88,7 +88,7 @@ func (w *walk) loop(loop *ir.Loop) {
 	w.again[loop.First] = nil
 }
 
-func (w *walk) block(b *ir.Block, instrs []*ir.Instr, p *paths) {
+func (w *sweep) block(b *ir.Block, instrs []*ir.Instr, p *paths) {
 	w.fuel -= len(instrs)
 	for _, instr := range instrs {
 		if !instr.Op.IsPure() {
@@ -116,7 +116,7 @@ func (w *walk) block(b *ir.Block, instrs []*ir.Instr, p *paths) {
 }
 
 // merge adds paths, under a guard that excludes those that are there, with only some of their registers.
-func (r *relater) merge(into **paths, p *paths, guard term.Term, regs []ir.Reg) {
+func (r *conditioner) merge(into **paths, p *paths, guard term.Term, regs []ir.Reg) {
 	if r.fuel -= len(regs) / 2; guard == term.False {
 		return
 	}
@@ -142,7 +142,7 @@ func (r *relater) merge(into **paths, p *paths, guard term.Term, regs []ir.Reg) 
 }
 
 // choose is merge for paths that may lie in one execution with those that are there.
-func (r *relater) choose(into **paths, p *paths, guard term.Term, regs []ir.Reg) {
+func (r *conditioner) choose(into **paths, p *paths, guard term.Term, regs []ir.Reg) {
 	if *into != nil {
 		guard = r.b.And(guard, r.b.Var(1))
 	}

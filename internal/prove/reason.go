@@ -1,27 +1,50 @@
 package prove
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
+// stage is how much of a defect has happened.
+type stage uint8
+
+const (
+	idle     stage = iota
+	begun          // a victim has done its first part
+	intruded       // and so has the intruder
+	stages
+)
+
+func (e *explorer) stageOf(watch int32) stage {
+	switch e.watches.all[watch].marks {
+	case 0:
+		return idle
+	case e.monitor.Kept():
+		return intruded
+	default:
+		return begun
+	}
+}
+
 // evidence is what an exploration notes for the sake of its reason.
 type evidence struct {
-	reached    stage // the furthest that any watch came
-	intrusions uint8 // the bits of done that any watch had
-	arrived    [stages][]*ir.Handler
+	reached stage        // the furthest that any watch came
+	marked  defect.Marks // by any watch
+	arrived [stages][]*ir.Handler
 	// reads of cells, and changes of cells or masks, in the order in which they were first run
 	reads, changes []*step
 }
 
 func (e *explorer) noteArrival(h *ir.Handler, watch int32) {
-	if arrived := &e.arrived[e.watches.all[watch].stage]; !slices.Contains(*arrived, h) {
+	if arrived := &e.arrived[e.stageOf(watch)]; !slices.Contains(*arrived, h) {
 		*arrived = append(*arrived, h)
 	}
 }
@@ -46,7 +69,7 @@ func (e *explorer) noteRead(s *step, x word) {
 	if !s.noted {
 		s.noted, e.reads = true, append(e.reads, s)
 	}
-	seen := &s.seen[e.watches.all[e.now.watch].stage]
+	seen := &s.seen[e.stageOf(e.now.watch)]
 	seen.admits(x, len(*seen)+1)
 }
 
@@ -88,11 +111,13 @@ func (e *explorer) claim() (text string, missing ir.SiteID, when stage) {
 	case kind == race.DataRace:
 		return fmt.Sprintf("a synchronisation always comes between the accesses to %s at %s and at %s", name, e.where(first), e.where(last)), 0, idle
 	case kind == race.Order && e.frees():
-		return fmt.Sprintf("%s never uses what %s has freed", e.where(last), e.where(first)), last, begun
+		return fmt.Sprintf("%s never uses what %s has freed", e.where(last), e.where(first)), last, intruded
 	case kind == race.Order:
-		return fmt.Sprintf("%s never reads %s before %s is the first to write it", e.where(first), name, e.where(last)), first, idle
+		return fmt.Sprintf("%s never reads %s before %s is the first to write it", e.where(first), name, e.where(last)), first, begun
 	case e.reached == idle:
 		return fmt.Sprintf("%s never accesses %s", e.where(first), name), first, idle
+	case e.Bundle != nil:
+		return fmt.Sprintf("nothing accesses both %s and %s between %s and %s", name, e.nameOf(e.Other), e.where(first), e.where(last)), e.sites[1], begun
 	case e.reached == intruded && kind == race.LostWakeup:
 		return fmt.Sprintf("once %s has come after %s, the sleep at %s never follows without a new test of %s",
 			e.where(e.sites[1]), e.where(first), e.where(last), name), last, intruded
@@ -107,7 +132,7 @@ func (e *explorer) claim() (text string, missing ir.SiteID, when stage) {
 	if e.Key.Kind == race.Torn {
 		stretch = "between the pieces of the access at " + e.where(first)
 	}
-	if e.intrusions == 1 {
+	if e.marked&defect.SawX != 0 && e.Key.Kind == race.MultiVariable {
 		missing, name = e.sites[2], e.nameOf(e.Other)
 		stretch = fmt.Sprintf("between %s and %s", e.where(first), e.where(last))
 	}
@@ -118,7 +143,7 @@ func (e *explorer) claim() (text string, missing ir.SiteID, when stage) {
 func (e *explorer) causes(instrs []*ir.Instr, when stage) (causes []string) {
 	const most = 3
 	for _, pair := range e.Pairs {
-		if c := pair.Intruder; when == begun && c != nil && c.Handler != nil && !slices.Contains(e.arrived[when], c.Handler) {
+		if c := pair.Intruder; when == begun && e.fitsScope() && c != nil && c.Handler != nil && !slices.Contains(e.arrived[when], c.Handler) {
 			causes = append(causes, c.Func.Name+" cannot arrive then")
 		}
 	}
@@ -167,13 +192,7 @@ func (g *goal) nameOf(span ir.Span) string {
 	return g.Program.Objects[span.Object].NameOf(span)
 }
 
-// where names the line of a site. The reason of a barrier serves many files, so it always names the file.
-func (g *goal) where(site ir.SiteID) string {
-	if g.barrier.block != nil {
-		return g.Where(site, 0)
-	}
-	return g.Where(site, g.sites[0])
-}
+func (g *goal) where(site ir.SiteID) string { return g.Where(site, g.sites[0]) }
 
 // lines names the first few places of some instructions.
 func (g *goal) lines(instrs []*ir.Instr) string {
@@ -207,4 +226,36 @@ func listed(texts []string) string {
 		return strings.Join(texts, "")
 	}
 	return strings.Join(texts[:last], ", ") + " and " + texts[last]
+}
+
+// summaryReason says what no victim does, and names the variables on which that rests.
+func (g *goal) summaryReason(variables []ir.Span) string {
+	var claims []string
+	first, between, last := g.Key.Roles()
+	for _, pair := range g.Pairs {
+		victim, intrusion := pair.Victim.Func.Name, "that at "+g.where(between[0])
+		if g.Bundle != nil {
+			intrusion = "those of " + g.Pairs[0].Intruder.Func.Name
+		}
+		claim := fmt.Sprintf("%s cannot read %s before %s has first written it", g.where(between[0]), g.nameOf(g.Span), victim)
+		if g.Key.Kind != race.Order {
+			names := listed(slices.Compact([]string{g.nameOf(g.Span), g.nameOf(cmp.Or(g.Other, g.Span))}))
+			claim = fmt.Sprintf("%s never gets from %s to %s without another access to %s and with %s in between", victim, g.where(first), g.where(last), names, intrusion)
+		}
+		if !slices.Contains(claims, claim) {
+			claims = append(claims, claim)
+		}
+	}
+	return listed(claims) + g.given(variables)
+}
+
+func (g *goal) given(variables []ir.Span) string {
+	var names []string
+	for _, span := range variables {
+		names = append(names, g.nameOf(span))
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return ""
+	}
+	return ", given what " + listed(slices.Compact(names)) + " can hold on the way"
 }

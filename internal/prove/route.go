@@ -213,15 +213,3 @@ func (p *pursuit) claim() string {
 	}
 	return text
 }
-
-// given names the variables on which a claim rests.
-func (g *goal) given(variables []ir.Span) string {
-	var names []string
-	for _, span := range variables {
-		names = append(names, g.nameOf(span))
-	}
-	if slices.Sort(names); len(names) == 0 {
-		return ""
-	}
-	return ", given what " + listed(slices.Compact(names)) + " can hold on the way"
-}

@@ -227,7 +227,7 @@ func (m *tracer) observe(o *operation, t touch) sighting {
 	case !t.exact || m.site(o.Instr).Hidden || o.Site == 0 || m.kind == race.Order && o.Op != ir.Store:
 		return nothing
 	}
-	if a.firstBytes, a.lastBytes = without(a.firstBytes, t.span), without(a.lastBytes, t.span); a.firstBytes.From >= a.firstBytes.To || a.lastBytes.From >= a.lastBytes.To {
+	if a.firstBytes, a.lastBytes = withoutSpan(a.firstBytes, t.span), withoutSpan(a.lastBytes, t.span); a.firstBytes.From >= a.firstBytes.To || a.lastBytes.From >= a.lastBytes.To {
 		return frustration
 	}
 	return progress
@@ -271,7 +271,7 @@ func (m *tracer) observeIntruder(o *operation, t touch) sighting {
 }
 
 // without returns a span that holds all the bytes of one that are not in another.
-func without(span, other ir.Span) ir.Span {
+func withoutSpan(span, other ir.Span) ir.Span {
 	switch {
 	case !span.Overlaps(other):
 	case other.From <= span.From:

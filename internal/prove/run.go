@@ -5,13 +5,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Limits that keep registers from multiplying the states. Beyond them, a register holds anything.
-const (
-	valuesAroundLoop = 2  // of one register
-	entriesOfBlock   = 48 // different sets of registers
-	deepestCall      = 16
-)
-
 // A row of frames is a place, the caller's frame, and the registers that are live at the place.
 const (
 	framePlace = iota
@@ -125,7 +118,6 @@ func (e *explorer) execute(b *body, steps []step) bool {
 			return false
 		}
 		e.now.flags |= inGap
-		e.advance(s)
 	}
 	// What a step means to the monitor depends on registers that it may overwrite.
 	t, result := e.touchOf(s), anything
@@ -195,14 +187,10 @@ func (e *explorer) transfer(b *body, steps []step) {
 
 func (e *explorer) jump(b *body, from *ir.Block, edge int) {
 	to := from.Succs[edge]
-	if e.passesBarrier(to) {
-		e.breach(e.now)
-		return
-	}
 	steps := e.stepsOf(b, to)
 	row, at := e.rowAt(b, steps), e.places[steps[0].place]
 	for i, reg := range at.live {
-		if at.entries > entriesOfBlock || to.Index <= from.Index && !b.admits(reg, row[frameRegs+i], to.Loop) {
+		if at.entries > e.limits.EntriesOfBlock || to.Index <= from.Index && !b.admits(reg, row[frameRegs+i], to.Loop, e.limits.ValuesInLoop) {
 			row[frameRegs+i] = anything
 		}
 	}
@@ -215,12 +203,12 @@ func (e *explorer) jump(b *body, from *ir.Block, edge int) {
 }
 
 // admits reports whether a register may keep its value for another turn of a loop.
-func (b *body) admits(reg ir.Reg, x word, loop *ir.Loop) bool {
+func (b *body) admits(reg ir.Reg, x word, loop *ir.Loop, most int) bool {
 	if x == anything || !b.changes(loop, reg) {
 		return true
 	}
 	if b.quotas[reg] == nil {
 		b.quotas[reg] = new(quota)
 	}
-	return b.quotas[reg].admits(x, valuesAroundLoop)
+	return b.quotas[reg].admits(x, most)
 }

@@ -7,16 +7,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Limits of a slice.
-const (
-	mostCells    = 10
-	mostFlags    = 3
-	mostControls = 12
-	mostLevels   = 3
-	// mostLeads is how many instructions one level asks for their influences.
-	mostLeads = 48
-)
-
 // slice is the part of a program that one exploration follows.
 type slice struct {
 	*goal
@@ -26,11 +16,11 @@ type slice struct {
 	*marks
 }
 
-// cutter makes ever wider slices for one goal.
-type cutter struct {
+// slicer makes ever wider slices for one goal.
+type slicer struct {
 	*goal
 	cells    []*cell
-	leads    []*ir.Instr // whose influences come next
+	frontier []*ir.Instr // whose influences come next
 	counters []*ir.Instr // reads of cells that are no flags, and wait for their turn
 	level    int
 	// flagsOnly keeps to a few cells that serve as flags, where the states of any more would be too many.
@@ -38,11 +28,11 @@ type cutter struct {
 	last      *slice
 }
 
-func newCutter(g *goal) *cutter { return &cutter{goal: g, leads: slices.Clone(g.instrs)} }
+func newSlicer(g *goal) *slicer { return &slicer{goal: g, frontier: slices.Clone(g.instrs)} }
 
 // widen adds cells that influence what the slice has so far, and reports whether there were any.
 // Flags come first, since they cost the fewest states and make for most proofs.
-func (c *cutter) widen() bool {
+func (c *slicer) widen() bool {
 	known := len(c.cells)
 	for {
 		if !c.flagsOnly {
@@ -50,7 +40,7 @@ func (c *cutter) widen() bool {
 				c.add(c.counters[0])
 			}
 		}
-		if len(c.cells) > known || c.level == mostLevels || c.level > 0 && c.last == nil {
+		if len(c.cells) > known || c.level == c.limits.Widenings || c.level > 0 && c.last == nil {
 			return len(c.cells) > known
 		}
 		if c.deepen(); len(c.cells) > known {
@@ -59,21 +49,21 @@ func (c *cutter) widen() bool {
 	}
 }
 
-func (c *cutter) deepen() {
+func (c *slicer) deepen() {
 	if c.level++; c.last != nil {
-		c.leads = append(c.leads, c.last.bystanders()...)
+		c.frontier = append(c.frontier, c.last.bystanders()...)
 	}
-	leads := c.leads[:min(len(c.leads), mostLeads)]
-	c.leads = nil
-	for _, lead := range leads {
-		c.follow(c.influencesOf(lead))
-		if lead.Op == ir.Store && c.level > 1 {
-			c.follow(readsAmong(c.graph.SliceOf(lead, lead.Args[1])))
+	frontier := c.frontier[:min(len(c.frontier), c.limits.Frontier)]
+	c.frontier = nil
+	for _, instr := range frontier {
+		c.follow(c.influencesOf(instr))
+		if instr.Op == ir.Store && c.level > 1 {
+			c.follow(readsAmong(c.graph.SliceOf(instr, instr.Args[1])))
 		}
 	}
 }
 
-func (c *cutter) follow(reads []*ir.Instr) {
+func (c *slicer) follow(reads []*ir.Instr) {
 	for _, read := range reads {
 		if at := c.cellAt(read); at != nil && at.isFlag {
 			c.add(read)
@@ -84,15 +74,15 @@ func (c *cutter) follow(reads []*ir.Instr) {
 }
 
 // add takes in the cell of a read, and those that make up its address.
-func (c *cutter) add(read *ir.Instr) {
-	at, room := c.cellAt(read), mostCells
+func (c *slicer) add(read *ir.Instr) {
+	at, room := c.cellAt(read), c.limits.Cells
 	if c.flagsOnly {
-		room = mostFlags
+		room = c.limits.Flags
 	}
 	if len(c.cells) == room || slices.ContainsFunc(c.cells, func(old *cell) bool { return old.Overlaps(at.Span) }) {
 		return
 	}
-	c.cells, c.leads = append(c.cells, at), append(c.leads, at.writers[:min(len(at.writers), mostLeads)]...)
+	c.cells, c.frontier = append(c.cells, at), append(c.frontier, at.writers[:min(len(at.writers), c.limits.Frontier)]...)
 	if read.Args[0].Reg != 0 {
 		c.follow(readsAmong(c.graph.SliceOf(read, read.Args[0])))
 	}
@@ -102,18 +92,18 @@ func (c *cutter) add(read *ir.Instr) {
 func (s *slice) bystanders() (found []*ir.Instr) {
 	for _, bits := range s.controls {
 		changers := s.changersOf(bits)
-		found = append(found, changers[:min(len(changers), mostLeads)]...)
+		found = append(found, changers[:min(len(changers), s.limits.Frontier)]...)
 	}
-	if s.Key.Kind != race.DataRace {
+	if s.monitor.Start != defect.AtRegion {
 		for _, t := range s.interference() {
 			instrs := s.instrsOn(t)
-			found = append(found, instrs[:min(len(instrs), mostLeads)]...)
+			found = append(found, instrs[:min(len(instrs), s.limits.Frontier)]...)
 		}
 	}
 	return found
 }
 
-func (c *cutter) slice() *slice {
+func (c *slicer) slice() *slice {
 	s := &slice{goal: c.goal, cells: c.cells, marks: newMarks()}
 	s.mark(s.marks, acts, s.instrs)
 	for _, t := range append(s.interference(), topic{general: exits}) {
@@ -133,7 +123,7 @@ func (c *cutter) slice() *slice {
 			s.handlers = append(s.handlers, h)
 		}
 	}
-	c.last = s
+	c.last, c.spent = s, c.spent+workOfSlice
 	return s
 }
 
@@ -172,7 +162,7 @@ func (s *slice) addFormula(f *ir.Formula) {
 func (s *slice) addControl(bits controlBits) {
 	if i := s.controlAt(bits.address); i >= 0 {
 		s.controls[i].mask |= bits.mask
-	} else if len(s.controls) < mostControls {
+	} else if len(s.controls) < s.limits.Controls {
 		s.controls = append(s.controls, bits)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/simplify"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/window"
 )
 
@@ -45,15 +46,20 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	for _, found := range explored.Found {
 		happens[found.Key] = true
 	}
-	usual, scoped := New(facts), New(facts)
-	scoped.smallSlice = 0
+	least := tuning.Default()
+	least.Prove = tuning.Least().Prove
+	limited, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{DataRaces: true, Params: &least})
+	require.NoError(t, err)
+	usual, scoped := New(facts), New(limited)
 	tracker := usual.Tracker(window.New(facts))
 	track := func(ctx context.Context, c *flow.Candidate) string { return tracker.Track(ctx, c, 5_000).Reason }
 	summarise := func(ctx context.Context, c *flow.Candidate) string { return usual.Summarise(ctx, c, summary.Utmost) }
-	for _, candidate := range facts.Candidates {
+	for i, candidate := range facts.Candidates {
 		switch {
 		case happens[candidate.Key]:
-			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, scoped.Prove, track, summarise} {
+			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, track, summarise, func(ctx context.Context, _ *flow.Candidate) string {
+				return scoped.Prove(ctx, limited.Candidates[i]) + scoped.Summarise(ctx, limited.Candidates[i], summary.Utmost)
+			}} {
 				if reason := prove(t.Context(), candidate); reason != "" {
 					reasons = append(reasons, string(candidate.Key.Kind)+": "+reason)
 				}

@@ -10,12 +10,12 @@ func (e *explorer) startInScopes() bool {
 	if !e.fitsScope() || e.MoreScopes || len(e.Scopes) == 0 {
 		return false
 	}
-	e.budget = statesInScopes
+	e.budget = e.limits.StatesInScopes
 	for _, scope := range e.Scopes {
 		if e.spawns && scope.Instance.Context.Handler == nil || !e.affords(scope.Instance.Func) {
 			return false
 		}
-		e.startInScope(scope.Instance, state{})
+		e.startInScope(scope.Instance)
 	}
 	return true
 }
@@ -26,7 +26,7 @@ func (e *explorer) affords(f *ir.Function) bool {
 }
 
 func (e *explorer) startFromReset() {
-	e.budget, e.fromReset = statesFromReset, true
+	e.budget, e.fromReset = e.limits.StatesFromReset, true
 	for _, at := range e.cells {
 		e.values = append(e.values, e.name(at.atReset))
 	}
@@ -38,18 +38,22 @@ func (e *explorer) startFromReset() {
 			e.unfair = e.unfair || e.Contexts[id].Handler != nil
 		}
 	}
-	e.push(state{frame: e.enter(e.Program.Entry, 0, nil), memory: e.memory(), flags: inGap})
+	s := state{frame: e.enter(e.Program.Entry, 0, nil), memory: e.memory(), flags: inGap}
+	if e.monitor.Start == defect.AtReset {
+		s = e.watching(s, e.begun())
+	}
+	e.push(s)
 }
 
 // startInScope starts a call of a function in any state that the static analysis allows there.
-func (e *explorer) startInScope(in *flow.Instance, s state) {
+func (e *explorer) startInScope(in *flow.Instance) {
 	e.values = append(e.values[:0], e.invariants...)
 	before := in.Before(in.Func.Blocks[0].Instrs[0])
 	for _, bits := range e.controls {
 		v := before.Control(bits.address)
 		e.values = append(e.values, knownByte(bits.mask&uint8(v.Zeros|v.Ones), uint8(v.Ones)))
 	}
-	s.frame, s.memory, s.flags = e.enter(in.Func, 0, make([]word, len(in.Func.Params))), e.memory(), s.flags|inGap
+	s := state{frame: e.enter(in.Func, 0, make([]word, len(in.Func.Params))), memory: e.memory(), flags: inGap}
 	if h := in.Context.Handler; h != nil {
 		// A negative number tells this start from those of real arrivals.
 		s.arrival = e.arrivalOf(h, int32(-1-in.Context.ID), ending{})

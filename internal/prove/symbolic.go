@@ -8,14 +8,14 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-func (r *relater) read(arg ir.Operand, p *paths) symbol {
+func (r *conditioner) read(arg ir.Operand, p *paths) symbol {
 	if arg.Reg != 0 {
 		return p.regs[arg.Reg]
 	}
 	return symbol{r.b.Const(int(arg.Width), arg.Bits), arg.Origin}
 }
 
-func (r *relater) execute(instr *ir.Instr, p *paths) {
+func (r *conditioner) execute(instr *ir.Instr, p *paths) {
 	if instr.Op == ir.Assume {
 		p.guard = r.b.And(p.guard, r.read(instr.Args[0], p).bits)
 	}
@@ -39,7 +39,7 @@ func (r *relater) execute(instr *ir.Instr, p *paths) {
 	}
 }
 
-func (r *relater) compute(instr *ir.Instr, width int, p *paths) symbol {
+func (r *conditioner) compute(instr *ir.Instr, width int, p *paths) symbol {
 	x, y := r.read(instr.Args[0], p), symbol{}
 	if len(instr.Args) > 1 {
 		y = r.read(instr.Args[1], p)
@@ -60,7 +60,7 @@ func (r *relater) compute(instr *ir.Instr, width int, p *paths) symbol {
 }
 
 // cheapen puts a variable for an operation whose circuit is hard to reason about; the same one each time.
-func (r *relater) cheapen(t term.Term) term.Term {
+func (r *conditioner) cheapen(t term.Term) term.Term {
 	op := r.b.Node(t).Op
 	if op.IsFloat() || op >= ir.Mul && op <= ir.SRem && r.b.Width(t) > 8 && !r.scales(t) {
 		if r.opaque[t] == 0 {
@@ -73,7 +73,7 @@ func (r *relater) cheapen(t term.Term) term.Term {
 }
 
 // scales reports whether a term multiplies by a small constant, as an index does.
-func (r *relater) scales(t term.Term) bool {
+func (r *conditioner) scales(t term.Term) bool {
 	operands := r.b.Operands(t)
 	return r.b.Node(t).Op == ir.Mul && slices.ContainsFunc(operands[:2], func(operand term.Term) bool {
 		factor, constant := r.b.Value(operand)
@@ -82,7 +82,7 @@ func (r *relater) scales(t term.Term) bool {
 }
 
 // between returns any value from lo to hi.
-func (r *relater) between(width int, lo, hi uint64) term.Term {
+func (r *conditioner) between(width int, lo, hi uint64) term.Term {
 	least := r.b.Const(width, lo)
 	if lo == hi {
 		return least
@@ -94,7 +94,7 @@ func (r *relater) between(width int, lo, hi uint64) term.Term {
 }
 
 // anyContent returns any value that some bytes of an object may ever hold.
-func (r *relater) anyContent(span ir.Span) term.Term {
+func (r *conditioner) anyContent(span ir.Span) term.Term {
 	width := int(8 * (span.To - span.From))
 	if content := r.contentOf(span); !content.Set.Empty() {
 		return r.between(width, content.Lo, content.Hi)
@@ -103,7 +103,7 @@ func (r *relater) anyContent(span ir.Span) term.Term {
 }
 
 // fixedSpan returns the bytes that an access is sure to touch, if it has such.
-func (r *relater) fixedSpan(instr *ir.Instr, p *paths) (ir.Span, bool) {
+func (r *conditioner) fixedSpan(instr *ir.Instr, p *paths) (ir.Span, bool) {
 	if !instr.Op.IsAccess() {
 		return ir.Span{}, false
 	}
@@ -117,12 +117,12 @@ func (r *relater) fixedSpan(instr *ir.Instr, p *paths) (ir.Span, bool) {
 }
 
 // steadyAt returns the index of the steady cell that an access is sure to touch as a whole, or -1.
-func (r *relater) steadyAt(instr *ir.Instr, p *paths) int {
+func (r *conditioner) steadyAt(instr *ir.Instr, p *paths) int {
 	span, fixed := r.fixedSpan(instr, p)
 	return slices.IndexFunc(r.steady, func(at *cell) bool { return fixed && at.Span == span })
 }
 
-func (r *relater) load(instr *ir.Instr, p *paths) term.Term {
+func (r *conditioner) load(instr *ir.Instr, p *paths) term.Term {
 	if i := r.steadyAt(instr, p); i >= 0 {
 		return p.cells[i]
 	}
@@ -133,7 +133,7 @@ func (r *relater) load(instr *ir.Instr, p *paths) term.Term {
 }
 
 // spoil forgets the steady cells that an instruction may change.
-func (r *relater) spoil(instr *ir.Instr, p *paths) {
+func (r *conditioner) spoil(instr *ir.Instr, p *paths) {
 	if instr.Op.IsPure() || instr.Op == ir.Load {
 		return
 	}
@@ -144,13 +144,13 @@ func (r *relater) spoil(instr *ir.Instr, p *paths) {
 	}
 }
 
-func (r *relater) offsetIn(id ir.ObjectID, address symbol) term.Term {
+func (r *conditioner) offsetIn(id ir.ObjectID, address symbol) term.Term {
 	width := r.Program.PointerBits
 	return r.b.Apply(ir.Sub, width, r.b.Resize(address.bits, width), r.b.Const(width, r.Program.Objects[id].Address))
 }
 
 // mayTouch is what an access needs in order to touch a byte of an object, with so many more bytes after its own.
-func (r *relater) mayTouch(instr *ir.Instr, p *paths, id ir.ObjectID, at term.Term, more int) term.Term {
+func (r *conditioner) mayTouch(instr *ir.Instr, p *paths, id ir.ObjectID, at term.Term, more int) term.Term {
 	if !instr.Op.IsAccess() {
 		return term.True
 	}
@@ -163,7 +163,7 @@ func (r *relater) mayTouch(instr *ir.Instr, p *paths, id ir.ObjectID, at term.Te
 }
 
 // surelyValid is enough for an access to be valid.
-func (r *relater) surelyValid(instr *ir.Instr, p *paths) term.Term {
+func (r *conditioner) surelyValid(instr *ir.Instr, p *paths) term.Term {
 	if !instr.Op.IsAccess() {
 		return term.False
 	}

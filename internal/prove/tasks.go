@@ -7,23 +7,20 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// mostTasks is how many tasks of a slice may wait for their turn.
-const mostTasks = 4
-
 // task is a task that is not running. It stands in a gap.
 type task struct{ frame, held, victim int32 }
 
 const taskFields = 3
 
 func (e *explorer) tasksOf(s state) (tasks []task) {
-	for fields := range slices.Chunk(e.crowds.row(s.others), taskFields) {
+	for fields := range slices.Chunk(e.taskSets.row(s.others), taskFields) {
 		tasks = append(tasks, task{fields[0], fields[1], fields[2]})
 	}
 	return tasks
 }
 
-// crowd numbers some tasks, in whatever order they come.
-func (e *explorer) crowd(tasks []task) int32 {
+// taskSet numbers some tasks, in whatever order they come.
+func (e *explorer) taskSet(tasks []task) int32 {
 	slices.SortStableFunc(tasks, func(a, b task) int { return int(a.frame - b.frame) })
 	row := e.scratch[:0]
 	for _, t := range tasks {
@@ -31,7 +28,7 @@ func (e *explorer) crowd(tasks []task) int32 {
 			row = append(row, t.frame, t.held, t.victim)
 		}
 	}
-	number, _ := e.crowds.number(row)
+	number, _ := e.taskSets.number(row)
 	e.scratch = row
 	return number
 }
@@ -52,7 +49,7 @@ func (e *explorer) admitTasks(s state) {
 		others := e.tasksOf(s)
 		others[i] = task{s.frame, s.held, int32(s.flags & isVictim)}
 		e.push(state{
-			frame: next.frame, memory: e.memory(), watch: s.watch, others: e.crowd(others),
+			frame: next.frame, memory: e.memory(), watch: s.watch, others: e.taskSet(others),
 			held: next.held, flags: flags(next.victim) | inGap | mayBlock,
 		})
 	}
@@ -61,7 +58,7 @@ func (e *explorer) admitTasks(s state) {
 // spawn adds a task in each way that it can, and goes on with the steps that follow.
 func (e *explorer) spawn(b *body, steps []step) {
 	s := &steps[0]
-	if e.now.arrival != 0 || !e.fromReset || len(e.tasksOf(e.now)) == mostTasks {
+	if e.now.arrival != 0 || !e.fromReset || len(e.tasksOf(e.now)) == e.limits.Tasks {
 		e.outcome = abandoned
 		return
 	}
@@ -77,12 +74,12 @@ func (e *explorer) spawn(b *body, steps []step) {
 			continue
 		}
 		child := task{frame: e.enter(f, 0, []word{e.operand(s, 1)})}
-		next.others = e.crowd(append(e.tasksOf(parent), child))
+		next.others = e.taskSet(append(e.tasksOf(parent), child))
 		e.push(next)
-		if e.Key.Kind == race.DataRace && next.watch == 0 {
+		if e.monitor.Start == defect.AtRegion && next.watch == 0 {
 			// The first region of a task begins here.
 			child.victim = int32(isVictim)
-			next.others, next.watch = e.crowd(append(e.tasksOf(parent), child)), e.watches.number(watch{stage: begun})
+			next.others, next.watch = e.taskSet(append(e.tasksOf(parent), child)), e.watches.number(e.begun())
 			e.push(next)
 		}
 	}

@@ -20,6 +20,12 @@ func (c Controller) Bool(holds bool) term.Term { return c.Terms.Bool(holds) }
 // And implements [machine.Logic].
 func (c Controller) And(x, y term.Term) term.Term { return c.Terms.And(x, y) }
 
+// Or implements [machine.Logic].
+func (c Controller) Or(x, y term.Term) term.Term { return c.Terms.Or(x, y) }
+
+// Not implements [machine.Logic].
+func (c Controller) Not(x term.Term) term.Term { return c.Terms.Not(x) }
+
 // Holds returns when all the gates are open.
 func (c Controller) Holds(gates []ir.Bits) term.Term {
 	b, open := c.Terms, term.True

@@ -69,6 +69,9 @@ func New(work int) *Store {
 // Spend counts work that is done outside the store.
 func (s *Store) Spend(work int) { s.work -= work }
 
+// Left returns the work that remains.
+func (s *Store) Left() int { return s.work }
+
 // Spent reports whether the work has run out.
 func (s *Store) Spent() bool { return s.work < 0 }
 

@@ -5,10 +5,10 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -18,54 +18,66 @@ type part int
 const (
 	firstByte part = iota + 1 // within its span
 	lastByte
-	firstSite
-	firstIntrusion
-	lastIntrusion
 	intruder // the context
-	lastSite
-	// progress has a bit for the victim's first access, which in a race.Order is reset, and one for each intrusion since.
+	site0    // and the other three of the key
+	_
+	_
+	_
+	// progress has the marks.
 	progress
 )
 
 // monitor watches for the races of one topic.
 type monitor struct {
 	topic
-	// sites has those that the candidates have in each part. Their places are their numbers.
-	sites [lastSite + 1][]ir.SiteID
+	// sites has those that the candidates have at each place of the key. Their indices are their numbers.
+	sites [4][]ir.SiteID
 }
 
-func sitesOf(c *flow.Candidate) [lastSite + 1]ir.SiteID {
-	first, between, last := c.Key.Roles()
-	return [...]ir.SiteID{firstSite: first, firstIntrusion: between[0], lastIntrusion: between[1], lastSite: last}
+// sitesOf returns the sites that can be at one place of a candidate's key.
+func (x *program) sitesOf(c *flow.Candidate, role int) (sites []ir.SiteID) {
+	if site := c.Key.Sites[role]; site != 0 {
+		sites = append(sites, site)
+	}
+	if c.Bundle != nil {
+		for _, o := range slices.Concat(x.touching(c.Span), x.touching(c.Other)) {
+			if c.HasSite(role, o.Site) && !slices.Contains(sites, o.Site) {
+				sites = append(sites, o.Site)
+			}
+		}
+	}
+	return sites
 }
 
-func newMonitor(t topic, candidates []*flow.Candidate) monitor {
+func (x *program) newMonitor(t topic, candidates []*flow.Candidate) monitor {
 	m := monitor{topic: t}
 	for _, c := range candidates {
-		for part, site := range sitesOf(c) {
-			if site != 0 && !slices.Contains(m.sites[part], site) {
-				m.sites[part] = append(m.sites[part], site)
+		for role := range m.sites {
+			for _, site := range x.sitesOf(c, role) {
+				if !slices.Contains(m.sites[role], site) {
+					m.sites[role] = append(m.sites[role], site)
+				}
 			}
 		}
 	}
 	return m
 }
 
-func (m *monitor) mayIntrude(site ir.SiteID) bool {
-	return slices.Contains(m.sites[firstIntrusion], site) || slices.Contains(m.sites[lastIntrusion], site)
+// leadsTo reports whether an access at a site can set one of some marks.
+func (m *monitor) leadsTo(site ir.SiteID, marks defect.Marks) bool {
+	for role, sites := range m.sites {
+		if m.automaton.Needs(marks)&defect.Site(role) != 0 && slices.Contains(sites, site) {
+			return true
+		}
+	}
+	return false
 }
 
-func (m *monitor) mayEnd(site ir.SiteID) bool {
-	return slices.Contains(m.sites[firstSite], site) || slices.Contains(m.sites[lastSite], site)
-}
+func (m *monitor) mayIntrude(site ir.SiteID) bool { return m.leadsTo(site, defect.SawX|defect.SawY) }
+func (m *monitor) mayEnd(site ir.SiteID) bool     { return m.leadsTo(site, defect.Begun|defect.Done) }
 
 // sides is the number of bytes in the race, and of the intrusions.
-func (m *monitor) sides() int {
-	if m.kind == race.MultiVariable {
-		return 2
-	}
-	return 1
-}
+func (m *monitor) sides() int { return bits.OnesCount8(uint8(m.automaton.Kept())) - 1 }
 
 func (p *pass) widthOf(of part) int {
 	values := 0
@@ -77,7 +89,7 @@ func (p *pass) widthOf(of part) int {
 	case firstByte, lastByte:
 		values = int(p.spans[of-firstByte].To - p.spans[of-firstByte].From)
 	default:
-		values = len(p.sites[of])
+		values = len(p.sites[of-site0])
 	}
 	return bits.Len(uint(max(values-1, 0)))
 }
@@ -93,8 +105,8 @@ func (p *pass) is(of part, number int) bdd.Node {
 	return p.Equal(p.unknown(of), bdd.Constant(p.widthOf(of), uint64(number)))
 }
 
-func (p *pass) isSite(of part, site ir.SiteID) bdd.Node {
-	return p.is(of, slices.Index(p.sites[of], site))
+func (p *pass) isSite(role int, site ir.SiteID) bdd.Node {
+	return p.is(site0+part(role), slices.Index(p.sites[role], site))
 }
 
 func (p *pass) progress(age bdd.Age) bdd.Word {
@@ -111,9 +123,13 @@ func (p *pass) progressVariables() (found []bdd.Variable) {
 // holds reports whether a candidate is among some races.
 func (p *pass) holds(races bdd.Node, c *flow.Candidate) bool {
 	asked := bdd.True
-	for of, site := range sitesOf(c) {
-		if site != 0 {
-			asked = p.And(asked, p.isSite(part(of), site))
+	for role := range p.sides() + 2 {
+		some := bdd.False
+		for _, site := range p.sitesOf(c, role) {
+			some = p.Or(some, p.isSite(role, site))
+		}
+		if c.Key.Sites[role] != 0 {
+			asked = p.And(asked, some)
 		}
 	}
 	spans := spansOf(c)
@@ -202,36 +218,63 @@ func (p *pass) liesIn(side int, from, to int64) bdd.Node {
 	return p.Between(p.unknown(firstByte+part(side)), uint64(from-span.From), uint64(to-1-span.From))
 }
 
-// observe returns how an access changes the progress, and when it completes a race.
-func (p *pass) observe(o *operation, intruding bool, at aim) (change, completes bdd.Node) {
-	var hits []hit
-	for side := range p.sides() {
-		hits = append(hits, p.hitOf(o, intruding, at, side))
-	}
-	now, next := p.progress(bdd.Now), p.progress(bdd.Next)
-	if intruding {
-		return p.intrusion(o, hits, now, next), bdd.False
-	}
-	first, last := hits[0], hits[len(hits)-1]
-	begins := p.And(first.may, p.isSite(firstSite, o.Site))
-	completes = p.All(last.may, p.isSite(lastSite, o.Site), p.All(now...))
-	if p.kind == race.MultiVariable {
-		begins, completes = p.And(begins, last.covers.Not()), p.And(completes, first.covers.Not())
-	}
-	// Any first access may be the one. An execution is dropped once another of the victim's follows that.
-	passes := p.And(p.And(now[0], p.Or(first.must, last.must)).Not(), p.Equal(now, next))
-	return p.Or(passes, p.All(now[0].Not(), begins, p.Equal(next, bdd.Constant(len(next), 1)))), completes
+// event is an access as the monitor sees it.
+type event struct {
+	logic
+	o         *operation
+	intruding bool
+	x, y      hit
 }
 
-// intrusion lets an access count or not, so that the states without one are alike for all sites.
-func (p *pass) intrusion(o *operation, hits []hit, now, next bdd.Word) bdd.Node {
-	change, counts := p.Same(now[0], next[0]), now[0]
-	if p.kind == race.MultiVariable {
-		counts = p.And(counts, p.is(intruder, slices.IndexFunc(p.Contexts, func(c *flow.Context) bool { return c.Func == o.in.context.Func })))
+func (e event) May(fact defect.Facts) bdd.Node {
+	switch {
+	case fact&defect.Sites != 0:
+		return e.isSite(bits.TrailingZeros32(uint32(fact)), e.o.Site)
+	case fact == defect.Own, fact == defect.Foreign && !e.intruding:
+		return e.Bool(fact == defect.Own && !e.intruding)
+	case fact == defect.Foreign && e.sides() > 1: // both intrusions are by one function
+		return e.is(intruder, slices.IndexFunc(e.Contexts, func(c *flow.Context) bool { return c.Func == e.o.in.context.Func }))
+	case fact == defect.TouchesX:
+		return e.x.may
+	case fact == defect.TouchesY:
+		return e.y.may
+	default:
+		return bdd.True
 	}
-	for side, h := range hits {
-		made := p.All(counts, h.may, p.isSite(firstIntrusion+part(side), o.Site), next[1+side])
-		change = p.And(change, p.Or(p.Same(now[1+side], next[1+side]), made))
+}
+
+func (e event) Must(fact defect.Facts) bdd.Node {
+	switch {
+	case fact == defect.Own:
+		return e.Bool(!e.intruding)
+	case fact == defect.TouchesX, fact == defect.Overwrites && e.o.Op != ir.Load:
+		return e.x.must
+	case fact == defect.TouchesY:
+		return e.y.must
+	case fact == defect.SpansX:
+		return e.x.covers
+	case fact == defect.SpansY:
+		return e.y.covers
+	default:
+		return bdd.False
 	}
-	return change
+}
+
+// observe returns how an access changes the progress, and when it completes a race.
+func (p *pass) observe(o *operation, intruding bool, at aim) (change, completes bdd.Node) {
+	e := event{logic: logic{p}, o: o, intruding: intruding, x: p.hitOf(o, intruding, at, 0)}
+	if p.sides() > 1 {
+		e.y = p.hitOf(o, intruding, at, 1)
+	}
+	now, next := p.progress(bdd.Now), p.progress(bdd.Next)
+	state := defect.Always[bdd.Node](e, 0)
+	copy(state[:], now)
+	effect := defect.Observe(p.automaton, &state, e)
+	// A mark may be set or not, so that the states without it are alike for all sites.
+	change = p.And(p.And(now[0], effect.Drops).Not(), p.Same(now[0], next[0]))
+	for i := 1; i < len(now); i++ {
+		change = p.And(change, p.Or(p.Same(now[i], next[i]), p.And(effect.Sets[i], next[i])))
+	}
+	// Any first access may be the one, so an execution is dropped with its marks.
+	return p.Or(change, p.All(now[0].Not(), effect.Sets[0], p.Equal(next, bdd.Constant(len(next), 1)))), effect.Completes
 }

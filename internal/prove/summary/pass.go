@@ -3,10 +3,10 @@ package summary
 import (
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -51,9 +51,9 @@ type contact struct {
 	port  uint64 // of a device byte: the address that is accessed
 }
 
-func newPass(x *program, q *question, open []*flow.Candidate, a attempt) *pass {
+func newPass(x *program, q *question, open []*flow.Candidate, a attempt, steps int) *pass {
 	p := &pass{
-		program: x, Store: bdd.New(a.workFor(len(open))), monitor: newMonitor(q.topic, open), attempt: a,
+		program: x, Store: bdd.New(steps), monitor: x.newMonitor(q.topic, open), attempt: a,
 		contacts: map[*operation][]contact{}, watched: map[cast]bool{}, widths: map[*operation]int{},
 		chores: map[*flow.Context][]*operation{}, matters: map[role]bool{}, plans: map[role]*plan{},
 		variables: newVariables(), solver: newSolver(),
@@ -82,7 +82,7 @@ func (p *pass) watchAccesses() (near [foci][]*operation) {
 				p.watched[cast{o, true}], near[intrusions] = true, append(near[intrusions], o)
 				p.markRival(o)
 			}
-			if o.in.context != p.victim || p.kind == race.Order && o.Op == ir.Load {
+			if o.in.context != p.victim || p.automaton.Needs(defect.Drop)&defect.TouchesX == 0 && o.Op == ir.Load {
 				continue
 			}
 			p.watched[cast{o, false}] = true

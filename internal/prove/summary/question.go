@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
@@ -18,8 +19,8 @@ type subject struct {
 
 // topic is what the candidates of a question have in common.
 type topic struct {
-	kind   race.Kind
-	victim *flow.Context
+	automaton *defect.Monitor
+	victim    *flow.Context
 	// spans hold the byte of the victim's first access, and that of its last.
 	spans [2]ir.Span
 }
@@ -27,7 +28,7 @@ type topic struct {
 type question struct {
 	topic
 	members []*flow.Candidate
-	answers [depths]answer
+	answers [Levels * len(attempts)]answer // by level and attempt
 }
 
 func spansOf(c *flow.Candidate) [2]ir.Span { return [2]ir.Span{c.Span, cmp.Or(c.Other, c.Span)} }
@@ -54,7 +55,7 @@ func questionsOf(facts *flow.Facts) map[subject]*question {
 	}
 	byTopic, questions := map[topic]*question{}, map[subject]*question{}
 	for _, c := range open {
-		t := topic{kind: c.Key.Kind}
+		t := topic{automaton: defect.For(facts.Program, c.Key)}
 		for i, span := range spansOf(c) {
 			all := regions[sideOf(c, i)]
 			t.spans[i] = all[sort.Search(len(all), func(k int) bool { return all[k].To > span.From })]
@@ -71,12 +72,13 @@ func questionsOf(facts *flow.Facts) map[subject]*question {
 	return questions
 }
 
-func isWatched(kind race.Kind) bool {
+// Watches reports whether summaries can refute a kind.
+func Watches(kind race.Kind) bool {
 	return kind == race.AccessOrder || kind == race.MultiVariable || kind == race.Order
 }
 
 func isSuitable(facts *flow.Facts, c *flow.Candidate) bool {
-	if !isWatched(c.Key.Kind) || c.Refuted != "" || c.Incomplete != "" {
+	if !Watches(c.Key.Kind) || c.Refuted != "" || c.Incomplete != "" {
 		return false
 	}
 	// What comes before a first write is known only for the entry function.

@@ -4,15 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/prove/bdd"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
-
-// turnsOfLoop is how often the states at the start of a loop may grow before they forget the registers.
-const turnsOfLoop = 300
 
 // outcome is what is known of the calls of a plan. Now is the state in which one begins, and Next holds its arguments.
 type outcome struct {
@@ -80,7 +77,7 @@ func (p *pass) rootsOf(context int, intruding bool) (plans []*plan) {
 // start returns the states in which the victim begins.
 func (p *pass) start() bdd.Node {
 	var begun uint64
-	if p.kind == race.Order {
+	if p.automaton.Start == defect.AtReset {
 		begun = 1
 	}
 	start := p.hasBits(p.progress(bdd.Now), ^begun, begun)
@@ -102,13 +99,18 @@ func (p *pass) shows(f *flag, mask, content uint8) bdd.Node {
 
 // admits returns the states in which no gate that is kept holds off a handler.
 func (p *pass) admits(h *ir.Handler) bdd.Node {
-	return machine.Enabled[bdd.Node](keptGates{p}, &p.Program.Controller, h)
+	return machine.Enabled[bdd.Node](keptGates{logic{p}}, &p.Program.Controller, h)
 }
 
 // keptGates knows the gates that are flags. All else about an arrival is left to the static analysis.
-type keptGates struct{ *pass }
+type keptGates struct{ logic }
 
-func (keptGates) Bool(holds bool) bdd.Node {
+// logic is that of the diagrams.
+type logic struct{ *pass }
+
+func (logic) Not(x bdd.Node) bdd.Node { return x.Not() }
+
+func (logic) Bool(holds bool) bdd.Node {
 	if holds {
 		return bdd.True
 	}
@@ -211,7 +213,7 @@ func (p *pass) explore(l *plan) (returned, found bdd.Node) {
 		if l.code[block.Index] == nil {
 			l.code[block.Index] = p.compile(l, block)
 		}
-		if turns[block.Index]++; turns[block.Index] > turnsOfLoop && block.IsHeader() {
+		if turns[block.Index]++; turns[block.Index] > p.Params.Prove.TurnsOfLoop && block.IsHeader() {
 			registers := p.SetOf(p.variablesOf(l.Function, l.live[block.Index], bdd.Now)...)
 			reached[block.Index].set = p.Exists(registers, reached[block.Index].set, bdd.True)
 		}

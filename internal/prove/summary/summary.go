@@ -20,6 +20,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -27,21 +28,31 @@ import (
 type Prover struct {
 	program   func() *program
 	questions func() map[subject]*question
+	meter     *tuning.Meter
 }
 
 // New returns a prover, which does no work until it is asked.
-func New(facts *flow.Facts, graph *depend.Graph) *Prover {
+func New(facts *flow.Facts, graph *depend.Graph, meter *tuning.Meter) *Prover {
+	const workOfInstruction = 200
 	return &Prover{
-		program:   sync.OnceValue(func() *program { return newProgram(facts, graph) }),
+		meter: meter,
+		program: sync.OnceValue(func() *program {
+			meter.Add(tuning.Work, workOfInstruction*len(facts.Program.Instrs))
+			return newProgram(facts, graph)
+		}),
 		questions: sync.OnceValue(func() map[subject]*question { return questionsOf(facts) }),
 	}
 }
 
 // Refute reports whether a candidate happens in no execution, and which variables that rests on.
-func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (flags []ir.Span, refuted bool) {
-	for _, member := range c.Members() {
+func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, level int) (flags []ir.Span, refuted bool) {
+	members := []*flow.Candidate{c}
+	if c.Bundle != nil && c.Bundle.Members != nil {
+		members = c.Bundle.Members // a question has these, or else the bundle itself
+	}
+	for _, member := range members {
 		for _, pair := range member.Pairs {
-			answer := p.refutation(ctx, subject{member.Key, pair.Victim}, deepest)
+			answer := p.refutation(ctx, subject{member.Key, pair.Victim}, level)
 			if answer == nil {
 				return nil, false
 			}
@@ -59,21 +70,21 @@ func (p *Prover) Refute(ctx context.Context, c *flow.Candidate, deepest Depth) (
 // answer is what has come of one attempt at a question.
 type answer struct {
 	once sync.Once
-	// made is set unless it was passed over, and spent if its work ran out.
-	made, spent bool
-	flags       []*flag
-	refuted     map[race.Key]bool
+	// made is set unless it was passed over, and settled if it has come to its end, now or at an earlier level.
+	made, settled bool
+	flags         []*flag
+	refuted       map[race.Key]bool
 }
 
 // refutation returns the first answer that refutes a subject, or nil.
-func (p *Prover) refutation(ctx context.Context, s subject, deepest Depth) *answer {
-	if !isWatched(s.key.Kind) || p.program() == nil || p.questions()[s] == nil {
+func (p *Prover) refutation(ctx context.Context, s subject, level int) *answer {
+	if !Watches(s.key.Kind) || p.program() == nil || p.questions()[s] == nil {
 		return nil
 	}
 	q := p.questions()[s]
-	for depth := range deepest {
-		a := &q.answers[depth]
-		if a.once.Do(func() { p.program().answer(ctx, q, depth) }); a.refuted[s.key] {
+	for i := range (level + 1) * len(attempts) {
+		a := &q.answers[i]
+		if a.once.Do(func() { p.answer(ctx, q, i) }); a.refuted[s.key] {
 			return a
 		}
 	}
@@ -81,27 +92,31 @@ func (p *Prover) refutation(ctx context.Context, s subject, deepest Depth) *answ
 }
 
 // answer looks into the members of a question that no earlier attempt has refuted.
-func (x *program) answer(ctx context.Context, q *question, depth Depth) {
-	if earlier := attempts[depth].deepens; earlier != 0 && len(q.answers[earlier].refuted) == 0 {
+func (p *Prover) answer(ctx context.Context, q *question, i int) {
+	level, how, a := i/len(attempts), attempts[i%len(attempts)], &q.answers[i]
+	// One that has come to its end at the level before needs no more steps.
+	if level < how.level || level > how.level && q.answers[i-len(attempts)].settled {
+		a.settled = level > how.level
 		return
 	}
-	a, open := &q.answers[depth], slices.Clone(q.members)
-	for earlier := range depth {
+	open := slices.Clone(q.members)
+	for earlier := range i {
 		open = slices.DeleteFunc(open, func(c *flow.Candidate) bool { return q.answers[earlier].refuted[c.Key] })
 	}
-	p := newPass(x, q, open, attempts[depth])
-	if q.repeats(depth, p.flags) {
+	steps := p.program().stepsFor(level, len(open))
+	pass := newPass(p.program(), q, open, how, steps)
+	defer func() { p.meter.Add(tuning.Work, workOfPass+workOfStep*(steps-pass.Left())) }()
+	if repeats(q.answers[:i], level, how, pass.flags) {
 		return
 	}
-	a.flags = p.flags
-	found := p.races(ctx)
-	refuted := map[race.Key]bool{}
+	found, refuted := pass.races(ctx), map[race.Key]bool{}
 	for _, c := range open {
-		if !p.holds(found, c) {
+		if !pass.holds(found, c) {
 			refuted[c.Key] = true
 		}
 	}
-	if a.made, a.spent = true, p.Spent(); !a.spent && ctx.Err() == nil {
+	a.made, a.flags, a.settled = true, pass.flags, !pass.Spent()
+	if a.settled && ctx.Err() == nil {
 		a.refuted = refuted
 	}
 }

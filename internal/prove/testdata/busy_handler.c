@@ -1,6 +1,6 @@
 //! target = "avr"
 //! mcu = "atmega328p"
-//= access-order: while an earlier arrival of it is on its way to line 11, because it does not pass the test at line 7
+//= access-order: line 11 never accesses steps between line 10 and the next access to it: busy is 1 at line 7
 volatile char busy, steps;
 void claim(void) { busy = 1; }
 __attribute__((signal)) void __vector_16(void) {

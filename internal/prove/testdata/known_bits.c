@@ -1,5 +1,5 @@
 //! isr = ["tick"]
-//= access-order: never touch the same byte
+//= access-order: no values let the accesses at line 6, line 9 and line 10 meet on table[4]
 volatile unsigned char table[16];
 int rand(void);
 

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +17,9 @@ type address struct {
 	leaves []ir.Reg
 }
 
-// longestDetour is how many blocks may lie between an access and its twin.
-const longestDetour = 64
-
-// proveByTwins shows that the first access is always followed, or the last always preceded, by a
-// twin: another whose address is computed in the same way, as in a[i] |= bit.
-func (g *goal) proveByTwins() string {
+// proveByMustAlias shows that the first access is always followed, or the last always preceded, by a
+// must-alias: another access whose address is computed in the same way, as in a[i] |= bit.
+func (g *goal) proveByMustAlias(context.Context) string {
 	if g.Key.Kind == race.Order && !g.frees() {
 		return g.proveNotFirst()
 	}
@@ -29,14 +27,14 @@ func (g *goal) proveByTwins() string {
 		return ""
 	}
 	first, last := g.sites[0], g.lastSite()
-	// A twin touches nothing once its instance has died, and then the other object must have died too.
+	// A alias touches nothing once its instance has died, and then the other object must have died too.
 	if g.Key.Other == 0 || g.Key.Other == g.Key.Object || g.Lasting(g.Key.Object) > 0 {
-		if twin := g.twins.Get(twinning{g.Key.Kind, first, last, true}, g.twinOf); twin != nil {
-			return fmt.Sprintf("after %s, %s always accesses the same bytes before %s is reached", g.where(first), g.where(twin.Site), g.where(last))
+		if alias := g.mustAliases.Get(aliasQuery{g.Key.Kind, first, last, true}, g.aliasOf); alias != nil {
+			return fmt.Sprintf("after %s, %s always accesses the same bytes before %s is reached", g.where(first), g.where(alias.Site), g.where(last))
 		}
 	}
-	if twin := g.twins.Get(twinning{g.Key.Kind, last, first, false}, g.twinOf); twin != nil {
-		return fmt.Sprintf("between %s and %s, %s always accesses the same bytes as the latter", g.where(first), g.where(last), g.where(twin.Site))
+	if alias := g.mustAliases.Get(aliasQuery{g.Key.Kind, last, first, false}, g.aliasOf); alias != nil {
+		return fmt.Sprintf("between %s and %s, %s always accesses the same bytes as the latter", g.where(first), g.where(last), g.where(alias.Site))
 	}
 	return ""
 }
@@ -44,14 +42,14 @@ func (g *goal) proveByTwins() string {
 // proveNotFirst shows that the write of a race.Order is not the first to its bytes. No task runs until a handler has returned.
 func (g *goal) proveNotFirst() string {
 	read, write := g.sites[0], g.sites[1]
-	if twin := g.twins.Get(twinning{kind: race.Order, own: write}, g.twinOf); twin != nil {
-		return fmt.Sprintf("%s always writes the same bytes before %s does", g.where(twin.Site), g.where(write))
+	if alias := g.mustAliases.Get(aliasQuery{kind: race.Order, own: write}, g.aliasOf); alias != nil {
+		return fmt.Sprintf("%s always writes the same bytes before %s does", g.where(alias.Site), g.where(write))
 	}
 	if slices.ContainsFunc(g.Pairs, func(p flow.Pair) bool { return p.Intruder.Handler == nil }) || g.handlersExit() {
 		return ""
 	}
-	if twin := g.twins.Get(twinning{kind: race.Order, own: read, forwards: true}, g.twinOf); twin != nil {
-		return fmt.Sprintf("after %s, the handler itself writes the same bytes at %s", g.where(read), g.where(twin.Site))
+	if alias := g.mustAliases.Get(aliasQuery{kind: race.Order, own: read, forwards: true}, g.aliasOf); alias != nil {
+		return fmt.Sprintf("after %s, the handler itself writes the same bytes at %s", g.where(read), g.where(alias.Site))
 	}
 	return ""
 }
@@ -60,15 +58,15 @@ func (x *index) handlersExit() bool {
 	return slices.ContainsFunc(x.placesOf(x.byOp[ir.Exit], ir.Span{}), func(at flow.CallEdge) bool { return at.Instance.Context.Handler != nil })
 }
 
-// twinning asks for a twin that lies on every path from a site, forwards or backwards, ahead of another site if there is one.
-type twinning struct {
+// aliasQuery asks for an alias that lies on every path from a site, forwards or backwards, ahead of another site if there is one.
+type aliasQuery struct {
 	kind       race.Kind
 	own, other ir.SiteID
 	forwards   bool
 }
 
-// twinOf returns one of the twins, or nil if some path has none.
-func (x *index) twinOf(t twinning) (twin *ir.Instr) {
+// aliasOf returns one of the mustAliases, or nil if some path has none.
+func (x *index) aliasOf(t aliasQuery) (alias *ir.Instr) {
 	for _, instr := range x.bySite[t.own] {
 		if !instr.Op.IsAccess() {
 			return nil
@@ -76,34 +74,34 @@ func (x *index) twinOf(t twinning) (twin *ir.Instr) {
 		if instr.Before > 0 {
 			continue
 		}
-		s := twinSearch{index: x, twinning: t, own: instr, address: addressOf(instr), entered: map[*ir.Block]bool{}}
-		if !s.from(instr.Block, s.beyond()) || s.twin == nil {
+		s := aliasSearch{index: x, aliasQuery: t, own: instr, address: addressOf(instr), entered: map[*ir.Block]bool{}}
+		if !s.from(instr.Block, s.beyond()) || s.alias == nil {
 			return nil
 		}
-		twin = s.twin
+		alias = s.alias
 	}
-	return twin
+	return alias
 }
 
-type twinSearch struct {
+type aliasSearch struct {
 	*index
-	twinning
+	aliasQuery
 	own *ir.Instr
 	address
 	entered map[*ir.Block]bool
-	twin    *ir.Instr
+	alias   *ir.Instr
 }
 
 // beyond returns the rest of the block of the access itself.
-func (s *twinSearch) beyond() []*ir.Instr {
+func (s *aliasSearch) beyond() []*ir.Instr {
 	if !s.forwards {
 		return s.own.Block.Instrs[:s.own.Index()]
 	}
 	return s.own.Block.Instrs[s.own.Index():]
 }
 
-// from reports whether every path through some instructions of a block meets a twin in time.
-func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
+// from reports whether every path through some instructions of a block meets an alias in time.
+func (s *aliasSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
 	order, next := slices.All(instrs), block.Succs
 	if !s.forwards {
 		order, next = slices.Backward(instrs), block.Preds
@@ -112,9 +110,9 @@ func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
 		switch ownPiece := s.forwards && len(s.entered) == 0 && (instr == s.own || instr.Site == s.own.Site && instr.Before > 0); {
 		case !s.forwards && slices.Contains(s.leaves, instr.Dst):
 			return false
-		// Two accesses to the same bytes are no race.MultiVariable, so there the other may be the twin itself.
-		case !ownPiece && s.isTwin(instr) && (s.kind == race.MultiVariable || !s.mayBeOther(instr)):
-			s.twin = instr
+		// Two accesses to the same bytes are no race.MultiVariable, so there the other may be the alias itself.
+		case !ownPiece && s.isAlias(instr) && (s.kind == race.MultiVariable || !s.mayBeOther(instr)):
+			s.alias = instr
 			return true
 		case !ownPiece && s.mayBeOther(instr), slices.Contains(s.leaves, instr.Dst):
 			return false
@@ -125,11 +123,11 @@ func (s *twinSearch) from(block *ir.Block, instrs []*ir.Instr) bool {
 			return false
 		}
 		s.entered[block] = true
-		return len(s.entered) > longestDetour || !s.from(block, block.Instrs)
+		return len(s.entered) > s.limits.Detour || !s.from(block, block.Instrs)
 	})
 }
 
-func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
+func (s *aliasSearch) mayBeOther(instr *ir.Instr) bool {
 	if instr.Op != ir.Call || s.other == 0 {
 		return s.other != 0 && instr.Site == s.other && instr.Op.IsAccess()
 	}
@@ -141,7 +139,7 @@ func (s *twinSearch) mayBeOther(instr *ir.Instr) bool {
 	return marked.roles[instr] != ignored
 }
 
-func (s *twinSearch) isTwin(instr *ir.Instr) bool {
+func (s *aliasSearch) isAlias(instr *ir.Instr) bool {
 	if !instr.Op.IsAccess() || instr.Before > 0 || instr.Size != s.own.Size || instr.After != s.own.After || instr.Site == 0 || s.site(instr).Hidden {
 		return false
 	}
