@@ -1,11 +1,8 @@
 package prove
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"iter"
-	"maps"
 	"math/rand/v2"
 	"slices"
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -13,8 +12,8 @@ import (
 type goal struct {
 	*index
 	*flow.Candidate
-	sites  []ir.SiteID
-	instrs []*ir.Instr // at the sites, which in a bundle are many for each intrusion
+	sites   []ir.SiteID
+	instrs  []*ir.Instr // at the sites, which in a bundle are many for each intrusion
 	monitor *defect.Monitor
 	// spent is the work on it so far, in units of tuning.Work.
 	spent int

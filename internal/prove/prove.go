@@ -2,10 +2,10 @@ package prove
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/prove/summary"

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/ir"
 )

@@ -3,7 +3,7 @@ package prove
 import (
 	"slices"
 
-	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
