@@ -7,13 +7,14 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/platform"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
 func TestCrowdAdmitsWhatTheHardwareDoes(t *testing.T) {
 	// A Cortex-M has its priorities in registers.
 	for _, section := range []generate.Section{generate.MaskLine, generate.MaskAll, generate.SavePrimask} {
-		g, _ := generate.Firmware(crowdSize+9, 1, generate.Style{Dispatch: generate.OwnHandler, Section: section})
+		g, _ := generate.Firmware(tuning.Default().Flow.SeparateHandlers+9, 1, generate.Style{Dispatch: generate.OwnHandler, Section: section})
 		loaded, err := platform.LoadText(t.Context(), g.Config, "test.c", g.Text)
 		require.NoError(t, err)
 		facts, err := Analyze(t.Context(), loaded.Program, Options{})

@@ -74,7 +74,6 @@ func (a *analysis) resume(caller, callee machine) machine {
 
 // end leaves the instance by Return or by Exit.
 func (r *run) end(op ir.Op, result value.Value) {
-	const patience = 8
 	in := r.in
 	r.commit(r.recent)
 	for _, id := range in.layout.locals {
@@ -94,7 +93,7 @@ func (r *run) end(op ir.Op, result value.Value) {
 		changed = in.exited.add(r.machine)
 	} else {
 		changed = in.returned.add(r.machine)
-		changed = r.grow(&in.result, result, patience, in.layout.thresholds) || changed
+		changed = r.grow(&in.result, result, r.Params.Flow.CallDelay, in.layout.thresholds) || changed
 	}
 	if changed {
 		r.wake(&in.waiting)

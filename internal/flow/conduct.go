@@ -8,9 +8,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// mostSpans bounds how exactly the writes of a call are known.
-const mostSpans = 96
-
 // conduct is what an instance and its callees may do that bears on what a caller knows of memory.
 type conduct struct {
 	writes    []ir.Span // sorted and apart
@@ -44,7 +41,7 @@ func (c *conduct) write(r *run, span ir.Span) {
 	for ; end < len(c.writes) && c.writes[end].Overlaps(span); end++ {
 		span = span.Hull(c.writes[end])
 	}
-	if c.writes = slices.Replace(c.writes, first, end, span); len(c.writes) > mostSpans {
+	if c.writes = slices.Replace(c.writes, first, end, span); len(c.writes) > r.Params.Flow.ModifiedSpans {
 		c.writes, c.unbounded = nil, true
 	}
 	r.wake(&r.in.waiting)

@@ -6,9 +6,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// crowdSize is the number of handlers beyond which they are analysed as a crowd.
-const crowdSize = 32
-
 // crowd stands in for the arrivals of each gap where there are too many handlers to enter each in every
 // state of the masks. Each has one root, entered in the join of the states in which any may arrive.
 // Which handlers run in a gap, and what they do to the masks, is still worked out gap by gap.
@@ -40,7 +37,7 @@ type trackedBits struct {
 }
 
 func (a *analysis) gatherCrowd() {
-	if len(a.handlers) <= crowdSize || a.program.Scheduler.Policy != ir.NoTasks {
+	if len(a.handlers) <= a.Params.Flow.SeparateHandlers || a.program.Scheduler.Policy != ir.NoTasks {
 		return
 	}
 	a.crowd = &crowd{}

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -10,22 +11,16 @@ type effort struct {
 	work      int // in instructions executed, or the like
 	size      int // instructions in all instances
 	nextSweep int // the work at which it is due
-	interval  int // the least work between two sweeps
 	allowance int // the work after which haste grows
 	// coarse is set if there are too many handlers and control bytes to analyse each handler for
 	// each state that start-up code passes through. Only the major bits then tell its instances apart.
 	coarse bool
 }
 
-const sweepInterval = 20_000
-
-func newEffort(p *ir.Program, h *hardware, options Options) effort {
-	if options.allowance != 0 {
-		return effort{allowance: options.allowance, interval: options.allowance / 4, coarse: true}
-	}
+func newEffort(p *ir.Program, h *hardware, limits *tuning.Flow) effort {
 	return effort{
-		nextSweep: sweepInterval, interval: sweepInterval, allowance: options.Params.Flow.Work + options.Params.Flow.WorkPerInstr*len(p.Instrs),
-		coarse: len(h.tracked) > 12 && len(h.Handlers)*len(p.Instrs) > 50_000,
+		nextSweep: limits.SweepWork, allowance: limits.Work + limits.WorkPerInstr*len(p.Instrs),
+		coarse: len(h.tracked) > limits.FineBytes && len(h.Handlers)*len(p.Instrs) > limits.FineWork,
 	}
 }
 
@@ -73,13 +68,13 @@ func (a *analysis) sweep() (revived bool) {
 		}
 	}
 	a.refund()
-	a.nextSweep = a.work + a.interval + a.size/2
+	a.nextSweep = a.work + a.Params.Flow.SweepWork + a.size/2
 	return revived
 }
 
 // refund lets only the live instances count against the budget and the quotas.
 func (a *analysis) refund() {
-	a.budget = budgetFor(a.program)
+	a.budget = a.Params.Flow.Clones + a.Params.Flow.ClonesPerInstr*len(a.program.Instrs)
 	clear(a.clones)
 	for _, in := range a.live {
 		if in.quota.fn != nil {
@@ -88,8 +83,6 @@ func (a *analysis) refund() {
 		}
 	}
 }
-
-func budgetFor(p *ir.Program) int { return 20_000 + 6*len(p.Instrs) }
 
 func (a *analysis) revive(in *Instance) {
 	if !in.dormant {

@@ -27,7 +27,6 @@ type enablings struct {
 
 func (a *analysis) findLines() {
 	h := a.hardware
-	a.enablings = enablings{map[int][]*Context{}, map[int][]*Context{}, map[[2]*Context]bool{}}
 	for index, c := range a.handlers {
 		i := slices.IndexFunc(c.Handler.Gates, func(gate ir.Bits) bool {
 			return a.isLine(gate) && h.closedGate(h.reset, []ir.Bits{gate}) != nil

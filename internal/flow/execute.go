@@ -247,7 +247,6 @@ func (r *run) transfer(n *node) {
 
 // leave carries the live registers and a machine to a successor.
 func (r *run) leave(edge int, m machine) {
-	const patience = 1
 	to := r.segment.succs[edge]
 	r.in.nodes[r.place.segment].edges |= 1 << edge
 	next, n, backward := &r.in.layout.segments[to], &r.in.nodes[to], to <= r.place.segment
@@ -260,7 +259,7 @@ func (r *run) leave(edge int, m machine) {
 		if !backward {
 			changed = n.regs[i].Include(r.regs[reg]) || changed
 		} else {
-			changed = r.grow(&n.regs[i], r.regs[reg], patience, r.in.layout.thresholds) || changed
+			changed = r.grow(&n.regs[i], r.regs[reg], r.Params.Flow.LoopDelay, r.in.layout.thresholds) || changed
 		}
 	}
 	if changed {

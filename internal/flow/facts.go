@@ -25,8 +25,6 @@ type Options struct {
 	Lines map[int]bool
 	// Params has the limits and switches of this and every later stage. Nil is tuning.Default.
 	Params *tuning.Params
-
-	allowance int // if not zero, stands in for effort.allowance and makes the analysis coarse
 }
 
 // Facts is what holds in every execution. It is read-only, and safe for many goroutines.

@@ -32,13 +32,11 @@ type strider struct {
 	atEnd  watchers        // of the values at the head: its last segment, if it has several
 }
 
-// longestStride bounds the blocks of a loop whose inductions are sought, which keeps the cost linear.
-const longestStride = 64
-
-func (l *layout) planStrides(f *ir.Function) {
+// planStrides looks only at loops of so many blocks, which keeps the cost linear.
+func (l *layout) planStrides(f *ir.Function, longest int) {
 	for _, head := range f.Blocks {
 		loop := head.Loop
-		if loop == nil || loop.First != head.Index || loop.Last-loop.First >= longestStride {
+		if loop == nil || loop.First != head.Index || loop.Last-loop.First >= longest {
 			continue
 		}
 		live := l.segments[l.firstOf[head.Index]].live
@@ -106,7 +104,7 @@ func (r *run) pace(to *segment) {
 	if s := r.in.layout.strides[to.block]; s != nil && !s.Contains(from) {
 		state := r.strider(s)
 		for k, i := range s.inductions {
-			if r.grow(&state.starts[k], r.regs[i.reg], 8, r.in.layout.thresholds) {
+			if r.grow(&state.starts[k], r.regs[i.reg], r.Params.Flow.CallDelay, r.in.layout.thresholds) {
 				r.wake(&state.users)
 			}
 		}

@@ -213,7 +213,7 @@ func constantsIn(args []value.Value) string {
 func (a *analysis) layoutOf(f *ir.Function) *layout {
 	l := a.layouts[f]
 	if l == nil {
-		l = newLayout(a.program, f)
+		l = a.newLayout(f)
 		a.layouts[f] = l
 	}
 	return l
@@ -231,7 +231,6 @@ func (a *analysis) newInstance(f family) *Instance {
 
 // enter adds one more way to call an instance.
 func (a *analysis) enter(in *Instance, args []value.Value, m machine, pointees []pointee, known ...recent) {
-	const patience = 8
 	a.revive(in)
 	m.effect = a.hardware.identity
 	live := in.layout.segments[0].live
@@ -246,7 +245,7 @@ func (a *analysis) enter(in *Instance, args []value.Value, m machine, pointees [
 				v = args[j].Resize(width)
 			}
 		}
-		changed = a.grow(&n.regs[i], v, patience, in.layout.thresholds) || changed
+		changed = a.grow(&n.regs[i], v, a.Params.Flow.CallDelay, in.layout.thresholds) || changed
 	}
 	if changed {
 		a.schedule(place{in, 0})

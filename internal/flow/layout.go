@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -55,11 +56,12 @@ func isStep(op ir.Op) bool {
 	return op.IsEvent() || op == ir.Call || op == ir.Alloc || op == ir.Extent || op == ir.Self
 }
 
-func newLayout(p *ir.Program, f *ir.Function) *layout {
+func (a *analysis) newLayout(f *ir.Function) *layout {
+	p := a.program
 	l := &layout{firstOf: make([]int32, len(f.Blocks)), segments: make([]segment, 0, len(f.Blocks))}
 	for i, b := range f.Blocks {
 		l.firstOf[i] = int32(len(l.segments))
-		l.cut(p, b)
+		l.cut(a, b)
 	}
 	marks := make([]registerMarks, len(f.Regs))
 	for i := range l.segments {
@@ -72,6 +74,9 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 			}
 		}
 		s.planRefinement(l, marks, int32(i+1))
+		if !a.uses(tuning.TestNarrowing) {
+			s.tests = nil
+		}
 	}
 	for _, instr := range l.steps {
 		if instr.Op == ir.Alloc && p.Objects[instr.Object].Storage == ir.Local {
@@ -79,17 +84,27 @@ func newLayout(p *ir.Program, f *ir.Function) *layout {
 		}
 	}
 	l.findLive(f)
-	l.findMentions(p)
-	l.findAnchors()
-	l.planFills(f)
-	l.planStrides(f)
-	l.planRestores(p, f)
+	if a.uses(tuning.StoreForwarding) {
+		l.findMentions(p)
+	}
+	if a.uses(tuning.PointerForwarding) {
+		l.findAnchors()
+	}
+	if a.uses(tuning.Fills) {
+		l.planFills(f)
+	}
+	if a.uses(tuning.Induction) {
+		l.planStrides(f, a.Params.Flow.InductionBlocks)
+	}
+	if a.uses(tuning.SaveRestore) {
+		l.planRestores(p, f)
+	}
 	slices.Sort(l.thresholds)
 	l.thresholds = slices.Compact(l.thresholds)
 	return l
 }
 
-func (l *layout) cut(p *ir.Program, b *ir.Block) {
+func (l *layout) cut(a *analysis, b *ir.Block) {
 	start, from := 0, int32(len(l.steps))
 	var due bool
 	var unbroken ir.InstrID // no cut comes before it
@@ -99,7 +114,7 @@ func (l *layout) cut(p *ir.Program, b *ir.Block) {
 			l.steps = append(l.steps, instr)
 		}
 		l.noteThresholds(instr)
-		if w := wideAt(p, b.Instrs, i); w != nil {
+		if w := wideAt(a.program, b.Instrs, i); w != nil && a.uses(tuning.WideAccesses) {
 			setIn(&l.wides, instr, w)
 			unbroken = cmp.Or(w.joiner, w.last()).ID
 		}

@@ -213,7 +213,9 @@ func (f *Facts) unseen() (all []Omission) {
 		}
 	}
 	loops := slices.DeleteFunc(slices.Clone(f.entry.Func.Blocks), func(b *ir.Block) bool { return b.MainLoop() == nil })
-	isWork := func(b *ir.Block) bool { return f.entry.Roots[0].Reached(b) && slices.ContainsFunc(b.Instrs, f.mayShare) }
+	isWork := func(b *ir.Block) bool {
+		return f.entry.Roots[0].Reached(b) && slices.ContainsFunc(b.Instrs, f.mayShare)
+	}
 	if f.Program.Scheduler.Policy == ir.NoTasks && !slices.ContainsFunc(loops, isWork) {
 		omit("the main loop is never reached", loops)
 	}

@@ -48,8 +48,7 @@ func (f *Facts) findNesting() {
 // handlers do in a gap of a task, the states stay within those of the gap and the handlers' writes.
 // It returns the handlers that can preempt each handler, and those that can run at all in a gap.
 func (f *Facts) limitNesting() (within map[*Context]bitset, able map[*gap]bitset) {
-	const most = 256 // the cost grows with the square
-	if !f.coarse || f.crowd != nil || len(f.handlers) > most {
+	if !f.coarse || f.crowd != nil || len(f.handlers) > f.Params.Flow.NestedHandlers { // the cost grows with the square
 		return nil, nil
 	}
 	h, writes := f.hardware, f.hardware.identity

@@ -81,7 +81,7 @@ func setIn[K comparable, V any](m *map[K]V, key K, v V) {
 // notePointee follows a store that has just been made, if it certainly goes to a Static object.
 func (r *run) notePointee(instr *ir.Instr, address, data value.Value) {
 	at, worthwhile := r.in.layout.anchors[instr]
-	if !worthwhile || r.weak || len(r.pointees) == mostRecent || len(address.Parts) != 1 || !address.Plain.Empty() {
+	if !worthwhile || r.weak || len(r.pointees) >= r.Params.Flow.Forwarded || len(address.Parts) != 1 || !address.Plain.Empty() {
 		return
 	}
 	o := r.objects[address.Parts[0].Object]

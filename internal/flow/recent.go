@@ -7,9 +7,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// mostRecent bounds how many cells a call remembers.
-const mostRecent = 12
-
 // cell is bytes at one offset of one instance: of a Static object, or of one that the activation made.
 type cell struct {
 	object ir.ObjectID
@@ -86,7 +83,7 @@ func (r *run) recall(c cell) int {
 func (r *run) remember(k *knowledge) {
 	if i := r.recall(k.cell); i >= 0 {
 		r.recent = slices.Delete(r.recent, i, i+1)
-	} else if len(r.recent) == mostRecent {
+	} else if len(r.recent) == r.Params.Flow.Forwarded {
 		oldest := r.recent[0].cell
 		r.forget(func(k *knowledge) bool { return k.cell == oldest })
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -215,7 +216,7 @@ func (r *run) narrowEither(or *ir.Instr, causes []*ir.Instr) (possible bool) {
 func (r *run) narrowOperands(instr *ir.Instr, result value.Number) bool {
 	first, last := instr.Args[0], instr.Args[len(instr.Args)-1]
 	if instr.Op == ir.Load {
-		return result.Has(0) || r.narrow(first, r.beforeTheEnd(r.operand(first)))
+		return result.Has(0) || !r.uses(tuning.StringEnds) || r.narrow(first, r.beforeTheEnd(r.operand(first)))
 	}
 	if instr.Op == ir.Select {
 		possible := value.Truth(!r.meet(last, result).Empty(), !r.meet(instr.Args[1], result).Empty())

@@ -70,9 +70,11 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		writes: map[writeKey]*write{}, views: map[viewKey]*view{}, births: map[*ir.Instr]uint8{},
 		layouts: map[*ir.Function]*layout{}, callSites: map[*ir.Function][]*ir.Instr{},
 		instances: map[instanceKey]*Instance{}, clones: map[quotaKey]int{}, gaps: map[gapKey]*gap{},
-		budget: budgetFor(p), marks: marks{numbers: map[cell]int{}, heaps: map[int]*object{}},
+		marks: marks{numbers: map[cell]int{}, heaps: map[int]*object{}},
 	}
-	a.effort = newEffort(p, a.hardware, options)
+	a.enablings = enablings{map[int][]*Context{}, map[int][]*Context{}, map[[2]*Context]bool{}}
+	a.effort = newEffort(p, a.hardware, &a.Params.Flow)
+	a.refund()
 	a.entry = a.newContext(p.Entry, nil)
 	for _, handler := range p.Controller.Handlers {
 		a.handlers = append(a.handlers, a.newContext(handler.Func, handler))
@@ -88,12 +90,23 @@ func newAnalysis(p *ir.Program, options Options) *analysis {
 		}
 	}
 	a.gatherCrowd()
-	a.findLines()
-	a.findLatches()
-	a.findBirths()
+	if a.uses(tuning.Enabling) {
+		a.findLines()
+	}
+	if a.uses(tuning.ReentryGuards) {
+		a.findLatches()
+	}
+	if a.uses(tuning.FreshObjects) {
+		a.findBirths()
+	}
+	for _, o := range a.objects[1:] {
+		o.several = !a.uses(tuning.Recency)
+	}
 	a.startTasking()
 	return a
 }
+
+func (a *analysis) uses(rule tuning.Switch) bool { return !a.Params.Off(rule) }
 
 // converge finds a fixed point that relies on nothing false.
 func (a *analysis) converge(ctx context.Context) error {

@@ -3,16 +3,21 @@ package flow_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/stretchr/testify/require"
 )
 
 var (
@@ -38,17 +43,54 @@ func compare(t *testing.T, p generate.Program, options flow.Options) (c comparis
 	require.NoError(t, err)
 	candidates := map[race.Key]*flow.Candidate{}
 	for _, candidate := range facts.Candidates {
-		if candidates[candidate.Key] = candidate; candidate.Refuted != "" {
+		for _, member := range candidate.Members() {
+			candidates[member.Key] = member
+		}
+		if candidate.Refuted != "" {
 			c.refuted++
 		}
 	}
 	for _, found := range explored.Found {
-		if candidate := candidates[found.Key]; candidate == nil || candidate.Refuted != "" || facts.WhyNot(found.Key).Reason != "" {
-			c.missed = append(c.missed, describe(loaded.Program, found.Key)+": "+facts.WhyNot(found.Key).Reason)
+		if slices.ContainsFunc(facts.Omissions, func(o flow.Omission) bool { return o.Kind == race.Unsupported }) {
+			break // nothing is claimed, and the check cannot pass
+		}
+		candidate, reason := candidates[found.Key], facts.WhyNot(found.Key).Reason
+		if candidate == nil && !isOmitted(facts, found.Key) || candidate != nil && candidate.Refuted != "" || reason != "" {
+			c.missed = append(c.missed, describe(loaded.Program, found.Key)+": "+reason)
 		}
 	}
 	c.seen, c.unseen = len(explored.Found), len(candidates)-c.refuted-len(explored.Found)
 	return c, nil
+}
+
+func isOmitted(facts *flow.Facts, key race.Key) bool {
+	return slices.ContainsFunc(facts.Omissions, func(o flow.Omission) bool {
+		return o.Kind == key.Kind && !slices.ContainsFunc(key.Sites[:], func(site ir.SiteID) bool { return site != 0 && !slices.Contains(o.Sites, site) })
+	})
+}
+
+// paramsFor takes turns: the defaults, every limit at its least, and a random mixture of the two with some rules off.
+func paramsFor(t *testing.T, seed uint64) *tuning.Params {
+	params, least, random := tuning.Default(), tuning.Least(), rand.New(rand.NewPCG(seed, 0))
+	switch seed % 3 {
+	case 0:
+		return &params
+	case 1:
+		return &least
+	}
+	for field, limit := range reflect.ValueOf(&params.Flow).Elem().Fields() {
+		if random.IntN(2) == 0 {
+			limit.Set(reflect.ValueOf(least.Flow).FieldByName(field.Name))
+		}
+	}
+	for _, rule := range tuning.FlowSwitches() {
+		if random.IntN(4) == 0 {
+			var err error
+			params, err = params.Without(string(rule))
+			require.NoError(t, err)
+		}
+	}
+	return &params
 }
 
 // describe spells a key as "access-order R3 W9 W4".
@@ -71,10 +113,7 @@ func TestWhateverCanHappenIsAnOpenCandidate(t *testing.T) {
 				if profile == stateful {
 					p = statefulProgram(seed)
 				}
-				options := flow.Options{DataRaces: true}
-				if seed%3 == 2 {
-					options = flow.Hasty(options, 20<<(seed%7))
-				}
+				options := flow.Options{DataRaces: true, Causes: seed%2 == 1, Params: paramsFor(t, seed)}
 				c, err := compare(t, p, options)
 				require.NoError(t, err)
 				if len(c.missed) > 0 {

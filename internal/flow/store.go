@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -61,7 +62,7 @@ func (r *run) assign(instr *ir.Instr, address value.Value, size int, data value.
 
 // hold stores to a cell that the call goes on to follow.
 func (r *run) hold(k *knowledge, address, data value.Value) {
-	if o := r.objects[k.object]; o.IsDynamic() || o.isRecord {
+	if o := r.objects[k.object]; o.IsDynamic() || o.isRecord || !r.uses(tuning.PendingStores) {
 		r.write(address, int(k.at.size), data, false)
 	} else {
 		r.share(data)

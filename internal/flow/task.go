@@ -2,6 +2,7 @@ package flow
 
 import (
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -57,7 +58,11 @@ func (a *analysis) startTasking() {
 	}
 	root := a.newInstance(family{a.entry, a.entry.Func, true})
 	a.entry.Roots = []*Instance{root}
-	a.enter(root, nil, machine{control: a.hardware.reset, phases: solitary}, nil)
+	m := machine{control: a.hardware.reset, phases: solitary}
+	if !a.uses(tuning.Phases) {
+		m.phases = steady
+	}
+	a.enter(root, nil, m, nil)
 }
 
 func (r *run) mode(blocking bool) gapMode {
@@ -82,7 +87,6 @@ func (r *run) self() value.Value {
 }
 
 func (r *run) spawn(instr *ir.Instr, s *step) {
-	const patience = 8
 	s.result, s.address = s.address, r.operand(instr.Args[2])
 	for _, part := range s.address.Parts {
 		if o := r.objects[part.Object]; !o.isRecord {
@@ -97,7 +101,7 @@ func (r *run) spawn(instr *ir.Instr, s *step) {
 	functions, _ := r.functionsAt(s.result)
 	for _, f := range functions {
 		task := r.taskFor(f)
-		if task.record.Add(s.address.Loosen(anyObject), patience, nil) {
+		if task.record.Add(s.address.Loosen(anyObject), r.Params.Flow.CallDelay, nil) {
 			r.wake(&task.recordUsers)
 		}
 		task.argument = task.argument.Join(r.operand(instr.Args[1]).Resize(64).Loosen(anyObject))

@@ -44,10 +44,9 @@ func (a *analysis) isOvertaken(w *write, o *object) bool {
 
 // findHalfWritten marks the writes that another context may find half done.
 func (a *analysis) findHalfWritten() {
-	const many = 2000
 	for _, o := range a.objects[1:] {
 		for _, w := range o.writes {
-			w.halfway = w.split && (len(o.views) > many || a.isOvertaken(w, o) || slices.ContainsFunc(o.views, func(v *view) bool {
+			w.halfway = w.split && (len(o.views) > a.Params.Flow.TearingViews || a.isOvertaken(w, o) || slices.ContainsFunc(o.views, func(v *view) bool {
 				return v.overlap(w.footprint) != apart && v.cutsInto(a, w)
 			}))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -53,7 +54,7 @@ func (r *run) noteTested(instr *ir.Instr, address value.Value, size int, loaded 
 	if !certain || r.mayDangle(&r.machine, address.Parts[0]) {
 		return
 	}
-	if !r.objects[c.object].IsDynamic() && !r.program.Sites[instr.Site].Weak {
+	if !r.objects[c.object].IsDynamic() && !r.program.Sites[instr.Site].Weak && r.uses(tuning.Publication) {
 		r.heralds = append(r.heralds, herald{c, r.segment.testOf(instr)})
 	}
 	k := &knowledge{cell: c, value: loaded, until: r.in.layout.lastMention(instr)}

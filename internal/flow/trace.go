@@ -160,9 +160,8 @@ func (f *Facts) addReaches(list, more []reach, extra exposure) []reach {
 }
 
 func (f *Facts) summariseCall(in *Instance, s *stop) {
-	const many = 16
 	callees := in.nodes[s.segment].callees
-	if len(callees) > len(s.callees)+many {
+	if len(callees) > len(s.callees)+f.Params.Flow.TracedCallees {
 		// A large table of functions is not gone through again for each location.
 		callees, s.passes, s.through = s.callees, true, in.steps[s.step].exposure
 	}
@@ -193,7 +192,7 @@ func (f *Facts) summarise(in *Instance, result *trace) bool {
 	for _, i := range t.hit {
 		in.first = f.addReaches(in.first, in.stops[i].first, t.hits[i].exposure)
 	}
-	for _, s := range sourcesOf(in) {
+	for _, s := range sourcesOf(in, f.Params.Flow.TracedAccesses) {
 		if !t.isSpent() {
 			f.follow(in, s, result)
 		}
@@ -209,8 +208,7 @@ type source struct {
 }
 
 // sourcesOf gives each stop its own walk. Where there are very many, it gives each use one instead.
-func sourcesOf(in *Instance) (sources []source) {
-	const many = 256
+func sourcesOf(in *Instance, many int) (sources []source) {
 	byUse := map[*use]int{}
 	for i, s := range in.stops {
 		if len(in.stops) < many && len(s.last) > 0 {

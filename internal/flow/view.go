@@ -68,7 +68,6 @@ func (a *analysis) refreshViews() {
 }
 
 func (a *analysis) refreshView(o *object, v *view) (changed bool) {
-	const patience = 3
 	if v.heralds {
 		before := v.preceded
 		v.preceded = o.precedes(v.footprint)
@@ -76,7 +75,7 @@ func (a *analysis) refreshView(o *object, v *view) (changed bool) {
 	}
 	seen, mixed := a.look(v)
 	changed, v.mixed = mixed && !v.mixed, v.mixed || mixed
-	return a.grow(&v.Growing, seen, patience, o.thresholds) || changed
+	return a.grow(&v.Growing, seen, a.Params.Flow.MemoryDelay, o.thresholds) || changed
 }
 
 // reconsiderViews follows a change in who can interrupt whom.

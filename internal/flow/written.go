@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -26,9 +27,6 @@ type marked struct {
 	number int
 }
 
-// The numbers that are given out, at most. Half of them are kept for pointers.
-const mostMarks = 4096
-
 // mark returns the number of a cell, if it has one or is worth one.
 func (a *analysis) mark(c cell, isPointer bool) (int, bool) {
 	if number, known := a.marks.numbers[c]; known {
@@ -38,7 +36,7 @@ func (a *analysis) mark(c cell, isPointer bool) (int, bool) {
 	if o.IsDynamic() {
 		next = &a.marks.owned
 	}
-	if *next >= mostMarks || *next >= mostMarks/2 && !isPointer {
+	if most := a.Params.Flow.Initialised; *next >= most || *next >= most/2 && !isPointer || !o.IsDynamic() && !a.uses(tuning.DefiniteWrites) {
 		return 0, false
 	}
 	number := *next

@@ -62,7 +62,7 @@ func number(field reflect.StructField, tag string) int64 {
 type Switch string
 
 // Switches returns all of them.
-func Switches() []Switch { return slices.Concat(flowSwitches(), searchSwitches(), proveSwitches()) }
+func Switches() []Switch { return slices.Concat(FlowSwitches(), searchSwitches(), proveSwitches()) }
 
 // Off reports whether a switch has been turned off.
 func (p *Params) Off(name Switch) bool { return slices.Contains(p.disabled, name) }
