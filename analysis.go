@@ -115,7 +115,7 @@ func (a *analysis) report(findings []Finding) (*Report, error) {
 			!slices.ContainsFunc(f.Also, func(p Place) bool { return !a.config.IsVendor(p.File) })
 	}
 	r.Sources = a.loaded.Sources
-	r.Model.Bounds, r.Sharing = a.bounds(), question.Sharing(a.facts)
+	r.Model.Bounds, r.Sharing = a.bounds(), a.explainer.Sharing()
 	if a.config.Stats {
 		r.Stats = a.stats
 	}

@@ -68,7 +68,7 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 		{"the prover knows no more than they", "prove", data + " prove " + static + " " + solving},
 		{"nor does the fuzzer", "fuzz", data + " fuzz " + static + " " + solving},
 		{"the search knows neither C nor chips", "search", data + " interp prove fuzz " + static + " " + solving},
-		{"every value that is shown comes from the interpreter", "explain idiom", data + " idiom interp target " + static},
+		{"every value that is shown comes from the interpreter", "explain idiom harm", data + " idiom harm interp target " + static},
 		{"questions are matched to candidates without a search", "question triage", data + " question sarif " + static},
 		{"a report is a view of plain data", "report sarif", data + " sarif"},
 	} {

@@ -55,7 +55,7 @@ func (p *Program) Shows(object ir.ObjectID) bool {
 	})
 }
 
-// Size returns the number of steps that the slice has kept.
+// Size returns what the slice has cost, in steps.
 func (p *Program) Size() int { return p.size }
 
 // Needs reports whether the program depends on the device byte at an address.
@@ -113,7 +113,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	if s.tooLong() {
 		return nil
 	}
-	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed, size: s.size}
+	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed, size: s.effort()}
 	for _, part := range s.order {
 		p.Codes = append(p.Codes, part.Code)
 	}

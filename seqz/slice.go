@@ -24,7 +24,8 @@ type slicer struct {
 	swept   map[sweep]bool
 	dynamic []ir.ObjectID
 	work    []func()
-	size    int
+	// size counts the kept steps, and looks the times that any has been looked at.
+	size, looks int
 	sampled bool
 
 	controls map[uint64]uint8 // the needed bits of each described device byte
@@ -82,7 +83,12 @@ func slice(library *Library, options Options) *slicer {
 	return s
 }
 
-func (s *slicer) tooLong() bool { return s.MaxSteps > 0 && s.size > s.MaxSteps }
+func (s *slicer) tooLong() bool { return s.MaxSteps > 0 && s.effort() > s.MaxSteps }
+
+func (s *slicer) effort() int {
+	const looksPerStep = 32
+	return s.size + s.looks/looksPerStep
+}
 
 func castOf(candidates []*flow.Candidate) map[*flow.Context]bool {
 	cast := map[*flow.Context]bool{}
@@ -207,6 +213,7 @@ func (s *slicer) keepKinds(code *Code, as Step, kinds ...unroll.Kind) {
 
 // keep adds step i to the slice, with the flags of as.
 func (s *slicer) keep(code *Code, i int, as Step) {
+	s.looks++
 	p := s.include(code)
 	old, had := p.kept[i]
 	step := Step{Step: &code.Steps[i], Valued: old.Valued || as.Valued, Watched: old.Watched || as.Watched}

@@ -77,6 +77,9 @@ func Spans(c *flow.Candidate) []ir.Span {
 func (s *slicer) near(code *Code, span ir.Span, visit func(int, *unroll.Step)) {
 	around := ir.Span{Object: span.Object, From: span.From - s.widest, To: span.To + s.widest}
 	for i, step := range code.on(around) {
+		if s.looks++; s.tooLong() {
+			return
+		}
 		if step.IsAccess() && step.Whole().Overlaps(span) {
 			visit(i, step)
 		}

@@ -39,6 +39,9 @@ type worker struct {
 	// confirms is set if its executions start from reset.
 	confirms bool
 	credit   int
+	// spent and earned fade with each sweep. busy is set if it had something to try in the last.
+	spent, earned int
+	busy bool
 	// levels counts its trials of each goal.
 	levels []uint8
 }
@@ -64,15 +67,32 @@ func (s *scheduler) run(ctx context.Context, workers []*worker) {
 	for _, w := range workers {
 		w.levels = make([]uint8, s.goals)
 	}
-	for share, busy := s.params.FirstShare, true; busy; share = min(2*share, s.budget) {
-		busy = false
+	for share := s.params.FirstShare; s.budget > 0 && ctx.Err() == nil; share = min(2*share, s.budget) {
+		busy := false
 		for _, w := range workers {
-			if s.budget > 0 && ctx.Err() == nil {
-				w.credit = min(w.credit, 0) + share
-				busy = s.turn(ctx, w) || busy
+			w.credit = min(w.credit, 0) + int(float64(share)*weight(w, workers))
+			w.spent, w.earned = w.spent/2, w.earned/2
+			if w.busy = s.budget > 0 && ctx.Err() == nil && s.turn(ctx, w); w.busy {
+				busy = true
 			}
 		}
+		if !busy {
+			return
+		}
 	}
+}
+
+// weight compares what an engine has lately earned for its work with the mean of those that have work.
+func weight(w *worker, workers []*worker) float64 {
+	const least, luck = 0.125, 1e6 // with luck, each has earned so much for as much work
+	yield := func(w *worker) float64 { return min(1, (float64(w.earned)+luck/4)/(float64(w.spent)+luck)) }
+	sum, count := yield(w), 1.0
+	for _, other := range workers {
+		if other != w && other.busy {
+			sum, count = sum+yield(other), count+1
+		}
+	}
+	return max(least, yield(w)*count/sum)
 }
 
 // turn lets an engine use its credit, and reports whether it had anything to try.
@@ -85,7 +105,7 @@ func (s *scheduler) turn(ctx context.Context, w *worker) bool {
 	if explorer, ok := w.Engine.(engine.Explorer); ok && w.credit > 0 {
 		// Its trials are mostly a harvest, for which there is always credit.
 		s.account(w, nil, func() { explorer.Explore(ctx, s.wanted(w), min(w.credit, s.budget)) })
-		jobs, w.credit, most = s.jobsOf(w), w.credit+most/4, max(most/8, s.params.FirstTrial)
+		jobs, w.credit, most = s.jobsOf(w), max(w.credit, 0)+most/4, max(most/8, s.params.FirstTrial)
 	} else {
 		jobs = slices.DeleteFunc(jobs, func(j job) bool { return s.workAt(j.level) > max(most, s.params.FirstTrial) })
 	}
@@ -204,7 +224,7 @@ func (s *scheduler) account(w *worker, batch []job, work func()) (spent int) {
 	for _, j := range batch {
 		earned += j.cause.review(j.goals, w.name, s.params.Reward)
 	}
-	w.credit += earned - spent
+	w.credit, w.spent, w.earned = w.credit+earned-spent, w.spent+spent, w.earned+earned
 	s.budget -= max(0, spent-earned)
 	stage.Sizes["trials"] += len(batch)
 	stage.Sizes["work"] += spent

@@ -6,7 +6,7 @@ type Search struct {
 	WorkPerSecond  int `default:"30_000_000" least:"0" help:"Work added to that for each second by which the time limit exceeds its default."`
 	FirstShare     int `default:"4_000_000" least:"4_000" help:"Work of each engine in the first sweep. It doubles with each sweep."`
 	Reward         int `default:"1_000_000" least:"0" help:"Work that an engine earns by settling a cause, or a candidate if each is asked for."`
-	FirstTrial     int `default:"2_400_000" least:"2_400" help:"Work of an engine's first trial on a candidate."`
+	FirstTrial     int `default:"3_000_000" least:"2_400" help:"Work of an engine's first trial on a candidate."`
 	TrialGrowth    int `default:"6" least:"2" help:"Factor by which each further trial is larger."`
 	TrialOverhead  int `default:"10_000" least:"100" help:"Work that a trial counts as, on top of what it does."`
 	ReplayPerInstr int `default:"64" least:"64" help:"Instructions that a replay may take for each of the program, on top of the work of its trial."`

@@ -27,9 +27,9 @@ var units = [...]struct {
 	name string
 	work int
 }{
-	Terms: {"terms", 40}, Clauses: {"clauses", 25}, Propagations: {"propagations", 8},
+	Terms: {"terms", 70}, Clauses: {"clauses", 25}, Propagations: {"propagations", 8},
 	Unrolled: {"unrolled", 12}, Sliced: {"sliced", 150}, Routed: {"routed", 20},
-	Traced: {"traced", 60}, Fuzzed: {"fuzzed", 2}, Replayed: {"replayed", 4}, Work: {"other", 1},
+	Traced: {"traced", 50}, Fuzzed: {"fuzzed", 1}, Replayed: {"replayed", 4}, Work: {"other", 1},
 }
 
 // For returns how many of the unit so much work buys, and at least one.
