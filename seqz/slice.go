@@ -26,7 +26,7 @@ type slicer struct {
 	work    []func()
 	// size counts the kept steps, and looks the times that any has been looked at.
 	size, looks int
-	sampled bool
+	sampled     bool
 
 	controls map[uint64]uint8 // the needed bits of each described device byte
 	entered  map[*bracket]bool

@@ -41,7 +41,7 @@ type worker struct {
 	credit   int
 	// spent and earned fade with each sweep. busy is set if it had something to try in the last.
 	spent, earned int
-	busy bool
+	busy          bool
 	// levels counts its trials of each goal.
 	levels []uint8
 }
