@@ -20,7 +20,7 @@ import (
 type analysis struct {
 	config Config
 	// anyArrivals is set if the user has not limited them.
-	anyArrivals, brisk bool
+	anyArrivals bool
 	loaded             *platform.Loaded
 	facts              *flow.Facts
 	explainer          *explain.Explainer

@@ -72,6 +72,7 @@ func (a *analysis) finding(ctx context.Context, o search.Outcome) (f Finding) {
 			f.Trace, f.Accesses, f.Variables = worse.Trace, worse.Accesses, worse.Variables
 		}
 	}
+	question.Qualify(a.facts, o.Candidate, &f)
 	f.Cause, f.DecidedBy = o.Cause, string(o.By)
 	var firsts, all []ir.SiteID
 	for _, c := range o.Alike {
@@ -126,6 +127,3 @@ func (j judge) Grade(ctx context.Context, c *flow.Candidate, execution *witness.
 	return map[Severity]engine.Grade{Warning: engine.Unproven, Error: engine.Harmful}[j.Finding(ctx, c, verdict, "", execution).Severity], 20_000
 }
 
-func (a *analysis) decide(ctx context.Context, candidates, _ []*flow.Candidate) ([]Finding, error) {
-	return a.findings(ctx, candidates, false)
-}

@@ -17,7 +17,7 @@ func (f *Formula) arrive() {
 	some := term.False
 	for _, l := range f.handlers {
 		open = f.unless(open, l.live)
-		l.arriving = f.all(b.Var(1), b.Not(some), open, f.isNextLevel(l), f.accepts(l))
+		l.arriving = f.all(f.decide(), b.Not(some), open, f.isNextLevel(l), f.accepts(l))
 		some = b.Or(some, l.arriving)
 	}
 	for _, l := range f.handlers {

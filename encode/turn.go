@@ -97,7 +97,7 @@ func (r *runner) willing(step *seqz.Step) term.Term {
 	if waits := step.Kind == unroll.Wait || step.Kind == unroll.Lock; r.mayStop == term.False && (!waits || r.alone()) {
 		return r.mayRun
 	}
-	return r.b.And(r.mayRun, r.b.Var(1))
+	return r.b.And(r.mayRun, r.decide())
 }
 
 // alone reports whether no other task can exist yet.

@@ -52,7 +52,7 @@ func (p *Program) addHandlers(s *slicer) {
 	slices.SortFunc(parts, func(a, b *part) int { return a.Context.ID - b.Context.ID })
 	for _, component := range preemptionOrder(p.Facts, parts) {
 		only := component[0].Context
-		if len(component) == 1 && !p.Facts.Preempts(only, only) {
+		if len(component) == 1 && (!p.Facts.Preempts(only, only) || p.Bounds.Arrivals == 1) {
 			p.Handlers = append(p.Handlers, component[0].lane())
 			continue
 		}

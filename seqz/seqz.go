@@ -96,6 +96,8 @@ type Options struct {
 	Start []*Code
 	// Alone leaves out the handlers that the candidates do not name.
 	Alone bool
+	// Observed, if not nil, is the only handler to take part. All that it and the windows leave behind is kept.
+	Observed *flow.Context
 	// Cuts holds the code whose cuts are to be watched.
 	Cuts []*Code
 	// Sample keeps only a few elements of an array that the intruder sweeps.

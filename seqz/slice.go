@@ -66,6 +66,10 @@ func slice(library *Library, options Options) *slicer {
 	for _, code := range s.bases() {
 		s.include(code)
 	}
+	if options.Observed != nil {
+		s.cast = map[*flow.Context]bool{options.Observed: true}
+		s.observe()
+	}
 	for _, c := range options.Candidates {
 		s.watch(c)
 	}

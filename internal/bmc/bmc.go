@@ -23,7 +23,7 @@ type Checker struct {
 	// library has the code of each context. In that of hopeful, loops that are out of turns just end.
 	library *seqz.Library
 	hopeful func() *seqz.Library
-	windows sync.Map // window.Point and forks → func() *seqz.Code
+	windows sync.Map // window.Point and size → func() *seqz.Code
 	sole    func() map[ir.SiteID]solitude
 }
 
@@ -74,9 +74,24 @@ func (q *trial) mostSteps() int { return q.mostTerms() / q.params.TermsPerStep }
 
 func (q *trial) mostGates() int { return q.mostTerms() / q.params.TermsPerGate }
 
+func (q *trial) mostWindowTerms() int { return q.mostTerms() / q.params.FormulasPerTrial }
+
+// unrollWindow counts its terms as the trial's own.
+func (q *trial) unrollWindow(stack []unroll.Call, unwind int) *unroll.Trace {
+	trace := q.Unroller.Window(q.Ctx, stack, q.windowLimits(unwind))
+	q.terms += trace.Terms.Len()
+	return trace
+}
+
+func (q *trial) windowLimits(unwind int) unroll.Options {
+	limits := q.limits(q.mostWindowTerms())
+	limits.Unwind, limits.Terms = min(unwind, limits.Unwind), q.mostWindowTerms()
+	return limits
+}
+
 // isSpent reports whether to make no more windows. A goal can have thousands that lead nowhere.
 func (q *trial) isSpent() bool {
-	return q.Ctx.Err() != nil || q.terms > q.params.FormulasPerTrial*q.mostTerms()
+	return q.Ctx.Err() != nil || q.terms > q.mostTerms()
 }
 
 func lower(goals engine.Goals, to engine.Coverage) {

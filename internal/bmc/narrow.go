@@ -85,11 +85,9 @@ func (q windowSearch) paths(router *window.Router, members engine.Goals) (paths 
 
 // along returns the code of a path that strays no more than slack from the shortest.
 func (q windowSearch) along(p path, slack, unwind int) []*seqz.Code {
-	limits := q.limits(q.params.ForksOfRoute)
-	limits.Unwind = min(limits.Unwind, unwind)
-	codes := []*seqz.Code{seqz.Index(q.Unroller.Window(q.Ctx, p.Stack(slack), limits))}
+	codes := []*seqz.Code{seqz.Index(q.unrollWindow(p.Stack(slack), unwind))}
 	if p.intruder.Instance != nil {
-		codes = append(codes, q.windowAt(p.intruder, q.params.ForksOfIntruder))
+		codes = append(codes, q.windowAt(p.intruder, true))
 	}
 	return codes
 }
@@ -100,7 +98,7 @@ func (q windowSearch) tryShortest(paths []path) {
 	slack, tries := slacks[min(q.Level, len(slacks)-1)], map[*engine.Goal]int{}
 	for _, p := range paths {
 		open := p.members.Filter(func(c *engine.Goal) bool { return q.isOpen(c) && tries[c] < q.params.PathsPerGoal*(1+q.Level) })
-		if len(open) == 0 || q.isSpent() {
+		if len(open) == 0 || q.isSpent() || p.Length > q.mostSteps() {
 			continue
 		}
 		for _, c := range open {
@@ -124,10 +122,10 @@ func (q windowSearch) tryAll(paths []path) {
 		if len(open) == 0 {
 			continue
 		}
-		if q.isSpent() {
+		if q.isSpent() || p.Length > q.mostSteps() {
 			lower(open, engine.Unfinished)
 		} else if codes := q.along(p, window.AnySlack, q.Bounds.Unwind); codes[0].Exhausted {
-			lower(open, engine.Truncated)
+			lower(open, engine.Unfinished)
 		} else {
 			q.judge(q.present(open, codes), codes)
 		}

@@ -35,8 +35,8 @@ func (q *trial) searchWide(members engine.Goals) {
 	for _, c := range members {
 		plain.doubted[c] = c.Witness
 	}
-	plain.inWide(members, q.params.ForksOfLoop, widest)
-	plain.inWide(members.Filter(func(c *engine.Goal) bool { return plain.isOpen(c) && c.InWindows != engine.Covered }), q.params.ForksOfFunction, nearest)
+	plain.inWide(members, widest)
+	plain.inWide(members.Filter(func(c *engine.Goal) bool { return plain.isOpen(c) && c.InWindows != engine.Covered }), nearest)
 	for _, c := range members {
 		if c.InWindows == engine.Covered && plain.isOpen(c) {
 			c.Witness = nil
@@ -53,8 +53,8 @@ func (s *Checker) mayFailLater(g *engine.Goal) bool {
 // searchBeyondLoops clears the failures that cannot happen in any turn of the main loop.
 func (q *trial) searchBeyondLoops(members engine.Goals) {
 	none := windowSearch{trial: q, purpose: noExecution}
-	none.inWide(members, q.params.ForksOfLoop, widest)
-	none.inWide(members.Filter(func(c *engine.Goal) bool { return c.InWindows == engine.Truncated }), q.params.ForksOfFunction, nearest)
+	none.inWide(members, widest)
+	none.inWide(members.Filter(func(c *engine.Goal) bool { return c.InWindows == engine.Unfinished }), nearest)
 }
 
 func widest(scope flow.Scope) []window.Point {
@@ -65,7 +65,7 @@ func nearest(scope flow.Scope) []window.Point { return []window.Point{window.Ent
 
 // inWide looks for members in the windows that starts gives for their scopes. They are covered
 // if every one of those is.
-func (q windowSearch) inWide(members engine.Goals, forks int, starts func(flow.Scope) []window.Point) {
+func (q windowSearch) inWide(members engine.Goals, starts func(flow.Scope) []window.Point) {
 	type opening struct{ victim, intruder window.Point }
 	var windows byKey[opening]
 	for _, c := range members {
@@ -79,12 +79,12 @@ func (q windowSearch) inWide(members engine.Goals, forks int, starts func(flow.S
 		}
 	}
 	for _, at := range windows.keys {
-		codes := []*seqz.Code{q.windowAt(at.victim, forks)}
+		codes := []*seqz.Code{q.windowAt(at.victim, false)}
 		if at.intruder.Instance != nil {
-			codes = append(codes, q.windowAt(at.intruder, forks))
+			codes = append(codes, q.windowAt(at.intruder, false))
 		}
 		if slices.ContainsFunc(codes, isExhausted) {
-			lower(windows.members[at], engine.Truncated)
+			lower(windows.members[at], engine.Unfinished)
 			continue
 		}
 		open := q.present(windows.members[at], codes)
@@ -137,20 +137,22 @@ func rival(c *engine.Goal, pair flow.Pair, scope flow.Scope) *flow.Context {
 	}
 }
 
-// windowAt returns the code that follows a point, which groups share.
-func (q windowSearch) windowAt(start window.Point, forks int) *seqz.Code {
+// windowAt returns the code that follows a point, which trials share. If a beginning will do, that is a short one.
+func (q windowSearch) windowAt(start window.Point, beginning bool) *seqz.Code {
 	type key struct {
 		window.Point
-		forks int
+		terms int
 	}
-	code, ok := q.windows.Load(key{start, forks})
+	limits := q.windowLimits(q.Bounds.Unwind)
+	if beginning {
+		limits.Terms /= q.params.FormulasPerTrial
+	} else if limits.Terms = q.mostTerms(); q.Planner.SizeFrom(start) > q.mostWindowTerms() {
+		return &seqz.Code{Trace: &unroll.Trace{Exhausted: true}}
+	}
+	code, ok := q.windows.Load(key{start, limits.Terms})
 	if !ok {
-		code, _ = q.windows.LoadOrStore(key{start, forks}, sync.OnceValue(func() *seqz.Code {
-			trace := q.Unroller.Window(q.Ctx, []unroll.Call{{Instance: start.Instance, At: start.Instr}}, q.limits(forks))
-			if trace.Exhausted && forks != q.params.ForksOfIntruder {
-				trace = &unroll.Trace{Exhausted: true} // of no use, and large
-			}
-			return seqz.Index(trace)
+		code, _ = q.windows.LoadOrStore(key{start, limits.Terms}, sync.OnceValue(func() *seqz.Code {
+			return seqz.Index(q.Unroller.Window(q.Ctx, []unroll.Call{{Instance: start.Instance, At: start.Instr}}, limits))
 		}))
 	}
 	return code.(func() *seqz.Code)()

@@ -14,16 +14,12 @@ type Search struct {
 
 	TermsPerStep     int `default:"30" least:"1" help:"Terms of a trial's largest formula for each step of its longest slice."`
 	TermsPerGate     int `default:"4" least:"1" help:"The same for each gate that one query may add."`
-	FormulasPerTrial int `default:"4" least:"1" help:"Formulas of the largest size after which a trial opens no more windows."`
+	FormulasPerTrial int `default:"4" least:"1" help:"Windows of the largest size that the terms of one trial are for."`
 	MissesPerFormula int `default:"2" least:"1" help:"Queries that may run out of work before a formula is dropped."`
 	PathsPerGoal     int `default:"2" least:"1" help:"Narrow windows for a candidate in its first trial."`
 	PrintedTerms     int `default:"4_000_000" least:"4_000_000" help:"Terms in the program that seqz prints."`
 
 	ForksFromReset      int `default:"5_000" least:"0" help:"Branches taken both ways in one context, beyond one for each block that it gets to."`
-	ForksOfLoop         int `default:"2_000" least:"2" help:"The same from the top of a main loop."`
-	ForksOfFunction     int `default:"200" least:"1" help:"The same from the start of a function."`
-	ForksOfRoute        int `default:"300" least:"0" help:"The same from one access to the next."`
-	ForksOfIntruder     int `default:"30" least:"0" help:"The same from the access of a task that intrudes."`
 	InstructionsPerFork int `default:"2_000" least:"20" help:"Instructions that may be unrolled for each of those branches."`
 	TermsPerFork        int `default:"80" least:"20" help:"Terms likewise."`
 	LazyFrom            int `default:"4_000" least:"0" help:"Instructions in a program from which accesses at unknown offsets are resolved only after slicing."`

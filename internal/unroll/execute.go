@@ -46,7 +46,9 @@ func (u *unroller) execute(f *frame, instr *ir.Instr) {
 	case ir.Halt:
 		u.keep(term.False)
 	default:
-		f.regs[instr.Dst] = u.compute(f, instr)
+		if f.regs[instr.Dst] = u.compute(f, instr); instr.Output {
+			u.observe(f.regs[instr.Dst])
+		}
 	}
 }
 

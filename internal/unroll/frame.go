@@ -19,6 +19,9 @@ type frame struct {
 	turns   []*turn // of the loops under way, outermost first
 	locals  []*instance
 	guide   Guide
+	// horizon is where its paths end, unless it begins there.
+	horizon *ir.Instr
+	begins bool
 
 	// pending counts the blocks at which paths wait. When none did last, the present ones had
 	// the guard together, and lost was the unroller's.
@@ -138,7 +141,10 @@ func (u *unroller) runFrom(f *frame, block *ir.Block, index int) {
 	}
 	f.inMainLoop = f.callerInMainLoop || block.MainLoop() != nil
 	for _, instr := range block.Instrs[index:] {
-		if u.guard == term.False {
+		if instr == f.horizon && !f.begins {
+			u.stop(f)
+		}
+		if f.begins = false; u.guard == term.False {
 			return
 		}
 		u.execute(f, instr)
@@ -198,6 +204,9 @@ func (u *unroller) leave(f *frame, instr *ir.Instr) {
 	var result memory.Value
 	if len(instr.Args) > 0 {
 		result = u.operand(f, instr.Args[0])
+	}
+	if f == u.outermost || instr.Op == ir.Exit {
+		u.observe(result)
 	}
 	ending := u.stack[len(u.stack)-1:]
 	if instr.Op == ir.Exit {

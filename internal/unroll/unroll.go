@@ -22,6 +22,8 @@ type Options struct {
 	// Forks limits the branches that are taken both ways. Each block that is met for the first time earns one more, so code
 	// that branches little is unrolled whole at any size. The others limit instructions and terms in proportion.
 	Forks, InstructionsPerFork, TermsPerFork int
+	// Terms, if not zero, is a limit that nothing raises.
+	Terms int
 	// Lazy leaves accesses at unknown offsets to the sequential program, where slicing drops most.
 	// It costs a step for every write, which concrete code would not otherwise need.
 	Lazy bool
@@ -92,6 +94,7 @@ type unroller struct {
 	guard   term.Term // holds on the paths that are being followed
 	section section
 	stack   []*frame
+	outermost *frame // of a window
 	// forks and instructions count the work, and seen has the blocks that have earned some.
 	forks, instructions int
 	seen                map[*ir.Block]bool
@@ -187,11 +190,11 @@ func (u *unroller) cut(when term.Term, instr *ir.Instr) {
 
 // spend charges the budget for a block, and reports whether it was there.
 func (u *unroller) spend(block *ir.Block) bool {
-	const between = 1 << 10 // instructions between looks at the clock
+	const between, instructionsPerTerm = 1 << 10, 4 // between is for looks at the clock
 	before := u.instructions
 	u.instructions, u.seen[block] = before+len(block.Instrs), true
 	forks := u.options.Forks + len(u.seen)
-	if u.forks > forks || u.instructions > forks*u.options.InstructionsPerFork || u.b.Len() > forks*u.options.TermsPerFork || u.b.Abandoned ||
+	if most := u.options.Terms; most > 0 && max(u.b.Len(), u.instructions/instructionsPerTerm) > most || u.forks > forks || u.instructions > forks*u.options.InstructionsPerFork || u.b.Len() > forks*u.options.TermsPerFork || u.b.Abandoned ||
 		before/between != u.instructions/between && u.ctx.Err() != nil {
 		u.Exhausted = true
 	}

@@ -16,6 +16,8 @@ type Call struct {
 	// At is the instruction that comes next in the innermost call, and the Call under way in the others.
 	At    *ir.Instr
 	Guide Guide // may be nil
+	// Horizon, if not nil, is where the paths of the outermost call end, once they have left At.
+	Horizon *ir.Instr
 }
 
 // Guide keeps one call to the paths that are worth following.
@@ -36,6 +38,8 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 	for _, call := range stack {
 		u.assume(u.push(call.At.Block.Func, call.Guide), call)
 	}
+	u.outermost = u.stack[0]
+	u.outermost.horizon = stack[0].Horizon
 	var callee *frame
 	for i, call := range slices.Backward(stack) {
 		f, block := u.stack[i], call.At.Block
@@ -46,10 +50,12 @@ func (r *Unroller) Window(ctx context.Context, stack []Call, options Options) *T
 				f.regs[dst] = u.resize(callee.result, f.fn.Regs[dst].Width)
 			}
 		}
+		f.begins = callee == nil
 		u.runFrom(f, block, next)
 		u.drain(f)
 		callee = f
 	}
+	u.HidesState = u.hidesState()
 	return u.finish()
 }
 

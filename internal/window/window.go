@@ -28,11 +28,13 @@ type Planner struct {
 	points func() map[ir.SiteID][]Point
 	// stores lists the writes that may touch each object, in the order of the program.
 	stores func() map[ir.ObjectID][]Point
+	sizes func() map[*flow.Instance]int
 }
 
 // New returns a planner for the program that facts describe.
 func New(facts *flow.Facts) *Planner {
 	p := &Planner{facts: facts, points: sync.OnceValue(func() map[ir.SiteID][]Point { return pointsBySite(facts) })}
+	p.sizes = sync.OnceValue(func() map[*flow.Instance]int { return sizesOf(facts) })
 	p.stores = sync.OnceValue(p.storesByObject)
 	return p
 }
