@@ -21,11 +21,11 @@ type analysis struct {
 	config Config
 	// anyArrivals is set if the user has not limited them.
 	anyArrivals bool
-	loaded             *platform.Loaded
-	facts              *flow.Facts
-	explainer          *explain.Explainer
-	stats              []result.Stage
-	recorder           func() (*witness.Recorder, error)
+	loaded      *platform.Loaded
+	facts       *flow.Facts
+	explainer   *explain.Explainer
+	stats       []result.Stage
+	recorder    func() (*witness.Recorder, error)
 }
 
 // analyse runs the stages that every command needs.

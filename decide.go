@@ -11,6 +11,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/search"
@@ -126,4 +127,3 @@ func (j judge) Grade(ctx context.Context, c *flow.Candidate, execution *witness.
 	}
 	return map[Severity]engine.Grade{Warning: engine.Unproven, Error: engine.Harmful}[j.Finding(ctx, c, verdict, "", execution).Severity], 20_000
 }
-

@@ -52,7 +52,7 @@ type Formula struct {
 
 	activations []activation
 	turns       []turn
-	decisions []decision
+	decisions   []decision
 	history
 	stuck *stalemate // nil until it is needed
 	// offsets holds the variables of anyOffset, and role says which of an object's is meant.

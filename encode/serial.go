@@ -1,5 +1,17 @@
 package encode
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
 // decision is a variable by which a lane goes on, or a handler arrives.
 type decision struct {
 	variable term.Term

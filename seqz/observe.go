@@ -1,5 +1,13 @@
 package seqz
 
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
 // observe keeps all that the program's contexts leave behind: their writes, their outputs and their failures.
 func (s *slicer) observe() {
 	for _, c := range s.facts.Contexts {

@@ -1,5 +1,15 @@
 package bmc
 
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/encode"
+	"github.com/irqcheck/irqcheck/internal/engine"
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/seqz"
+)
+
 // Harm returns the engine that asks the solver what a race that has been shown can do. It finds an execution
 // that does more harm, or proves that every interleaving of the race's window equals a serial order.
 func (s *Checker) Harm() engine.Engine {

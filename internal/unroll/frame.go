@@ -21,7 +21,7 @@ type frame struct {
 	guide   Guide
 	// horizon is where its paths end, unless it begins there.
 	horizon *ir.Instr
-	begins bool
+	begins  bool
 
 	// pending counts the blocks at which paths wait. When none did last, the present ones had
 	// the guard together, and lost was the unroller's.

@@ -1,5 +1,13 @@
 package unroll
 
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/term"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
 // Observation is some values that leave a trace other than through shared memory, if Guard holds.
 type Observation struct {
 	Guard  term.Term

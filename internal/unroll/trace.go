@@ -30,7 +30,7 @@ type Trace struct {
 	// Observations has the arguments of missing functions, and what a window hands on at its end.
 	// HidesState is set if it may also leave something in memory that has no steps.
 	Observations []Observation
-	HidesState bool
+	HidesState   bool
 	// Exhausted is set if the budget ran out, so that the trace is only a beginning.
 	Exhausted bool
 

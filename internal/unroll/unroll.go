@@ -91,9 +91,9 @@ type unroller struct {
 	options Options
 	b       *term.Builder
 
-	guard   term.Term // holds on the paths that are being followed
-	section section
-	stack   []*frame
+	guard     term.Term // holds on the paths that are being followed
+	section   section
+	stack     []*frame
 	outermost *frame // of a window
 	// forks and instructions count the work, and seen has the blocks that have earned some.
 	forks, instructions int

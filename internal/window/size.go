@@ -1,5 +1,13 @@
 package window
 
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/unroll"
+	"github.com/irqcheck/irqcheck/ir"
+)
+
 // Size returns how many instructions lie between the two operations of a scope, with all calls inlined and each
 // loop counted once. It tells the windows that are not worth unrolling.
 func (p *Planner) Size(scope flow.Scope) int {

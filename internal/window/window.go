@@ -28,7 +28,7 @@ type Planner struct {
 	points func() map[ir.SiteID][]Point
 	// stores lists the writes that may touch each object, in the order of the program.
 	stores func() map[ir.ObjectID][]Point
-	sizes func() map[*flow.Instance]int
+	sizes  func() map[*flow.Instance]int
 }
 
 // New returns a planner for the program that facts describe.
