@@ -12,6 +12,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -33,7 +34,7 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	params, err := c.Params()
+	params, err := tuning.Choose(c.Least, c.Disable)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func (e *Engine) Try(t *engine.Trial) {
 			continue
 		}
 		execution := walker.Walk(Plan{
-			Candidate: g.Candidate, Attempt: t.Level, Fuel: tuning.Traced.For(t.Work / e.Facts.Params.Search.WalkShare), Lead: g.Lead,
+			Candidate: g.Candidate, Attempt: t.Level, Fuel: tuning.Traced.For(t.Work / e.Facts.Params.Search.WalkShare),
 			Arrivals: e.Bounds.Arrivals, Nesting: e.Bounds.Nesting, Helpers: t.Level > 0, Ticks: e.AnyArrivals,
 		})
 		if execution != nil {

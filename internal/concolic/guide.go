@@ -11,7 +11,7 @@ import (
 
 // guide is a path on which the victim has got to its last operation. Later walks keep to it where they can.
 type guide struct {
-	window.Lead
+	path
 	length int
 	// places has the indices of each branch among forks.
 	places map[window.Point][]int
@@ -24,8 +24,8 @@ type guide struct {
 	values map[term.Term]uint64
 }
 
-func newGuide(lead window.Lead) *guide {
-	g := &guide{Lead: lead, length: stepsPerFork * len(lead.Forks), places: map[window.Point][]int{}}
+func newGuide(lead path) *guide {
+	g := &guide{path: lead, length: stepsPerFork * len(lead.Forks), places: map[window.Point][]int{}}
 	for i, fork := range lead.Forks {
 		g.places[fork.Branch] = append(g.places[fork.Branch], i)
 	}
@@ -45,7 +45,7 @@ type gap struct {
 
 // trodden returns the present path as a guide.
 func (w *walk) trodden() *guide {
-	lead, gaps := window.Lead{Start: w.origin}, []gap{}
+	lead, gaps := path{Start: w.origin}, []gap{}
 	summons := map[objection]attempt{}
 	for _, s := range w.steps[1:] {
 		switch {
@@ -55,7 +55,7 @@ func (w *walk) trodden() *guide {
 			}
 		case s.actor != 0 || s.role != executes || s.choice == 0:
 		case s.instr.Op == ir.Branch:
-			lead.Forks = append(lead.Forks, window.Fork{Branch: window.Point{Instance: s.frame.instance, Instr: s.instr}, Way: w.choices[s.choice-1].way})
+			lead.Forks = append(lead.Forks, turning{Branch: window.Point{Instance: s.frame.instance, Instr: s.instr}, Way: w.choices[s.choice-1].way})
 		case s.instr.Op.IsEvent() && s.instr.Before == 0:
 			gaps = append(gaps, gap{window.Point{Instance: s.frame.instance, Instr: s.instr}, len(lead.Forks)})
 		}
@@ -158,10 +158,6 @@ func (k *Walker) scout(plan Plan, starts []start) *guide {
 		if w.pending = 0; plan.Attempt%2 == 1 {
 			w.follow(k.latest[last])
 		}
-		return w.run()
-	}) || starts[0].isReset() && plan.Lead != nil && k.fromEach(plan, starts, func(w *walk) bool {
-		// Nothing can be assumed from reset, so the way that the prover has left open may be the only one.
-		w.pending, w.guide = 0, newGuide(*plan.Lead)
 		return w.run()
 	}) {
 		known.guide, k.lost = k.spare.trodden(), 0

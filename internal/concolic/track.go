@@ -12,7 +12,7 @@ import (
 
 // track is a path that a handler has taken from its start. It is immutable.
 type track struct {
-	forks []window.Fork
+	forks []turning
 	// frames has the call of each fork, and places the indices of each branch among forks.
 	frames []*frame
 	places map[window.Point][]int
@@ -32,7 +32,7 @@ func (w *walk) trackOf(c *flow.Context) *track {
 		if s.role == executes && s.instr.Op == ir.Branch && s.choice != 0 && s.frame.instance.Context == c && (s.actor != 0 || w.scouts) {
 			at := window.Point{Instance: s.frame.instance, Instr: s.instr}
 			t.places[at] = append(t.places[at], len(t.forks))
-			t.forks, t.frames = append(t.forks, window.Fork{Branch: at, Way: w.choices[s.choice-1].way}), append(t.frames, s.frame)
+			t.forks, t.frames = append(t.forks, turning{Branch: at, Way: w.choices[s.choice-1].way}), append(t.frames, s.frame)
 		}
 	}
 	return t

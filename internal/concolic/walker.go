@@ -21,8 +21,6 @@ type Plan struct {
 	Helpers           bool
 	// Ticks lets a helper arrive beyond the bounds, for as long as a loop waits for it to count.
 	Ticks bool
-	// Lead, if not nil, is the path to try.
-	Lead *window.Lead
 	// Attempt varies the choices. The first takes the shortest way.
 	Attempt int
 }
@@ -129,18 +127,13 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 	if starts[0].last == 0 || starts[0].intruder == nil || k.boots(starts[0]) {
 		return k.fromEach(plan, starts, (*walk).run)
 	}
-	if g := k.scout(plan, starts); g != nil {
-		// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
-		if late := g.lastChance(k.facts, starts[0].intruder); late > 0 && k.along(g, plan, starts, late) || k.along(g, plan, starts, 0) {
-			return true
-		}
-		plan.Fuel /= 2 // a lead seldom does better than the victim's own path
-	}
-	if plan.Lead == nil {
+	g := k.scout(plan, starts)
+	if g == nil {
 		return false
 	}
-	led := newGuide(*plan.Lead)
-	return k.along(led, plan, led.first(starts)[:1], led.Intrusion)
+	// Coming late cannot turn the victim off its way, and coming early leaves the intruder most freedom.
+	late := g.lastChance(k.facts, starts[0].intruder)
+	return late > 0 && k.along(g, plan, starts, late) || k.along(g, plan, starts, 0)
 }
 
 // along walks by a guide, of which the intruder lets so many forks pass.

@@ -11,11 +11,11 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
-	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/internal/simplify"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -24,25 +24,37 @@ type route struct {
 	name     string
 	simplify simplify.Options
 	flow     flow.Options
-	search   search.Options
+	off      []tuning.Switch
+	// least gives a small program the plan of one that is too large for every limit.
+	least bool
 }
 
-// routes returns the usual route, and one with some of the reductions off.
+// routes returns the usual route, one with some of the reductions off, and one with every limit at its least.
 func routes(seed uint64) []route {
-	usual := route{name: "usual", flow: flow.Options{DataRaces: seed%5 == 0}, search: search.Options{NoWindows: seed%2 == 0}}
-	plain := usual
-	switch plain.search.NoWindows = true; seed % 3 {
+	beyondReset := []tuning.Switch{tuning.FormulaWide, tuning.FormulaNarrow, tuning.Concolic, tuning.Fuzzer}
+	usual := route{name: "usual", flow: flow.Options{DataRaces: seed%5 == 0}}
+	plain, least := usual, usual
+	least.name, least.least, least.flow.Causes = "least", true, seed%2 == 0
+	if seed%2 == 0 {
+		usual.off = beyondReset
+	}
+	switch plain.off = beyondReset; seed % 4 {
 	case 0:
 		plain.name = "unsimplified"
 		plain.simplify = simplify.Options{NoInlining: true, NoFolding: true, NoPromotion: true, NoLoopSkipping: true}
 	case 1:
 		plain.name, plain.flow.NoPruning = "unpruned", true
+	case 2:
+		plain.name, plain.off = "unsliced", append(plain.off, tuning.Slicing, tuning.FewPoints, tuning.FoldedReads)
 	default:
-		plain.name = "unsliced"
-		plain.search.NoSlicing, plain.search.AllPoints, plain.search.NoFolding = true, true, true
+		// What a large program gets, in which the formula from reset reaches nothing.
+		plain.name, plain.off = "windowed", []tuning.Switch{tuning.Formula}
 	}
-	return []route{usual, plain}
+	return []route{usual, plain, least}
 }
+
+// isExact reports whether a route must confirm all that happens within the bounds.
+func (r route) isExact() bool { return !r.least && !slices.Contains(r.off, tuning.Formula) }
 
 // fault is a disagreement. Shrinking keeps its class.
 type fault struct{ class, detail string }
@@ -159,16 +171,24 @@ func (c *comparison) compareInterpretations(r route, usual, plain *subject) {
 
 // outcomes returns the outcome of every candidate.
 func (c *comparison) outcomes(r route, p *ir.Program) (*flow.Facts, map[race.Key]search.Outcome, error) {
+	var off []string
+	for _, name := range r.off {
+		off = append(off, string(name))
+	}
+	params, err := tuning.Choose(r.least, off)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.flow.Params = &params
 	facts, err := flow.Analyze(c.ctx, p, r.flow)
 	if err != nil {
 		return nil, nil, err
 	}
 	config := c.source.Config
-	r.search.Bounds = result.Bounds{Arrivals: config.Arrivals, Nesting: config.Nesting, Unwind: config.Unwind, Switches: config.Switches}
-	r.search.Prover = prove.New(facts)
+	bounds := result.Bounds{Arrivals: config.Arrivals, Nesting: config.Nesting, Unwind: config.Unwind, Switches: config.Switches}
 	ctx, cancel := context.WithTimeout(c.ctx, *patience)
 	defer cancel()
-	decided, _, err := search.Decide(ctx, facts, facts.Candidates, r.search)
+	decided, _, err := search.Decide(ctx, facts, facts.Candidates, search.Options{Bounds: bounds})
 	outcomes := map[race.Key]search.Outcome{}
 	for i, outcome := range decided {
 		outcomes[facts.Candidates[i].Key] = outcome
@@ -192,13 +212,19 @@ func (c *comparison) decide(r route, s *subject) error {
 			continue
 		}
 		happens[key], withinBounds[key] = true, i < len(s.exact.Found)
-		switch verdict := outcomes[key].Verdict; {
-		case verdict == "":
+		var outcome search.Outcome
+		if i := slices.IndexFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Member(key) != nil }); i >= 0 {
+			outcome = outcomes[facts.Candidates[i].Key]
+		}
+		switch verdict := outcome.Verdict; {
+		case verdict == "" && !facts.Omits(key):
 			fail("no candidate", key)
 		case verdict == result.Refuted:
 			fail("wrongly refuted", key)
-		case verdict != result.Confirmed && withinBounds[key]:
+		case withinBounds[key] && r.isExact() && verdict != result.Confirmed:
 			fail("missed", key)
+		case withinBounds[key] && verdict == result.Bounded && !strings.HasPrefix(outcome.Reason, "from any state"):
+			fail("wrongly bounded", key)
 		}
 	}
 	// Between tasks the SAT path's rounds hold more schedules than the bound on switches.

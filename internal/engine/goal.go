@@ -6,7 +6,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/tuning"
-	"github.com/irqcheck/irqcheck/internal/window"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -31,8 +30,6 @@ type Goal struct {
 	Rounds    int
 	ReadsBack bool
 
-	// Lead, if not nil, is a path that a prover could not rule out.
-	Lead *window.Lead
 	// Obstacle says what was in the way, and Fault what went wrong inside irqcheck.
 	Obstacle, Fault string
 }

@@ -19,6 +19,14 @@ type Omission struct {
 	Reason string
 }
 
+// Omits reports whether an omission stands for a defect.
+func (f *Facts) Omits(key race.Key) bool {
+	return slices.ContainsFunc(f.Omissions, func(o Omission) bool {
+		return o.Kind == race.Unsupported ||
+			o.Kind == key.Kind && !slices.ContainsFunc(key.Sites[:], func(site ir.SiteID) bool { return site != 0 && !slices.Contains(o.Sites, site) })
+	})
+}
+
 // quota is the work done for one kind and object, which a race.Key without sites names.
 type quota struct {
 	key           race.Key

@@ -55,18 +55,12 @@ func compare(t *testing.T, p generate.Program, options flow.Options) (c comparis
 			break // nothing is claimed, and the check cannot pass
 		}
 		candidate, reason := candidates[found.Key], facts.WhyNot(found.Key).Reason
-		if candidate == nil && !isOmitted(facts, found.Key) || candidate != nil && candidate.Refuted != "" || reason != "" {
+		if candidate == nil && !facts.Omits(found.Key) || candidate != nil && candidate.Refuted != "" || reason != "" {
 			c.missed = append(c.missed, describe(loaded.Program, found.Key)+": "+reason)
 		}
 	}
 	c.seen, c.unseen = len(explored.Found), len(candidates)-c.refuted-len(explored.Found)
 	return c, nil
-}
-
-func isOmitted(facts *flow.Facts, key race.Key) bool {
-	return slices.ContainsFunc(facts.Omissions, func(o flow.Omission) bool {
-		return o.Kind == key.Kind && !slices.ContainsFunc(key.Sites[:], func(site ir.SiteID) bool { return site != 0 && !slices.Contains(o.Sites, site) })
-	})
 }
 
 // paramsFor takes turns: the defaults, every limit at its least, and a random mixture of the two with some rules off.

@@ -2,21 +2,18 @@
 // stores, or a relation between values. A [flow.Candidate] goes in; out comes the reason why it
 // happens in no execution, for any number of arrivals and loop turns, or nothing.
 //
-// The main method cuts a slice for the candidate (slice.go): the few cells of memory that decide
-// whether and where its accesses happen, and the control bits of the handlers that matter. It visits
-// every state of that slice (explore.go), beside a monitor that watches for the defect (monitor.go).
-// Whatever the slice leaves out may have any value, so the states include those of every execution.
-// One such exploration can serve all the candidates of two handlers (barrier.go).
+// It has four methods, which all drive the monitors of package defect.
 //
-// Another method writes the tests and addresses on the way to each access as one term
-// (conditions.go), which every execution with the defect satisfies, and shows that nothing does.
+// Must-alias analysis (mustalias.go) finds that the victim always touches the same bytes in between.
 //
-// Two quick ones look only at addresses (bytes.go, twin.go).
+// Explicit-state model checking cuts a slice (slice.go): the few cells of memory that decide whether and
+// where the accesses happen, and the control bits of the handlers that matter. It visits every state of that
+// slice (explore.go). Whatever the slice leaves out may have any value, so the states include those of every execution.
 //
-// [Prover.Summarise] asks package summary, which follows a few flags through the whole program.
+// Path conditions (conditions.go) are the tests and addresses on the way to each access, as one term that
+// every execution with the defect satisfies. The solver shows that nothing does.
 //
-// A [Tracker] is for programs that are too large for those. It follows the victim through calls, from its first
-// access to its last (route.go), and learns from each route that it finds which values to keep (route_refine.go).
+// Summaries (package summary) follow a few flags through the whole program, as decision diagrams.
 //
 // Budgets count work and not time, so the answer does not depend on the machine.
 package prove

@@ -55,7 +55,9 @@ func (g *goal) proveNotFirst() string {
 }
 
 func (x *index) handlersExit() bool {
-	return slices.ContainsFunc(x.placesOf(x.byOp[ir.Exit], ir.Span{}), func(at flow.CallEdge) bool { return at.Instance.Context.Handler != nil })
+	return slices.ContainsFunc(x.byOp[ir.Exit], func(exit *ir.Instr) bool {
+		return slices.ContainsFunc(x.Instances(exit.Block.Func), func(in *flow.Instance) bool { return in.Context.Handler != nil && in.Reached(exit.Block) })
+	})
 }
 
 // aliasQuery asks for an alias that lies on every path from a site, forwards or backwards, ahead of another site if there is one.

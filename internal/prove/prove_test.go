@@ -21,7 +21,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
-	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 // A file in testdata is two programs: EITHER(safe, broken) chooses. Lines that start with //! are its
@@ -50,11 +49,10 @@ func twin(t *testing.T, text, side string) *flow.Facts {
 // proofs returns the reasons for each open candidate of a kind, which may be empty.
 func proofs(t testing.TB, facts *flow.Facts, kind race.Kind) map[race.Key]string {
 	reasons, prover := map[race.Key]string{}, New(facts)
-	tracker := prover.Tracker(window.New(facts))
 	for _, c := range facts.Candidates {
 		if c.Refuted == "" && c.Key.Kind == kind {
 			reasons[c.Key] = strings.TrimSpace(strings.Join([]string{
-				prover.Prove(t.Context(), c), tracker.Track(t.Context(), c, 5_000).Reason, prover.Summarise(t.Context(), c, summary.Utmost),
+				prover.Prove(t.Context(), c), prover.Summarise(t.Context(), c, summary.Utmost),
 			}, "\n"))
 		}
 	}

@@ -16,7 +16,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/simplify"
 	"github.com/irqcheck/irqcheck/internal/tuning"
-	"github.com/irqcheck/irqcheck/internal/window"
 )
 
 var (
@@ -26,7 +25,7 @@ var (
 )
 
 // tally counts candidates that the interpreter has not seen.
-type tally struct{ unseen, byFlow, proved, tracked, summarised int }
+type tally struct{ unseen, byFlow, proved, summarised int }
 
 // wronglyProved asks each technique about every candidate that the interpreter sees happen.
 func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *tally) (reasons []string, err error) {
@@ -51,13 +50,11 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 	limited, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{DataRaces: true, Params: &least})
 	require.NoError(t, err)
 	usual, scoped := New(facts), New(limited)
-	tracker := usual.Tracker(window.New(facts))
-	track := func(ctx context.Context, c *flow.Candidate) string { return tracker.Track(ctx, c, 5_000).Reason }
 	summarise := func(ctx context.Context, c *flow.Candidate) string { return usual.Summarise(ctx, c, summary.Utmost) }
 	for i, candidate := range facts.Candidates {
 		switch {
 		case happens[candidate.Key]:
-			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, track, summarise, func(ctx context.Context, _ *flow.Candidate) string {
+			for _, prove := range []func(context.Context, *flow.Candidate) string{usual.Prove, summarise, func(ctx context.Context, _ *flow.Candidate) string {
 				return scoped.Prove(ctx, limited.Candidates[i]) + scoped.Summarise(ctx, limited.Candidates[i], summary.Utmost)
 			}} {
 				if reason := prove(t.Context(), candidate); reason != "" {
@@ -72,9 +69,6 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 			if count.unseen++; usual.Prove(t.Context(), candidate) != "" {
 				count.proved++
 			}
-			if track(t.Context(), candidate) != "" {
-				count.tracked++
-			}
 			if summarise(t.Context(), candidate) != "" {
 				count.summarised++
 			}
@@ -85,22 +79,22 @@ func wronglyProved(t *testing.T, source generate.Program, seed uint64, count *ta
 
 const (
 	protocols generate.Profile = "protocols"
-	routes    generate.Profile = "routes"
+	calls     generate.Profile = "calls"
 )
 
 func programOf(profile generate.Profile, seed uint64) generate.Program {
 	switch profile {
 	case protocols:
 		return protocolProgram(seed)
-	case routes:
-		return routeProgram(seed)
+	case calls:
+		return callProgram(seed)
 	default:
 		return generate.Small(profile, seed)
 	}
 }
 
 func TestNothingThatHappensIsProved(t *testing.T) {
-	for _, profile := range append(generate.Profiles(), protocols, routes) {
+	for _, profile := range append(generate.Profiles(), protocols, calls) {
 		t.Run(string(profile), func(t *testing.T) {
 			var count tally
 			for seed := *first; seed < *first+*seeds; seed++ {
@@ -119,7 +113,7 @@ func TestNothingThatHappensIsProved(t *testing.T) {
 				})
 				t.Fatalf("seed %d: %s\n%+v\n%s", seed, reasons[0], source.Config.ISR, source.Text)
 			}
-			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; routes alone refute %d, and summaries %d", count.unseen, count.byFlow, count.proved, count.tracked, count.summarised)
+			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; summaries alone refute %d", count.unseen, count.byFlow, count.proved, count.summarised)
 			assert.Positive(t, count.proved)
 		})
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/fuzz"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/prove"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -102,7 +103,7 @@ func engines(ctx context.Context, setting *engine.Setting) []*worker {
 	return []*worker{
 		{name: tuning.Formula, Engine: formula.Shallow(), confirms: true},
 		{name: tuning.Joins, Engine: formula.Joins()},
-		{name: tuning.Provers, Engine: newProver(setting)},
+		{name: tuning.Provers, Engine: prove.NewEngine(setting)},
 		{name: tuning.Formula, Engine: formula.Deep(), confirms: true},
 		{name: tuning.FormulaWide, Engine: formula.Wide()},
 		{name: tuning.FormulaNarrow, Engine: formula.Narrow()},

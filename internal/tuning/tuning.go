@@ -30,6 +30,14 @@ func Default() Params { return fromTag("default") }
 // Least returns every limit at its least, so that small programs take the paths that large ones need.
 func Least() Params { return fromTag("least") }
 
+// Choose returns the default or the least limits, with some switches turned off.
+func Choose(least bool, off []string) (Params, error) {
+	if least {
+		return Least().Without(off...)
+	}
+	return Default().Without(off...)
+}
+
 func fromTag(tag string) (p Params) {
 	for _, group := range []any{&p.Flow, &p.Search, &p.Prove} {
 		for field, value := range fields(group) {

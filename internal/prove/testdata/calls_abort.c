@@ -1,5 +1,5 @@
 //! isr = ["stop"]
-//= access-order: main never gets from line 13 to line 17 without another access to speed, given what aborted and requests can hold on the way
+//= access-order: the next access to speed is never that of line 17
 volatile unsigned char requests, aborted;
 volatile int speed, seen;
 int rand(void);

@@ -9,15 +9,15 @@ import (
 	"github.com/irqcheck/irqcheck/internal/generate"
 )
 
-// routeWriter writes programs in which flags, results and loops decide which accesses can follow one another across calls.
-type routeWriter struct {
+// callWriter writes programs in which flags, results and loops decide which accesses can follow one another across calls.
+type callWriter struct {
 	*rand.Rand
 	strings.Builder
 	callees int
 }
 
-func routeProgram(seed uint64) generate.Program {
-	w := &routeWriter{Rand: rand.New(rand.NewPCG(seed, 9))}
+func callProgram(seed uint64) generate.Program {
+	w := &callWriter{Rand: rand.New(rand.NewPCG(seed, 9))}
 	w.WriteString("void disable_isr(int), enable_isr(int); int rand(void);\n")
 	w.WriteString("volatile unsigned char f, g; volatile struct { short x, y; } s; volatile short a[3], *volatile p;\n")
 	w.WriteString("volatile short mode; volatile struct slot { char c; short v[2]; } ring[2], *volatile in = ring;\n")
@@ -47,24 +47,24 @@ func routeProgram(seed uint64) generate.Program {
 	}}
 }
 
-func (w *routeWriter) oneOf(texts ...string) string { return texts[w.IntN(len(texts))] }
+func (w *callWriter) oneOf(texts ...string) string { return texts[w.IntN(len(texts))] }
 
-func (w *routeWriter) place() string {
+func (w *callWriter) place() string {
 	return w.oneOf("s.x", "s.x", "s.y", "a[i]", "a[k & 1]", "a[2]", "*p", "in->v[i & 1]", "ring[k & 1].v[1]")
 }
 
-func (w *routeWriter) call() string {
+func (w *callWriter) call() string {
 	if w.callees == 0 {
 		return "k"
 	}
 	return fmt.Sprintf("h%d(%s)", w.IntN(w.callees), w.oneOf("0", "1", "k", "g"))
 }
 
-func (w *routeWriter) test() string {
+func (w *callWriter) test() string {
 	return w.oneOf("", "!") + "(" + w.oneOf("f & 1", "f & 2", "f & 3", "f == 2", "g", "g == 1", "mode == 256", "mode & 1", "k", "t", "p", "rand() & 1", w.call(), w.call()+" == 1") + ")"
 }
 
-func (w *routeWriter) statements(most, depth int, leave string) {
+func (w *callWriter) statements(most, depth int, leave string) {
 	for range 1 + w.IntN(most) {
 		choice := w.IntN(12)
 		switch {
@@ -88,4 +88,4 @@ func (w *routeWriter) statements(most, depth int, leave string) {
 	}
 }
 
-func (w *routeWriter) write(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }
+func (w *callWriter) write(format string, args ...any) { fmt.Fprintf(&w.Builder, format, args...) }
