@@ -80,13 +80,18 @@ func (l *lowerer) call(function value, args []value, at cc.Node) value {
 		return l.emitCall(function.op, t, args, l.quotedSite(at, ir.Site{}), at)
 	}
 	name := s.Name
-	if s = l.resolve(s); s.body == nil {
+	if s = l.resolve(s); !s.hasCode() {
 		return l.guessCall(s, t, args, at)
+	}
+	if s.Model {
+		l.unwrap(s.typ, args)
 	}
 	if !fits(s.typ, t, args) {
 		l.unsupported(at, "a call of "+name+" that does not fit its definition", pointersAmong(args)...)
 		return l.anyValue(t.Elem, name, at)
 	}
+	l.noteCall(s, args)
+	l.perform(l.effect(s), name, args, at)
 	result := l.emitCall(l.address(s), s.typ, args, l.siteAt(at, name), at)
 	switch {
 	case t.Elem.Kind == ctype.Void:
@@ -118,6 +123,16 @@ func (l *lowerer) passArguments(t *ctype.Type, args []value, at cc.Node) {
 			arg.whole = arg.typ.Elem // even if the parameter is a void *
 		}
 		args[i] = l.convert(arg, to, place)
+	}
+}
+
+// unwrap replaces each struct that a model takes as a number by its first member, so that one model serves
+// headers that wrap a time-out in a struct and those that do not.
+func (l *lowerer) unwrap(model *ctype.Type, args []value) {
+	for i, param := range model.Params[:min(len(args), len(model.Params))] {
+		for param.IsScalar() && args[i].typ.IsRecord() && len(args[i].typ.Record.Fields) > 0 {
+			args[i] = l.read(l.part(args[i], args[i].typ.Record.Fields[0].Type, l.bytes(0)))
+		}
 	}
 }
 

@@ -167,6 +167,7 @@ func (l *lowerer) linkedSymbol(d *declared) *Symbol {
 	}
 	s = l.newSymbol(d.name, d.token, d.typ, storage)
 	s.Static, s.Pos, s.linked = d.static || hidden, l.unit.position(d.token), true
+	s.Declared = s.Pos.File
 	if l.named = append(l.named, s); !s.Static {
 		l.external[d.name] = s
 	}
@@ -185,6 +186,9 @@ func (l *lowerer) annotate(b *binding, d *declared) {
 			s.Attributes = append(s.Attributes, l.evaluateAttribute(a))
 		}
 		return
+	}
+	if a := d.attributes.find("section"); a != nil {
+		s.Attributes = append(s.Attributes, l.evaluateAttribute(*a))
 	}
 	if fixed := l.placement(d); fixed != nil {
 		b.fixed, s.fixed = fixed, fixed

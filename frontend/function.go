@@ -25,6 +25,8 @@ type lowerer struct {
 	escaped   map[int32]bool
 	lengths   map[int]ir.Operand // by ctype.Type.Bound
 	guesses   []guess
+	calls     []Call
+	installs  [][]ir.Operand
 	jumps
 
 	// atomicDepth counts the open sections of atomic operations.
@@ -44,17 +46,18 @@ func (p *Linked) newLowerer(u *unit) *lowerer {
 
 func (u *unit) isModel() bool { return u.Role != source.Program }
 
-// lowerFunction gives s its body. Every scalar variable starts out as a register; if the
+// draft lowers a function. Every scalar variable starts out as a register; if the
 // address of one turns out to be taken, the function is lowered again with it in memory.
-func (p *Linked) lowerFunction(s *Symbol) {
-	escaped := map[int32]bool{}
+func (p *Linked) draft(s *Symbol) *lowerer {
+	if s.escaped == nil {
+		s.escaped = map[int32]bool{}
+	}
 	for {
-		l, known := p.newLowerer(s.unit), len(escaped)
-		l.function, l.escaped, s.Locals = s, escaped, nil
+		l, known := p.newLowerer(s.unit), len(s.escaped)
+		l.function, l.escaped, s.Locals = s, s.escaped, nil
 		l.body()
-		if p.drafts = l.sites; len(escaped) == known {
-			l.commit(s)
-			return
+		if p.drafts = l.sites; len(s.escaped) == known {
+			return l
 		}
 	}
 }
@@ -63,9 +66,14 @@ func (l *lowerer) body() {
 	s, start := l.function, l.block
 	outer := l.enterScope()
 	args := l.receive(s.typ)
-	if s.body == nil {
+	l.callEach(s.first, s.token)
+	switch {
+	case s.generate != nil:
+		s.generate(l)
+		l.leave(l.void(), s.token)
+	case s.body == nil:
 		l.leave(l.guessCall(s, s.typ, args, s.token), s.token)
-	} else {
+	default:
 		for i, d := range s.params {
 			l.bindParameter(d, args[i])
 		}
@@ -134,5 +142,6 @@ func (l *lowerer) leave(v value, at cc.Node) {
 		result = append(result, l.convert(v, t, at).op)
 	}
 	l.runCleanups(l.cleanups, nil)
+	l.callEach(l.function.last, at)
 	l.terminate(ir.Return, 0, result)
 }

@@ -64,6 +64,8 @@ func (l *lowerer) voidIntrinsic(name string, c builtinCall) bool {
 		event(ir.Free, l.pointerArg(c, 0))
 	case "spawn":
 		event(ir.Spawn, l.pointerArg(c, 0), l.pointerArg(c, 1), l.pointerArg(c, 2))
+	case "install", "install_shared":
+		l.installIntrinsic(c, name == "install")
 	case "exit":
 		l.terminate(ir.Exit, 0, []ir.Operand{l.pointerArg(c, 0)})
 	case "halt":

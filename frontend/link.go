@@ -25,6 +25,12 @@ type Options struct {
 
 // Linked is a program whose names are resolved.
 type Linked struct {
+	// Effects, which may be set before Lower, says what a direct call does beyond running the callee's body.
+	// It may return nil only if there is a body. Without it, a function that has none just writes through its arguments.
+	Effects func(caller, callee *Symbol) *Effect
+	// Installed lists, likewise, the functions that __irq_install may be given.
+	Installed []*Installed
+
 	target  *target.Target
 	types   *ctype.Machine
 	options Options
@@ -37,7 +43,8 @@ type Linked struct {
 	byName   map[string][]*Symbol // the first indexed of named
 	indexed  int
 	literals map[literalKey]*Symbol
-	bounds   int // how many arrays of variable length there have been
+	idle     *Symbol // a function that does nothing
+	bounds   int     // how many arrays of variable length there have been
 
 	instrs   slab[ir.Instr]
 	lists    slab[*ir.Instr]
@@ -77,6 +84,11 @@ func Link(t *target.Target, units []*source.Unit, options Options) (linked *Link
 // Functions lists the functions that are declared or defined, in the order of the source.
 func (p *Linked) Functions() []*Symbol {
 	return p.filter(func(s *Symbol) bool { return s.Function })
+}
+
+// Variables lists the variables at file scope, in the order of the source.
+func (p *Linked) Variables() []*Symbol {
+	return p.filter(func(s *Symbol) bool { return !s.Function })
 }
 
 // Undefined lists the variables and functions that are declared, but defined in no unit.

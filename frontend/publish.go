@@ -115,7 +115,7 @@ func (p *Linked) allot(size, align int64) uint64 {
 // define gives a published symbol its body or its initial value.
 func (p *Linked) define(s *Symbol) {
 	if s.Function {
-		p.lowerFunction(s)
+		p.draft(s).commit(s)
 		return
 	}
 	o := s.Object

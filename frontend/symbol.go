@@ -1,9 +1,12 @@
 package frontend
 
 import (
+	"slices"
+
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/frontend/ctype"
+	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -12,6 +15,8 @@ import (
 type Symbol struct {
 	Name string
 	Pos  ir.Pos // of the chosen definition, or else of the first declaration
+	// Declared is the file of the first declaration.
+	Declared string
 
 	Function, Static bool
 	// Defined, Weak, Model, Inline and Alias describe the chosen definition.
@@ -19,7 +24,7 @@ type Symbol struct {
 	Alias                        string
 	// Params is the number of parameters of a function.
 	Params int
-	// Attributes holds those of all declarations of a function.
+	// Attributes holds those of all declarations of a function. Of a variable, it holds the section.
 	Attributes []Attribute
 
 	// Object, and Func for a function, are set once Lower has reached the symbol.
@@ -39,6 +44,11 @@ type Symbol struct {
 	params   []*declared
 	image    *image     // nil without an initialiser
 	fixed    *placement // nil unless the source says where it is
+	escaped  map[int32]bool
+	survey   *Survey
+	// generate stands for the body of a function that has no source. first and last are the calls that surround a body.
+	generate    func(*lowerer)
+	first, last []Callback
 
 	noReturn, threadLocal bool
 	// literal marks a string literal, and unnamed a compound one.
@@ -151,6 +161,36 @@ func (p *Linked) address(s *Symbol) ir.Operand {
 
 // symbolAt returns the symbol that a constant points into, or nil.
 func (p *Linked) symbolAt(address ir.Operand) *Symbol { return p.symbols[address.Origin] }
+
+// Type returns the type of the chosen definition, or else of a declaration.
+func (s *Symbol) Type() *ctype.Type { return s.typ }
+
+// Resolve returns the symbol whose definition stands for s, which differs if s is an alias.
+func (p *Linked) Resolve(s *Symbol) (chosen *Symbol) {
+	chosen = s
+	defer abort.Catch(new(error)) // Lower reports it, if the program gets there
+	return p.resolve(s)
+}
+
+// Argument returns the first argument of an attribute, or "", and whether s has the attribute.
+func (s *Symbol) Argument(attribute string) (string, bool) {
+	i := slices.IndexFunc(s.Attributes, func(a Attribute) bool { return a.Name == attribute })
+	if i < 0 || len(s.Attributes[i].Args) == 0 {
+		return "", i >= 0
+	}
+	return s.Attributes[i].Args[0], true
+}
+
+// StartsAsZero reports whether s is a variable that other files can name, and to which the program gives no other value at reset.
+func (s *Symbol) StartsAsZero() bool {
+	return s.linked && !s.Static && s.Defined && !s.Function && !s.unset && !s.typ.Has(ctype.Const) &&
+		(s.image == nil || len(s.image.pointers) == 0 && !slices.ContainsFunc(s.image.bytes, func(b byte) bool { return b != 0 }))
+}
+
+// IsPlaced reports whether s is a variable at an address that the source states.
+func (s *Symbol) IsPlaced() bool { return s.fixed != nil }
+
+func (s *Symbol) hasCode() bool { return s.body != nil || s.generate != nil }
 
 // IsVolatile reports whether s is a variable of a volatile type.
 func (s *Symbol) IsVolatile() bool { return !s.Function && s.typ.Has(ctype.Volatile) }

@@ -34,7 +34,7 @@ type Setting struct {
 // Library lists the models of the C library, which every target has.
 func Library() []Model {
 	return []Model{{File: "memory.c"}, {File: "string.c"}, {File: "heap.c"}, {File: "stdlib.c"}, {File: "stdio.c"},
-		{File: "ctype.c"}, {File: "assert.c", Replaces: true}}
+		{File: "ctype.c"}, {File: "signal.c"}, {File: "assert.c", Replaces: true}}
 }
 
 // flagModel opens and closes the global enable bit of any target.

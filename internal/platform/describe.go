@@ -14,7 +14,7 @@ import (
 // requireContexts keeps a run that has nothing to look at from passing.
 func (l *loader) requireContexts() error {
 	// A kernel call that is not modelled may create a task, and is reported as unknown.
-	if len(l.handlers) > 0 || slices.ContainsFunc(l.program.Instrs[1:], func(instr *ir.Instr) bool {
+	if slices.ContainsFunc(l.handlers, func(h *handler) bool { return !h.byName && h.Name != writerName }) || slices.ContainsFunc(l.program.Instrs[1:], func(instr *ir.Instr) bool {
 		return instr.Op == ir.Spawn || instr.Op == ir.Unsupported && l.kernel != nil
 	}) {
 		return nil
@@ -26,8 +26,8 @@ func (l *loader) requireContexts() error {
 	case !l.machine.Numbered:
 		hint = "name a handler with --isr NAME:PRIORITY"
 	}
-	if len(l.foreign) > 0 {
-		hint = "C++ and assembly are not checked (" + enumerate(l.foreign) + "); " + hint
+	if len(l.gaps) > 0 {
+		hint = l.gaps[0].What + "; " + hint
 	}
 	return errors.New("no interrupt handler or task found: " + hint + "; for tasks, give --rtos or --task NAME[:PRIORITY]")
 }
@@ -49,7 +49,7 @@ func (l *loader) describe(unnamed map[result.Context]bool) result.Model {
 		model.Contexts = append(model.Contexts, l.describeHandler(h))
 	}
 	l.remarkOnHandlers()
-	model.Remarks = l.remarks
+	model.Remarks, model.Unchecked = l.remarks, slices.Concat(l.missingGaps(), l.gaps)
 	return model
 }
 
@@ -129,11 +129,11 @@ func (l *loader) priorityAt(spawn *ir.Instr) string {
 
 // remarkOnHandlers states what is assumed of each handler, and warns of those that cannot run.
 func (l *loader) remarkOnHandlers() {
-	opened := l.gateWrites()
+	writes := l.gateWrites()
 	var unknown, unnumbered []string
 	for _, h := range l.handlers {
 		switch {
-		case h.Unmaskable || h.inKernel:
+		case h.Unmaskable || h.inKernel || h.assumed:
 		case l.machine.Numbered && !h.HasLine && l.masksByLine:
 			unnumbered = append(unnumbered, h.Name)
 		case !l.machine.Numbered && len(l.ownGates(h)) == 0:
@@ -143,8 +143,11 @@ func (l *loader) remarkOnHandlers() {
 			l.remark("%s %s", h.Name, h.Remark)
 		}
 		for _, gate := range h.gates {
-			if !h.Requested && !l.openAtReset(gate) && !opened(gate) {
-				l.remark("%s may never run, since nothing is seen to enable it (%s); if other code does, give --irqs-at-start on", h.Name, gate.Name)
+			if !h.Requested && !h.assumed && !l.openAtReset(gate) && len(writes.opening(gate)) == 0 {
+				l.gaps = append(l.gaps, result.Gap{
+					What: fmt.Sprintf("%s never runs, since nothing is seen to enable it (%s)", h.Name, gate.Name),
+					Add:  "if other code does, add its file or give --irqs-at-start on",
+				})
 				break
 			}
 		}
@@ -155,35 +158,4 @@ func (l *loader) remarkOnHandlers() {
 	if len(unnumbered) > 0 {
 		l.remark("no line is stated for %s, so only disable_isr(-1) masks each", strings.Join(unnumbered, ", "))
 	}
-}
-
-// gateWrites returns a test for whether some instruction is seen to open a gate.
-func (l *loader) gateWrites() func(ir.Bits) bool {
-	writes := map[uint64]deviceWrite{}
-	anywhere := false
-	for _, instr := range l.program.Instrs[1:] {
-		anywhere = anywhere || l.program.Sites[instr.Site].Action == ir.Unmasks && instr.Args[0].Reg != 0
-		for _, w := range slices.Concat(l.deviceWrites(instr), l.indexedWrites(instr)) {
-			if b := l.program.Controller.Bytes[w.address]; b.Effect == ir.OnesSet {
-				w = deviceWrite{address: b.Target, ones: w.ones}
-			}
-			all := writes[w.address]
-			writes[w.address] = deviceWrite{address: w.address, ones: all.ones | w.ones, zeros: all.zeros | w.zeros}
-		}
-	}
-	return func(gate ir.Bits) bool { return anywhere || writes[gate.Address].mayOpen(gate) }
-}
-
-// indexedWrites returns what may follow if an instruction computes an address within a row of
-// registers that set enable bits, as in ISER[line / 32].
-func (l *loader) indexedWrites(instr *ir.Instr) (writes []deviceWrite) {
-	const row = 32 // bytes
-	for _, arg := range instr.Args {
-		for i := uint64(0); i < row && instr.Op == ir.Add && arg.Origin == ir.Device; i++ {
-			if l.program.Controller.Bytes[arg.Bits+i].Effect == ir.OnesSet {
-				writes = append(writes, deviceWrite{address: arg.Bits + i, ones: 0xFF})
-			}
-		}
-	}
-	return writes
 }

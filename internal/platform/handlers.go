@@ -18,9 +18,9 @@ type handler struct {
 	stated int // the priority that the user gives it, or zero
 	// inKernel is set on a hook that the kernel's own handler calls.
 	inKernel bool
-	// assumed is set if it only stands for an interrupt of missing code.
-	assumed bool
-	gates   []ir.Bits
+	// assumed is set if it only stands for an interrupt of missing code, and byName if only its being uncalled suggests that.
+	assumed, byName bool
+	gates           []ir.Bits
 }
 
 func (l *loader) findHandlers() error {
@@ -83,11 +83,17 @@ func (l *loader) addNamedHandler(spec contextSpec) error {
 		if s == l.entry {
 			return fmt.Errorf("--isr: %s is the entry function", spec.name)
 		}
+		l.handlers = slices.DeleteFunc(l.handlers, func(h *handler) bool { return h.symbol == s })
 		h = &handler{symbol: s}
 		if !l.machine.Numbered {
 			h.Vector = l.vector(target.NoLine)
 		}
-		h.Name, h.HasLine = s.Name, false
+		if v, ok := l.identify(s); ok {
+			h.Vector = v
+		} else {
+			h.HasLine = false
+		}
+		h.Name = spec.name
 		l.handlers = append(l.handlers, h)
 	}
 	if spec.hasLine {

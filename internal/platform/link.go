@@ -2,7 +2,10 @@ package platform
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,8 +58,9 @@ func (l *loader) functionNames() []string {
 func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol, error) {
 	var found []*frontend.Symbol
 	var places []string
+	name, file, _ := strings.Cut(name, "@")
 	for _, s := range l.linked.Lookup(name) {
-		if s.Defined && s.Function {
+		if s.Defined && s.Function && (file == "" || strings.HasSuffix("/"+filepath.ToSlash(s.Pos.File), "/"+path.Clean(filepath.ToSlash(file)))) {
 			found, places = append(found, s), append(places, s.Pos.File)
 		}
 	}
@@ -64,7 +68,11 @@ func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return nil, fmt.Errorf("--%s: %s is ambiguous: it is defined in %s", flag, name, strings.Join(places, " and "))
+		return nil, fmt.Errorf("--%s: %s is ambiguous: it is defined in %s; choose one as in %[2]s@%[4]s", flag, name, strings.Join(places, " and "), places[0])
+	case file != "":
+		return nil, fmt.Errorf("--%s: %s defines no function %s", flag, file, name)
+	case l.foreignDefinition(name) != "":
+		return nil, fmt.Errorf("--%s: %s", flag, l.foreignDefinition(name))
 	case slices.Contains(l.functionNames(), name):
 		return nil, fmt.Errorf("--%s: %s is declared, but none of the files defines it", flag, name)
 	default:
@@ -73,11 +81,54 @@ func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol
 }
 
 func (l *loader) findEntry() (err error) {
+	if l.config.Library {
+		return nil // findHandlers comes first
+	}
 	l.entry, err = l.function("entry", l.config.Entry)
 	if err != nil && len(l.named.tasks) > 0 && l.config.Entry == config.Defaults()["entry"] {
 		l.entry, err = l.function("entry", emptyEntry)
 	}
 	return err
+}
+
+// callExports makes an entry function for a library. It calls each external function that is no handler,
+// and that no handler alone calls.
+func (l *loader) callExports() error {
+	var handlers, exported []*frontend.Symbol
+	for _, h := range l.handlers {
+		handlers = append(handlers, h.symbol)
+	}
+	served := takeCensus(l.linked, handlers)
+	for _, s := range l.linked.Functions() {
+		isPartOfHandler := served.live.has[s] && slices.ContainsFunc(words(s.Name), func(w string) bool { return w == "irq" || w == "isr" || w == "irqhandler" || w == "handler" })
+		if s.Defined && !s.Static && !s.Model && s.Alias == "" && !slices.Contains(handlers, s) && !isPartOfHandler && !l.linked.Survey(s).Endless {
+			exported = append(exported, s)
+		}
+	}
+	if len(exported) == 0 {
+		return errors.New("--library: the program has no external function that is not a handler")
+	}
+	l.entry = l.linked.Caller("the application", exported)
+	return nil
+}
+
+// namedRoots returns the entry function, the tasks that the user names, and what the platform itself calls.
+func (l *loader) namedRoots() ([]*frontend.Symbol, error) {
+	if l.config.Library {
+		if err := l.callExports(); err != nil {
+			return nil, err
+		}
+	}
+	roots := []*frontend.Symbol{l.entry}
+	for _, t := range l.named.tasks {
+		task, err := l.function("task", t.name)
+		if err != nil {
+			return nil, err
+		}
+		roots = append(roots, task)
+	}
+	return slices.Concat(roots, l.kernelRoots(), l.linked.Lookup(startTasks),
+		l.linked.Lookup(mutexTable), l.linked.Lookup(lockMutex), l.linked.Lookup(unlockMutex)), nil
 }
 
 // lower lowers all that the contexts can reach.
@@ -86,16 +137,7 @@ func (l *loader) lower() (err error) {
 	for _, h := range l.handlers {
 		roots = append(roots, h.symbol)
 	}
-	var tasks []*frontend.Symbol
-	for _, t := range l.named.tasks {
-		task, err := l.function("task", t.name)
-		if err != nil {
-			return err
-		}
-		tasks = append(tasks, task)
-	}
-	roots = slices.Concat(roots, tasks, l.kernelRoots(), l.linked.Lookup(startTasks),
-		l.linked.Lookup(mutexTable), l.linked.Lookup(lockMutex), l.linked.Lookup(unlockMutex))
+	roots, tasks := append(roots, l.roots[1:]...), l.roots[1:][:len(l.named.tasks)]
 	if l.program, err = l.linked.Lower(roots...); err != nil {
 		return err
 	}

@@ -13,7 +13,12 @@ import (
 // parseModels parses the model that is made from the configuration, and the built-in
 // ones that the program needs. The earlier a model stands, the more its functions count.
 func (l *loader) parseModels() (err error) {
+	stated := l.named.handlers
+	if l.spareLine {
+		l.named.handlers = append(slices.Clip(stated), contextSpec{})
+	}
 	generated, err := l.generate()
+	l.named.handlers = stated
 	if err != nil {
 		return err
 	}

@@ -85,24 +85,44 @@ type loader struct {
 	handlers []*handler
 	program  *ir.Program
 	remarks  []string
+	unseen
 	// masksByLine is set if the program uses enable_isr or disable_isr.
 	masksByLine bool
 }
 
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
-	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes, reads: map[string][]string{}}
-	for _, stage := range []func() error{
-		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel, l.parseModels, l.link, l.readHeaders,
-		l.findEntry, l.findHandlers, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
-	} {
-		if err := cmp.Or(stage(), ctx.Err()); err != nil {
-			return nil, err
-		}
+	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
+	if err := l.run(
+		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel,
+		l.findCode, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
+	); err != nil {
+		return nil, err
 	}
 	slices.Sort(l.sources)
-	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Reads: l.reads, unnamed: map[result.Context]bool{}}
+	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Reads: l.reads, Missing: l.missing, unnamed: map[result.Context]bool{}}
 	loaded.Model = l.describe(loaded.unnamed)
 	return loaded, nil
+}
+
+func (l *loader) run(stages ...func() error) error {
+	for _, stage := range stages {
+		if err := cmp.Or(stage(), l.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findCode links the program and finds all that runs. Lines get their bits before that,
+// so it starts over if it comes upon a handler that needs one more.
+func (l *loader) findCode() error {
+	l.handlers, l.entry, l.unseen = nil, nil, unseen{spareLine: l.spareLine}
+	err := l.run(l.parseModels, l.link, l.readHeaders, l.describeFunctions, l.findEntry, l.findHandlers, l.findRoots)
+	if err != nil || l.spareLine || !l.machine.Numbered || !slices.ContainsFunc(l.handlers, func(h *handler) bool { return len(l.ownGates(h)) == 0 }) {
+		return err
+	}
+	l.spareLine = true
+	return l.findCode()
 }
 
 func (l *loader) chooseTarget() (err error) {
@@ -113,15 +133,7 @@ func (l *loader) chooseTarget() (err error) {
 		return err
 	}
 	l.target.AtomicBytes = cmp.Or(l.config.AtomicBytes, l.target.AtomicBytes)
-	if l.config.Edition == 1 {
-		l.target.ABI.Unaligned, l.target.ZeroSpaces = false, nil
-	}
-	if l.config.Edition == 1 || l.config.Edition == 2 {
-		for name, implied := range l.target.Implied {
-			l.target.Implied[name] = slices.DeleteFunc(implied, func(definition string) bool { return definition == target.KeepPacked })
-		}
-	}
-	l.machine, l.remarks = &l.target.Interrupts, l.target.Remarks
+	l.machine, l.remarks = &l.target.Interrupts, append(l.remarks, l.target.Remarks...)
 	return project.ApplyLayout(&l.target.ABI, l.config.Layout)
 }
 
@@ -147,9 +159,9 @@ func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
 
 // dropSources lets go of the syntax trees, which take far more memory than the program.
 func (l *loader) dropSources() error {
-	l.remarkOnUnchecked()
 	l.masksByLine = l.mentions("enable_isr") || l.mentions("disable_isr")
 	l.units, l.models, l.linked, l.entry = nil, nil, nil, nil
+	l.search, l.effects = search{}, effects{stated: l.effects.stated}
 	for _, h := range l.handlers {
 		h.symbol = nil
 	}
@@ -166,6 +178,9 @@ func (l *loader) finish() error {
 	simplify.Run(l.program, l.passes)
 	l.specialiseTasks()
 	l.finishMachine()
+	if err := l.assumeMachineChanges(); err != nil {
+		return err
+	}
 	if err := l.program.Validate(); err != nil {
 		return fmt.Errorf("internal error: %w", err)
 	}

@@ -1,6 +1,10 @@
 package platform
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // callGraph says which functions may call which. A call through a pointer may go to any
 // function whose address is taken.
@@ -8,6 +12,7 @@ type callGraph struct {
 	callees  map[*ir.Function][]*ir.Function
 	indirect map[*ir.Function]bool
 	pointees []*ir.Function
+	tasks    []*ir.Function // those that a task may start in
 }
 
 func (l *loader) callGraph() *callGraph {
@@ -22,6 +27,7 @@ func (l *loader) callGraph() *callGraph {
 			taken(pointee)
 		}
 	}
+	var started []*ir.Function
 	for _, instr := range l.program.Instrs[1:] {
 		args, caller := instr.Args, instr.Block.Func
 		if callee := l.program.Callee(instr); callee != nil {
@@ -29,17 +35,23 @@ func (l *loader) callGraph() *callGraph {
 		} else if instr.Op == ir.Call {
 			g.indirect[caller] = true
 		}
+		if instr.Op == ir.Spawn {
+			started = append(started, l.functionAt(instr.Args[0]))
+		}
 		for _, arg := range args {
 			taken(arg.Origin)
 		}
 	}
+	if g.tasks = started; slices.Contains(started, nil) {
+		g.tasks = g.pointees
+	}
 	return g
 }
 
-// reach returns the functions that may run in a call of root, itself included.
-func (g *callGraph) reach(root *ir.Function) map[*ir.Function]bool {
+// reach returns the functions that may run in a call of one of the roots, themselves included.
+func (g *callGraph) reach(roots ...*ir.Function) map[*ir.Function]bool {
 	reached, indirect := map[*ir.Function]bool{}, false
-	for work := []*ir.Function{root}; len(work) > 0; {
+	for work := slices.Clone(roots); len(work) > 0; {
 		f := work[len(work)-1]
 		if work = work[:len(work)-1]; reached[f] {
 			continue

@@ -105,3 +105,39 @@ char *strstr(text *s, text *part)
 }
 
 char *strdup(text *s) { return strcpy(__irq_alloc(strlen(s) + 1), s); }
+
+char *strpbrk(text *s, text *set)
+{
+    for (u8 c; (c = *s) != 0; s++)
+        if (strchr(set, c))
+            return (char *)s;
+    return 0;
+}
+
+char *strsep(volatile u8 *volatile *rest, text *separators)
+{
+    volatile u8 *word = *rest, *end = word ? (u8 *)strpbrk(word, separators) : 0;
+    if (end)
+        *end++ = 0;
+    *rest = end;
+    return (char *)word;
+}
+
+char *strtok_r(volatile u8 *s, text *separators, volatile u8 *volatile *rest)
+{
+    if (!s && !(s = *rest))
+        return 0;
+    for (u8 c; (c = *s) != 0; s++)
+        if (!strchr(separators, c)) {
+            *rest = s;
+            return strsep(rest, separators);
+        }
+    *rest = 0;
+    return 0;
+}
+
+char *strtok(volatile u8 *s, text *separators)
+{
+    static volatile u8 *volatile strtok_position;
+    return strtok_r(s, separators, &strtok_position);
+}
