@@ -2,6 +2,7 @@ package main
 
 const description = `Finds races in interrupt-driven C, and shows or refutes each one.
 
+	irqcheck check
 	irqcheck check --isr timer_isr main.c
 	irqcheck check --target avr --mcu atmega328p src/*.c
 
@@ -15,6 +16,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"check", "Find every race in a program.", &checkCommand{}},
+		{"init", "Write an irqcheck.toml for the project in this directory.", &initCommand{}},
 		{"verify", "Confirm or refute one suspicion.", &verifyCommand{}},
 		{"triage", "Give a verdict on each warning of another tool.", &triageCommand{}},
 		{"replay", "Step through a saved witness, without the solver.", &replayCommand{}},
@@ -26,11 +28,22 @@ func commands() []command {
 }
 
 func (*checkCommand) Help() string {
-	return `Every flag can also stand in irqcheck.toml. Examples:
+	return `With no files it finds the compile_commands.json, or the Keil, IAR or STM32CubeIDE project. Every flag
+can also stand in irqcheck.toml. Examples:
 
+	irqcheck check
+	irqcheck check MDK-ARM/app.uvprojx --build Release
+	irqcheck check Makefile BOARD=nucleo
 	irqcheck check --isr timer_isr --isr uart_isr:2 main.c
 	irqcheck check --target cortex-m3 --rtos freertos -Iinc -DSTM32F103xB src/*.c
 	irqcheck check --compile-commands build/compile_commands.json -o report.html`
+}
+
+func (*initCommand) Help() string {
+	return `It takes the files and flags of check, and adds a commented entry for each function that is missing. Examples:
+
+	irqcheck init
+	irqcheck init --target avr --mcu atmega328p src`
 }
 
 func (*verifyCommand) Help() string {

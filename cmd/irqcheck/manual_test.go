@@ -18,7 +18,7 @@ const root = "../.."
 var (
 	codeBlock   = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 	namedSource = regexp.MustCompile(`^/\* (\w+\.c) \*/`)
-	commandLine = regexp.MustCompile(`(?m)^(?:    )?irqcheck ((?:check|verify|triage|merge|replay|seqz|racebench|completion) [^#>|\n]*)`)
+	commandLine = regexp.MustCompile(`(?m)^(?:    )?irqcheck ((?:check|init|verify|triage|merge|replay|seqz|racebench|completion) [^#>|\n]*)`)
 )
 
 // pages returns the text of each page of the manual, by its path from the root.

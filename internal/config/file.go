@@ -73,8 +73,12 @@ func (d *document) finish(text, dir string) (err error) {
 }
 
 func (s *Settings) paths() []*string {
-	paths := []*string{&s.CompileCommands, &s.SVD, &s.Path, &s.Baseline, &s.WriteBaseline, &s.SaveWitnesses, &s.Warnings}
-	for _, list := range [][]string{s.Files, s.Include, s.Force, s.Model} {
+	return append(s.Config.paths(), &s.Path, &s.Baseline, &s.WriteBaseline, &s.SaveWitnesses, &s.Warnings)
+}
+
+func (c *Config) paths() []*string {
+	paths := []*string{&c.CompileCommands, &c.SVD}
+	for _, list := range [][]string{c.Files, c.Include, c.Force, c.Model} {
 		for i := range list {
 			paths = append(paths, &list[i])
 		}

@@ -50,7 +50,8 @@ func (s iarSettings) words(toolchain string) []string {
 	if core := iarCores[s.states("CoreVariant", "Variant")[0]]; toolchain == "ARM" && core != "" && targetOf(chip) == "" {
 		words = append(words, "-mcpu=cortex-"+core)
 	}
-	if unit := s.states("FPU2", "FPU")[0]; unit != "" && unit != "0" {
+	// The menu keeps its last choice when a chip without the unit is selected.
+	if unit := s.states("FPU2", "FPU")[0]; unit != "" && unit != "0" && !slices.Contains([]string{"cortex-m0", "cortex-m0plus", "cortex-m23", "cortex-m3"}, targetOf(chip)) {
 		words = append(words, "-mfpu=fpv4-sp-d16")
 	}
 	if s.states("CCSignedPlainChar")[0] == "0" {

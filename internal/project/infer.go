@@ -20,7 +20,7 @@ func (m machine) String() string { return strings.TrimSpace(m.target + " " + m.m
 // infer completes c from the commands. Those for the host, such as a build's own tools, have no
 // say when others name a target.
 func infer(c config.Config, commands []*command) (config.Config, error) {
-	if strings.Count(c.Target, "-") > 0 && !slices.Contains(target.Names(), c.Target) {
+	if strings.Contains(c.Target, "-") && !slices.Contains(target.Names(), c.Target) {
 		if m, err := (&command{triple: c.Target}).inferMachine(); err == nil && m.target != "" {
 			c.Target = m.target
 		}
@@ -44,18 +44,9 @@ func infer(c config.Config, commands []*command) (config.Config, error) {
 	if c.Layout == nil {
 		c.Layout = speaker.layout()
 	}
-	if isCurrent(c) {
-		c.Target, c.Optimize = cmp.Or(c.Target, targetOf(c.MCU)), cmp.Or(c.Optimize, leastOptimization(commands))
-	} else {
-		c.Target = cmp.Or(formerTargets[c.Target], c.Target)
-	}
+	c.Target, c.Optimize = cmp.Or(c.Target, targetOf(c.MCU)), cmp.Or(c.Optimize, leastOptimization(commands))
 	return c, nil
 }
-
-// formerTargets are those that stood for the newer cores, when older witnesses were saved.
-var formerTargets = map[string]string{"cortex-m0plus": "cortex-m0", "cortex-m23": "cortex-m0", "cortex-m33": "cortex-m4"}
-
-func isCurrent(c config.Config) bool { return c.Edition == 0 || c.Edition >= 4 }
 
 func family(target string) string {
 	name, _, _ := strings.Cut(target, "-")

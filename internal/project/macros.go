@@ -76,6 +76,8 @@ func (c *command) armMacros(target string, add func(bool, string)) {
 	add(c.has("-mno-unaligned-access"), "-__ARM_FEATURE_UNALIGNED")
 	add(c.has("-mbig-endian"), "-__ARMEL__ -__THUMBEL__ __ARMEB__ __THUMBEB__ __ARM_BIG_ENDIAN")
 	add(floats && c.isA("iccarm"), "__ARMVFP__=4")
+	// These keywords of Arm's compilers only choose a calling convention, or promise what the body shows.
+	add(c.isA("armcc", "armclang"), "__value_in_regs= __pure= __softfp=")
 	if c.isA("armcc") {
 		add(true, "__CC_ARM __ARMCC_VERSION=5060960 __TARGET_CPU_"+strings.ToUpper(strings.ReplaceAll(target, "-", "_")))
 		add(floats, "__TARGET_FPU_VFP")

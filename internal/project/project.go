@@ -57,10 +57,7 @@ func Resolve(c config.Config) (_ config.Config, files Files, err error) {
 		system = append(cmsisCore(slices.Concat(c.Include, first.file.Include)), system...)
 	}
 	for _, command := range commands {
-		var macros []string
-		if isCurrent(c) {
-			macros = command.macros(c.Target, cmp.Or(optimization, command.optimization()))
-		}
+		macros := command.macros(c.Target, cmp.Or(optimization, command.optimization()))
 		files.C = append(files.C, command.withUserOptions(c, macros, system))
 	}
 	for _, flag := range unmodelled {
