@@ -11,6 +11,8 @@ type (
 	Config = config.Config
 	// Register states facts about a device register, in a Config.
 	Register = config.Register
+	// Function states what a function without a body does, in a Config.
+	Function = config.Function
 	// Suspicion is a variable, up to three places of the form FILE:LINE[:read|write], or both.
 	Suspicion = config.Suspicion
 
@@ -28,6 +30,8 @@ type (
 	Counts = result.Counts
 	// Causes counts the causes by their most urgent finding.
 	Causes = result.Causes
+	// Group is the findings that a report shows together.
+	Group = result.Group
 	// Use is how one context accesses one variable.
 	Use = result.Use
 	// Stage is the cost of one stage of a run.

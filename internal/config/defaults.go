@@ -94,16 +94,8 @@ func (c Config) Validate() error {
 		}
 	}
 	_, _, badShard := ParseShard(c.Shard)
-	_, badSwitch := c.Params()
+	_, badSwitch := tuning.Choose(c.Least, c.Disable)
 	return cmp.Or(badShard, badSwitch, c.validateVendor())
-}
-
-// Params returns the limits and switches of the engines.
-func (c Config) Params() (tuning.Params, error) {
-	if c.Least {
-		return tuning.Least().Without(c.Disable...)
-	}
-	return tuning.Default().Without(c.Disable...)
 }
 
 // ParseShard reads I/N, where I counts from 1. The empty text is part 1 of 1.

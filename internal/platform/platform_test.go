@@ -102,8 +102,8 @@ func TestAVRModel(t *testing.T) {
 	known := load(t, config.Config{Target: "avr", MCU: "ATmega328P"}, text)
 	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag, TOIE0"}, known.Model.Contexts[1])
 	assert.Equal(t, "TIMER0_OVF_vect", known.Program.Controller.Handlers[0].Func.Name)
-	assert.Contains(t, known.Model.Remarks[0], "TIMER0_OVF_vect may never run")
-	assert.Empty(t, load(t, config.Config{Target: "avr", MCU: "atmega328p", IRQsAtStart: "on"}, text).Model.Remarks)
+	assert.Contains(t, known.Model.Unchecked[0].What, "TIMER0_OVF_vect never runs")
+	assert.Empty(t, load(t, config.Config{Target: "avr", MCU: "atmega328p", IRQsAtStart: "on"}, text).Model.Unchecked)
 
 	other := load(t, config.Config{Target: "avr", MCU: "attiny85"}, text).Model
 	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag"}, other.Contexts[1])
@@ -249,12 +249,12 @@ func TestWhatIsNotCIsRemarkedOn(t *testing.T) {
 	for _, input := range []string{"db.json", "."} {
 		loaded, err := platform.Load(t.Context(), config.Config{Files: []string{input}, Target: "cortex-m0"})
 		require.NoError(t, err)
-		assert.Subset(t, loaded.Model.Remarks, []string{
-			"not checked, since defined in usb.cpp: the handler USB_IRQHandler",
-			"not checked, since defined in startup.s: the handler DMA_IRQHandler",
-			"not checked, since no C file defines it: the handler CAN_IRQHandler",
-		})
-		assert.Contains(t, strings.Join(loaded.Model.Remarks, "\n"), "C++ and assembly are not checked")
+		for _, gap := range []string{
+			"the handler USB_IRQHandler is written in C++ (usb.cpp)", "the handler DMA_IRQHandler is written in assembly (startup.s)",
+			"no C file defines the handler CAN_IRQHandler", "C++ is not read: usb.cpp",
+		} {
+			assert.Contains(t, fmt.Sprint(loaded.Model.Unchecked), gap)
+		}
 	}
 }
 

@@ -23,7 +23,7 @@ func (c *command) macros(target, optimization string) (list []string) {
 		add(c.has("--fsigned-char"), "-__SDCC_CHAR_UNSIGNED")
 	} else {
 		add(optimization == "0", "-__OPTIMIZE__ __NO_INLINE__")
-		add(optimization != "0" && optimization != "", "__OPTIMIZE__")
+		add(optimization != "0" && optimization != "", "__OPTIMIZE__ -__NO_INLINE__")
 		add(optimization == "s" || optimization == "z", "__OPTIMIZE_SIZE__")
 		add(optimization == "fast" || c.has("-ffast-math"), "__FAST_MATH__")
 	}
