@@ -85,11 +85,7 @@ func (q windowSearch) paths(router *window.Router, members engine.Goals) (paths 
 
 // along returns the code of a path that strays no more than slack from the shortest.
 func (q windowSearch) along(p path, slack, unwind int) []*seqz.Code {
-	stack := p.Stack(slack)
-	if !slices.ContainsFunc(p.members, func(g *engine.Goal) bool { return g.Key.Kind != race.Torn }) {
-		stack[0].Horizon = window.Horizon(p.route.Scope) // there is no last access to steer by
-	}
-	codes := []*seqz.Code{seqz.Index(q.unrollWindow(stack, unwind))}
+	codes := []*seqz.Code{seqz.Index(q.unrollWindow(p.Stack(slack), unwind))}
 	if p.intruder.Instance != nil {
 		codes = append(codes, q.windowAt(p.intruder, true))
 	}

@@ -65,6 +65,9 @@ func (r *Router) Narrow(route Route) (windows []Narrow, all bool) {
 			frame := g.compass(call.Instance, n.Length)
 			n.guides, n.Length = append(n.guides, frame), frame.Beyond(call.At)
 		}
+		if route.Last == 0 {
+			n.Length = 0
+		}
 		windows = append(windows, n)
 	}
 	return windows, all
