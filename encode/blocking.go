@@ -1,6 +1,9 @@
 package encode
 
 import (
+	"github.com/irqcheck/irqcheck/internal/machine"
+	"github.com/irqcheck/irqcheck/internal/memory"
+	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
@@ -60,50 +63,58 @@ func (f *Formula) grants(l *lane, w wait) term.Term {
 	if w.step.Kind == unroll.Wait {
 		return b.Not(f.isZero(f.consult(w.place, 0, 1).Bits))
 	}
-	free := b.And(f.isUnowned(w.place), b.Or(w.shared, f.isZero(f.consult(w.place, ir.MutexReaders, 1).Bits)))
-	return b.And(f.isValid(w.place), b.Or(free, f.takesAgain(l, w.place)))
+	return b.And(f.isValid(w.place), machine.Grants(f.mutex(l, w.place), w.shared))
 }
 
-func (f *Formula) isUnowned(mutex place) term.Term {
-	return f.isZero(f.consult(mutex, ir.MutexOwner, f.program.PointerBits/8).Bits)
+// mutex is one as a lane finds it, as [machine.Mutex].
+type mutex struct {
+	symbolic.Controller
+	f    *Formula
+	lane *lane
+	at   place
 }
 
-func (f *Formula) owns(l *lane, mutex place) term.Term {
-	owner, own := f.consult(mutex, ir.MutexOwner, f.program.PointerBits/8), l.record.address
-	return f.all(f.b.Not(f.isZero(own.Bits)), f.b.Eq(owner.Origin, own.Origin), f.b.Eq(owner.Bits, own.Bits))
+func (f *Formula) mutex(l *lane, at place) mutex {
+	return mutex{symbolic.Controller{Terms: f.b}, f, l, at}
 }
 
-func (f *Formula) takesAgain(l *lane, mutex place) term.Term {
-	return f.unless(f.owns(l, mutex), f.isZero(f.consult(mutex, ir.MutexRecursive, 1).Bits))
+func (m mutex) owner() memory.Value {
+	return m.f.consult(m.at, ir.MutexOwner, m.f.program.PointerBits/8)
+}
+func (m mutex) Owned() term.Term         { return m.Not(m.f.isZero(m.owner().Bits)) }
+func (m mutex) Has(offset int) term.Term { return m.Not(m.f.isZero(m.f.consult(m.at, offset, 1).Bits)) }
+
+func (m mutex) Mine() term.Term {
+	owner, own := m.owner(), m.lane.record.address
+	return m.f.all(m.Not(m.f.isZero(own.Bits)), m.Terms.Eq(owner.Origin, own.Origin), m.Terms.Eq(owner.Bits, own.Bits))
 }
 
-// adjust adds to a counter of a mutex if active holds.
-func (f *Formula) adjust(active term.Term, mutex place, counter int, op ir.Op) {
-	if active != term.False {
-		at := f.field(mutex, counter, 1)
-		f.write(active, at, f.plain(f.b.Apply(op, 8, f.peek(active, at).Bits, f.b.Const(8, 1))), 0)
+// hand makes a change if active holds: it gives the mutex an owner, or adds to a counter or subtracts.
+func (m mutex) hand(active term.Term, change machine.Handover[term.Term], owner memory.Value, op ir.Op) {
+	f := m.f
+	count := func(when term.Term, counter int) {
+		if when = m.And(active, when); when != term.False {
+			at := f.field(m.at, counter, 1)
+			f.write(when, at, f.plain(f.b.Apply(op, 8, f.peek(when, at).Bits, f.b.Const(8, 1))), 0)
+		}
 	}
+	count(change.Depth, ir.MutexDepth)
+	count(change.Readers, ir.MutexReaders)
+	f.write(m.And(active, change.Owner), f.field(m.at, ir.MutexOwner, f.program.PointerBits/8), owner, 0)
 }
 
 // lock takes a mutex that is granted.
 func (f *Formula) lock(l *lane, active term.Term, w wait) {
-	again := f.takesAgain(l, w.place)
-	f.adjust(f.b.And(active, again), w.place, ir.MutexDepth, ir.Add)
-	active = f.unless(active, again)
-	f.adjust(f.b.And(active, w.shared), w.place, ir.MutexReaders, ir.Add)
-	f.write(f.unless(active, w.shared), f.field(w.place, ir.MutexOwner, f.program.PointerBits/8), l.record.address, 0)
+	m := f.mutex(l, w.place)
+	m.hand(active, machine.Lock(m, w.shared), l.record.address, ir.Add)
 }
 
 // unlock undoes one Lock, and returns when there was one.
-func (f *Formula) unlock(l *lane, active term.Term, mutex place) term.Term {
-	b, width := f.b, f.program.PointerBits
-	owned := f.owns(l, mutex)
-	outermost := f.isZero(f.consult(mutex, ir.MutexDepth, 1).Bits)
-	read := f.unless(b.Not(owned), f.isZero(f.consult(mutex, ir.MutexReaders, 1).Bits))
-	f.write(f.all(active, owned, outermost), f.field(mutex, ir.MutexOwner, width/8), f.number(width, 0), 0)
-	f.adjust(f.all(active, owned, b.Not(outermost)), mutex, ir.MutexDepth, ir.Sub)
-	f.adjust(b.And(active, read), mutex, ir.MutexReaders, ir.Sub)
-	return b.Or(owned, read)
+func (f *Formula) unlock(l *lane, active term.Term, at place) term.Term {
+	m := f.mutex(l, at)
+	change := machine.Unlock[term.Term](m)
+	m.hand(active, change, f.number(f.program.PointerBits, 0), ir.Sub)
+	return m.Or(m.Or(change.Owner, change.Depth), change.Readers)
 }
 
 // lockedTwice returns when the run ends with a task at a site waiting for a mutex of its own.
@@ -112,7 +123,7 @@ func (f *Formula) lockedTwice(site ir.SiteID) term.Term {
 	for _, l := range f.tasks {
 		for _, w := range l.blocked {
 			if w.step.Kind == unroll.Lock && w.step.Site() == site {
-				twice = f.b.Or(twice, f.all(f.isStuck(l, w), f.b.Not(w.shared), f.owns(l, w.place)))
+				twice = f.b.Or(twice, f.all(f.isStuck(l, w), f.b.Not(w.shared), f.mutex(l, w.place).Mine()))
 			}
 		}
 	}
@@ -174,7 +185,7 @@ func (f *Formula) lockCycles() []term.Term {
 			waitsFor[i][j] = term.False
 			for _, w := range l.blocked {
 				if i != j && w.step.Kind == unroll.Lock {
-					waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(f.isStuck(l, w), f.owns(owner, w.place)))
+					waitsFor[i][j] = b.Or(waitsFor[i][j], b.And(f.isStuck(l, w), f.mutex(owner, w.place).Mine()))
 				}
 			}
 		}

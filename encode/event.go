@@ -137,6 +137,30 @@ func (f *Formula) spans(e *event, at location) term.Term {
 	return f.covers(start, instr.Before+e.size+instr.After, at.offset)
 }
 
+// maySynchronise reports whether an event can end a region of its lane.
+func (e *event) maySynchronise() bool {
+	if e.step == nil {
+		return true
+	}
+	switch e.step.Kind {
+	case unroll.Spawn, unroll.Wait, unroll.Lock, unroll.Unlock, unroll.Begin, unroll.Finish:
+		return true
+	}
+	return e.is(unroll.Write) && e.instance.Object() == ir.Device
+}
+
+// synchronises returns when an event that may end a region does.
+func (f *Formula) synchronises(e *event) term.Term {
+	if !e.is(unroll.Write) {
+		return e.active
+	}
+	controls := term.False
+	f.eachDescribed(e.place, func(address uint64, when term.Term, _ int) {
+		controls = f.b.Either(controls, f.b.Both(when, f.b.Bool(f.program.Controller.Controls(address))))
+	})
+	return f.b.Both(e.active, controls)
+}
+
 // changes returns when an event is no write that leaves its bytes as they were.
 func (f *Formula) changes(e *event) term.Term {
 	if e.before == 0 {

@@ -21,7 +21,7 @@ type Goal struct {
 // Impossible reports whether the goal is false on the face of it.
 func (g Goal) Impossible() bool { return g.term == term.False }
 
-// monitor looks for one candidate. Each kind is a small automaton over the events, in order.
+// monitor looks for one candidate.
 type monitor struct {
 	*Formula
 	candidate *flow.Candidate
@@ -69,24 +69,20 @@ func (f *Formula) anyEvent(events []*event, holds func(*event) term.Term) term.T
 func (m monitor) goal() Goal {
 	first, span := m.sites[0], m.candidate.Span
 	switch kind := m.candidate.Key.Kind; {
-	case kind == race.AccessOrder || kind == race.LostWakeup:
-		return m.anywhere(span, first, m.interposed)
 	case kind == race.Torn:
-		return m.anywhere(span, m.sites[1], m.torn)
+		return m.anywhere(span, m.sites[1], m.onByte)
 	case kind == race.MultiVariable:
-		return m.anyRelated()
-	case kind == race.DataRace:
-		return m.anywhere(span, first, m.dataRace)
-	case kind == race.Order && m.program.Sites[first].Action == ir.Reads:
-		return m.anywhere(span, first, m.usedBeforeSet)
-	case kind == race.Order:
-		return Goal{term: m.anyVictim(m.usedAfterFree)}
+		return m.onRelated()
+	case kind == race.Order && m.program.Sites[first].Action != ir.Reads:
+		return Goal{term: m.anyVictim(m.onInstances)}
 	case kind == race.Lock && m.sites[1] != 0:
 		return Goal{term: m.anyVictim(m.openedSection)}
 	case kind == race.Lock:
 		return Goal{term: m.b.Either(m.lockedTwice(first), m.anyEvent(m.bySite[first], misuse))}
 	case kind == race.Deadlock:
 		return Goal{term: m.deadlock(first)}
+	case m.sites[1] != 0:
+		return m.anywhere(span, first, m.onByte)
 	default:
 		return Goal{term: m.anyEvent(m.bySite[first], m.failure)}
 	}
@@ -128,7 +124,12 @@ func (m monitor) failure(e *event) term.Term {
 
 func misuse(e *event) term.Term { return cmp.Or(e.misuse, term.False) }
 
-// A monitor's states are no path guards, so it joins them the cheap way.
+// A monitor is a machine.Logic. Its states are no path guards, so it joins them the cheap way.
+
+func (m monitor) Bool(holds bool) term.Term    { return m.b.Bool(holds) }
+func (m monitor) And(x, y term.Term) term.Term { return m.b.Both(x, y) }
+func (m monitor) Or(x, y term.Term) term.Term  { return m.b.Either(x, y) }
+func (m monitor) Not(x term.Term) term.Term    { return m.b.Not(x) }
 
 func (m monitor) unless(x, y term.Term) term.Term { return m.b.Both(x, m.b.Not(y)) }
 

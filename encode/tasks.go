@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"github.com/irqcheck/irqcheck/internal/machine"
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
@@ -95,7 +96,7 @@ func (f *Formula) runTasks() {
 			f.run(l, running, turn.Steps)
 			continue
 		}
-		running = b.And(running, f.mayResume(l))
+		running = b.And(running, machine.MayResume[term.Term, term.Term](f.scheduler(nil, term.False), l.rank))
 		onSwitch := f.program.Scheduler.OnSwitch
 		if f.consults(onSwitch) {
 			running = b.And(running, b.Var(1))
@@ -121,41 +122,14 @@ func (f *Formula) consults(writes []ir.Bits) bool {
 	return false
 }
 
-// mayResume returns when control may pass to a task from the one that ran last.
-func (f *Formula) mayResume(l *lane) term.Term {
-	may := f.b.Or(l.ranLast, f.controller(term.True).Holds(f.program.Scheduler.Gates))
-	for _, other := range f.tasks {
-		if may != term.True && other != l {
-			may = f.b.Or(may, f.unless(other.ranLast, f.isReady(other)))
-		}
-	}
-	return may
-}
-
 // permits returns when the scheduler lets a running lane take its next step.
 func (f *Formula) permits(l *lane, moved term.Term) term.Term {
-	b := f.b
-	if l.handler != nil || f.program.Scheduler.Policy == ir.NoTasks {
+	policy := f.program.Scheduler.Policy
+	if l.handler != nil || policy == ir.NoTasks {
 		return term.True
 	}
 	awake := f.isZero(f.recorded(l, l.Held, ir.TaskHeld, 1))
-	if f.program.Scheduler.Policy != ir.FixedPriority {
-		return awake
-	}
-	keeps := f.unless(b.Or(l.ranLast, moved), f.controller(term.True).Holds(f.program.Scheduler.Gates))
-	if keeps == term.True {
-		return awake
-	}
-	outranked, own := term.False, f.urgency(l, l)
-	for _, other := range f.tasks {
-		if other == l || other.live == term.False {
-			continue
-		}
-		if above := b.Apply(ir.ULt, 1, own, f.urgency(other, l)); above != term.False {
-			outranked = b.Or(outranked, b.And(above, f.isReady(other)))
-		}
-	}
-	return b.And(awake, b.Or(keeps, b.Not(outranked)))
+	return f.b.And(awake, machine.MayProceed[term.Term, term.Term](f.scheduler(l, moved), policy, l.rank))
 }
 
 // consult reads a field of the scheduler's state.
@@ -182,26 +156,44 @@ func (f *Formula) isReady(l *lane) term.Term {
 	return ready
 }
 
-// urgency returns the priority of a task, raised to that of those that wait for it, while running runs.
-func (f *Formula) urgency(l, running *lane) term.Term {
-	b := f.b
-	priority := func(of *lane) term.Term { return f.recorded(of, of.Priority, ir.TaskPriority, 2) }
-	urgency := priority(l)
-	for _, waiter := range f.tasks {
-		if waiter == l || waiter == running {
-			continue
-		}
-		lends := term.False
-		for _, w := range waiter.blocked {
-			if w.step.Kind == unroll.Lock {
-				inherits := b.Not(f.isZero(f.consult(w.place, ir.MutexInherits, 1).Bits))
-				lends = b.Or(lends, f.all(inherits, f.owns(l, w.place), f.isBlocked(waiter, w)))
-			}
-		}
-		if lends != term.False {
-			lent := priority(waiter)
-			urgency = b.Ite(b.And(lends, b.Apply(ir.ULt, 1, urgency, lent)), lent, urgency)
+// scheduler is the present state of the tasks, as [machine.Tasks]. One may be running, and have moved in its turn.
+type scheduler struct {
+	symbolic.Controller
+	f       *Formula
+	running *lane
+	moved   term.Term
+}
+
+func (f *Formula) scheduler(running *lane, moved term.Term) scheduler {
+	return scheduler{f.controller(term.True), f, running, moved}
+}
+
+func (s scheduler) Count() int                            { return len(s.f.tasks) }
+func (s scheduler) Ready(task int) term.Term              { return s.f.isReady(s.f.tasks[task]) }
+func (s scheduler) Switches() term.Term                   { return s.Holds(s.f.program.Scheduler.Gates) }
+func (s scheduler) Below(x, y term.Term) term.Term        { return s.Terms.Apply(ir.ULt, 1, x, y) }
+func (s scheduler) Choose(when, x, y term.Term) term.Term { return s.Terms.Ite(when, x, y) }
+
+func (s scheduler) RanLast(task int) term.Term {
+	l := s.f.tasks[task]
+	return s.Or(l.ranLast, s.And(s.Bool(l == s.running), s.moved))
+}
+
+func (s scheduler) Priority(task int) term.Term {
+	l := s.f.tasks[task]
+	if l.live == term.False {
+		return s.Terms.Const(16, 0)
+	}
+	return s.f.recorded(l, l.Priority, ir.TaskPriority, 2)
+}
+
+func (s scheduler) Lends(waiter, owner int) term.Term {
+	l, lends := s.f.tasks[waiter], term.False
+	for _, w := range l.blocked {
+		if w.step.Kind == unroll.Lock && l != s.running {
+			m := s.f.mutex(s.f.tasks[owner], w.place)
+			lends = s.Or(lends, s.f.all(m.Has(ir.MutexInherits), m.Mine(), s.f.isBlocked(l, w)))
 		}
 	}
-	return urgency
+	return lends
 }

@@ -1,6 +1,9 @@
 package vm
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"github.com/irqcheck/irqcheck/internal/machine"
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // task is the entry function, or what a Spawn has made.
 type task struct {
@@ -44,11 +47,35 @@ func (r *Rig) field(t *task, offset, size int) uint64 {
 	return 0
 }
 
-func (r *Rig) owner(mutex slot) value { return r.read(mutex+ir.MutexOwner, r.program.PointerBits/8) }
+// mutex is one as a task finds it, as [machine.Mutex].
+type mutex struct {
+	machine.Truths
+	r    *Rig
+	task *task
+	at   slot
+}
 
-func (r *Rig) owns(t *task, mutex slot) bool {
-	owner := r.owner(mutex)
-	return owner.bits != 0 && owner.bits == t.record.bits && owner.origin == t.record.origin
+func (m mutex) owner() value        { return m.r.read(m.at+ir.MutexOwner, m.r.program.PointerBits/8) }
+func (m mutex) Owned() bool         { return m.owner().bits != 0 }
+func (m mutex) Has(offset int) bool { return m.r.bytes[m.at+slot(offset)] != 0 }
+
+func (m mutex) Mine() bool {
+	owner := m.owner()
+	return owner.bits != 0 && owner.bits == m.task.record.bits && owner.origin == m.task.record.origin
+}
+
+// hand gives it an owner or adds to a counter, and reports whether there is any change.
+func (m mutex) hand(change machine.Handover[bool], owner value, by int) bool {
+	count := func(at slot) { m.r.write(at, 1, value{bits: uint64(int(m.r.bytes[at]) + by)}) }
+	switch {
+	case change.Owner:
+		m.r.write(m.at+ir.MutexOwner, m.r.program.PointerBits/8, owner)
+	case change.Depth:
+		count(m.at + ir.MutexDepth)
+	case change.Readers:
+		count(m.at + ir.MutexReaders)
+	}
+	return change != machine.Handover[bool]{}
 }
 
 // isMet reports whether a task can have what it awaits.
@@ -58,10 +85,8 @@ func (r *Rig) isMet(t *task, a awaited) bool {
 		return a.op != ir.Wait
 	case a.op == ir.Wait:
 		return r.bytes[a.at] != 0
-	case r.owner(a.at).bits != 0:
-		return r.owns(t, a.at) && r.bytes[a.at+ir.MutexRecursive] != 0
 	default:
-		return a.shared || r.bytes[a.at+ir.MutexReaders] == 0
+		return machine.Grants(mutex{r: r, task: t, at: a.at}, a.shared)
 	}
 }
 
@@ -88,34 +113,52 @@ func (r *Rig) self() *task {
 	return &r.tasks[r.running]
 }
 
-func (r *Rig) urgency(t *task) uint64 {
-	if r.program.Scheduler.Policy != ir.FixedPriority {
-		return 0
-	}
-	urgency := r.field(t, ir.TaskPriority, 2)
-	for i := range r.tasks {
-		if a := &r.tasks[i].awaited; a.op == ir.Lock && a.at != 0 && r.bytes[a.at+ir.MutexInherits] != 0 && r.owns(t, a.at) && r.isBlocked(&r.tasks[i]) {
-			urgency = max(urgency, r.field(&r.tasks[i], ir.TaskPriority, 2))
-		}
-	}
-	return urgency
+// scheduler is the present state of the tasks, as [machine.Tasks].
+type scheduler struct {
+	machine.Truths
+	r *Rig
 }
 
-// foremost returns the task that has to run unless another is woken, or -1, and whether it can be switched away from.
-func (r *Rig) foremost() (best int, yields bool) {
-	best, r.tasks[r.running].awaited = -1, r.next()
-	if r.isReady(&r.tasks[r.running]) {
-		if best = r.running; !r.holds(r.program.Scheduler.Gates) {
-			return best, false
-		}
+func (s scheduler) Count() int             { return len(s.r.tasks) }
+func (s scheduler) Ready(task int) bool    { return s.r.isReady(&s.r.tasks[task]) }
+func (s scheduler) RanLast(task int) bool  { return task == s.r.running }
+func (s scheduler) Switches() bool         { return s.r.holds(s.r.program.Scheduler.Gates) }
+func (s scheduler) Below(x, y uint64) bool { return x < y }
+
+func (s scheduler) Priority(task int) uint64 { return s.r.field(&s.r.tasks[task], ir.TaskPriority, 2) }
+
+func (s scheduler) Choose(when bool, x, y uint64) uint64 {
+	if when {
+		return x
 	}
+	return y
+}
+
+func (s scheduler) Lends(waiter, owner int) bool {
+	t := &s.r.tasks[waiter]
+	m := mutex{r: s.r, task: &s.r.tasks[owner], at: t.awaited.at}
+	return t.awaited.op == ir.Lock && m.at != 0 && m.Has(ir.MutexInherits) && m.Mine() && s.r.isBlocked(t)
+}
+
+// mayRun reports whether the scheduler lets a task go on, if what it waits for does.
+func (r *Rig) mayRun(task int) bool {
+	s := scheduler{r: r}
+	return machine.MayResume[bool, uint64](s, task) && machine.MayProceed[bool, uint64](s, r.program.Scheduler.Policy, task)
+}
+
+// foremost returns the task that runs unless another is woken, or -1. The one that ran last goes on if it may.
+func (r *Rig) foremost() int {
+	r.tasks[r.running].awaited = r.next()
 	r.work += len(r.tasks)
+	if r.isReady(&r.tasks[r.running]) && r.mayRun(r.running) {
+		return r.running
+	}
 	for i := range r.tasks {
-		if t := &r.tasks[i]; i != best && r.isReady(t) && (best < 0 || r.urgency(t) > r.urgency(&r.tasks[best])) {
-			best = i
+		if i != r.running && r.isReady(&r.tasks[i]) && r.mayRun(i) {
+			return i
 		}
 	}
-	return best, true
+	return -1
 }
 
 // schedule lets the foremost task run, and reports whether there is one.
@@ -123,7 +166,7 @@ func (r *Rig) schedule() bool {
 	if len(r.nest) > 0 || r.sections > 0 {
 		return false
 	}
-	best, _ := r.foremost()
+	best := r.foremost()
 	if best >= 0 {
 		r.switchTo(best)
 	}
@@ -135,10 +178,8 @@ func (r *Rig) wake(index int) bool {
 	if index >= len(r.tasks) || len(r.nest) > 0 || r.sections > 0 {
 		return false
 	}
-	best, yields := r.foremost()
 	t := &r.tasks[index]
-	if best == index || !yields || t.ended || r.field(t, ir.TaskHeld, 1) != 0 || r.isBlocked(t) && t.awaited.patience != ir.Timed ||
-		best >= 0 && r.urgency(&r.tasks[best]) > r.urgency(t) {
+	if r.foremost() == index || t.ended || r.field(t, ir.TaskHeld, 1) != 0 || r.isBlocked(t) && t.awaited.patience != ir.Timed || !r.mayRun(index) {
 		return false
 	}
 	r.switchTo(index)
@@ -187,41 +228,13 @@ func (r *Rig) synchronise(o *op, x, y *value) value {
 		done = r.isMet(self, awaited{op: o.code, at: r.locate(x, 1, false)})
 		r.sections++
 	case ir.Lock:
-		done = r.lock(self, r.locate(x, ir.MutexSize, true), r.regs[o.z].bits != 0)
+		m, shared := mutex{r: r, task: self, at: r.locate(x, ir.MutexSize, true)}, r.regs[o.z].bits != 0
+		done = m.at != 0 && machine.Grants(m, shared) && m.hand(machine.Lock(m, shared), self.record, +1)
 	default:
-		done = r.unlock(self, r.locate(x, ir.MutexSize, true))
+		m := mutex{r: r, task: self, at: r.locate(x, ir.MutexSize, true)}
+		done = m.at != 0 && m.hand(machine.Unlock[bool](m), value{}, -1)
 	}
 	self.awaited, r.timedOut = awaited{}, false
 	r.alert()
 	return truth(done)
-}
-
-func (r *Rig) adjust(at slot, by int) { r.write(at, 1, value{bits: uint64(int(r.bytes[at]) + by)}) }
-
-func (r *Rig) lock(t *task, mutex slot, shared bool) bool {
-	switch {
-	case mutex == 0 || !r.isMet(t, awaited{op: ir.Lock, at: mutex, shared: shared}):
-		return false
-	case r.owns(t, mutex):
-		r.adjust(mutex+ir.MutexDepth, +1)
-	case shared:
-		r.adjust(mutex+ir.MutexReaders, +1)
-	default:
-		r.write(mutex+ir.MutexOwner, r.program.PointerBits/8, t.record)
-	}
-	return true
-}
-
-func (r *Rig) unlock(t *task, mutex slot) bool {
-	switch owns := mutex != 0 && r.owns(t, mutex); {
-	case owns && r.bytes[mutex+ir.MutexDepth] != 0:
-		r.adjust(mutex+ir.MutexDepth, -1)
-	case owns:
-		r.write(mutex+ir.MutexOwner, r.program.PointerBits/8, value{})
-	case mutex != 0 && r.bytes[mutex+ir.MutexReaders] != 0:
-		r.adjust(mutex+ir.MutexReaders, -1)
-	default:
-		return false
-	}
-	return true
 }

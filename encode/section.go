@@ -10,48 +10,6 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// usedBeforeSet returns when the first write of a location, by setter, follows another's read.
-func (m monitor) usedBeforeSet(setter *lane, at location) term.Term {
-	b := m.b
-	blank, used, happens := term.True, term.False, term.False
-	for _, e := range m.accesses(m.candidate.Span) {
-		if e.lane != setter && e.at(m.sites[0]) {
-			used = b.Either(used, m.hits(e, at))
-		}
-		if !e.is(unroll.Write) {
-			continue
-		}
-		if e.lane == setter && setter.handler == nil && e.at(m.sites[1]) && !e.step.InMainLoop && e.mask == 0 {
-			happens = b.Either(happens, m.all(blank, used, m.hits(e, at), b.Not(m.isZero(e.after))))
-		}
-		blank = m.unless(blank, m.reaches(e, at))
-	}
-	return happens
-}
-
-// usedAfterFree returns when an instance that freer has freed is accessed by another activation.
-func (m monitor) usedAfterFree(freer *lane) term.Term {
-	b, happens := m.b, term.False
-	events := inOrder(m.onObject(m.candidate.Key.Object), freer.starts)
-	for _, in := range m.store.instances[m.candidate.Key.Object] {
-		freed, moved := term.False, term.False
-		for _, e := range events {
-			switch {
-			case e.lane == freer && e.step == nil:
-				moved = b.Either(moved, b.Both(freed, e.active))
-			case e.instance != in.origin:
-			case e.lane == freer && e.is(unroll.Free) && e.at(m.sites[0]):
-				freed = b.Either(freed, e.active)
-			case e.at(m.sites[1]) && e.lane == freer:
-				happens = b.Either(happens, b.Both(moved, e.aimed))
-			case e.at(m.sites[1]):
-				happens = b.Either(happens, b.Both(freed, e.aimed))
-			}
-		}
-	}
-	return happens
-}
-
 // gateBit is one bit that gates a handler.
 type gateBit struct {
 	address uint64
@@ -97,7 +55,7 @@ func (m monitor) openedGate(victim *lane, g gateBit, events []*event) term.Term 
 		happens = b.Either(happens, m.all(b.Bool(e.at(m.sites[2])), opened, writes))
 		opened = b.Ite(writes, b.Both(nested, b.Bool(e.at(m.sites[1]))), opened)
 		nested = b.Ite(writes, b.Both(masked, b.Bool(masks)), nested)
-		masked = m.latch(masked, writes, e.at(m.sites[0]))
+		masked = b.Ite(writes, b.Bool(e.at(m.sites[0])), masked)
 	}
 	return happens
 }
