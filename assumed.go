@@ -37,6 +37,9 @@ func (e explainer) Finding(ctx context.Context, c *flow.Candidate, verdict Verdi
 	if c.Key.Kind == race.InvalidAccess && len(assumptions) > 0 && e.restsOnMadeUpValues(execution) {
 		f.Severity, f.Harm, f.Rule = Note, "", "it takes a value from missing code, which may well never give it"
 	}
+	if !slices.ContainsFunc(c.Key.Sites[:], func(id ir.SiteID) bool { return id != 0 && !e.program.Sites[id].Guessed }) {
+		f.Severity, f.Harm, f.Rule = Note, "", "only missing code makes these accesses, and it may well guard them"
+	}
 	for _, id := range c.Key.Sites {
 		site := e.program.Sites[id]
 		if text := fmt.Sprintf("missing code %s %s", verbs[site.Writes()], site.Text); site.Guessed && !slices.Contains(assumptions, text) {

@@ -147,6 +147,10 @@ func (l *lowerer) load(place value) value {
 		return value{typ: t, op: constant}
 	}
 	switch {
+	case place.threadLocal:
+		name := l.symbolAt(place.op).Name
+		l.emit(ir.Assume, l.siteAt(place.node, name), l.assumed("the thread-local "+name+" may hold any value", place.node, 1))
+		return l.anyValue(t, name, place.node)
 	case place.field != nil:
 		return l.extractField(place.field, l.loadBits(place, int(place.field.Unit)*8), place.field.Shift)
 	case place.bit != 0:

@@ -78,7 +78,7 @@ func TestAccesses(t *testing.T) {
 		{"generic", "", `__asm__("frob  %0" : "=r"(x) : "r"(y));`, "R y 4, ? inline assembly: frob %0, W x 4"},
 		{"generic", "", "void *to = &&end; goto *to; return 0; end: x = 1;", "? computed goto, W x 4"},
 		{"generic", "_Complex float z;", "if (i) z;", "R i 4, ? a value of type _Complex"},
-		{"generic", "_Thread_local int own;", "own = 1;", "? thread-local variable own, W own 4"},
+		{"generic", "_Thread_local int own;", "own = 1;", "W own 4"},
 		{"generic", "", "setjmp(a);", "? call of setjmp, which has no model"},
 		{"generic", "void hook(void) __attribute__((weak));", "if (hook) hook(); else x = 1;", "W x 4"},
 		{"generic", "__int128 big;", "if (i) x = big >> 64;", "R i 4, ? a value of type __int128, ? arithmetic in the type __int128, W x 4"},

@@ -169,7 +169,15 @@ func (l *lowerer) performCalls(e *Effect, name string, args []value, at cc.Node)
 		}
 	}
 	isOther := func(c Callback) bool { return c.Handed && len(handed) > 0 && !slices.Contains(handed, c.Function) }
-	if callbacks := slices.DeleteFunc(slices.Clone(e.Callbacks), isOther); len(pointers)+len(callbacks)+len(e.Serves) > 0 {
+	var callbacks []Callback
+	for _, c := range slices.DeleteFunc(slices.Clone(e.Callbacks), isOther) {
+		if c.Once {
+			l.assuming(c.Assumes, at, func() { l.callBack(c.Function, args, at) })
+		} else {
+			callbacks = append(callbacks, c)
+		}
+	}
+	if len(pointers)+len(callbacks)+len(e.Serves) > 0 {
 		l.anyNumberOfTimes(name, at, func() {
 			for _, pointer := range pointers {
 				l.when(at, l.truth(pointer, at), func() { l.callPointer(pointer, args, at) })

@@ -13,6 +13,9 @@ func (l *lowerer) callExpression(n *cc.PostfixExpression) value {
 	if v, ok := l.builtin(builtinCall{identifier(n.PostfixExpression), n, args}); ok {
 		return v
 	}
+	if f := l.inlinable(n.PostfixExpression); f != nil {
+		return l.callNested(f, l.evaluateArguments(args), n.PostfixExpression)
+	}
 	function := l.read(l.callee(n.PostfixExpression))
 	return l.call(function, l.evaluateArguments(args), n.PostfixExpression)
 }

@@ -17,6 +17,8 @@ type Callback struct {
 	Assumes string
 	// Handed says that the caller got the function as an argument, so a call with another function does not mean it.
 	Handed bool
+	// Once says that one call of the caller makes it once at most.
+	Once bool
 }
 
 // Installed is a function that an interrupt calls once the program has installed it.

@@ -95,9 +95,13 @@ func (l *lowerer) declare(d *declared, init *cc.Initializer) {
 		l.fail(d.token, "the function %s has an initialiser", d.name)
 	case d.typ.Kind == ctype.Function || d.extern || l.atFileScope():
 		l.defineStatic(l.declareLinked(d), d, init)
+	case l.inlined != nil && l.inlined.statics[d.token] != nil:
+		l.bind(d, l.inlined.statics[d.token])
 	case d.static || d.attributes.has("at"):
 		b := &binding{value: value{typ: d.typ}, symbol: l.newSymbol(d.name, d.token, d.typ, ir.Static)}
-		l.bind(d, b)
+		if l.bind(d, b); l.inlined != nil {
+			put(&l.inlined.statics, d.token, b)
+		}
 		l.annotate(b, d)
 		l.defineStatic(b, d, init)
 	default:
@@ -179,7 +183,7 @@ func (l *lowerer) annotate(b *binding, d *declared) {
 	s := b.symbol
 	b.weak = b.weak || d.attributes.has("weak")
 	s.noReturn = s.noReturn || d.noReturn || d.attributes.has("noreturn")
-	s.threadLocal = s.threadLocal || d.threadLocal
+	s.threadLocal = s.threadLocal || d.threadLocal && l.options.Tasks
 	s.aligned = max(s.aligned, d.alignas, l.alignment(d.attributes))
 	if s.Function {
 		for _, a := range d.attributes {

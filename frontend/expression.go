@@ -88,8 +88,12 @@ func (l *lowerer) name(n *cc.PrimaryExpression) value {
 	case b.weak && b.symbol.Function && l.function != nil && !l.foldsLoads && !l.resolve(b.symbol).Defined:
 		// A weak function that no unit defines may be missing from the firmware too.
 		return placeAt(b.typ, l.choose(l.input(n, b.symbol.Name, 1), l.address(b.symbol), l.null()), n)
+	case b.symbol != nil && b.symbol.threadLocal && b.typ.IsArithmetic():
+		return value{typ: b.typ, class: inMemory, op: l.address(b.symbol), node: n, hidden: true, threadLocal: true}
 	case b.symbol != nil:
 		return l.symbolPlace(b, n)
+	case b.nested != nil:
+		return placeAt(b.typ, l.result(l.unsupported(n, "this use of the nested function "+b.nested.name), l.program.PointerBits), n)
 	}
 	v := b.value
 	v.node = n
@@ -251,6 +255,8 @@ func (l *lowerer) addressOf(place value, at cc.Node) value {
 	switch {
 	case place.class == computed || place.field != nil || place.bit != 0:
 		l.fail(at, "the operand of & has no address")
+	case place.threadLocal:
+		l.unsupported(at, "the address of a thread-local variable", place.op)
 	case place.class == inRegister:
 		put(&l.escaped, place.variable, true)
 		pointer.op = l.null()

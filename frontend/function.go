@@ -28,6 +28,9 @@ type lowerer struct {
 	calls     []Call
 	installs  [][]ir.Operand
 	jumps
+	// inlined is the nested function whose body is being lowered, if any.
+	inlined     *nested
+	nestedCalls int
 
 	// atomicDepth counts the open sections of atomic operations.
 	atomicDepth int

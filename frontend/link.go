@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Kernel reports whether a function must not be guessed at when it has no body.
 	Kernel func(name string) bool
+	// Tasks says that there may be several. Without them, a thread-local variable is like any other.
+	Tasks bool
 }
 
 // Linked is a program whose names are resolved.

@@ -18,6 +18,7 @@ type binding struct {
 	isType bool
 	symbol *Symbol
 	fixed  *placement
+	nested *nested
 	// prototypeFrom is the number of the token from which a function has a prototype. Bodies
 	// are lowered when the whole file has been read, so they see later declarations too.
 	prototypeFrom int

@@ -52,10 +52,7 @@ func (l *lowerer) blockItem(n *cc.BlockItem) {
 			put(&l.scope.labels, list.Token2.SrcStr(), l.addLabel(&list.Token2))
 		}
 	case cc.BlockItemFuncDef:
-		d := l.declarator(l.declarationSpecifiers(n.DeclarationSpecifiers), n.Declarator, nil)
-		address := l.result(l.unsupported(d.token, "nested function "+d.name), l.program.PointerBits)
-		l.regs[address.Reg].Name = d.name
-		put(&l.scope.names, d.name, &binding{value: placeAt(d.typ, address, d.token)})
+		l.defineNested(n)
 	}
 }
 
@@ -154,9 +151,11 @@ func (l *lowerer) loopTest(n *cc.IterationStatement, test cc.ExpressionNode, bod
 
 func (l *lowerer) jumpStatement(n *cc.JumpStatement) {
 	switch n.Case {
-	case cc.JumpStatementGoto:
-		l.gotos = append(l.gotos, pendingJump{from: l.suspend(), cleanups: l.cleanups, to: l.findLabel(&n.Token2)})
-	case cc.JumpStatementGotoExpr:
+	case cc.JumpStatementGotoExpr: // as which every goto is spelled
+		if to, ok := unparenthesized(n.ExpressionList).(*cc.UnaryExpression); ok && to.Case == cc.UnaryExpressionLabelAddr {
+			l.gotos = append(l.gotos, pendingJump{from: l.suspend(), cleanups: l.cleanups, to: l.findLabel(&to.Token2)})
+			return
+		}
 		l.discard(n.ExpressionList)
 		l.unsupported(&n.Token, "computed goto")
 		l.jumpAnywhere(&n.Token)
@@ -165,6 +164,10 @@ func (l *lowerer) jumpStatement(n *cc.JumpStatement) {
 	case cc.JumpStatementBreak:
 		l.jumpOut(l.breaks, &n.Token)
 	case cc.JumpStatementReturn:
+		if l.inlined != nil {
+			l.returnFromNested(n)
+			return
+		}
 		v := l.void()
 		if l.function.typ.Elem.Kind == ctype.Void || n.ExpressionList == nil {
 			l.discard(n.ExpressionList)

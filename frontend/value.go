@@ -32,8 +32,10 @@ type value struct {
 	bit      uint8 // the mask of an sbit
 	order    memoryOrder
 	hidden   bool // the place is a temporary
-	packed   bool // the place may be out of alignment
-	spaced   bool // it is an integer that has been cast to a pointer into memory that starts at address 0
+	// threadLocal marks a number of which each task has its own. It is part of no race, and a read gives any value.
+	threadLocal bool
+	packed      bool // the place may be out of alignment
+	spaced      bool // it is an integer that has been cast to a pointer into memory that starts at address 0
 }
 
 // memoryOrder says whether an access is atomic, and how strongly.

@@ -34,7 +34,12 @@ func newSession(options Options) (s *session, err error) {
 }
 
 // parse parses one unit. It keeps its tokens in buffer, for the next unit to use again.
-func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (*Unit, error) {
+func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (_ *Unit, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("%s: internal error in the parser: %v", file.Path, fault)
+		}
+	}()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

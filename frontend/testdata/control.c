@@ -95,6 +95,12 @@ int main(void)
     assert(atomic_compare_exchange_strong(&shared, &expected, 9) && atomic_load(&shared) == 9);
     assert(__atomic_or_fetch(&plain, 6, __ATOMIC_RELAXED) == 6 && __sync_fetch_and_nand(&plain, 3) == 6 && plain == 0xFFFD);
     assert(__sync_val_compare_and_swap(&plain, 0xFFFD, 1) == 0xFFFD && !__sync_bool_compare_and_swap(&plain, 0, 2));
+    int sum = 0;
+    int add(int n) { static int calls; if (n < 0) goto out; sum += n; out: return ++calls; }
+    if (add(2) + add(-1) == 3) goto out;
+    assert(0);
+out:
+    assert(sum == 2 && add(add(1)) == 4 && sum == 6);
     static atomic_flag taken = ATOMIC_FLAG_INIT;
     assert(!atomic_flag_test_and_set(&taken) && atomic_flag_test_and_set(&taken));
     return 0;

@@ -273,7 +273,7 @@ func (s *siting) placeInInterrupt(c suspect, calls []frontend.Call, named bool) 
 
 func (s *siting) callFrom(calls []frontend.Call, f *frontend.Symbol, handed bool) {
 	for _, call := range calls {
-		callback := frontend.Callback{Function: f, Handed: handed, Assumes: call.Callee.Name + " calls " + f.Name}
+		callback := frontend.Callback{Function: f, Handed: handed, Once: isPartOfInit(f.Name, call.Callee.Name), Assumes: call.Callee.Name + " calls " + f.Name}
 		if f.Declared == "" {
 			callback.Assumes = "" // a generated function states its own
 		}
@@ -320,27 +320,33 @@ func (s *siting) placeWriters() {
 	}
 }
 
-// likest returns the calls of the functions whose names start with the most words of a name, and whether
-// they share any. If they also end in Init as it does, it is taken to be a part of their work.
+// likest returns the calls of the functions whose names start with the most words of a name, whether
+// they share any, and whether it is a part of their initialisation.
 func likest(name string, calls []frontend.Call) (best []frontend.Call, alike, initialises bool) {
-	own, most := words(name), 0
+	own, most := words(name), [2]int{}
 	for _, call := range calls {
-		other, shared := words(call.Callee.Name), 0
-		for shared < min(len(own), len(other)) && own[shared] == other[shared] {
-			shared++
+		other, score := words(call.Callee.Name), [2]int{}
+		for score[0] < min(len(own), len(other)) && own[score[0]] == other[score[0]] {
+			score[0]++
 		}
-		score := 2 * shared
-		if shared > 0 && own[len(own)-1] == "init" && other[len(other)-1] == "init" {
-			score++
+		if isPartOfInit(name, call.Callee.Name) {
+			score[1] = len(other)
 		}
-		if score > most {
+		if slices.Compare(score[:], most[:]) > 0 {
 			most, best = score, nil
 		}
 		if score == most {
 			best = append(best, call)
 		}
 	}
-	return best, most > 0, most%2 == 1
+	return best, most[0] > 0, most[1] > 0
+}
+
+// isPartOfInit reports whether two names go together as HAL_UART_MspInit and HAL_UART_Init do.
+func isPartOfInit(part, whole string) bool {
+	own, other := words(part), words(whole)
+	return len(other) > 1 && len(own) > 1 && own[0] == other[0] && own[len(own)-1] == "init" && other[len(other)-1] == "init" &&
+		!slices.ContainsFunc(other, func(word string) bool { return !slices.Contains(own, word) })
 }
 
 // words splits a name at its underscores and humps.

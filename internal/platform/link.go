@@ -15,7 +15,7 @@ import (
 )
 
 func (l *loader) link() (err error) {
-	var options frontend.Options
+	options := frontend.Options{Tasks: l.kernel != nil || len(l.named.tasks) > 0}
 	if l.kernel != nil {
 		options.Kernel = l.kernel.Owns()
 	}
@@ -63,6 +63,10 @@ func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol
 		if s.Defined && s.Function && (file == "" || strings.HasSuffix("/"+filepath.ToSlash(s.Pos.File), "/"+path.Clean(filepath.ToSlash(file)))) {
 			found, places = append(found, s), append(places, s.Pos.File)
 		}
+	}
+	// Of several, a name alone means the one that the linker knows by it.
+	if i := slices.IndexFunc(found, func(s *frontend.Symbol) bool { return !s.Static }); i >= 0 {
+		return found[i], nil
 	}
 	switch {
 	case len(found) == 1:

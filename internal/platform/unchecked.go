@@ -39,7 +39,7 @@ func (l *loader) findUnchecked() {
 		if !s.Function || s.Static || l.kernelHandles(s.Name) || s.Params > 0 {
 			continue
 		}
-		if v, ok := l.identify(s); ok && !v.Guessed && !seen[v.Name] && !seen[s.Name] {
+		if v, ok := l.identify(s); ok && !seen[v.Name] && !seen[s.Name] {
 			declared = append(declared, v.Name)
 		}
 	}
@@ -62,7 +62,7 @@ func (l *loader) missingGaps() (gaps []result.Gap) {
 	}
 	if gaps = append(gaps, gap); len(l.calledBack) > 0 {
 		gaps = append(gaps, result.Gap{
-			What: "who calls " + enumerate(l.calledBack) + " is not known, so missing code is taken to",
+			What: "who calls " + enumerate(l.calledBack) + " is not known; missing code may",
 			Add:  "add that code, or name each under calls or installs in a [[function]] table",
 		})
 	}

@@ -29,6 +29,8 @@ func (u *unit) mend() {
 			i = u.joinStrings(i) - 1
 		case text == "*" && u.text(i+1) == "]": // the length of a prototype's array, which nothing uses
 			u.replace(i, i+1, u.snippet(i, "1"))
+		case text == "goto" && u.kind(i+1) == lex.Word: // cc/v4 loses the labels after a nested function, but looks for none here
+			u.insert(i+1, u.snippet(i+1, "* &&"))
 		case isAlignof(text) && u.text(i+1) != "(":
 			u.insert(i+1, u.snippet(i, "("))
 			u.insert(u.afterUnary(i+1), u.snippet(i, ")"))
