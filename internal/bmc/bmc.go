@@ -30,7 +30,7 @@ type Checker struct {
 // New returns a checker, which does no work until it is asked.
 func New(ctx context.Context, setting *engine.Setting) *Checker {
 	s := &Checker{Setting: setting, params: &setting.Facts.Params.Search}
-	s.library = seqz.NewLibrary(ctx, s.Facts, s.Unroller, s.limits(s.params.ForksFromReset))
+	s.library = seqz.NewLibrary(ctx, s.Facts, s.Unroller, s.limits())
 	s.hopeful = sync.OnceValue(func() *seqz.Library { return s.hopefulLibrary(ctx) })
 	s.sole = sync.OnceValue(s.soleSites)
 	return s
@@ -40,12 +40,7 @@ func (s *Checker) off(name tuning.Switch) bool { return s.Facts.Params.Off(name)
 
 func (s *Checker) hasTasks() bool { return s.Facts.Program.Scheduler.Policy != ir.NoTasks }
 
-func (s *Checker) limits(forks int) unroll.Options {
-	return unroll.Options{
-		Unwind: s.Bounds.Unwind, Forks: forks, InstructionsPerFork: s.params.InstructionsPerFork, TermsPerFork: s.params.TermsPerFork,
-		Lazy: len(s.Facts.Program.Instrs) > s.params.LazyFrom, Plain: s.off(tuning.FoldedReads),
-	}
-}
+func (s *Checker) limits() unroll.Options { return unroll.Limits(s.Facts, s.Bounds.Unwind) }
 
 // stage is one use of the formula, as an engine.
 type stage struct {
@@ -84,8 +79,8 @@ func (q *trial) unrollWindow(stack []unroll.Call, unwind int) *unroll.Trace {
 }
 
 func (q *trial) windowLimits(unwind int) unroll.Options {
-	limits := q.limits(q.mostWindowTerms())
-	limits.Unwind, limits.Terms = min(unwind, limits.Unwind), q.mostWindowTerms()
+	limits := q.limits()
+	limits.Unwind, limits.Forks, limits.Terms = min(unwind, limits.Unwind), q.mostWindowTerms(), q.mostWindowTerms()
 	return limits
 }
 

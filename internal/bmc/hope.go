@@ -26,7 +26,7 @@ func (s *Checker) hopefulLibrary(ctx context.Context) *seqz.Library {
 	if cuts < s.params.CutsToHope {
 		return nil
 	}
-	limits := s.limits(s.params.ForksFromReset)
+	limits := s.limits()
 	limits.Hopeful = true
 	return seqz.NewLibrary(ctx, s.Facts, s.Unroller, limits)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/irqcheck/irqcheck/encode"
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
@@ -15,12 +14,7 @@ var ErrTooLarge = errors.New("the sequential program is too large to print; try 
 
 // WriteC prints, as C, the sequential program in which all open candidates are looked for from reset.
 func (s *Checker) WriteC(ctx context.Context, w io.Writer) error {
-	var open []*flow.Candidate
-	for _, c := range s.Facts.Candidates {
-		if c.Refuted == "" {
-			open = append(open, c)
-		}
-	}
+	open := s.library.Candidates()
 	program := seqz.Sequentialize(s.library, seqz.Options{Bounds: s.Bounds, Candidates: open, Values: true, MaxSteps: s.params.PrintedTerms / s.params.TermsPerStep})
 	if program == nil {
 		return ErrTooLarge

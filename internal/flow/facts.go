@@ -59,6 +59,7 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 	if options.Params == nil {
 		options.Params = new(tuning.Default())
 	}
+	options.NoPruning = options.NoPruning || options.Params.Off(tuning.Pruning)
 	a := newAnalysis(program, options)
 	err := a.converge(ctx)
 	if errors.Is(err, errStray) {

@@ -20,17 +20,17 @@ type Find struct {
 func (s *Fuzzer) Execution(find *Find) (execution *witness.Execution) {
 	t := s.testers.Get().(*tester)
 	defer s.testers.Put(t)
-	t.rig.Restore(s.reset.end)
-	t.rig.Record()
+	t.machine.Restore(s.reset.end)
+	t.machine.Record()
 	t.watcher.reset()
 	t.afterwards = func() {
 		if execution == nil && t.has[find.shown] {
-			execution = t.rig.Execution()
+			execution = t.machine.Execution()
 		}
 	}
 	defer func() { t.afterwards = nil }()
 	for _, e := range find.entry.tail(math.MaxInt) {
-		t.rig.Play(e.script, longestScript)
+		t.machine.Play(e.script, longestScript)
 	}
 	return execution
 }

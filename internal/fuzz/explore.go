@@ -18,6 +18,8 @@ type task struct {
 	entry    *entry
 	frontier *frontier
 	seed     uint64
+	// expands is set if it only follows up an entry that has broken new ground.
+	expands bool
 
 	found []*entry
 	flips []vm.Flip
@@ -86,13 +88,21 @@ type milestone struct{ spent, shown int }
 
 func (t *tester) aim(wanted func(edge int32) bool) {
 	for i, branch := range t.code.Branches {
-		t.rig.Aim(branch, wanted(int32(2*i)) || wanted(int32(2*i+1)))
+		t.machine.Aim(branch, wanted(int32(2*i)) || wanted(int32(2*i+1)))
 	}
 }
 
-// plan gives the next tasks to the frontiers and the entries that have had least work.
+// plan gives the next tasks to the entries that have broken new ground, or else to the frontiers and the entries that have had least work.
 func (s *Fuzzer) plan() (tasks []task) {
 	const surveyEvery = 4
+	// This is generational search: each step into new code costs one study, and no random work lies between two.
+	if n := len(s.novel); n > 0 {
+		for _, e := range slices.Backward(s.novel[max(0, n-tasksAtOnce):]) {
+			tasks = append(tasks, task{entry: e, expands: true, seed: s.dice.Uint64()})
+		}
+		s.novel = s.novel[:n-len(tasks)]
+		return tasks
+	}
 	if s.epochs++; s.epochs%surveyEvery == 1 {
 		s.survey()
 		s.prune()
@@ -133,14 +143,17 @@ func (s *Fuzzer) prune() {
 func (t *tester) do(job *task) {
 	t.begin(t.corpus, t.taskFuel, job.seed)
 	e, f := job.entry, cmp.Or(job.frontier, &frontier{})
-	if !e.studied {
-		job.flips = t.study(e)
+	if job.expands {
+		t.study(e, false)
+	} else if !e.studied {
+		job.flips = t.study(e, true)
 	}
-	for ; t.fuel > 0; t.fuel -= overhead {
+	for ; t.fuel > 0 && !job.expands; t.fuel -= overhead {
 		t.choose(
 			tactic{12, true, func() { t.vary(e) }},
 			tactic{3, len(f.causes) > 0, func() { t.precede(e, f.causes) }},
 			tactic{1, len(f.causes) > 0, func() { t.steer(e, f.causes) }},
+			tactic{1, job.frontier != nil && len(e.script.Steps) > 1, func() { t.flip(e, t.numbered(t.numbered(e.script)), false) }},
 			tactic{3, len(f.inputs) > 0, func() { t.try(e.parent, t.guessed(e.script, oneOf(f.inputs, t.dice)), limitFor(e)) }},
 		)
 	}
@@ -158,13 +171,16 @@ func (s *Fuzzer) remember(script *vm.Script) {
 func (s *Fuzzer) merge(job *task) {
 	s.spent += job.spent
 	s.meter.Add(tuning.Fuzzed, job.spent)
-	if job.entry.spent += job.spent; !job.entry.studied {
+	if job.entry.spent += job.spent; !job.entry.studied && !job.expands {
 		job.entry.studied, job.entry.flips = true, job.flips
 	}
 	if job.frontier != nil {
 		job.frontier.spent += job.spent
 	}
 	for _, e := range job.found {
+		if slices.ContainsFunc(e.features, func(f feature) bool { return int(f) <= s.code.Edges() && !s.corpus.shows(f) }) {
+			s.novel = append(s.novel, e)
+		}
 		if best, nearest := s.corpus.admit(e), s.draw(e); best || nearest {
 			s.entries = append(s.entries, e)
 			s.corpus.list(e, s.dice)

@@ -32,6 +32,8 @@ type Fuzzer struct {
 	reset   *entry
 	corpus  corpus
 	entries []*entry
+	// novel has those that were the first to take some edge, until they are expanded.
+	novel []*entry
 	// levels has, by input, those that have gained something.
 	levels    map[ir.InstrID][]vm.Level
 	frontiers []frontier // by edge
@@ -59,14 +61,14 @@ func New(facts *flow.Facts, candidates []*flow.Candidate, bounds vm.Bounds, mete
 	s.taskFuel, s.meter = min(params.FuzzTask, max(params.FuzzTask/20, size*params.FuzzTaskPerInstr)), meter
 	s.testers.New = func() any {
 		t := &tester{Fuzzer: s, watcher: watcher{targets: wanted, has: make([]bool, wanted.features)}, bars: map[feature]float32{}, distances: map[int32]uint64{}}
-		t.rig = code.New(bounds, &t.watcher, s.isWatched)
+		t.machine = code.New(bounds, &t.watcher, s.isWatched)
 		return t
 	}
 	t := s.testers.Get().(*tester)
 	defer s.testers.Put(t)
-	s.reset = &entry{end: t.rig.Save()}
+	s.reset = &entry{end: t.machine.Save()}
 	first := t.entryOf(t.play(s.reset, &vm.Script{Rounds: usualRounds, Patience: usualPatience}, longestScript))
-	s.entries = []*entry{first}
+	s.entries, s.novel = []*entry{first}, []*entry{first}
 	s.corpus.admit(first)
 	return s
 }

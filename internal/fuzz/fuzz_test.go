@@ -20,11 +20,11 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-var seeds = flag.Uint64("seeds", 12, "how many programs of each profile to soak")
+var seeds = flag.Uint64("seeds", 12, "how many programs of each profile to fuzz")
 
 var unlimited = vm.Bounds{Arrivals: math.MaxInt32, Nesting: 3}
 
-// sought returns the facts of a program, and those of its open candidates that a soak looks for.
+// sought returns the facts of a program, and those of its open candidates that the fuzzer looks for.
 func sought(t testing.TB, c config.Config, text string) (*flow.Facts, []*flow.Candidate) {
 	loaded, err := platform.LoadText(t.Context(), c, "test.c", text)
 	require.NoError(t, err)
@@ -94,7 +94,7 @@ func onX(facts *flow.Facts, candidates []*flow.Candidate) []*flow.Candidate {
 	})
 }
 
-func TestSoakTypesCommands(t *testing.T) {
+func TestTypesCommands(t *testing.T) {
 	for name, text := range commands {
 		t.Run(name, func(t *testing.T) {
 			facts, candidates := sought(t, shellConfig, shell+text)
@@ -110,7 +110,7 @@ func TestSoakTypesCommands(t *testing.T) {
 	}
 }
 
-func TestSoakKeepsToTheArrivals(t *testing.T) {
+func TestKeepsToTheArrivals(t *testing.T) {
 	facts, candidates := sought(t, shellConfig, shell+commands["a word"])
 	assert.Equal(t, []*witness.Execution{nil}, executions(t, facts, onX(facts, candidates), vm.Bounds{Arrivals: 4, Nesting: 3}, 30_000_000, 2))
 }
@@ -122,8 +122,8 @@ func TestWorkersChangeNothing(t *testing.T) {
 	assert.Equal(t, alone, executions(t, facts, candidates, unlimited, 10_000_000, 5))
 }
 
-// The rig and the interpreter share no code but for arithmetic. The soak's watcher is rough, so a few finds may show nothing.
-func TestTheInterpreterRunsWhatTheRigHasRun(t *testing.T) {
+// The machine and the interpreter share no code but for arithmetic. The fuzzer's watcher is rough, so a few finds may show nothing.
+func TestTheInterpreterRunsWhatTheMachineHasRun(t *testing.T) {
 	for _, profile := range generate.Profiles() {
 		t.Run(string(profile), func(t *testing.T) {
 			found, shown := 0, 0

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/defect"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// feature numbers something that a run can show: an edge of the rig's code, a part of a defect, or the whole.
+// feature numbers something that a run can show: an edge of the machine's code, a part of a defect, or the whole.
 // Zero, though an edge too, stands for none among the others.
 type feature = int32
 
 // goal is a candidate, by the parts that its sites play.
 type goal struct {
 	*flow.Candidate
+	monitor     *defect.Monitor
 	first, last *site // the victim's; first is nil if it comes from reset
 	between     []*site
 	// shown is the whole defect, met the victim's part, and armed the first access with the intruder's after it.
@@ -38,20 +40,18 @@ type site struct {
 	intruders []ir.ObjectID
 	// journeys end here, by their first site.
 	journeys map[ir.SiteID]*journey
-	// begins and ends have all the goals that do so here, and the rest those of one kind that end here.
-	begins               []*goal
-	ends                 []*goal
-	pairs, tears, orders []*goal
+	// begins and ends have all the goals that do so here. Of the latter, others are on no journey, and fault is a failure.
+	begins, ends, others []*goal
 	fault                *goal
 }
 
-// journey is the race.AccessOrder goals with the same two accesses of the victim.
+// journey is the goals with the same two accesses of the victim, to one byte.
 type journey struct {
 	met   feature
 	goals []*goal
 }
 
-// targets is the goals of a soak, and the numbering of features.
+// targets is the goals of the fuzzer, and the numbering of features.
 type targets struct {
 	program     *ir.Program
 	goals       []*goal
@@ -92,7 +92,7 @@ func (t *targets) counts(instr *ir.Instr) bool {
 		instr.Args[1].Reg != 0 && instr.Before+instr.After == 0
 }
 
-// Seeks reports whether a soak looks for a kind of defect.
+// Seeks reports whether the fuzzer looks for a kind of defect.
 func Seeks(kind race.Kind) bool {
 	return slices.Contains([]race.Kind{race.AccessOrder, race.MultiVariable, race.Torn, race.Order, race.InvalidAccess, race.Assertion}, kind)
 }
@@ -112,7 +112,7 @@ func (t *targets) site(id ir.SiteID) *site {
 }
 
 func (t *targets) add(c *flow.Candidate) {
-	g := &goal{Candidate: c, shown: t.newFeature(), taken: map[*entry]bool{}}
+	g := &goal{Candidate: c, monitor: defect.For(t.program, c.Key), shown: t.newFeature(), taken: map[*entry]bool{}}
 	t.goals, t.objects[c.Key.Object], t.objects[c.Key.Other] = append(t.goals, g), true, true
 	first, _, last := c.Key.Roles()
 	if g.last = t.site(cmp.Or(last, first)); first != 0 {
@@ -134,12 +134,12 @@ func (t *targets) add(c *flow.Candidate) {
 		t.addJourney(g)
 		t.addHalves(g)
 	case race.MultiVariable:
-		g.last.pairs = append(g.last.pairs, g)
+		g.last.others = append(g.last.others, g)
 		t.addHalves(g)
 	case race.Torn:
-		g.last.tears = append(g.last.tears, g)
+		t.addJourney(g)
 	case race.Order:
-		g.last.orders = append(g.last.orders, g)
+		g.last.others = append(g.last.others, g)
 	default:
 		g.last.fault = g
 	}

@@ -89,7 +89,7 @@ func (p *pursuit) wander(from *entry) *entry {
 	moves := p.moves[from.mode]
 	if len(moves) == 0 || p.dice.IntN(2) == 0 {
 		script := p.continued(from.script)
-		if enabled := p.rig.Enabled(from.end); len(enabled) > 0 {
+		if enabled := p.machine.Enabled(from.end); len(enabled) > 0 {
 			script.Background = toggled(script.Background, oneOf(enabled, p.dice))
 		}
 		return p.step(from, script, longestScript/16)

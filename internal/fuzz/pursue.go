@@ -13,7 +13,7 @@ import (
 const mostFunded = 4
 
 // Pursue returns what there is for each of some candidates, or nil. First it spends up to so much work on each of
-// the pursued that exploring has not found. It leaves the soak as it was, and is safe for concurrent use.
+// the pursued that exploring has not found. It leaves the fuzzer as it was, and is safe for concurrent use.
 func (s *Fuzzer) Pursue(ctx context.Context, candidates, pursued []*flow.Candidate, work int) []*Find {
 	var goals []*goal
 	for _, c := range pursued {
@@ -24,7 +24,7 @@ func (s *Fuzzer) Pursue(ctx context.Context, candidates, pursued []*flow.Candida
 		known = slices.Clone(known)
 		t := s.testers.Get().(*tester)
 		defer s.testers.Put(t)
-		s.meter.Add(tuning.Fuzzed, len(known)+len(s.entries)*t.rig.Pages())
+		s.meter.Add(tuning.Fuzzed, len(known)+len(s.entries)*t.machine.Pages())
 		t.begin(known, work*min(len(open), mostFunded), uint64(open[0].shown))
 		funded := t.fuel
 		funded += t.newPursuit(open).run(ctx, work)
@@ -53,7 +53,7 @@ func ripe(goals []*goal, known corpus) []*goal {
 type pursuit struct {
 	*tester
 	open []*goal
-	// fresh has the entries that it has added to those of the soak.
+	// fresh has the entries that it has added to those of the fuzzer.
 	fresh []*entry
 	// stages are the features that say that one is, and stations has the states for each.
 	stages   []feature
@@ -81,7 +81,7 @@ func (t *tester) newPursuit(open []*goal) *pursuit {
 	for _, e := range t.entries {
 		p.learn(e)
 		if len(p.stages) > 0 && !e.halted {
-			t.rig.Restore(e.end)
+			t.machine.Restore(e.end)
 			t.watcher.reset()
 			t.conclude()
 			p.station(e, func(f feature) bool { return t.has[f] })

@@ -7,7 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
 )
 
-// tester plays scripts on a rig of its own, and keeps those that gain anything over a corpus.
+// tester plays scripts on a machine of its own, and keeps those that gain anything over a corpus.
 type tester struct {
 	*Fuzzer
 	watcher
@@ -38,7 +38,7 @@ func (t *tester) begin(known corpus, fuel int, seed uint64) {
 	clear(t.distances)
 }
 
-// trial is a run that has just ended. Its features are in the watcher, and its state in the rig.
+// trial is a run that has just ended. Its features are in the watcher, and its state in the machine.
 type trial struct {
 	vm.Result
 	from   *entry
@@ -48,21 +48,21 @@ type trial struct {
 }
 
 func (t *tester) play(from *entry, script *vm.Script, limit int) trial {
-	t.rig.Restore(from.end)
+	t.machine.Restore(from.end)
 	t.watcher.reset()
-	result := t.rig.Play(script, min(limit, longestScript))
+	result := t.machine.Play(script, min(limit, longestScript))
 	t.conclude()
 	for _, edge := range result.Edges {
 		t.see(featureOf(edge))
 	}
-	t.fuel -= result.Work + t.work + overhead + t.rig.Pages()/4
-	return trial{result, from, script, from.then(script, result.Work, t.rig.Assumed()), t.rig.Mode()}
+	t.fuel -= result.Work + t.work + overhead + t.machine.Pages()/4
+	return trial{result, from, script, from.then(script, result.Work, t.machine.Assumed()), t.machine.Mode()}
 }
 
 func (t *tester) entryOf(run trial) *entry {
-	t.fuel -= 4*overhead + t.rig.Pages()
+	t.fuel -= 4*overhead + t.machine.Pages()
 	return &entry{
-		parent: run.from, script: run.script, end: t.rig.Save(), mode: run.mode, cost: run.cost,
+		parent: run.from, script: run.script, end: t.machine.Save(), mode: run.mode, cost: run.cost,
 		halted: run.Halted, unfinished: run.Unfinished, features: slices.Sorted(slices.Values(t.features)),
 	}
 }

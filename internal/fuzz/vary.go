@@ -6,18 +6,19 @@ import (
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
 )
 
-// study tries each change of one input that takes a branch a new way, and returns a sample of all.
-func (t *tester) study(e *entry) []vm.Flip {
+// study tries each change of one input that takes a branch a new way, and each handler that may arrive next.
+// It returns a sample of the changes, which if all is set include those to a known way.
+func (t *tester) study(e *entry, all bool) []vm.Flip {
 	const mostKept, mostDigits = 64, 2
-	study := t.flip(e, e.script, true)
-	// No one digit turns 1 into 38 or 38.2, but two may, one after the other.
+	study := t.flip(e, e.script, all)
+	// A number may need more digits, which no change of one input gives.
 	numbers := slices.DeleteFunc(study.Deciding, func(r vm.Reading) bool { return r.Cue < 0 || r.Cue >= len(e.script.Steps) || byte(r.Bits)-'0' > 9 })
 	for _, digit := range numbers[:min(len(numbers), mostDigits)] {
 		for _, longer := range lengthened(e.script, digit) {
 			t.flip(e, longer, false)
 		}
 	}
-	for _, actor := range t.rig.Enabled(e.end) {
+	for _, actor := range t.machine.Enabled(e.end) {
 		if !e.halted {
 			t.try(e, following(e.script, actor), briefScript)
 		}
@@ -30,8 +31,8 @@ func (t *tester) study(e *entry) []vm.Flip {
 // flip studies a script in the place of an entry's.
 func (t *tester) flip(e *entry, script *vm.Script, all bool) vm.Study {
 	const mostForEdge = 3
-	t.rig.Restore(e.parent.end)
-	study := t.rig.Study(script, limitFor(e), func(edge int32) bool { return t.isNew(featureOf(edge)) }, all, t.dice)
+	t.machine.Restore(e.parent.end)
+	study := t.machine.Study(script, limitFor(e), func(edge int32) bool { return t.isNew(featureOf(edge)) }, all, t.dice)
 	t.fuel -= study.Work
 	tries := map[int32]int{}
 	for _, flip := range study.Flips {
@@ -63,12 +64,12 @@ func (t *tester) vary(e *entry) {
 // nudge gives the program one more stimulus, and tries a few ways in which it may react.
 func (t *tester) nudge(e *entry) {
 	const mostTries = 4
-	enabled := t.rig.Enabled(e.end)
+	enabled := t.machine.Enabled(e.end)
 	if len(enabled) == 0 {
 		return
 	}
 	script := following(e.script, oneOf(enabled, t.dice))
-	study := t.rig.Study(script, briefScript, func(int32) bool { return false }, true, t.dice)
+	study := t.machine.Study(script, briefScript, func(int32) bool { return false }, true, t.dice)
 	t.fuel -= study.Work
 	for range min(len(study.Flips), mostTries) {
 		t.try(e, t.eitherWay(script, oneOf(study.Flips, t.dice)), briefScript)
@@ -81,8 +82,8 @@ func (t *tester) steer(e *entry, edges []feature) {
 	chain := e.tail(t.dice.IntN(2) * t.dice.IntN(4))
 	link := chain[0]
 	wanted := func(edge int32) bool { return slices.Contains(edges, featureOf(edge)) && !link.has(featureOf(edge)) }
-	t.rig.Restore(link.parent.end)
-	study := t.rig.Study(link.script, limitFor(link), wanted, false, t.dice)
+	t.machine.Restore(link.parent.end)
+	study := t.machine.Study(link.script, limitFor(link), wanted, false, t.dice)
 	t.fuel -= study.Work
 	flips := slices.DeleteFunc(study.Flips, func(flip vm.Flip) bool { return !wanted(flip.Edge) })
 	for range min(len(flips), mostTries) {

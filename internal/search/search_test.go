@@ -43,9 +43,7 @@ func analyse(t *testing.T, p generate.Program, off ...tuning.Switch) *flow.Facts
 
 // allBut returns the engines other than some.
 func allBut(kept ...tuning.Switch) []tuning.Switch {
-	return slices.DeleteFunc([]tuning.Switch{
-		tuning.Formula, tuning.FormulaWide, tuning.FormulaNarrow, tuning.FormulaHarm, tuning.FormulaSnapshot, tuning.Provers, tuning.Concolic, tuning.Fuzzer,
-	}, func(name tuning.Switch) bool { return slices.Contains(kept, name) })
+	return slices.DeleteFunc(tuning.Engines(), func(name tuning.Switch) bool { return slices.Contains(kept, name) })
 }
 
 func verdicts(outcomes []Outcome) (all []result.Verdict) {

@@ -54,12 +54,14 @@ const (
 	Induction         Switch = "induction"
 	SaveRestore       Switch = "save-restore"
 	StringEnds        Switch = "string-ends"
+	// Pruning refutes the candidates whose intruder is kept out.
+	Pruning Switch = "pruning"
 )
 
 // FlowSwitches returns them all.
 func FlowSwitches() []Switch {
 	return []Switch{
 		StoreForwarding, PointerForwarding, TestNarrowing, PendingStores, Phases, DefiniteWrites, Publication, FreshObjects,
-		Recency, WideAccesses, Fills, ReentryGuards, Enabling, Induction, SaveRestore, StringEnds,
+		Recency, WideAccesses, Fills, ReentryGuards, Enabling, Induction, SaveRestore, StringEnds, Pruning,
 	}
 }

@@ -31,6 +31,15 @@ type Options struct {
 	Plain bool
 }
 
+// Limits returns the options for code that starts at reset.
+func Limits(facts *flow.Facts, unwind int) Options {
+	p := &facts.Params.Search
+	return Options{
+		Unwind: unwind, Forks: p.ForksFromReset, InstructionsPerFork: p.InstructionsPerFork, TermsPerFork: p.TermsPerFork,
+		Lazy: len(facts.Program.Instrs) > p.LazyFrom, Plain: facts.Params.Off(tuning.FoldedReads),
+	}
+}
+
 // Unroller makes traces of one program. It is safe for concurrent use.
 type Unroller struct {
 	// Meter, if not nil, is told of all work.

@@ -46,14 +46,14 @@ type actor struct {
 const mostFrames, workOfParking = 200, 100
 
 // occupy frees the registers of a function for a call, and vacate gives them back to the call before.
-func (r *Rig) occupy(f *routine) {
+func (r *Machine) occupy(f *routine) {
 	if r.calls[f.Object]++; r.calls[f.Object] > 1 {
 		r.shadowed = append(r.shadowed, r.regs[f.from:f.to]...)
 		r.work += int(f.to-f.from) / 8
 	}
 }
 
-func (r *Rig) vacate(f *routine) {
+func (r *Machine) vacate(f *routine) {
 	if r.calls[f.Object]--; r.calls[f.Object] > 0 {
 		rest := len(r.shadowed) - int(f.to-f.from)
 		copy(r.regs[f.from:f.to], r.shadowed[rest:])
@@ -61,7 +61,7 @@ func (r *Rig) vacate(f *routine) {
 	}
 }
 
-func (r *Rig) enter(f *routine, args []value) {
+func (r *Machine) enter(f *routine, args []value) {
 	r.occupy(f)
 	r.frames, r.pc = append(r.frames, frame{f, r.pc, int32(len(r.locals))}), f.entry
 	for _, reg := range f.zeroed {
@@ -74,14 +74,14 @@ func (r *Rig) enter(f *routine, args []value) {
 }
 
 // routineAt returns the function at an address, or nil.
-func (r *Rig) routineAt(address *value) *routine {
+func (r *Machine) routineAt(address *value) *routine {
 	if in := r.instance(address.origin); in.address == address.bits {
 		return r.routines[in.object]
 	}
 	return nil
 }
 
-func (r *Rig) call(o *op, address *value) {
+func (r *Machine) call(o *op, address *value) {
 	f := r.routineAt(address)
 	if f == nil {
 		r.observer.Fault(o.instr)
@@ -97,7 +97,7 @@ func (r *Rig) call(o *op, address *value) {
 	r.enter(f, r.args)
 }
 
-func (r *Rig) leave(result value) {
+func (r *Machine) leave(result value) {
 	f := r.frames[len(r.frames)-1]
 	for _, local := range r.locals[f.locals:] {
 		r.kill(local)
@@ -116,7 +116,7 @@ func (r *Rig) leave(result value) {
 	}
 }
 
-func (r *Rig) arrive(h *ir.Handler, cue int) {
+func (r *Machine) arrive(h *ir.Handler, cue int) {
 	r.nest = append(r.nest, arrival{h, len(r.frames), cue, r.actor})
 	r.actor = actor{r.activations, h.Func.Object}
 	r.activations++
@@ -127,7 +127,7 @@ func (r *Rig) arrive(h *ir.Handler, cue int) {
 	r.enter(r.routines[h.Func.Object], nil)
 }
 
-func (r *Rig) withdraw() {
+func (r *Machine) withdraw() {
 	last := r.nest[len(r.nest)-1]
 	r.recorder.end(r.activation)
 	r.force(last.handler.OnReturn)
@@ -136,8 +136,8 @@ func (r *Rig) withdraw() {
 	r.alert()
 }
 
-// park takes the stack off the rig.
-func (r *Rig) park() *parked {
+// park takes the stack off the machine.
+func (r *Machine) park() *parked {
 	p := &parked{stack: stack{slices.Clone(r.frames), slices.Clone(r.locals), r.pc}}
 	for _, f := range slices.Backward(r.frames) {
 		p.regs = append(p.regs, r.regs[f.from:f.to]...)
@@ -147,7 +147,7 @@ func (r *Rig) park() *parked {
 	return p
 }
 
-func (r *Rig) unpark(p *parked) {
+func (r *Machine) unpark(p *parked) {
 	r.stack = stack{append(r.frames[:0], p.frames...), append(r.locals[:0], p.locals...), p.pc}
 	rest := len(p.regs)
 	for _, f := range r.frames {

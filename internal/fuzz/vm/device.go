@@ -28,7 +28,7 @@ func (l *layout) layOutDevices(controller *ir.Controller) {
 }
 
 // deviceSlot returns where a device byte is kept.
-func (r *Rig) deviceSlot(address uint64) slot {
+func (r *Machine) deviceSlot(address uint64) slot {
 	number := address / pageSize
 	recent := &r.recent[number%uint64(len(r.recent))]
 	if recent.first == 0 || recent.number != number {
@@ -48,7 +48,7 @@ type devicePage struct {
 
 var ordinary ir.DeviceByte
 
-func (r *Rig) describe(at slot) *ir.DeviceByte {
+func (r *Machine) describe(at slot) *ir.DeviceByte {
 	if int(at) < len(r.described) {
 		return &r.described[at]
 	}
@@ -56,7 +56,7 @@ func (r *Rig) describe(at slot) *ir.DeviceByte {
 }
 
 // shown returns the byte that a read gives.
-func (r *Rig) shown(address uint64) slot {
+func (r *Machine) shown(address uint64) slot {
 	at := r.deviceSlot(address)
 	if other := r.describe(at).Shows; other != 0 {
 		return r.deviceSlot(other)
@@ -64,11 +64,11 @@ func (r *Rig) shown(address uint64) slot {
 	return at
 }
 
-func (r *Rig) device() machine.Device[uint64] {
+func (r *Machine) device() machine.Device[uint64] {
 	return machine.Numbers(r.program, func(address uint64) uint64 { return uint64(r.bytes[r.deviceSlot(address)]) })
 }
 
-func (r *Rig) loadDevice(o *op, address uint64) value {
+func (r *Machine) loadDevice(o *op, address uint64) value {
 	var stored, control, free, moving uint64
 	for i := range o.instr.Size {
 		at := r.shown(address + uint64(i))
@@ -83,7 +83,7 @@ func (r *Rig) loadDevice(o *op, address uint64) value {
 	return r.input(o, stored, stored&^(moving&^control), ir.Mask(8*o.instr.Size)&^control, free)
 }
 
-func (r *Rig) storeDevice(address uint64, size int, mask, data uint64) {
+func (r *Machine) storeDevice(address uint64, size int, mask, data uint64) {
 	device, store := r.device(), machine.Store[uint64]{Address: address, Size: size, Mask: mask, Data: data}
 	for i := range uint64(size) {
 		device.Write(store, address+i, func(target, mask, data uint64) {
@@ -97,14 +97,14 @@ func (r *Rig) storeDevice(address uint64, size int, mask, data uint64) {
 }
 
 // force makes the writes of the hardware.
-func (r *Rig) force(writes []ir.Bits) {
+func (r *Machine) force(writes []ir.Bits) {
 	for _, w := range writes {
 		at := r.deviceSlot(w.Address)
 		r.write(at, 1, value{bits: uint64(r.bytes[at]&^w.Mask | w.Value&w.Mask), origin: r.origins[at]})
 	}
 }
 
-func (r *Rig) holds(gates []ir.Bits) bool {
+func (r *Machine) holds(gates []ir.Bits) bool {
 	for i := range gates {
 		if at := r.deviceSlot(gates[i].Address); (r.bytes[at]^gates[i].Value)&gates[i].Mask != 0 {
 			return false
@@ -116,7 +116,7 @@ func (r *Rig) holds(gates []ir.Bits) bool {
 // controls is the present state of the control bits.
 type controls struct {
 	machine.Truths
-	r *Rig
+	r *Machine
 }
 
 func (c controls) Holds(gates []ir.Bits) bool { return c.r.holds(gates) }
@@ -127,7 +127,7 @@ func (c controls) Exceeds(f, g *ir.Formula) bool {
 }
 
 // admits reports whether a handler may arrive now.
-func (r *Rig) admits(h *ir.Handler) bool {
+func (r *Machine) admits(h *ir.Handler) bool {
 	state := controls{r: r}
 	return r.sections == 0 && len(r.nest) < r.Nesting && r.arrivals < r.Arrivals && machine.Enabled[bool](state, &r.program.Controller, h) &&
 		!slices.ContainsFunc(r.nest, func(active arrival) bool { return !machine.Preempts[bool](state, h, active.handler) })

@@ -3,7 +3,7 @@ package vm
 import "github.com/irqcheck/irqcheck/ir"
 
 // compute runs until there is nothing to do, or the run has ended. It spells out the commonest instructions, for speed.
-func (r *Rig) compute() {
+func (r *Machine) compute() {
 	ops, regs, pc := r.ops, r.regs, r.pc
 	for {
 		o := &ops[pc]

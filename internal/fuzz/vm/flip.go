@@ -30,9 +30,9 @@ const (
 	workOfStudy = 90_000
 )
 
-// Study plays a script to see what its inputs decide. The rig must be restored afterwards.
+// Study plays a script to see what its inputs decide. The machine must be restored afterwards.
 // Unless all is set, it passes over those that have no part in a branch with a wanted edge.
-func (r *Rig) Study(s *Script, limit int, wanted func(edge int32) bool, all bool, dice *rand.Rand) (study Study) {
+func (r *Machine) Study(s *Script, limit int, wanted func(edge int32) bool, all bool, dice *rand.Rand) (study Study) {
 	t := &taint{nodes: append(r.flipper.nodes[:0], node{}), counts: map[ir.InstrID]int32{}, readers: map[ir.InstrID]int32{}}
 	r.taint = t
 	study.Work = r.Play(s, limit).Work

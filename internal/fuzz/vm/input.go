@@ -2,7 +2,7 @@ package vm
 
 // input returns what an instruction takes from outside: usual, but for what a level says of the open bits.
 // Only the free ones can differ from what is stored with no assumption.
-func (r *Rig) input(o *op, stored, usual, open, free uint64) value {
+func (r *Machine) input(o *op, stored, usual, open, free uint64) value {
 	level := r.levelOf(o)
 	if level.Drift != 0 {
 		r.drifts++
@@ -24,7 +24,7 @@ func (r *Rig) input(o *op, stored, usual, open, free uint64) value {
 	return v
 }
 
-func (r *Rig) levelOf(o *op) Level {
+func (r *Machine) levelOf(o *op) Level {
 	id := o.instr.ID
 	for i := len(r.script.Settings) - 1; o.trapped && i >= 0; i-- {
 		if s := &r.script.Settings[i]; s.Instr == id && s.Count == r.counts[id]-1 {

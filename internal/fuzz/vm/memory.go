@@ -19,7 +19,7 @@ type origin int32
 
 const device = origin(ir.Device)
 
-// slot is the index of a byte in a rig's memory. Zero is none.
+// slot is the index of a byte in a machine's memory. Zero is none.
 type slot = int32
 
 // instance is where an object lies. The byte before a dynamic one says whether it is alive.
@@ -134,7 +134,7 @@ func (m *memory) read(at slot, size int) value {
 	return value{m.bits(at, size), m.origins[at], m.labels[at]}
 }
 
-func (r *Rig) write(at slot, size int, v value) {
+func (r *Machine) write(at slot, size int, v value) {
 	r.touch(at)
 	r.touch(at + slot(size) - 1)
 	if r.bigEndian {
@@ -151,7 +151,7 @@ func scramble(x uint64) uint64 {
 	return x ^ x>>29
 }
 
-func (r *Rig) instance(o origin) *instance {
+func (r *Machine) instance(o origin) *instance {
 	if extra := int(o) - len(r.instances); extra >= 0 {
 		return &r.extras[extra]
 	}
@@ -159,7 +159,7 @@ func (r *Rig) instance(o origin) *instance {
 }
 
 // locate returns the slot at an address outside the device, or zero if so many bytes there are invalid.
-func (r *Rig) locate(address *value, size int, writes bool) slot {
+func (r *Machine) locate(address *value, size int, writes bool) slot {
 	in := r.instance(address.origin)
 	offset := (address.bits - in.address) & r.addressMask
 	if offset >= uint64(in.size) || slot(offset)+slot(size) > in.size || writes && in.readOnly || in.dynamic && r.bytes[in.base-1] == 0 {
@@ -169,7 +169,7 @@ func (r *Rig) locate(address *value, size int, writes bool) slot {
 }
 
 // claim returns the first of so many new bytes. If there is no room, the run ends.
-func (r *Rig) claim(size uint64) slot {
+func (r *Machine) claim(size uint64) slot {
 	if size >= uint64(mostMemory-r.end) {
 		r.halted = true
 		return 0
@@ -180,12 +180,13 @@ func (r *Rig) claim(size uint64) slot {
 }
 
 // allocate uses a local's dead instance again, so a dangling pointer may come back to life. The replay would tell.
-func (r *Rig) allocate(object *ir.Object, size uint64) value {
+func (r *Machine) allocate(object *ir.Object, size uint64) value {
 	id := origin(object.ID)
 	if object.Storage == ir.Local {
 		size = uint64(object.Size)
 	}
 	if object.Storage == ir.Heap || r.bytes[r.instances[id].base-1] != 0 {
+		r.work += len(r.extras)
 		extra := slices.IndexFunc(r.extras, func(in instance) bool {
 			return in.object == object.ID && uint64(in.size) == size && r.bytes[in.base-1] == 0 && object.Storage == ir.Local
 		})
@@ -213,7 +214,7 @@ func (r *Rig) allocate(object *ir.Object, size uint64) value {
 }
 
 // kill ends the life of an instance, and reports whether it had one.
-func (r *Rig) kill(o origin) bool {
+func (r *Machine) kill(o origin) bool {
 	in := r.instance(o)
 	alive := in.dynamic && in.base != 0 && r.bytes[in.base-1] != 0
 	if alive {
@@ -222,7 +223,7 @@ func (r *Rig) kill(o origin) bool {
 	return alive
 }
 
-func (r *Rig) extent(address *value) uint64 {
+func (r *Machine) extent(address *value) uint64 {
 	in := r.instance(address.origin)
 	if in.readOnly {
 		return 0

@@ -25,11 +25,11 @@ func comparison(branch *ir.Instr) *ir.Instr {
 }
 
 // Aim says whether to report misses of the edges of a branch.
-func (r *Rig) Aim(branch *ir.Instr, aimed bool) {
+func (r *Machine) Aim(branch *ir.Instr, aimed bool) {
 	r.ops[r.at[branch.ID]].watched = aimed && comparison(branch) != nil
 }
 
-func (r *Rig) miss(edge int32, test *op) {
+func (r *Machine) miss(edge int32, test *op) {
 	x, y := r.regs[test.x].bits, r.regs[test.y].bits
 	distance := min((x-y)&ir.Mask(int(test.from)), (y-x)&ir.Mask(int(test.from)))
 	// Outside the present list, an index is left over from an earlier run.

@@ -6,7 +6,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Slot is a byte in a rig's memory. Those of one instance are consecutive.
+// Slot is a byte in a machine's memory. Those of one instance are consecutive.
 type Slot = slot
 
 // Note is the latest access to a byte by one context: at some site if it is Distinct, and else at any of the other sites.
@@ -50,7 +50,7 @@ func (b *notebook) copyOf(list []Note) *Notes {
 }
 
 // NotesAt returns those of a byte, latest first.
-func (r *Rig) NotesAt(at Slot) []Note {
+func (r *Machine) NotesAt(at Slot) []Note {
 	if notes := r.notes[at]; notes != nil {
 		return notes.list
 	}
@@ -58,7 +58,7 @@ func (r *Rig) NotesAt(at Slot) []Note {
 }
 
 // Note records an access of the activation that runs.
-func (r *Rig) Note(at Slot, site ir.SiteID, distinct bool) {
+func (r *Machine) Note(at Slot, site ir.SiteID, distinct bool) {
 	notes := r.notes[at]
 	if notes == nil || notes.closed {
 		notes = r.notebook.copyOf(r.NotesAt(at))
@@ -77,7 +77,7 @@ func (r *Rig) Note(at Slot, site ir.SiteID, distinct bool) {
 }
 
 // Slots returns where some bytes lie, or for a heap object those of its latest instance. Of the device, it gives at most a page.
-func (r *Rig) Slots(span ir.Span) (from, to Slot) {
+func (r *Machine) Slots(span ir.Span) (from, to Slot) {
 	if span.Object == ir.Device {
 		from = r.devices[uint64(span.From)/pageSize]
 		if from == 0 {

@@ -2,8 +2,8 @@ package vm
 
 import "github.com/irqcheck/irqcheck/ir"
 
-// perform executes what is neither pure nor a jump, unless another context takes over. It reports whether the rig has more to do.
-func (r *Rig) perform(o *op, x, y *value) bool {
+// perform executes what is neither pure nor a jump, unless another context takes over. It reports whether the machine has more to do.
+func (r *Machine) perform(o *op, x, y *value) bool {
 	if r.alerted && o.step || o.trapped {
 		if displaced, goesOn := r.attend(o); displaced {
 			return goesOn
@@ -35,7 +35,7 @@ func (r *Rig) perform(o *op, x, y *value) bool {
 	return !r.halted && r.pc != 0
 }
 
-func (r *Rig) intrinsic(o *op, x, y *value) (result value) {
+func (r *Machine) intrinsic(o *op, x, y *value) (result value) {
 	switch o.code {
 	case ir.Input:
 		return r.input(o, 0, 0, o.mask, o.mask)
@@ -70,7 +70,7 @@ func (r *Rig) intrinsic(o *op, x, y *value) (result value) {
 	return result
 }
 
-func (r *Rig) access(o *op, address, data *value) {
+func (r *Machine) access(o *op, address, data *value) {
 	size, object := o.instr.Size, r.instance(address.origin).object
 	var at slot
 	if address.origin == device {
@@ -94,7 +94,7 @@ func (r *Rig) access(o *op, address, data *value) {
 	}
 }
 
-func (r *Rig) store(o *op, at slot, v value) {
+func (r *Machine) store(o *op, at slot, v value) {
 	if o.code == ir.SetBits {
 		old := r.read(at, o.instr.Size)
 		v = value{bits: old.bits&^v.bits | r.regs[o.z].bits&v.bits, origin: old.origin}
@@ -105,7 +105,7 @@ func (r *Rig) store(o *op, at slot, v value) {
 	}
 }
 
-func (r *Rig) accessDevice(o *op, address uint64, data *value) slot {
+func (r *Machine) accessDevice(o *op, address uint64, data *value) slot {
 	switch o.code {
 	case ir.Load:
 		r.regs[o.dst] = r.loadDevice(o, address)
@@ -121,7 +121,7 @@ func (r *Rig) accessDevice(o *op, address uint64, data *value) slot {
 const mostLaps = 3
 
 // isIdle reports, at the head of a loop, whether nothing more will come of it without a stimulus.
-func (r *Rig) isIdle(o *op) bool {
+func (r *Machine) isIdle(o *op) bool {
 	signature := r.stimuli + r.digest
 	for _, reg := range o.args {
 		signature = scramble(signature) + r.regs[reg].bits

@@ -40,7 +40,7 @@ type due struct {
 }
 
 // Play runs a script for at most about limit instructions.
-func (r *Rig) Play(s *Script, limit int) Result {
+func (r *Machine) Play(s *Script, limit int) Result {
 	for _, edge := range r.edges {
 		r.taken[edge] = false
 	}
@@ -63,7 +63,7 @@ func (r *Rig) Play(s *Script, limit int) Result {
 	return Result{r.work, r.edges, r.misses, r.halted, unfinished || r.restless}
 }
 
-func (r *Rig) setTraps(trapped bool) {
+func (r *Machine) setTraps(trapped bool) {
 	set := func(id ir.InstrID) { r.ops[r.at[id]].trapped, r.counts[id] = trapped, 0 }
 	for _, trap := range r.script.Traps {
 		set(trap.Instr)
@@ -79,12 +79,12 @@ func (r *Rig) setTraps(trapped bool) {
 	}
 }
 
-func (r *Rig) take(edge int32) { r.taken[edge], r.edges = true, append(r.edges, edge) }
+func (r *Machine) take(edge int32) { r.taken[edge], r.edges = true, append(r.edges, edge) }
 
-func (r *Rig) stimulate() { r.stimuli, r.laps = r.stimuli+1, 0 }
+func (r *Machine) stimulate() { r.stimuli, r.laps = r.stimuli+1, 0 }
 
 // background reports whether it has ended for lack of rounds. Bursts grow, to spare the idle loops between them.
-func (r *Rig) background() bool {
+func (r *Machine) background() bool {
 	const longestBurst = 32
 	for round := range r.script.Rounds {
 		before := r.digest
@@ -103,7 +103,7 @@ func (r *Rig) background() bool {
 }
 
 // give delivers a stimulus to a program that is idle, if that can take it.
-func (r *Rig) give(cue, more int) {
+func (r *Machine) give(cue, more int) {
 	if r.halted || r.work > r.limit {
 		return
 	}
@@ -115,7 +115,7 @@ func (r *Rig) give(cue, more int) {
 }
 
 // settle runs until the program is idle.
-func (r *Rig) settle() {
+func (r *Machine) settle() {
 	r.deadline, r.restless = min(r.limit, r.work+r.script.Patience), false
 	for !r.halted && r.work <= r.limit && (r.pc != 0 || r.deliverAny() || r.schedule()) {
 		if r.compute(); r.pc != 0 {
@@ -124,7 +124,7 @@ func (r *Rig) settle() {
 	}
 }
 
-func (r *Rig) deliverAny() bool {
+func (r *Machine) deliverAny() bool {
 	for i := range r.due {
 		if r.deliver(i) {
 			return true
@@ -133,7 +133,7 @@ func (r *Rig) deliverAny() bool {
 	return false
 }
 
-func (r *Rig) deliver(index int) bool {
+func (r *Machine) deliver(index int) bool {
 	const cost = 10
 	d, handlers := &r.due[index], r.program.Controller.Handlers
 	actor := r.script.Cue(d.cue).Actor
@@ -157,7 +157,7 @@ func (r *Rig) deliver(index int) bool {
 }
 
 // attend does what is due before an instruction. It reports whether that has to wait, and if so whether something else runs.
-func (r *Rig) attend(o *op) (displaced, goesOn bool) {
+func (r *Machine) attend(o *op) (displaced, goesOn bool) {
 	if o.trapped {
 		r.spring(o.instr.ID, false)
 	}
@@ -179,7 +179,7 @@ func (r *Rig) attend(o *op) (displaced, goesOn bool) {
 	return false, true
 }
 
-func (r *Rig) spring(id ir.InstrID, after bool) {
+func (r *Machine) spring(id ir.InstrID, after bool) {
 	for i := range r.script.Traps {
 		if t := &r.script.Traps[i]; t.Instr == id && t.After == after && t.Count == r.counts[id] && !r.sprung[i] {
 			r.sprung[i], r.alerted, r.due = true, true, append(r.due, due{r.script.Cues() - len(r.sprung) + i, t.Again, len(r.nest)})

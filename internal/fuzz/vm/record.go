@@ -18,11 +18,11 @@ type execution struct {
 	instr      ir.InstrID
 }
 
-// Record begins to write down what a rig does, which must be at reset. The next Restore ends that.
-func (r *Rig) Record() { r.recorder = &recorder{counts: map[execution]int{}} }
+// Record begins to write down what a machine does, which must be at reset. The next Restore ends that.
+func (r *Machine) Record() { r.recorder = &recorder{counts: map[execution]int{}} }
 
 // Execution returns what has been recorded so far.
-func (r *Rig) Execution() *witness.Execution {
+func (r *Machine) Execution() *witness.Execution {
 	return &witness.Execution{Inputs: slices.Clip(r.recorder.Inputs), Turns: slices.Clone(r.recorder.Turns)}
 }
 

@@ -27,9 +27,9 @@ type awaited struct {
 const mostTasks = 64
 
 // alert has the next step look whether something else is due first.
-func (r *Rig) alert() { r.alerted = r.hasTasks || len(r.due) > 0 }
+func (r *Machine) alert() { r.alerted = r.hasTasks || len(r.due) > 0 }
 
-func (r *Rig) next() awaited {
+func (r *Machine) next() awaited {
 	switch o := &r.ops[r.pc]; o.code {
 	case ir.Wait:
 		return awaited{o.code, r.locate(&r.regs[o.x], 1, false), ir.Patience(r.regs[o.y].bits), false}
@@ -40,7 +40,7 @@ func (r *Rig) next() awaited {
 	}
 }
 
-func (r *Rig) field(t *task, offset, size int) uint64 {
+func (r *Machine) field(t *task, offset, size int) uint64 {
 	if at := r.locate(&t.record, ir.TaskRecordSize, false); at != 0 {
 		return r.bits(at+slot(offset), size)
 	}
@@ -50,7 +50,7 @@ func (r *Rig) field(t *task, offset, size int) uint64 {
 // mutex is one as a task finds it, as [machine.Mutex].
 type mutex struct {
 	machine.Truths
-	r    *Rig
+	r    *Machine
 	task *task
 	at   slot
 }
@@ -79,7 +79,7 @@ func (m mutex) hand(change machine.Handover[bool], owner value, by int) bool {
 }
 
 // isMet reports whether a task can have what it awaits.
-func (r *Rig) isMet(t *task, a awaited) bool {
+func (r *Machine) isMet(t *task, a awaited) bool {
 	switch {
 	case a.op == 0 || a.at == 0:
 		return a.op != ir.Wait
@@ -90,23 +90,23 @@ func (r *Rig) isMet(t *task, a awaited) bool {
 	}
 }
 
-func (r *Rig) isBlocked(t *task) bool {
+func (r *Machine) isBlocked(t *task) bool {
 	return t.awaited.patience != ir.NoWait && !r.isMet(t, t.awaited)
 }
 
-func (r *Rig) isReady(t *task) bool {
+func (r *Machine) isReady(t *task) bool {
 	return !t.ended && !r.isBlocked(t) && r.field(t, ir.TaskHeld, 1) == 0
 }
 
 // blocks reports whether what runs cannot pass its next event.
-func (r *Rig) blocks() bool {
+func (r *Machine) blocks() bool {
 	self := r.self()
 	self.awaited = r.next()
 	return r.isBlocked(self) && !r.timedOut
 }
 
 // self returns the running task, or for a handler one without a record.
-func (r *Rig) self() *task {
+func (r *Machine) self() *task {
 	if len(r.nest) > 0 {
 		return &task{}
 	}
@@ -116,7 +116,7 @@ func (r *Rig) self() *task {
 // scheduler is the present state of the tasks, as [machine.Tasks].
 type scheduler struct {
 	machine.Truths
-	r *Rig
+	r *Machine
 }
 
 func (s scheduler) Count() int             { return len(s.r.tasks) }
@@ -141,13 +141,13 @@ func (s scheduler) Lends(waiter, owner int) bool {
 }
 
 // mayRun reports whether the scheduler lets a task go on, if what it waits for does.
-func (r *Rig) mayRun(task int) bool {
+func (r *Machine) mayRun(task int) bool {
 	s := scheduler{r: r}
 	return machine.MayResume[bool, uint64](s, task) && machine.MayProceed[bool, uint64](s, r.program.Scheduler.Policy, task)
 }
 
 // foremost returns the task that runs unless another is woken, or -1. The one that ran last goes on if it may.
-func (r *Rig) foremost() int {
+func (r *Machine) foremost() int {
 	r.tasks[r.running].awaited = r.next()
 	r.work += len(r.tasks)
 	if r.isReady(&r.tasks[r.running]) && r.mayRun(r.running) {
@@ -162,7 +162,7 @@ func (r *Rig) foremost() int {
 }
 
 // schedule lets the foremost task run, and reports whether there is one.
-func (r *Rig) schedule() bool {
+func (r *Machine) schedule() bool {
 	if len(r.nest) > 0 || r.sections > 0 {
 		return false
 	}
@@ -174,7 +174,7 @@ func (r *Rig) schedule() bool {
 }
 
 // wake lets a task run next, if need be because its time is up.
-func (r *Rig) wake(index int) bool {
+func (r *Machine) wake(index int) bool {
 	if index >= len(r.tasks) || len(r.nest) > 0 || r.sections > 0 {
 		return false
 	}
@@ -187,7 +187,7 @@ func (r *Rig) wake(index int) bool {
 	return true
 }
 
-func (r *Rig) switchTo(index int) {
+func (r *Machine) switchTo(index int) {
 	if index == r.running {
 		return
 	}
@@ -203,7 +203,7 @@ func (r *Rig) switchTo(index int) {
 	r.force(r.program.Scheduler.OnSwitch)
 }
 
-func (r *Rig) finish(result value) {
+func (r *Machine) finish(result value) {
 	t := &r.tasks[r.running]
 	t.ended, r.sections = true, 0
 	r.recorder.end(r.activation)
@@ -214,7 +214,7 @@ func (r *Rig) finish(result value) {
 	r.halted = r.program.Scheduler.Policy == ir.FreeThreads && r.running == 0
 }
 
-func (r *Rig) synchronise(o *op, x, y *value) value {
+func (r *Machine) synchronise(o *op, x, y *value) value {
 	self, done := r.self(), false
 	switch o.code {
 	case ir.Spawn:

@@ -13,7 +13,7 @@ import (
 // Bounds limit the handlers of an execution: how many there are in all, and how many at once.
 type Bounds struct{ Arrivals, Nesting int }
 
-// Observer is told what a rig does.
+// Observer is told what a machine does.
 type Observer interface {
 	// Access follows a valid one at a watched instruction.
 	Access(instr *ir.Instr, object ir.ObjectID, at Slot)
@@ -21,8 +21,8 @@ type Observer interface {
 	Fault(instr *ir.Instr)
 }
 
-// Rig is one machine. It is for one goroutine.
-type Rig struct {
+// Machine is one virtual machine. It is for one goroutine.
+type Machine struct {
 	*Code
 	Bounds
 	state
@@ -70,17 +70,17 @@ type state struct {
 	arrivals        int
 }
 
-// Snapshot is the state between two scripts. It does not change, and any rig of the same code can start from it.
+// Snapshot is the state between two scripts. It does not change, and any machine of the same code can start from it.
 type Snapshot struct {
 	state
 	pages  []*page
 	parked *parked
 }
 
-// New returns a rig at reset, whose observer sees the instructions for which watched holds.
-func (c *Code) New(bounds Bounds, observer Observer, watched func(*ir.Instr) bool) *Rig {
+// New returns a machine at reset, whose observer sees the instructions for which watched holds.
+func (c *Code) New(bounds Bounds, observer Observer, watched func(*ir.Instr) bool) *Machine {
 	p := c.program
-	r := &Rig{
+	r := &Machine{
 		Code: c, Bounds: bounds, observer: observer, ops: slices.Clone(c.ops), regs: slices.Clone(c.registers),
 		addressMask: ir.Mask(p.PointerBits), hasTasks: p.Scheduler.Policy != ir.NoTasks, calls: make([]int32, len(p.Objects)),
 		performance: performance{steady: make([]Level, len(p.Instrs)), missed: make([]int32, c.Edges()), taken: make([]bool, c.Edges()), counts: make([]int32, len(p.Instrs))},
@@ -101,7 +101,7 @@ func (c *Code) New(bounds Bounds, observer Observer, watched func(*ir.Instr) boo
 }
 
 // load puts in memory what it holds at reset.
-func (r *Rig) load() {
+func (r *Machine) load() {
 	r.reach(r.end)
 	for at, known := range r.described {
 		r.write(slot(at), 1, value{bits: uint64(known.Reset)})
@@ -114,10 +114,10 @@ func (r *Rig) load() {
 }
 
 // Pages returns the size of its memory, to which the cost of saving and restoring is proportional.
-func (r *Rig) Pages() int { return int(r.end / pageSize) }
+func (r *Machine) Pages() int { return int(r.end / pageSize) }
 
 // Save returns the present state.
-func (r *Rig) Save() *Snapshot {
+func (r *Machine) Save() *Snapshot {
 	r.notebook.close()
 	s := &Snapshot{r.state, r.save(), r.park()}
 	s.tasks, s.nest = slices.Clone(s.tasks), slices.Clone(s.nest)
@@ -126,7 +126,7 @@ func (r *Rig) Save() *Snapshot {
 }
 
 // Restore goes back to a snapshot.
-func (r *Rig) Restore(s *Snapshot) {
+func (r *Machine) Restore(s *Snapshot) {
 	for _, f := range r.frames {
 		r.calls[f.Object] = 0
 	}
@@ -148,7 +148,7 @@ func (s *state) Activation() int32 { return s.activation }
 type Mode uint64
 
 // Mode returns that of the present state.
-func (r *Rig) Mode() Mode {
+func (r *Machine) Mode() Mode {
 	mode := uint64(r.pc)
 	for _, f := range r.frames {
 		mode = scramble(mode) + uint64(f.back)
@@ -160,7 +160,7 @@ func (r *Rig) Mode() Mode {
 }
 
 // Enabled restores a snapshot, and returns the handlers that may arrive in it.
-func (r *Rig) Enabled(s *Snapshot) (actors []int) {
+func (r *Machine) Enabled(s *Snapshot) (actors []int) {
 	r.Restore(s)
 	for actor, h := range r.program.Controller.Handlers {
 		if r.admits(h) {
@@ -191,4 +191,4 @@ func (s *state) IsTask(activation int32) bool {
 }
 
 // Bits returns what some bytes hold.
-func (r *Rig) Bits(at Slot, size int) uint64 { return r.bits(at, size) }
+func (r *Machine) Bits(at Slot, size int) uint64 { return r.bits(at, size) }

@@ -1,0 +1,3 @@
+volatile int count;
+void tick(void) { count = 0; }
+int main(void) { count++; }
