@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"math"
 
 	"github.com/irqcheck/irqcheck"
 	"github.com/irqcheck/irqcheck/encode"
@@ -33,7 +32,7 @@ func Example() {
 	}
 	prober := encode.NewProber(formula, sat)
 	for _, c := range library.Candidates() {
-		run, err := prober.Find(ctx, formula.Happens(c), math.MaxInt)
+		run, err := prober.Find(ctx, formula.Happens(c), 100_000)
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -1,6 +1,10 @@
 package value
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"math/bits"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // satisfying returns the words of x for which the comparison with some word of y has the
 // given outcome. If second is set, x is the right operand.
@@ -67,6 +71,11 @@ func causing(op ir.Op, result, x, y Number, second bool) Number {
 		return x.knowing(result.Zeros&y.Ones, result.Ones)
 	case ir.Or:
 		return x.knowing(result.Zeros, result.Ones&y.Zeros)
+	case ir.LShr:
+		// This bounds the position in a loop over the bits of a word.
+		if _, most := y.Bounds(); second && !result.Has(0) && most > 0 {
+			return x.Meet(Between(x.Width, 0, min(ir.Mask(x.Width), uint64(bits.Len64(most)-1))))
+		}
 	}
 	return x
 }
