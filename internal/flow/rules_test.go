@@ -8,6 +8,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/stretchr/testify/require"
 )
 
@@ -180,10 +181,24 @@ var rules = []struct {
 		ISR(11) { if (busy) return; busy = 1; SEI; steps = 1; busy = 0; }
 		ISR(16) { TIMSK1 = 0; busy = 0; EITHER(, TIMSK1 = 2;) }
 		int main(void) { TIMSK1 = 2; TIMSK0 = 1; SEI; }`},
+	{"a callee frees the local of an outer call of itself", oneHandler, race.InvalidAccess, `void isr(void) {}
+		void nest(int *outer) { volatile int own = 0; if (outer) { EITHER(, free(outer);) } else { nest((int *)&own); own = 1; } }
+		int main(void) { nest(0); }`},
 	{"a callee clears the flag early", avr, race.Torn, `volatile char busy; volatile int steps;
 		void done(void) { busy = 0; }
 		ISR(11) { if (busy) return; busy = 1; SEI; EITHER(steps = 1; done();, done(); steps = 1;) }
 		int main(void) { TIMSK1 = 2; SEI; }`},
+}
+
+func TestAHandlerOfACrowdLeavesALineOpen(t *testing.T) {
+	params := tuning.Default()
+	params.Flow.SeparateHandlers = 0
+	for opens, open := range map[string]bool{"": false, "enable_isr(2);": true} {
+		facts := analyzeWith(t, twoLines, flow.Options{Params: &params}, ruleCalls+`volatile char x;
+			void low(void) { `+opens+` } void high(void) { x = 0; }
+			int main(void) { enable_isr(1); disable_isr(1); x++; }`)
+		require.Equal(t, open, slices.ContainsFunc(facts.Candidates, func(c *flow.Candidate) bool { return c.Refuted == "" }))
+	}
 }
 
 func TestRulesHoldUpToTheirNearMisses(t *testing.T) {

@@ -41,7 +41,6 @@ type flags int32
 const (
 	isVictim flags = 1 << iota // the monitor watches this activation
 	inGap
-	mayBlock // another task may run even if the scheduler is locked
 )
 
 // explorer visits the states of a slice.
@@ -66,8 +65,6 @@ type explorer struct {
 	work, budget int
 	outcome      outcome
 	fromReset    bool
-	// unfair is set if a handler may suspend the task that it has preempted.
-	unfair bool
 
 	// These belong to the state that is being run.
 	now     state

@@ -27,9 +27,7 @@ type index struct {
 	aliases map[uint64][]uint64
 	// records are the bytes that the scheduler reads and writes.
 	records []ir.Span
-	// suspenders are the stores to them.
-	suspenders []*ir.Instr
-	tasks      bool // there is more than the entry function and handlers
+	tasks   bool // there is more than the entry function and handlers
 
 	outlines          memo.Table[*ir.Function, *outline]
 	influences        memo.Table[*ir.Instr, []*ir.Instr]
@@ -96,9 +94,6 @@ func (x *index) findRecords() {
 	for _, spawn := range x.byOp[ir.Spawn] {
 		x.records = append(x.records, x.Targets(spawn)...)
 		x.tasks = x.tasks || len(x.callees[spawn]) > 0
-	}
-	for _, record := range x.records {
-		x.suspenders = append(x.suspenders, x.writersOf(record)...)
 	}
 }
 

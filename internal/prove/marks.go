@@ -126,7 +126,7 @@ func (x *index) instrsOn(t topic) []*ir.Instr {
 	case t.general == synchronisations:
 		return x.synchronisations()
 	case t.general == scheduling:
-		return slices.Concat(x.byOp[ir.Wait], x.byOp[ir.Lock], x.byOp[ir.Unlock], x.suspenders)
+		return slices.Concat(x.byOp[ir.Wait], x.byOp[ir.Lock], x.byOp[ir.Unlock])
 	default:
 		return x.changersOf(t.changing)
 	}

@@ -2,7 +2,6 @@ package prove
 
 import (
 	"math"
-	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/ir"
@@ -117,9 +116,6 @@ func (e *explorer) load(s *step, t touch) word {
 }
 
 func (e *explorer) store(s *step, t touch) {
-	if e.spawns && slices.Contains(e.suspenders, s.Instr) {
-		e.now.flags |= mayBlock
-	}
 	e.noteChange(s)
 	whole := e.cellOf(s, t)
 	for _, i := range s.cells {

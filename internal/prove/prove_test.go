@@ -16,11 +16,13 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/generate"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/platform"
 	"github.com/irqcheck/irqcheck/internal/prove/summary"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
 )
 
 // A file in testdata is two programs: EITHER(safe, broken) chooses. Lines that start with //! are its
@@ -140,6 +142,28 @@ func TestLocalsOfAHandlerAreGoneWhenMainRuns(t *testing.T) {
 	for key, reason := range proofs(t, facts, race.AccessOrder) {
 		assert.Equal(t, facts.Program.Objects[key.Object].Name == "own", reason != "", reason)
 	}
+}
+
+func TestAReentrantHandlerReachesTheLocalsOfOneThatOutranksIt(t *testing.T) {
+	facts := analyse(t, config.Config{ISR: []string{"low:1:1", "high:2:2"}}, `volatile int *volatile shared;
+		void low(void) { if (shared) *shared = 1; }
+		int high(void) { volatile int own = 0; shared = &own; int sum = own; sum += own; shared = 0; return sum; }
+		int main(void) {}`)
+	for _, h := range facts.Program.Controller.Handlers {
+		h.Reentrant = h.Func.Name == "low"
+	}
+	facts, err := flow.Analyze(t.Context(), facts.Program, flow.Options{})
+	require.NoError(t, err)
+	assert.Positive(t, happening(t, facts, race.AccessOrder))
+}
+
+func TestSettingBitsOfWhatIsNotKnownLeavesItUnknown(t *testing.T) {
+	w, set := newWords(), &ir.Instr{Op: ir.SetBits, Size: 4}
+	one := w.name(value.Of(value.Exactly(32, 1)))
+	pointer := w.name(value.Into(&ir.Object{ID: 5, Address: 0x100, Size: 8}, value.Exactly(32, 0x100)))
+	assert.Equal(t, one, w.written(set, w.name(value.Of(value.Exactly(32, 0))), one, one))
+	assert.Equal(t, anything, w.written(set, anything, one, one))
+	assert.Equal(t, anything, w.written(set, pointer, one, one), "it keeps its origin")
 }
 
 func TestAnswersDoNotDependOnOrder(t *testing.T) {

@@ -25,9 +25,6 @@ func (e *explorer) run(s state) {
 			e.regs[st.Dst] = e.compute(st)
 			continue
 		}
-		if e.spawns && (st.Op == ir.Wait || st.Op == ir.Lock) && (i > 0 || s.flags&mayBlock == 0) {
-			e.now.flags |= inGap | mayBlock
-		}
 		if e.now.flags&inGap != 0 && e.now.atomic == 0 && needsGap(st) {
 			e.pause(at.body, at.steps[i:], e.now)
 			return
@@ -81,7 +78,7 @@ func (e *explorer) pause(b *body, steps []step, s state) {
 // stall stops the running activation for good. Others still get the gap that it owes them.
 func (e *explorer) stall() {
 	if s := e.now; s.flags&inGap != 0 {
-		s.frame, s.held, s.memory, s.flags = 0, 0, e.memory(), s.flags|mayBlock
+		s.frame, s.held, s.memory = 0, 0, e.memory()
 		e.push(s)
 	}
 }

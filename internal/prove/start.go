@@ -34,11 +34,6 @@ func (e *explorer) startFromReset() {
 	for _, bits := range e.controls {
 		e.values = append(e.values, knownByte(bits.mask, e.Program.Controller.Bytes[bits.address].Reset))
 	}
-	for _, record := range e.records {
-		for id := range e.Writers(record).All() {
-			e.unfair = e.unfair || e.Contexts[id].Handler != nil
-		}
-	}
 	s := state{frame: e.enter(e.Program.Entry, 0, nil), memory: e.memory(), flags: inGap}
 	if e.monitor.Start == defect.AtReset {
 		s = e.watching(s, e.begun())

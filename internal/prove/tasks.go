@@ -33,15 +33,12 @@ func (e *explorer) taskSet(tasks []task) int32 {
 	return number
 }
 
-// admitTasks lets any other task run, whatever its priority.
+// admitTasks lets any other task run, whatever its priority, and even if the scheduler is locked.
 func (e *explorer) admitTasks(s state) {
 	if !e.tasks || s.arrival != 0 {
 		return
 	}
 	e.values = append(e.values[:0], e.memories.row(s.memory)...)
-	if e.spawns && s.flags&mayBlock == 0 && !e.unfair && !e.mayHold(e.Program.Scheduler.Gates) {
-		return
-	}
 	e.force(e.Program.Scheduler.OnSwitch)
 	// A task outside the slice may have had a turn.
 	e.resume(s, ending{e.memory(), s.watch})
@@ -50,7 +47,7 @@ func (e *explorer) admitTasks(s state) {
 		others[i] = task{s.frame, s.held, int32(s.flags & isVictim)}
 		e.push(state{
 			frame: next.frame, memory: e.memory(), watch: s.watch, others: e.taskSet(others),
-			held: next.held, flags: flags(next.victim) | inGap | mayBlock,
+			held: next.held, flags: flags(next.victim) | inGap,
 		})
 	}
 }
