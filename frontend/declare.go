@@ -47,6 +47,21 @@ func (l *lowerer) functionDefinition(n *cc.FunctionDefinition) {
 	}
 }
 
+// declareAhead declares a function that the unit defines further on, since SDCC lets an initialiser name one. It returns nil if there is none.
+func (l *lowerer) declareAhead(name string) *binding {
+	if u := l.unit; u.definitions == nil {
+		for list := u.AST.TranslationUnit; list != nil; list = list.TranslationUnit {
+			if n := list.ExternalDeclaration; n != nil && n.FunctionDefinition != nil {
+				put(&u.definitions, n.FunctionDefinition.Declarator.Name(), n.FunctionDefinition)
+			}
+		}
+	}
+	if n := l.unit.definitions[name]; n != nil {
+		return l.declareLinked(l.signature(n))
+	}
+	return nil
+}
+
 func (l *lowerer) declaration(n *cc.Declaration) {
 	switch n.Case {
 	case cc.DeclarationAssert:

@@ -80,6 +80,9 @@ func (l *lowerer) name(n *cc.PrimaryExpression) value {
 	if b == nil && (string(name) == "__FUNCTION__" || string(name) == "__PRETTY_FUNCTION__") {
 		b = l.scope.lookup([]byte("__func__"))
 	}
+	if b == nil && l.atFileScope() {
+		b = l.declareAhead(string(name))
+	}
 	switch {
 	case b == nil:
 		panic(l.unit.errorAt(n, "%s is not declared", name))

@@ -10,6 +10,8 @@
 package frontend
 
 import (
+	"modernc.org/cc/v4"
+
 	"github.com/irqcheck/irqcheck/frontend/ctype"
 	"github.com/irqcheck/irqcheck/frontend/internal/abort"
 	"github.com/irqcheck/irqcheck/frontend/source"
@@ -60,6 +62,8 @@ type Linked struct {
 type unit struct {
 	*source.Unit
 	scope *scope
+	// definitions has its functions by name, once declareAhead has needed one.
+	definitions map[string]*cc.FunctionDefinition
 }
 
 // Link reads the declarations of the units.

@@ -211,7 +211,8 @@ func (s *siting) place(c suspect, all []suspect) {
 		}
 		return
 	}
-	meetsHandlers := c.conflicts(s.handlers)
+	// Two functions that meet only each other race if a handler's missing call makes one, and a thread's the other.
+	meetsHandlers := c.conflicts(s.handlers) || !named && !c.escaped && s.isCalledFrom(s.handlers) && s.isCalledFrom(s.threads) && slices.ContainsFunc(all, meetsOther)
 	if !meetsHandlers && !c.escaped && !c.conflicts(s.threads) && !(named && c.accesses) {
 		if s.startsMore(c) {
 			s.placed[f], s.inThreads = true, append(s.inThreads, f)
@@ -232,6 +233,11 @@ func (s *siting) place(c suspect, all []suspect) {
 	}
 	inHandlers := slices.DeleteFunc(slices.Clone(homes), func(call frontend.Call) bool { return !s.handlers.functions.has[call.Caller] })
 	s.placeInInterrupt(c, inHandlers, named)
+}
+
+// isCalledFrom reports whether some code calls a missing function.
+func (s *siting) isCalledFrom(code *footprint) bool {
+	return slices.ContainsFunc(s.missing, func(call frontend.Call) bool { return code.functions.has[call.Caller] })
 }
 
 // startsMore reports whether a function may create a task, or hand a function to missing code.

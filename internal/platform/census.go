@@ -56,8 +56,8 @@ func takeCensus(p *frontend.Linked, roots []*frontend.Symbol) *census {
 
 // footprint is what may run in a call of some functions, and the variables that it uses.
 type footprint struct {
-	functions, reads, writes symbols
-	accesses                 bool
+	functions, named, reads, writes symbols
+	accesses                        bool
 }
 
 // footprint follows direct calls, and the others to each taken function that they fit, except for those in apart.
@@ -76,8 +76,7 @@ func (c *census) footprint(apart map[*frontend.Symbol]bool, roots ...*frontend.S
 	}
 	for i := 0; i < len(f.functions.list); i++ {
 		v := c.Survey(f.functions.list[i])
-		f.reads.add(v.Reads...)
-		f.writes.add(v.Writes...)
+		f.use(c, v)
 		f.accesses = f.accesses || v.Accesses
 		for _, call := range v.Calls {
 			if call.Callee.Defined {
@@ -93,6 +92,18 @@ func (c *census) footprint(apart map[*frontend.Symbol]bool, roots ...*frontend.S
 		}
 	}
 	return f
+}
+
+// use adds the variables of a survey, and those that their initial values point to.
+func (f *footprint) use(c *census, v *frontend.Survey) {
+	f.reads.add(v.Reads...)
+	f.writes.add(v.Writes...)
+	for _, s := range v.Refers {
+		if !s.Function && !f.named.has[s] {
+			f.named.add(s)
+			f.use(c, c.Survey(s))
+		}
+	}
 }
 
 // conflicts reports whether one of the two writes a variable that the other uses.
