@@ -10,7 +10,7 @@ import (
 // accessSite returns a new site for a read or a write of a place.
 func (l *lowerer) accessSite(place value, action ir.Action) ir.SiteID {
 	site := ir.Site{
-		Action: action, Shape: place.typ.Shape(), Bits: place.bit,
+		Action: action, Shape: place.typ.Shape(), Bits: place.bit, Volatile: place.typ.Has(ctype.Volatile),
 		Hidden: place.hidden || l.unit.isModel() && !place.typ.Has(ctype.Volatile),
 		Atomic: place.isAtomic(), Weak: place.order == relaxed || place.order == acquireRelease, Relaxed: place.order == relaxed,
 	}

@@ -85,6 +85,7 @@ func (l *lowerer) atomicBuiltin(name string, c builtinCall) (value, bool) {
 		size := l.argAs(c, 0, l.types.Size)
 		return l.truthValue(l.compare(ir.ULe, size, like(size, uint64(l.target.AtomicBytes)))), true
 	case "thread_fence", "signal_fence":
+		l.input(c.node, "fence", 1) // simplify takes it for a compiler barrier
 	default:
 		return l.fetchAndModify(c, name, "fetch_", "_fetch", 2)
 	}
@@ -110,6 +111,7 @@ func (l *lowerer) syncBuiltin(name string, c builtinCall) (value, bool) {
 		place.order = acquireRelease
 		l.store(place, l.boolean(false))
 	case "synchronize":
+		l.input(c.node, "fence", 1) // simplify takes it for a compiler barrier
 	default:
 		return l.fetchAndModify(c, name, "fetch_and_", "_and_fetch", len(c.args))
 	}

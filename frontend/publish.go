@@ -87,7 +87,7 @@ func describe(o *ir.Object, s *Symbol) {
 	case t.Kind == ctype.Array && s.Defined:
 		t = ctype.ArrayOf(t.Elem, 1)
 	case t.Kind == ctype.Array:
-		t = ctype.ArrayOf(t.Elem, unknownLength)
+		t, o.Unsized = ctype.ArrayOf(t.Elem, unknownLength), true
 	case s.Defined:
 		panic(s.unit.errorAt(s.token, "%s has the incomplete type %s", s.Name, t))
 	}

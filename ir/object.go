@@ -41,6 +41,8 @@ type Object struct {
 	ReadOnly  bool
 	// External is set if code that the program lacks could name it.
 	External bool
+	// Unsized is set on an array whose length no file states, so that Size is a guess.
+	Unsized bool
 }
 
 // IsDynamic reports whether instances of the object come and go.
