@@ -55,10 +55,21 @@ func (l *lowerer) copyAggregate(dst, src value) {
 	l.atomicallyIf(dst.isAtomic() || src.isAtomic(), dst.node, func() {
 		l.inRuns(dst, func(t *ctype.Type, offset ir.Operand) {
 			sizes := l.types.Pieces(t, min(l.widest(dst), l.widest(src)))
+			if l.movesWhole(dst, src) {
+				sizes = []int64{t.Size()}
+			}
 			parts := l.access(ir.Load, l.part(src, t.Unqualified(), offset), sizes, nil)
 			l.access(ir.Store, l.part(dst, t, offset), sizes, parts)
 		})
 	})
+}
+
+// movesWhole reports whether one load and one store copy an aggregate, because it is as small and as aligned as a
+// word. Unless it is volatile, the compiler is free to move only the members that are used, one by one.
+func (l *lowerer) movesWhole(dst, src value) bool {
+	size := dst.typ.Size()
+	return l.target.ABI.CopiesWords && (dst.typ.Has(ctype.Volatile) || src.typ.Has(ctype.Volatile)) &&
+		size > 0 && size <= min(l.widest(dst), l.widest(src), dst.typ.Align(), src.typ.Align()) && size&(size-1) == 0
 }
 
 // readAggregate reads all of a place for the sake of the access alone.

@@ -33,6 +33,9 @@ func (l *lowerer) assignable(n cc.ExpressionNode) value {
 func (l *lowerer) assignment(n *cc.AssignmentExpression) value {
 	unused := l.unused == n
 	place := l.assignable(n.UnaryExpression)
+	if unused && (!l.target.Legacy || n.Case != cc.AssignmentExpressionAssign) {
+		defer l.fuse(place, l.here())
+	}
 	if n.Case != cc.AssignmentExpressionAssign {
 		return l.compoundAssignment(place, n, unused)
 	}
@@ -55,9 +58,9 @@ func (l *lowerer) compoundAssignment(place value, n *cc.AssignmentExpression, un
 	}
 	block, readFrom := l.block, len(l.block.Instrs)
 	old := l.readToUpdate(place)
-	readTo := len(block.Instrs)
+	readTo, start := len(block.Instrs), l.here()
 	operand := l.rvalue(n.AssignmentExpression)
-	if unused && block != l.limbo && l.updateBits(place, operator, operand) {
+	if unused && block != l.limbo && l.updateWith(place, &n.Token, operator, operand, start) {
 		// Only the operand could tell that the machine needs no read.
 		block.Instrs = slices.Delete(block.Instrs, readFrom, readTo)
 		return l.void()
@@ -77,28 +80,17 @@ func (l *lowerer) readToUpdate(place value) value {
 	return old
 }
 
-// updateBits lowers place |= operand or place &= operand as one instruction, if the target has it.
-func (l *lowerer) updateBits(place value, operator rune, operand value) bool {
-	if len(l.target.BitOps) == 0 || operator != '|' && operator != '&' || place.typ.Kind != ctype.Int || !operand.typ.IsInteger() {
-		return false
-	}
-	bits := l.resize(operand.op, place.typ.Bits(), operand.typ.Signed)
-	changed := bits
-	if operator == '&' {
-		changed = l.complement(bits)
-	}
-	if !l.bitOperation(place, changed) {
-		return false
-	}
-	l.setBits(place, ir.Writes, changed, bits)
-	return true
-}
-
 // increment lowers ++x and --x, or with wantOld x++ and x--.
 func (l *lowerer) increment(n cc.ExpressionNode, token *cc.Token, wantOld bool) (result value) {
+	prefix, _ := l.unused.(*cc.UnaryExpression)
+	postfix, _ := l.unused.(*cc.PostfixExpression)
+	unused := prefix != nil && token == &prefix.Token || postfix != nil && token == &postfix.Token
 	place, operator := l.assignable(n), '+'
 	if token.Ch == rune(cc.DEC) {
 		operator = '-'
+	}
+	if unused {
+		defer l.fuse(place, l.here())
 	}
 	l.atomicallyIf(place.isAtomic(), n, func() {
 		old := l.readToUpdate(place)

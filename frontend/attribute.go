@@ -108,8 +108,15 @@ func (l *lowerer) alignmentValue(n cc.ExpressionNode) int64 {
 	return align
 }
 
-// applyMode gives t the size that a mode or vector_size attribute asks for.
+// applyMode gives t the size that a mode or vector_size attribute asks for, and the memory that a space does.
 func (l *lowerer) applyMode(t *ctype.Type, as attributes) *ctype.Type {
+	if a := as.find("space"); a != nil && l.target.SFRPage != 0 {
+		if name := l.argumentText(l.argument(a, 0)); name == "data" || name == "bdata" {
+			t = t.With(direct)
+		} else {
+			t = t.With(indirect)
+		}
+	}
 	if a := as.find("vector_size"); a != nil && t.IsArithmetic() {
 		return l.types.Exotic("vector", max(l.alignmentValue(l.argument(a, 0)), 1))
 	}

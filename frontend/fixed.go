@@ -11,14 +11,19 @@ import (
 type placement struct {
 	address ir.Operand
 	bit     uint8 // the mask of an sbit
-	// scattered marks a wide sfr whose bytes are not neighbours.
-	scattered bool
+	// narrow marks a register of the core that is modelled as one byte, whatever its declared type.
+	narrow bool
+	// unmodelled, if not empty, says what it is that has no model.
+	unmodelled string
 }
 
 // placement returns where a declaration puts its variable, or nil if it leaves that open.
 func (l *lowerer) placement(d *declared) *placement {
 	if a := d.attributes.find("sbit_of"); a != nil {
 		return l.bitOfVariable(a)
+	}
+	if a := d.attributes.find("core_register"); a != nil {
+		return l.coreRegister(l.argumentText(l.argument(a, 0)))
 	}
 	a := d.attributes.find("at")
 	if a == nil {
@@ -34,13 +39,53 @@ func (l *lowerer) placement(d *declared) *placement {
 	case d.attributes.has("sfr") && address > 0xFF:
 		// SDCC gives one address for each byte, that of the lowest last.
 		for i := range uint64(d.typ.Size()) {
-			p.scattered = p.scattered || address>>(8*i)&0xFF != address&0xFF+i
+			if address>>(8*i)&0xFF != address&0xFF+i {
+				p.unmodelled = "an sfr whose bytes are not adjacent"
+			}
 		}
 		address &= 0xFF
 	}
-	p.address = ir.Const(l.program.PointerBits, address)
-	p.address.Origin = ir.Device
+	if d.attributes.has("sfr") || p.bit != 0 || d.typ.Has(direct) {
+		address = l.target.RegisterAddress(address)
+	}
+	p.address = l.deviceAddress(address)
 	return p
+}
+
+func (l *lowerer) deviceAddress(address uint64) ir.Operand {
+	pointer := ir.Const(l.program.PointerBits, address)
+	pointer.Origin = ir.Device
+	return pointer
+}
+
+// coreRegister places Arm Compiler's: register unsigned mask __asm("primask");
+func (l *lowerer) coreRegister(name string) *placement {
+	state, known := l.target.CoreRegisters[name]
+	p := &placement{address: l.deviceAddress(l.target.Interrupts.Address(state)), narrow: true}
+	if !known {
+		p.unmodelled = "a variable that names the register " + name
+	}
+	return p
+}
+
+// Placed returns the variables that the source puts at fixed addresses, with the mask of each that is one bit.
+func (p *Linked) Placed() (placed []ir.Bits) {
+	for _, s := range p.named {
+		if s.fixed != nil && s.fixed.address.Origin == ir.Device {
+			placed = append(placed, ir.Bits{Name: s.Name, Address: s.fixed.address.Bits, Mask: s.fixed.bit})
+		}
+	}
+	return placed
+}
+
+// Members returns those of the struct that a typedef at file scope names, if some unit uses it.
+func (p *Linked) Members(typedef string) []ir.Member {
+	for _, u := range p.units {
+		if b := u.scope.names[typedef]; b != nil && b.isType && b.typ.IsRecord() && b.typ.IsComplete() {
+			return b.typ.Shape().Members
+		}
+	}
+	return nil
 }
 
 // bitOfVariable places: sbit ready = flags ^ 3;
@@ -66,26 +111,14 @@ func (l *lowerer) symbolPlace(b *binding, n cc.Node) value {
 	}
 	if fixed != nil {
 		v.op, v.bit = fixed.address, fixed.bit
-		if fixed.scattered {
-			l.unsupported(n, "an sfr whose bytes are not adjacent", v.op)
+		if fixed.narrow {
+			v.typ = l.types.Integer(1, false).With(ctype.Volatile)
+		}
+		if fixed.unmodelled != "" {
+			l.unsupported(n, fixed.unmodelled, v.op)
 		}
 	}
 	return v
-}
-
-// bitOperation reports whether the target updates a place by |= or &= in one instruction.
-func (l *lowerer) bitOperation(place value, bits ir.Operand) bool {
-	if place.class != inMemory || place.field != nil || place.bit != 0 || place.typ.Kind != ctype.Int || place.packed {
-		return false
-	}
-	oneBit := isNumber(bits) && bits.Bits != 0 && bits.Bits&(bits.Bits-1) == 0
-	for _, op := range l.target.BitOps {
-		listed := place.op.Origin == ir.Device && op.From <= place.op.Bits && place.op.Bits < op.To
-		if listed && place.typ.Size() <= int64(op.Bytes) && (oneBit || !op.OneBit) {
-			return true
-		}
-	}
-	return false
 }
 
 // setBits emits one indivisible write of some bits of a place.

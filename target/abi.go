@@ -17,6 +17,8 @@ type ABI struct {
 	BitFields  BitFieldRule
 	// Unaligned says that the compiler moves a scalar that is out of alignment as it does any other.
 	Unaligned bool
+	// CopiesWords says that it copies a volatile struct that fits an aligned word with one load and one store.
+	CopiesWords bool
 	// StaticLocals puts the locals of a function that is not marked reentrant at fixed addresses.
 	StaticLocals bool
 

@@ -55,7 +55,7 @@ func (t *Target) Assembly(template string) ([]Step, bool) {
 func (t *Target) firstIdiom(words []string) (Step, int) {
 	for _, idiom := range t.Idioms {
 		pattern := assemblyWords(idiom.Pattern)
-		if step, ok := matchWords(pattern, words); ok {
+		if step, ok := t.matchWords(pattern, words); ok {
 			if idiom.Implicit != nil {
 				step = *idiom.Implicit
 			}
@@ -79,7 +79,7 @@ func assemblyWords(text string) []string {
 	return words
 }
 
-func matchWords(pattern, words []string) (step Step, ok bool) {
+func (t *Target) matchWords(pattern, words []string) (step Step, ok bool) {
 	if len(pattern) > len(words) {
 		return step, false
 	}
@@ -95,7 +95,9 @@ func matchWords(pattern, words []string) (step Step, ok bool) {
 			step.Result, ok = operandName(word)
 		case "IN":
 			var arg Argument
-			arg, ok = argument(word)
+			if arg.Value, ok = t.Numbers[word]; !ok {
+				arg, ok = argument(word)
+			}
 			step.Args = append(step.Args, arg)
 		default:
 			ok = strings.EqualFold(want, word)

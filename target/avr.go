@@ -6,21 +6,48 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/irqcheck/irqcheck/ir"
 )
 
-const avrSREG = 0x5F
+// avrCore is a kind of processor.
+type avrCore uint8
+
+const (
+	avrClassic avrCore = iota
+	avrReduced         // ATtiny4, 5, 9, 10, 20, 40, 102 and 104
+	avrXT              // megaAVR 0, tinyAVR 0, 1 and 2, and AVR Dx and Ex, whose handlers leave the I flag set
+)
+
+const avrLevel1Vector = 0x113
+
+func avrCoreOf(mcu string) avrCore {
+	switch {
+	case whole(`atmega(8|16|32|48)0[89]|attiny(2|4|8|16|32)[012][24678]|avr\d+[a-z]{2}\d+`).MatchString(mcu):
+		return avrXT
+	case whole(`attiny(4|5|9|10|20|40|102|104)`).MatchString(mcu):
+		return avrReduced
+	}
+	return avrClassic
+}
 
 func avr(mcu string) *Target {
 	if strings.HasPrefix(mcu, "atxmega") {
 		return nil
+	}
+	// The classic core has its working registers at the addresses below the I/O space.
+	core, io := avrCoreOf(mcu), uint64(0)
+	if core == avrClassic {
+		io = 0x20
 	}
 	abi := ip16(1, 4)
 	abi.BitFields = Packed
 	t := &Target{
 		MCU: cmp.Or(mcu, "atmega328p"), ABI: abi, AtomicBytes: 1, Dialect: AVR,
 		SystemInclude: []string{"/usr/lib/avr/include", "/usr/avr/include"},
-		BitOps:        []BitOp{{From: 0x20, To: 0x40, Bytes: 1, OneBit: true}},
-		Idioms:        avrIdioms(),
+		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Fields: true, FoldsConst: true},
+		Header:        "avr/io.h", Sign: "SREG", Fit: fitAVR, HighByteFirst: core == avrClassic, RegistersFromZero: 0x20 - io,
+		Idioms: avrIdioms(),
 		Helpers: map[string]string{
 			"__iCliRetVal": "ATOMIC_BLOCK", "__iSeiParam": "ATOMIC_FORCEON", "__iRestore": "ATOMIC_RESTORESTATE",
 			"__iSeiRetVal": "NONATOMIC_BLOCK", "__iCliParam": "NONATOMIC_FORCEOFF",
@@ -37,30 +64,33 @@ func avr(mcu string) *Target {
 			Sleep: "call cli() before the test, and sei() immediately before sleep_cpu()",
 		},
 	}
-	t.Defines = avrDefines(t.MCU)
-	part := avrPartNamed(t.MCU)
+	t.Defines = avrDefines(t.MCU, core, io)
 	t.Interrupts = Interrupts{
-		Reserved: reserved16, Flag: bit("the I flag", avrSREG, 7), ClosesFlag: true, Shadow: true,
-		Identify: part.identify, Vector: part.vector, Declaration: "ISR(NAME_vect)",
-		Registers: append(part.registers, State("SREG", avrSREG, 0), port("SP", 0x5D, 2)),
+		Reserved: reserved16, Flag: bit("the I flag", io+0x3F, 7), ClosesFlag: true, Shadow: true,
+		Identify: avrIdentify(avrVector), Vector: avrVector, Declaration: "ISR(NAME_vect)",
+		Registers: []Register{State("SREG", io+0x3F, 0), port("SP", io+0x3D, 2)},
 	}
-	switch {
-	case mcu == "":
+	if in := &t.Interrupts; core == avrXT {
+		t.Fit, in.ClosesFlag, in.Identify, in.Vector = nil, false, avrIdentify(avrXTVector), avrXTVector
+		in.Registers = append(in.Registers, control("CPUINT.LVL1VEC", avrLevel1Vector, 0))
+	}
+	if mcu == "" {
 		t.Remarks = []string{"no --mcu is given, so the part is taken to be an ATmega328P"}
-	case part.vectors == nil:
-		t.Remarks = []string{fmt.Sprintf("the registers of %s are not known, so only the I flag masks its handlers", mcu)}
 	}
 	return t
 }
 
-func avrDefines(mcu string) []string {
+func avrDefines(mcu string, core avrCore, io uint64) []string {
 	spelling := strings.NewReplacer("ATMEGA", "ATmega", "ATTINY", "ATtiny").Replace(strings.ToUpper(mcu))
-	// Every part is given the enhanced core, so that avr-libc uses one form of each idiom.
+	// Every part is given the enhanced instructions, so that avr-libc uses one form of each idiom.
 	defines := []string{
-		"AVR=1", "__AVR=1", "__AVR__=1", "__AVR_" + spelling + "__=1", "__AVR_DEVICE_NAME__=" + mcu, "__AVR_ARCH__=5",
-		"__AVR_ENHANCED__=1", "__AVR_HAVE_LPMX__=1", "__AVR_HAVE_MOVW__=1", "__AVR_SFR_OFFSET__=0x20",
+		"AVR=1", "__AVR=1", "__AVR__=1", "__AVR_" + spelling + "__=1", "__AVR_DEVICE_NAME__=" + mcu,
+		"__AVR_ENHANCED__=1", "__AVR_HAVE_LPMX__=1", "__AVR_HAVE_MOVW__=1", fmt.Sprintf("__AVR_SFR_OFFSET__=%#x", io),
 		"__WITH_AVRLIBC__=1", "__OPTIMIZE__=1", "__FLASH=1",
 	}
+	defines = append(defines, [][]string{
+		avrClassic: {"__AVR_ARCH__=5"}, avrReduced: {"__AVR_ARCH__=100", "__AVR_TINY__=1"}, avrXT: {"__AVR_ARCH__=103", "__AVR_XMEGA__=1"},
+	}[core]...)
 	if strings.HasPrefix(mcu, "atmega") {
 		defines = append(defines, "__AVR_MEGA__=1", "__AVR_HAVE_JMP_CALL__=1", "__AVR_HAVE_MUL__=1")
 	}
@@ -92,30 +122,32 @@ func avrIdioms() []Idiom {
 	)
 }
 
-func (p avrPart) identify(f Function, names Constants) (Vector, bool) {
-	_, blocks := f.Attributes["signal"]
-	_, opens := f.Attributes["interrupt"]
-	digits, named := strings.CutPrefix(f.Name, "__vector_")
-	line, err := strconv.Atoi(digits)
-	var v Vector
-	switch {
-	case named && err == nil:
-		v = p.vector(line, names)
-	case f.Name == "__vector_default":
-		v.Name = "BADISR_vect"
-	case !blocks && !opens:
-		return v, false
+func avrIdentify(vector func(int, Constants) Vector) func(Function, Constants) (Vector, bool) {
+	return func(f Function, names Constants) (Vector, bool) {
+		_, blocks := f.Attributes["signal"]
+		_, opens := f.Attributes["interrupt"]
+		digits, named := strings.CutPrefix(f.Name, "__vector_")
+		line, err := strconv.Atoi(digits)
+		var v Vector
+		switch {
+		case named && err == nil:
+			v = vector(line, names)
+		case f.Name == "__vector_default":
+			v.Name = "BADISR_vect"
+		case !blocks && !opens:
+			return v, false
+		}
+		v.Open = opens
+		return v, true
 	}
-	v.Open = opens
-	return v, true
 }
 
-func (p avrPart) vector(line int, names Constants) Vector {
-	if line >= 1 && line <= len(p.vectors) {
-		v := p.vectors[line-1]
-		v.Line, v.HasLine = line, true
-		return v
+// avrXTVector describes a vector of CPUINT. The first is the NMI, and one other may be raised above the rest.
+func avrXTVector(line int, names Constants) Vector {
+	v := Vector{Name: avrVector(line, names).Name, Line: line, HasLine: true, PriorityText: "set by CPUINT.LVL1VEC"}
+	v.Priority = ir.Apply(ir.Add, ir.AnyOf(ir.Bits{Address: avrLevel1Vector, Mask: 0xFF, Value: uint8(line)}), ir.Number(1))
+	if line == 1 {
+		v.Unmaskable, v.Priority, v.PriorityText = true, ir.Number(3), "above all others"
 	}
-	macro := names.Macro("_vect_num", int64(line))
-	return Vector{Name: strings.TrimSuffix(macro, "_num"), Line: line, HasLine: true}
+	return v
 }

@@ -1,121 +1,196 @@
 package target
 
 import (
-	"fmt"
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// avrPart has the vectors, from number 1 on, and the registers of a family of parts.
-// Addresses are those of the data space.
-type avrPart struct {
-	vectors   []Vector
-	registers []Register
+// The classic parts differ in where a register lies, which avr-libc's header says. What a name means is the
+// same on all of them, and stands here.
+
+// avrSource says what enables the vectors of some name. Each list has the spellings of one thing, and the
+// first that the header defines counts. $1 and $2 stand for the groups of the pattern.
+type avrSource struct{ vector, bits, registers string }
+
+var avrSources = []avrSource{
+	{`(?:EXT_)?INT(\d)`, "INT$1", "EIMSK GICR GIMSK"},
+	{`PCINT(\d?)`, "PCIE$1 PCIE", "PCICR EIMSK GICR GIMSK"},
+	{`TIM(?:ER)?(\d)_OVF\d?`, "TOIE$1", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_COMP_?([A-D])`, "OCIE$1$2", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_COMP`, "OCIE$1 OCIE${1}A", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_(?:CAPT|IC)`, "ICIE$1 TICIE$1", "TIMSK$1"},
+	{`US?ART(\d?)_([RT]X)C?`, "${2}CIE$1 ${2}CIE ${2}CIE0", "UCSR${1}B UCSR0B UCSRB UCR"},
+	{`US?ART(\d?)_U?DRE`, "UDRIE$1 UDRIE UDRIE0", "UCSR${1}B UCSR0B UCSRB UCR"},
+	{`ADC`, "ADIE", "ADCSRA ADCSR"},
+	{`ANA(?:LOG)?_COMP`, "ACIE", "ACSR ACSRA"},
+	{`EE(?:PROM)?_?R(?:EA)?DY`, "EERIE", "EECR"},
+	{`SPI(?:_?STC)?`, "SPIE", "SPCR"},
+	{`SPM(?:_?R(?:EA)?DY)?`, "SPMIE", "SPMCSR SPMCR"},
+	{`TWI`, "TWIE", "TWCR"},
+	{`USI_ST(?:ART|RT?)`, "USISIE", "USICR"},
+	{`USI_OV(?:F|ERFLOW)`, "USIOIE", "USICR"},
+	{`WDT(?:_OVERFLOW)?|WATCHDOG`, "WDIE WDTIE", "WDTCSR WDTCR"},
+	{`LCD`, "LCDIE", "LCDCRA"},
 }
 
-func avrPartNamed(mcu string) avrPart {
-	var p avrPart
-	switch mcu {
-	case "atmega48", "atmega48a", "atmega48p", "atmega48pa", "atmega88", "atmega88a", "atmega88p", "atmega88pa",
-		"atmega168", "atmega168a", "atmega168p", "atmega168pa", "atmega328", "atmega328p":
-		p.mega328()
-	case "atmega640", "atmega1280", "atmega2560":
-		p.mega2560()
+// avrKind says how the registers of some name behave.
+type avrKind struct {
+	name     string
+	describe func(name string, address uint64, size int) Register
+}
+
+func avrControl(driven uint8) func(string, uint64, int) Register {
+	return func(name string, address uint64, _ int) Register { return control(name, address, driven) }
+}
+
+func avrStatus(driven uint8) func(string, uint64, int) Register {
+	return func(name string, address uint64, size int) Register { return status(name, address, size, driven) }
+}
+
+var avrKinds = []avrKind{
+	{`PIN[A-L]|UDR\d?|SPDR|TWDR|USI[DB]R|` + avrFlags, port},
+	{`(PORT|DDR)[A-L]|OCR\d[A-D]?`, avrStatus(0)},
+	{`(TCNT|ICR)\d|ADC|EEDR|USISR`, avrStatus(0xFF)},
+	{`E?TIMSK\d?|EIMSK|GIMSK|GICR|PCICR|SPCR`, avrControl(0)},
+	{`UCSR\d?A|USR`, avrStatus(0xFC)}, {`UCSR\d?B|UCR`, avrControl(0x02)},
+	{`WDTCS?R`, avrControl(0x90)}, {`MCUC?SR|ASSR`, avrStatus(0x1F)}, {`SPSR`, avrStatus(0xC0)},
+	{`ADCSRA?`, avrControl(0x50)}, {`ACSRA?`, avrControl(0x30)}, {`EECR`, avrControl(0x07)},
+	{`SPMCS?R`, avrControl(0x7F)}, {`TWCR`, avrControl(0x9C)}, {`TWSR`, avrStatus(0xF8)},
+}
+
+const avrFlags = `E?TIFR\d?|EIFR|GIFR|PCIFR`
+
+// whole compiles a pattern that must match all of a name. Programs for other chips never pay for it.
+func whole(pattern string) *regexp.Regexp {
+	if known, ok := patterns.Load(pattern); ok {
+		return known.(*regexp.Regexp)
 	}
-	return p
+	compiled := regexp.MustCompile(`^(?:` + pattern + `)$`)
+	patterns.Store(pattern, compiled)
+	return compiled
 }
 
-func (p *avrPart) mega328() {
-	p.firstVectors(2, "CAPT", "COMPA", "COMPB", "OVF")
-	p.usart("USART", 0, 0xC0)
-	p.vectors = append(p.vectors, avrADC(), avrEEPROM(), avrComparator(), avrTWI(), avrSPM())
-	p.pins("BCD", 0x23)
-}
+var patterns sync.Map
 
-func (p *avrPart) mega2560() {
-	events := []string{"CAPT", "COMPA", "COMPB", "COMPC", "OVF"}
-	p.firstVectors(8, events...)
-	p.usart("USART0", 0, 0xC0)
-	p.vectors = append(p.vectors, avrComparator(), avrADC(), avrEEPROM())
-	p.timer(3, 0x94, events...)
-	p.usart("USART1", 1, 0xC8)
-	p.vectors = append(p.vectors, avrTWI(), avrSPM())
-	p.timer(4, 0xA4, events...)
-	p.timer(5, 0x124, events...)
-	p.usart("USART2", 2, 0xD0)
-	p.usart("USART3", 3, 0x130)
-	p.pins("ABCDEFG", 0x20)
-	p.pins("HJKL", 0x100)
-}
-
-// firstVectors adds what both families have up to the SPI, and the registers that they share.
-func (p *avrPart) firstVectors(external int, timer1 ...string) {
-	for n := range external {
-		name := fmt.Sprint("INT", n)
-		p.vectors = append(p.vectors, avrVector(name, name, 0x3D, n))
+// avrRegister returns the first of some registers that the header defines.
+func avrRegister(names Constants, spellings string) (name string, address uint64, size int) {
+	for name := range strings.FieldsSeq(spellings) {
+		if pointee, address, _ := names.Cast(name); pointee == "uint8_t" {
+			return name, address, 1
+		} else if pointee == "uint16_t" {
+			return name, address, 2
+		}
 	}
-	for n := range 3 {
-		p.vectors = append(p.vectors, avrVector(fmt.Sprint("PCINT", n), fmt.Sprint("PCIE", n), 0x68, n))
-	}
-	p.vectors = append(p.vectors, avrVector("WDT", "WDIE", 0x60, 6))
-	p.timer(2, 0xB2, "COMPA", "COMPB", "OVF")
-	p.timer(1, 0x84, timer1...)
-	p.timer(0, 0x46, "COMPA", "COMPB", "OVF")
-	p.vectors = append(p.vectors, avrVector("SPI_STC", "SPIE", 0x4C, 7))
-	p.registers = append(p.registers,
-		control("EIMSK", 0x3D, 0), port("EIFR", 0x3C, 1), control("PCICR", 0x68, 0), port("PCIFR", 0x3B, 1),
-		control("WDTCSR", 0x60, 0x90), status("MCUSR", 0x54, 1, 0x1F), status("ASSR", 0xB6, 1, 0x1F),
-		control("SPCR", 0x4C, 0), status("SPSR", 0x4D, 1, 0xC0), port("SPDR", 0x4E, 1),
-		control("ADCSRA", 0x7A, 0x50), status("ADC", 0x78, 2, 0xFF), control("ACSR", 0x50, 0x30),
-		control("EECR", 0x3F, 0x07), status("EEDR", 0x40, 1, 0xFF), control("SPMCSR", 0x57, 0x7F),
-		control("TWCR", 0xBC, 0x98), status("TWSR", 0xB9, 1, 0xF8), port("TWDR", 0xBB, 1),
-	)
+	return "", 0, 0
 }
 
-// timer adds timer n. One with a capture event has 16 bits, and a capture register after its counter.
-func (p *avrPart) timer(n int, counter uint64, events ...string) {
-	mask := uint64(0x6E + n)
-	order := []string{"OVF", "COMPA", "COMPB", "COMPC", "", "CAPT"}
-	enables := []string{"TOIE%d", "OCIE%dA", "OCIE%dB", "OCIE%dC", "", "ICIE%d"}
-	for _, event := range events {
-		i := slices.Index(order, event)
-		p.vectors = append(p.vectors, avrVector(fmt.Sprintf("TIMER%d_%s", n, event), fmt.Sprintf(enables[i], n), mask, i))
+func avrVector(line int, names Constants) Vector {
+	v := Vector{Line: line, HasLine: true}
+	for _, macro := range names.Macros("SREG") {
+		stem, isVector := strings.CutSuffix(macro, "_vect_num")
+		if !isVector {
+			continue
+		}
+		if _, n, ok := names.Cast(macro); ok && n == uint64(line) {
+			if len(stem+"_vect") > len(v.Name) {
+				v.Name = stem + "_vect"
+			}
+			if v.Enable == nil {
+				v.findAVREnable(strings.ToUpper(stem), names)
+			}
+		}
 	}
-	size := 1
-	if slices.Contains(events, "CAPT") {
-		size = 2
-		p.registers = append(p.registers, status(fmt.Sprint("ICR", n), counter+2, 2, 0xFF))
-	}
-	p.registers = append(p.registers, status(fmt.Sprint("TCNT", n), counter, size, 0xFF),
-		control(fmt.Sprint("TIMSK", n), mask, 0), port(fmt.Sprint("TIFR", n), uint64(0x35+n), 1))
+	return v
 }
 
-func (p *avrPart) usart(name string, n int, base uint64) {
-	p.vectors = append(p.vectors,
-		avrVector(name+"_RX", fmt.Sprint("RXCIE", n), base+1, 7),
-		avrVector(name+"_UDRE", fmt.Sprint("UDRIE", n), base+1, 5),
-		avrVector(name+"_TX", fmt.Sprint("TXCIE", n), base+1, 6))
-	p.registers = append(p.registers,
-		status(fmt.Sprintf("UCSR%dA", n), base, 1, 0xFC), control(fmt.Sprintf("UCSR%dB", n), base+1, 0x02),
-		port(fmt.Sprint("UDR", n), base+6, 1))
+func (v *Vector) findAVREnable(stem string, names Constants) {
+	i := slices.IndexFunc(avrSources, func(s avrSource) bool { return whole(s.vector).MatchString(stem) })
+	if i < 0 {
+		return
+	}
+	source := avrSources[i]
+	spell := func(template string) string { return whole(source.vector).ReplaceAllString(stem, template) }
+	registers, isTimer := spell(source.registers), strings.HasPrefix(stem, "TIM")
+	// Older parts have one register for all timers, and a second for what did not fit.
+	if isTimer && (spell("$1") == "3" || strings.HasSuffix(stem, "COMPC")) {
+		registers += " ETIMSK"
+	} else if isTimer {
+		registers += " TIMSK"
+	}
+	register, address, size := avrRegister(names, registers)
+	for name := range strings.FieldsSeq(spell(source.bits)) {
+		if _, n, ok := names.Cast(name); ok && size == 1 && n < 8 && v.Enable == nil {
+			v.Enable, v.From = []ir.Bits{bit(name, address, int(n))}, "avr/io.h"
+		}
+	}
+	if v.Enable == nil {
+		return
+	}
+	// Each flag has the position of its enable bit.
+	flags := strings.NewReplacer("TIMSK", "TIFR", "EIMSK", "EIFR", "GIMSK", "GIFR", "GICR", "GIFR", "PCICR", "PCIFR").Replace(register)
+	if _, address, size := avrRegister(names, flags); size == 1 && flags != register {
+		v.Flag = ir.Bits{Address: address, Mask: v.Enable[0].Mask}
+	}
+	if strings.HasPrefix(stem, "PCINT") {
+		if name, address, size := avrRegister(names, spell("PCMSK$1 PCMSK")); size == 1 {
+			v.Sources = []ir.Bits{{Name: name, Address: address, Mask: 0xFF}}
+		}
+	} else if isTimer && !strings.Contains(v.Enable[0].Name, "ICIE") {
+		v.findAVRClock(spell("$1"), names)
+	}
+	v.Inferred = v.Sources != nil
 }
 
-// pins adds the input, direction and output registers of consecutive ports.
-func (p *avrPart) pins(letters string, address uint64) {
-	for _, letter := range letters {
-		p.registers = append(p.registers, port("PIN"+string(letter), address, 1),
-			status("DDR"+string(letter), address+1, 1, 0), status("PORT"+string(letter), address+2, 1, 0))
-		address += 3
+// findAVRClock makes the bits that select a timer's clock the source of its vector.
+func (v *Vector) findAVRClock(timer string, names Constants) {
+	name, address, size := avrRegister(names, strings.ReplaceAll("TCCR#B TCCR# TCCR#A", "#", timer))
+	clock := ir.Bits{Name: "the clock bits of " + name, Address: address}
+	for _, digit := range "0123" {
+		if _, n, ok := names.Cast("CS" + timer + string(digit)); ok {
+			clock.Mask |= 1 << n
+		}
+	}
+	if size == 1 && clock.Mask != 0 {
+		v.Sources = []ir.Bits{clock}
 	}
 }
 
-func avrADC() Vector        { return avrVector("ADC", "ADIE", 0x7A, 3) }
-func avrEEPROM() Vector     { return avrVector("EE_READY", "EERIE", 0x3F, 3) }
-func avrComparator() Vector { return avrVector("ANALOG_COMP", "ACIE", 0x50, 3) }
-func avrTWI() Vector        { return avrVector("TWI", "TWIE", 0xBC, 0) }
-func avrSPM() Vector        { return avrVector("SPM_READY", "SPMIE", 0x57, 7) }
-
-func avrVector(name, enable string, address uint64, n int) Vector {
-	return Vector{Name: name + "_vect", Enable: []ir.Bits{bit(enable, address, n)}}
+// fitAVR describes the registers that the header names.
+func fitAVR(t *Target, names Constants) {
+	in := &t.Interrupts
+	macros := names.Macros("SREG")
+	if macros == nil {
+		t.Remarks = append(t.Remarks, "avr-libc has no header for "+t.MCU+" here, so only the I flag masks its handlers")
+	}
+	var described []Register
+	for _, macro := range macros {
+		if len(macro) > len("SPMCSR0") || macro[0] == '_' {
+			continue
+		}
+		i := slices.IndexFunc(avrKinds, func(k avrKind) bool { return whole(k.name).MatchString(macro) })
+		if i < 0 {
+			continue
+		}
+		_, address, size := avrRegister(names, macro)
+		if size == 0 {
+			continue
+		}
+		described = append(described, avrKinds[i].describe(macro, address, size))
+		switch letter, isPin := strings.CutPrefix(macro, "PIN"); {
+		case isPin:
+			if name, port, size := avrRegister(names, "PORT"+letter); size == 1 {
+				in.Quirks = append(in.Quirks, Quirk{Kind: Toggles, Address: address, Other: port, Name: name})
+			}
+		case size == 2 && macro != "ADC":
+			timer := strings.Trim(macro, "ABCDINORT")
+			in.Quirks = append(in.Quirks, Quirk{Kind: Latched, Address: address, Name: "TEMP of timer " + timer, Bypassed: macro[0] == 'O'})
+		case whole(avrFlags).MatchString(macro):
+			in.Flags = append(in.Flags, Flags{Name: macro, Address: address, Size: 1, OneClears: 0xFF})
+		}
+	}
+	in.Registers = append(described, in.Registers...)
 }

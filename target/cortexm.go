@@ -21,6 +21,8 @@ const (
 	nvicIABR       = 0xE000E300
 	nvicIPR        = 0xE000E400
 	scbICSR        = 0xE000ED04
+	scbVTOR        = 0xE000ED08
+	nvicSTIR       = 0xE000EF00
 	scbPRIGROUP    = 0xE000ED0D
 	scbSHPR        = 0xE000ED18
 )
@@ -31,54 +33,102 @@ const (
 	pendSVLine  = -2
 	sysTickLine = -1
 	nvicLines   = 240
+	// The PFIC numbers its own exceptions with the rest.
+	pficSysTickLine = 12
 )
 
 // SystemExceptions is the exception number of line 0.
 const SystemExceptions = 16
 
-const priorityBits = "__NVIC_PRIO_BITS"
+const (
+	priorityBits = "__NVIC_PRIO_BITS"
+	// armCompiler tells the models that the program is for Arm's own compiler.
+	armCompiler = "__IRQCHECK_ARM_COMPILER"
+)
 
-// nvic is the interrupt controller of ARMv6-M or, if it has groups, ARMv7-M.
-type nvic struct{ groups bool }
+// nvic is the interrupt controller of Cortex-M, whose priorities may have groups, or WCH's PFIC.
+type nvic struct{ groups, pfic bool }
 
-func cortexM0(string) *Target {
-	t := nvic{}.target("__ARM_ARCH=6", "__ARM_ARCH_6M__=1", "__ARM_ARCH_ISA_THUMB=1")
-	t.Settings = []Setting{{Name: priorityBits, Default: 2}}
-	return t
+// armFeatures says what a core has beyond ARMv6-M.
+type armFeatures uint8
+
+const (
+	v6M armFeatures = 0
+	v7M armFeatures = 1 << iota // also the main line of ARMv8-M
+	v8M
+	dsp
+	bitBands
+)
+
+func (has armFeatures) defines() []string {
+	name := map[armFeatures]string{v6M: "6M", v7M: "7M", v7M | dsp: "7EM", v8M: "8M_BASE", v7M | v8M | dsp: "8M_MAIN"}[has&^bitBands]
+	defines := []string{"__ARM_ARCH=" + name[:1], "__ARM_ARCH_" + name + "__=1", "__ARM_PCS=1"}
+	add := func(feature armFeatures, more string) {
+		if has&feature != 0 {
+			defines = append(defines, strings.Fields(more)...)
+		}
+	}
+	add(v7M|v8M, "__ARM_FEATURE_LDREX=7 __ARM_FEATURE_IDIV=1 __ARM_ARCH_EXT_IDIV__=1")
+	add(v7M, "__ARM_ARCH_ISA_THUMB=2 __thumb2__=1 __ARM_32BIT_STATE=1 __ARM_FEATURE_CLZ=1 __ARM_FEATURE_QBIT=1 __ARM_FEATURE_SAT=1 __ARM_FEATURE_UNALIGNED=1")
+	add(v8M, "__ARM_FEATURE_CMSE=1")
+	add(dsp, "__ARM_FEATURE_DSP=1 __ARM_FEATURE_SIMD32=1")
+	if has&v7M == 0 {
+		defines = append(defines, "__ARM_ARCH_ISA_THUMB=1")
+	}
+	return defines
 }
 
-func cortexM3(string) *Target { return armV7M("__ARM_ARCH_7M__=1") }
-func cortexM4(string) *Target { return armV7M("__ARM_ARCH_7EM__=1") }
+func cortexM(has armFeatures) func(string) *Target {
+	return func(string) *Target {
+		n := nvic{groups: has&v7M != 0}
+		t := n.target(has.defines()...)
+		in := &t.Interrupts
+		if has != v6M {
+			in.Transfer = []ir.Bits{{Address: in.Address(Monitor), Mask: 1, Name: "the exclusive monitor"}}
+			in.Registers = append(in.Registers, State("the exclusive monitor", in.Address(Monitor), 0))
+		}
+		if has&bitBands != 0 {
+			t.BitBands = []uint64{0x20000000, 0x40000000}
+		}
+		if n.groups {
+			n.addMainLine(t)
+		}
+		return t
+	}
+}
 
-func armV7M(architecture string) *Target {
-	n := nvic{groups: true}
-	t := n.target(architecture, "__ARM_ARCH=7", "__ARM_ARCH_ISA_THUMB=2", "__thumb2__=1", "__ARM_FEATURE_LDREX=7")
+// addMainLine adds what ARMv7-M has beyond ARMv6-M.
+func (n nvic) addMainLine(t *Target) {
 	t.ABI.Unaligned = true
 	// The intrinsics of Arm Compiler 5 take a pointer of any width.
-	t.Implied = map[string][]string{"__CC_ARM": {
-		KeepPacked,
+	t.Implied["__CC_ARM"] = append(t.Implied["__CC_ARM"], KeepPacked,
 		"__ldrex(p)=(sizeof *(p) == 1 ? (__LDREXB)(p) : sizeof *(p) == 2 ? (__LDREXH)(p) : (__LDREXW)(p))",
-		"__strex(v,p)=(sizeof *(p) == 1 ? (__STREXB)(v, p) : sizeof *(p) == 2 ? (__STREXH)(v, p) : (__STREXW)(v, p))",
-	}}
-	t.Settings = []Setting{{priorityBits, 4, priorityBits + " is not defined, so it is taken to be 4",
-		[]string{"NVIC_SetPriority", "HAL_NVIC_SetPriority", "__set_BASEPRI", "__set_BASEPRI_MAX"}}}
+		"__strex(v,p)=(sizeof *(p) == 1 ? (__STREXB)(v, p) : sizeof *(p) == 2 ? (__STREXH)(v, p) : (__STREXW)(v, p))")
+	t.Settings[0] = Setting{Name: priorityBits, Default: 4, Remark: priorityBits + " is not defined, so it is taken to be 4",
+		Matters: []string{"NVIC_SetPriority", "HAL_NVIC_SetPriority", "__set_BASEPRI", "__set_BASEPRI_MAX"}}
 	in := &t.Interrupts
 	level := in.Address(Level)
 	in.Gates = []ir.Bits{{Address: in.Address(FaultMask), Mask: 1, Name: "FAULTMASK"}}
-	in.Threshold = apply(ir.Select, byteAt(level), n.urgency(byteAt(level)), number(0))
+	in.OnReturn = in.Gates
+	in.Threshold = ir.Apply(ir.Select, ir.ByteAt(level), n.urgency(ir.ByteAt(level)), ir.Number(0))
 	in.SwitchGates = []ir.Bits{{Address: level, Mask: 0xFF, Name: "BASEPRI"}}
-	in.Transfer = []ir.Bits{{Address: in.Address(Monitor), Mask: 1, Name: "the exclusive monitor"}}
+	// A write to AIRCR counts only with the key 0x05FA in its upper half, which reads as 0xFA05.
+	key := ir.Apply(ir.Or, ir.Written(scbPRIGROUP+1), ir.Apply(ir.Shl, ir.Written(scbPRIGROUP+2), ir.Number(8)))
+	keyed := ir.Apply(ir.Select, ir.Apply(ir.Eq, key, ir.Number(0x05FA)), ir.Covered(scbPRIGROUP), ir.Number(0))
 	in.Registers = append(in.Registers, State("FAULTMASK", in.Address(FaultMask), 0), State("BASEPRI", level, 0),
-		State("the exclusive monitor", in.Address(Monitor), 0), State("AIRCR.PRIGROUP", scbPRIGROUP, 0),
+		ruled(State("AIRCR.PRIGROUP", scbPRIGROUP, 0), ir.Rule{Target: scbPRIGROUP, Mask: keyed, Value: ir.Written(scbPRIGROUP)}),
+		readOnly("AIRCR", scbPRIGROUP+1, 0x05), readOnly("AIRCR", scbPRIGROUP+2, 0xFA),
 		State("the priority of the running handler", in.Address(ActiveLevel), 0xFF), port("DWT.CYCCNT", 0xE0001004, 4))
-	return t
 }
 
 func (n nvic) target(defines ...string) *Target {
 	abi := ilp32(8)
-	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.WcharType = false, true, AAPCS, "unsigned int"
+	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.WcharType, abi.CopiesWords = false, true, AAPCS, "unsigned int", true
 	return &Target{
-		ABI: abi, AtomicBytes: 4,
+		ABI: abi, AtomicBytes: 4, WakesWhenMasked: true,
+		Implied:       map[string][]string{"__CC_ARM": {armCompiler + "=1"}, "__ARMCC_VERSION": {armCompiler + "=1"}},
+		Settings:      []Setting{{Name: priorityBits, Default: 2}, {Name: armCompiler}, {Name: "TICK_INT_PRIORITY", Default: 15}},
+		CoreRegisters: map[string]Pseudo{"primask": FlagByte, "faultmask": FaultMask, "basepri": Level, "ipsr": ActiveNumber},
 		Defines: append(defines, "__arm__=1", "__thumb__=1", "__ARMEL__=1", "__THUMBEL__=1", "__ARM_EABI__=1",
 			"__ARM_ARCH_PROFILE=77", "__SOFTFP__=1", "__VFP_FP__=1"),
 		SystemInclude: []string{"/usr/lib/arm-none-eabi/include", "/usr/arm-none-eabi/include"},
@@ -92,15 +142,17 @@ func (n nvic) target(defines ...string) *Target {
 		Core: []Model{flagModel, {File: "cortexm.c", Replaces: true}},
 		Models: []Model{
 			{File: "cortexm_nvic.c", Replaces: true},
+			{File: "cortexm_vendor.c"},
 			{File: "cortexm_stdperiph.c", Replaces: true, Sign: "NVIC_IRQChannelPreemptionPriority"},
 		},
 		Interrupts: Interrupts{
 			Reserved: reserved32, Flag: ir.Bits{Address: reserved32, Mask: 1, Name: "PRIMASK"}, StatedBase: 256,
 			Identify: n.identify, Vector: n.vector, Declaration: "void NAME_IRQHandler(void)",
+			Quirks: []Quirk{{Kind: Points, Address: scbVTOR}}, HasPeripherals: true,
 			Registers: []Register{
 				State("PRIMASK", reserved32, 0), State("IPSR", reserved32+uint64(ActiveNumber), 0),
 				control("SysTick.CTRL", sysTickControl, 0), status("SysTick.CTRL", sysTickControl+2, 1, 1),
-				port("SysTick.VAL", sysTickControl+8, 3), port("SCB.ICSR", scbICSR, 4),
+				port("SysTick.VAL", sysTickControl+8, 3), port("SCB.ICSR", scbICSR, 3), icsrTop(),
 				port("NVIC.ISPR", nvicISPR, 32), port("NVIC.ICPR", nvicICPR, 32), port("NVIC.IABR", nvicIABR, 32),
 			},
 		},
@@ -115,7 +167,7 @@ func cortexIdioms() []Idiom {
 	return slices.Concat(
 		// An exception sets the event register, so wfe loses no wake-up.
 		idioms("", "nop", "wfe", "sev", "yield", "bkpt", "bkpt ANY", ".syntax unified",
-			"dsb", "dsb ANY", "dmb", "dmb ANY", "isb", "isb ANY"),
+			"dsb", "dsb ANY", "dmb", "dmb ANY", "isb", "isb ANY", "msr msplim ANY", "msr psplim ANY"),
 		idioms(closeFlag, "cpsid i"),
 		idioms(openFlag, "cpsie i"),
 		idioms(goToSleep, "wfi"),
@@ -137,13 +189,19 @@ func cortexIdioms() []Idiom {
 			{Pattern: "strex OUT IN IN", Call: "__STREXW"},
 			{Pattern: "strexh OUT IN IN", Call: "__STREXH"},
 			{Pattern: "strexb OUT IN IN", Call: "__STREXB"},
+			{Pattern: "ldaex OUT IN", Call: "__LDREXW"},
+			{Pattern: "ldaexh OUT IN", Call: "__LDREXH"},
+			{Pattern: "ldaexb OUT IN", Call: "__LDREXB"},
+			{Pattern: "stlex OUT IN IN", Call: "__STREXW"},
+			{Pattern: "stlexh OUT IN IN", Call: "__STREXH"},
+			{Pattern: "stlexb OUT IN IN", Call: "__STREXB"},
 			{Pattern: "clrex", Call: "__CLREX"},
 			{Pattern: "clz OUT IN", Call: "__model_clz"},
 			{Pattern: "rbit OUT IN", Call: "__model_rbit"},
 			{Pattern: "rev OUT IN", Call: "__model_rev"},
 			{Pattern: "rev16 OUT IN", Call: "__model_rev16"},
 		},
-		idioms("__model_any", "mrs OUT msp", "mrs OUT psp", "mrs OUT control", "mrs OUT apsr", "vmrs OUT fpscr"),
+		idioms("__model_any", "mrs OUT msp", "mrs OUT psp", "mrs OUT msplim", "mrs OUT psplim", "mrs OUT control", "mrs OUT apsr", "vmrs OUT fpscr"),
 	)
 }
 
@@ -153,6 +211,9 @@ func (n nvic) identify(f Function, names Constants) (Vector, bool) {
 	}
 	switch f.Name {
 	case "SysTick_Handler", "sys_tick_handler":
+		if n.pfic {
+			return n.vector(pficSysTickLine, names), true
+		}
 		return n.vector(sysTickLine, names), true
 	case "PendSV_Handler", "pend_sv_handler":
 		return n.vector(pendSVLine, names), true
@@ -169,7 +230,7 @@ func (n nvic) identify(f Function, names Constants) (Vector, bool) {
 	if named || strings.HasSuffix(stem, "_Handler") {
 		if line, ok := names.Constant(strings.TrimSuffix(stem, "_Handler") + "_IRQn"); ok {
 			// The other system exceptions are faults and SVC, which the program itself causes.
-			return n.vector(int(line), names), line >= 0
+			return n.vector(int(line), names), line >= 0 && (!n.pfic || line >= pficSysTickLine)
 		}
 	}
 	_, marked := f.Attributes["interrupt"]
@@ -187,23 +248,30 @@ func (n nvic) vector(line int, names Constants) Vector {
 	priority := uint64(scbSHPR + SystemExceptions - 4 + int64(line))
 	switch {
 	case line == nmiLine:
-		v.Unmaskable, v.Priority, v.PriorityText = true, number(0xFFFF), "above all others"
+		v.Unmaskable, v.Priority, v.PriorityText = true, ir.Number(0xFFFF), "above all others"
 		return v
 	case line == sysTickLine:
 		v.Enable = []ir.Bits{bit("SysTick TICKINT", sysTickControl, 1), bit("SysTick ENABLE", sysTickControl, 0)}
+		v.Latches, v.Triggers = true, []Trigger{onBit(scbICSR+3, 1, false), onBit(scbICSR+3, 2, true)}
 	case line == pendSVLine:
-		pending := reserved32 + uint64(Pending)
-		v.Requested, v.Enable = true, []ir.Bits{bit("PENDSVSET", pending, 4)}
-		v.Registers = []Register{State("SCB.ICSR", pending, 0), effect("SCB.ICSR", scbICSR+3, ir.OnesSet, pending)}
+		pending := bit("PENDSVSET", reserved32+uint64(Pending), 4)
+		v.Requested, v.Enable = true, []ir.Bits{pending}
+		v.Registers = []Register{State("SCB.ICSR", pending.Address, 0),
+			ruled(icsrTop(), onBit(scbICSR+3, 3, false).Rule(pending), onBit(scbICSR+3, 4, true).Rule(pending))}
 	case line >= 0 && line < nvicLines:
 		priority = nvicIPR + uint64(line)
 		v.Enable, v.Registers = nvicEnable(line)
+		v.Triggers = []Trigger{onBit(nvicICPR+uint64(line/8), line%8, false), onBit(nvicISPR+uint64(line/8), line%8, true),
+			{nvicSTIR, ir.Apply(ir.Eq, ir.Written(nvicSTIR), ir.Number(uint16(line))), true}}
 	default:
-		return Vector{Priority: n.urgency(number(0)), PriorityText: "0 in the NVIC",
+		return Vector{Priority: n.urgency(ir.Number(0)), PriorityText: "0 in the NVIC",
 			Remark: "is taken to have NVIC priority 0, as after reset"}
 	}
 	bits, _ := names.Constant(priorityBits)
-	v.Priority = n.urgency(apply(ir.And, byteAt(priority), number(uint16(0xFF00>>uint64(bits)&0xFF))))
+	if n.pfic {
+		bits = 8 // how many of them preempt varies, and all is the most that can
+	}
+	v.Priority = n.urgency(ir.Apply(ir.And, ir.ByteAt(priority), ir.Number(uint16(0xFF00>>uint64(bits)&0xFF))))
 	v.Level, v.Registers = priority, append(v.Registers, State("NVIC.IPR", priority, 0))
 	return v
 }
@@ -215,15 +283,31 @@ func nvicEnable(line int) ([]ir.Bits, []Register) {
 	for i := range uint64(4) {
 		offset := uint64(line/32*4) + i
 		registers = append(registers, State("NVIC.ISER", state+offset, 0),
-			effect("NVIC.ISER", nvicISER+offset, ir.OnesSet, state+offset),
-			effect("NVIC.ICER", nvicICER+offset, ir.OnesClear, state+offset))
+			showing(state+offset, "NVIC.ISER", nvicISER+offset, ir.OnesSetting), showing(state+offset, "NVIC.ICER", nvicICER+offset, ir.OnesClearing))
 	}
 	return []ir.Bits{bit("its NVIC enable bit", state+uint64(line/8), line%8)}, registers
 }
 
-func effect(name string, address uint64, kind ir.Effect, target uint64) Register {
-	r := State(name, address, 0)
-	r.Effect, r.Target = kind, target
+// showing describes a register that changes another byte by a rule, and reads as that byte.
+func showing(shown uint64, name string, address uint64, rule func(port, target uint64) ir.Rule) Register {
+	r := ruled(State(name, address, 0), rule(address, shown))
+	r.Shows = shown
+	return r
+}
+
+func ruled(r Register, rules ...ir.Rule) Register {
+	r.Rules = rules
+	return r
+}
+
+func readOnly(name string, address uint64, value uint8) Register {
+	return ruled(State(name, address, value), ir.Forces(ir.Bits{Address: address}))
+}
+
+// icsrTop describes the byte of ICSR that pends the system exceptions. The bits that withdraw a request read as zero.
+func icsrTop() Register {
+	r := readOnly("SCB.ICSR", scbICSR+3, 0)
+	r.Control, r.Driven = 0x0A, 0xF5
 	return r
 }
 
@@ -231,8 +315,8 @@ func effect(name string, address uint64, kind ir.Effect, target uint64) Register
 // Only the bits above PRIGROUP decide preemption.
 func (n nvic) urgency(priority *ir.Formula) *ir.Formula {
 	if n.groups {
-		group := apply(ir.And, byteAt(scbPRIGROUP), number(7))
-		priority = apply(ir.And, priority, apply(ir.Shl, number(0xFE), group))
+		group := ir.Apply(ir.And, ir.ByteAt(scbPRIGROUP), ir.Number(7))
+		priority = ir.Apply(ir.And, priority, ir.Apply(ir.Shl, ir.Number(0xFE), group))
 	}
-	return apply(ir.Sub, number(256), priority)
+	return ir.Apply(ir.Sub, ir.Number(256), priority)
 }

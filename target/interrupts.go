@@ -24,6 +24,8 @@ type Interrupts struct {
 	ClosesFlag bool
 	// Transfer lists the writes that hardware makes whenever a context is entered or left.
 	Transfer []ir.Bits
+	// OnReturn lists those that it makes as a handler that can be masked returns.
+	OnReturn []ir.Bits
 	// StatedBase is added to a priority that the user states, to put it on the machine's scale.
 	StatedBase uint16
 	// Numbered says that every handler has a line of its own, for enable_isr and disable_isr.
@@ -38,6 +40,10 @@ type Interrupts struct {
 
 	// Registers describes the device's registers, the reserved ones included.
 	Registers []Register
+	Quirks    []Quirk
+	Flags     []Flags
+	// HasPeripherals says that a CMSIS device header or an SVD file may describe what raises each line.
+	HasPeripherals bool
 	// Sleep, if it has a Mask, has the bits whose setting stops the processor.
 	Sleep ir.Bits
 	// Shadow says that no handler arrives between the opening of Flag and the next instruction.
@@ -56,11 +62,16 @@ type Function struct {
 	Static, Weak bool
 }
 
-// Constants gives the program's enumerators and integer macros.
+// Constants gives what the program and its headers say about the chip.
 type Constants interface {
+	// Constant returns the value of an enumerator or an integer macro.
 	Constant(name string) (int64, bool)
-	// Macro returns the longest name of a macro that ends in suffix and has the value, or "".
-	Macro(suffix string, value int64) string
+	// Cast returns the value of a macro that may hold casts, and the type that they make it point to.
+	Cast(name string) (pointee string, value uint64, ok bool)
+	// Macros returns the sorted macros of the first unit that defines sign.
+	Macros(sign string) []string
+	// Placed returns the variables at fixed addresses, with the mask of each that is one bit.
+	Placed() []ir.Bits
 }
 
 // Vector describes one source of interrupts.
@@ -71,6 +82,22 @@ type Vector struct {
 	HasLine bool
 	// Enable has its own enable bits, and is empty if they are not known.
 	Enable []ir.Bits
+	// Sources has the bits of the peripheral of which one must be set for it to raise a request. The request
+	// then stays pending until it is taken, unless Direct is set.
+	Sources []ir.Bits
+	Direct  bool
+	// Latches says that Enable, too, only decides whether a request is raised.
+	Latches bool
+	// Triggers lists the writes by which the program itself raises or withdraws a request.
+	Triggers []Trigger
+	// Inferred says that Sources is a guess. From says where Enable and Sources were found, unless they are built in.
+	Inferred bool
+	From     string
+	// Flag is the bit of some [Flags] that holds its request, if it has a Mask.
+	Flag ir.Bits
+	// RankedBy has, if its priority is not known, the bits that may hold it.
+	RankedBy []ir.Bits
+	Wrapper  Wrapper
 	// Priority is nil for a constant 1; PriorityText says it in words.
 	Priority     *ir.Formula
 	PriorityText string
@@ -87,6 +114,52 @@ type Vector struct {
 	// Remark states what is assumed about it, beyond an unknown Enable.
 	Remark string
 }
+
+// Trigger says that a write to Address for which When is not zero raises a request, or withdraws it.
+type Trigger struct {
+	Address uint64
+	When    *ir.Formula
+	Raises  bool
+}
+
+func onBit(address uint64, n int, raises bool) Trigger {
+	return Trigger{address, ir.Apply(ir.And, ir.Written(address), ir.Number(1<<n)), raises}
+}
+
+// Rule returns what the trigger does to the bit that holds the request.
+func (t Trigger) Rule(pending ir.Bits) ir.Rule {
+	rule := ir.Rule{Target: pending.Address, Mask: ir.Apply(ir.Select, t.When, ir.Number(uint16(pending.Mask)), ir.Number(0)), Value: ir.Number(0)}
+	if t.Raises {
+		rule.Value = ir.Number(0xFF)
+	}
+	return rule
+}
+
+// Flags describes a register of event flags, which hardware sets and a write clears.
+type Flags struct {
+	Name                  string
+	Address               uint64
+	Size                  int
+	OneClears, ZeroClears uint64
+}
+
+// Quirk describes a register whose accesses do more than read or write it.
+type Quirk struct {
+	Kind           QuirkKind
+	Address, Other uint64
+	Name           string // of Other, or of the latch
+	Bypassed       bool   // reads do not use the latch
+}
+
+// QuirkKind says what they do.
+type QuirkKind uint8
+
+const (
+	Toggles QuirkKind = iota // each 1 that is written inverts that bit of Other
+	Latched                  // the high byte of two goes through a latch that other registers share
+	Points                   // it holds an address, which is valid even if it is zero
+	Claims                   // a read gives zero, or the number of a bit that is set at Other
+)
 
 // Register describes Size device bytes, or one if Size is zero, that behave alike.
 type Register struct {
@@ -111,6 +184,7 @@ const (
 	Suspended                  // the depth to which the scheduler is suspended
 	ActiveLevel                // the running handler's priority as its register has it, or 0xFF; platform keeps it up to date
 	Lines        Pseudo = 16   // from here on, the enable bits of lines
+	Latches      Pseudo = 48   // from here on, what the platform remembers of each handler and its peripheral
 )
 
 // PseudoMacros has the macro by which the models know each reserved byte, in order from FlagByte.
@@ -175,7 +249,24 @@ func marked(f Function, _ Constants) (Vector, bool) {
 	return Vector{Line: line, HasLine: err == nil}, true
 }
 
-func number(value uint16) *ir.Formula   { return &ir.Formula{Value: value} }
-func byteAt(address uint64) *ir.Formula { return &ir.Formula{Op: ir.Load, Address: address} }
+// numbered finds the same handlers, and describes each by its line.
+func numbered(vector func(int, Constants) Vector) func(Function, Constants) (Vector, bool) {
+	return func(f Function, names Constants) (Vector, bool) {
+		v, ok := marked(f, names)
+		if v.HasLine {
+			v = vector(v.Line, names)
+		}
+		return v, ok
+	}
+}
 
-func apply(op ir.Op, args ...*ir.Formula) *ir.Formula { return &ir.Formula{Op: op, Args: args} }
+// keepFlag saves and closes the global enable bit, and later restores it.
+var keepFlag = Wrapper{"__model_save_flag", "__model_restore_flag"}
+
+var wrappersModel = Model{File: "wrappers.c"}
+
+// topLevel makes a vector the one that nothing masks, on a machine whose other handlers close the flag.
+func topLevel(v Vector) Vector {
+	v.Unmaskable, v.Priority, v.PriorityText, v.Wrapper = true, ir.Number(0xFFFF), "above all others", keepFlag
+	return v
+}

@@ -7,7 +7,7 @@ import (
 
 func msp430(mcu string) *Target {
 	in := flagOnly("GIE", reserved16)
-	in.Identify, in.Declaration = marked, "__attribute__((interrupt(NAME_VECTOR))) or #pragma vector"
+	in.Identify, in.Vector, in.Declaration = msp430Identify, msp430Vector, "__attribute__((interrupt(NAME_VECTOR))) or #pragma vector"
 	abi := ip16(2, 8)
 	abi.WcharType = "long"
 	t := &Target{
@@ -28,7 +28,8 @@ func msp430(mcu string) *Target {
 			Writing:  `(mov|addc?|subc?|and|xor|bis|bic|clr|incd?|decd?|inv|r[lr][ac]|swpb|sxt)(\.[bw])?`,
 			Operands: `r([3-9]|1[0-5])|#` + constant + `|` + asmOperand,
 		},
-		Core:       []Model{flagModel, {File: "msp430.c", Replaces: true}},
+		Core:       []Model{flagModel, wrappersModel, {File: "msp430.c", Replaces: true}},
+		Wrappers:   map[string]Wrapper{"critical": keepFlag, "reentrant": {"__model_save_flag", "__model_open_flag"}},
 		Interrupts: in,
 		Advice: Advice{
 			Before: "unsigned short state = __get_interrupt_state(); __disable_interrupt();", After: "__set_interrupt_state(state);",
@@ -39,4 +40,22 @@ func msp430(mcu string) *Target {
 		t.Defines = append(t.Defines, "__"+strings.ToUpper(mcu)+"__=1")
 	}
 	return t
+}
+
+func msp430Identify(f Function, names Constants) (Vector, bool) {
+	v, ok := numbered(msp430Vector)(f, names)
+	if slices.Contains(f.Attributes["interrupt"], "nmi") {
+		v = topLevel(v)
+	}
+	return v, ok
+}
+
+func msp430Vector(line int, names Constants) Vector {
+	v := Vector{Line: line, HasLine: true}
+	for _, name := range []string{"NMI_VECTOR", "UNMI_VECTOR", "SYSNMI_VECTOR"} {
+		if n, ok := names.Constant(name); ok && n == int64(line) {
+			return topLevel(v)
+		}
+	}
+	return v
 }

@@ -13,11 +13,11 @@ func sparc(string) *Target {
 	in := Interrupts{Reserved: reserved32, Flag: bit("ET", reserved32, 0)}
 	level := in.Address(Level)
 	// No PIL keeps out level 15.
-	in.Threshold = apply(ir.Sub, byteAt(level), apply(ir.Eq, byteAt(level), number(15)))
+	in.Threshold = ir.Apply(ir.Sub, ir.ByteAt(level), ir.Apply(ir.Eq, ir.ByteAt(level), ir.Number(15)))
 	in.SwitchGates = []ir.Bits{{Address: in.Address(FaultMask), Mask: 1, Name: "PIL"}}
 	in.Registers = []Register{State("ET", reserved32, 1), State("PIL", level, 0), State("PIL", in.Address(FaultMask), 0)}
 	return &Target{
-		ABI: abi, AtomicBytes: 4,
+		ABI: abi, AtomicBytes: 4, WakesWhenMasked: true,
 		Defines: []string{"__sparc__=1", "__sparc=1", "__sparc_v8__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop", "stbar", "flush"),

@@ -24,8 +24,19 @@ type Target struct {
 	Implied map[string][]string
 	// SystemInclude lists where the toolchain's headers usually are. They may be absent.
 	SystemInclude []string
-	// BitOps lists the updates of memory that compile to one indivisible instruction.
-	BitOps []BitOp
+	InPlace       InPlace
+	// CoreRegisters has the state that a variable stands for if its asm label names a register of the core.
+	CoreRegisters map[string]Pseudo
+	// BitBands lists the addresses whose bits each have a word of their own, [BitBandAlias] further up.
+	BitBands []uint64
+	// HighByteFirst says that the compiler may store the two bytes of a word from the top down.
+	HighByteFirst bool
+	// SplitsLogic says that the compiler moves a word a byte at a time if it masks or shifts it.
+	SplitsLogic bool
+	// WakesWhenMasked says that a pending interrupt ends a sleep even while the global mask is closed.
+	WakesWhenMasked bool
+	// RegistersFromZero says that registers lie from address 0 up to this one.
+	RegistersFromZero uint64
 	// ZeroSpaces names the address spaces in which address 0 is memory like any other.
 	ZeroSpaces []string
 	// SFRPage is added to the address of each special function register, which has a space of its own.
@@ -34,6 +45,8 @@ type Target struct {
 	LinkedRegisters bool
 	// Idioms lists the instructions of inline assembly that have a model.
 	Idioms []Idiom
+	// Numbers gives the words that stand for a number in them.
+	Numbers map[string]int64
 	// Arithmetic describes those that need none.
 	Arithmetic Arithmetic
 	// Helpers gives, for a function that a macro or a keyword calls, what the user wrote.
@@ -45,10 +58,22 @@ type Target struct {
 	Core, Models []Model
 	// Settings lists the program's macros that the models and Interrupts depend on.
 	Settings []Setting
+	// Wrappers gives, for an attribute of a function, the models that run at its start and its end.
+	Wrappers map[string]Wrapper
+	// Header, if not empty, is where the toolchain describes the part. Sign is a macro that it defines.
+	Header, Sign string
+	// Fit, if not nil, completes the description from the program's headers.
+	Fit func(*Target, Constants)
+	// Legacy says that the program is to mean what it did before peripherals were modelled, for an old witness.
+	Legacy bool
 	// Remarks state where this description is coarser than the chip.
 	Remarks []string
 	Advice  Advice
 }
+
+// Wrapper names two models. Enter gets the handler's line, if any, and Leave gets what Enter has returned.
+// Their definitions start with extern, which keeps them in every excerpt.
+type Wrapper struct{ Enter, Leave string }
 
 // Dialect names the extensions of C that the target's compilers add to GNU C.
 type Dialect uint8
@@ -57,17 +82,29 @@ const (
 	GNU   Dialect = iota
 	AVR           // __flash, __memx, __int24, __uint24
 	MCS51         // SDCC and Keil: sfr, sbit, bit, address spaces, interrupt n, using n, __critical
+	SDCC          // only the keywords that start with two underscores
 	TI            // the keywords interrupt, cregister, near and far; #pragma vector
 )
 
-// BitOp says that x |= k and x &= k are one indivisible instruction (ir.SetBits) when x is at a
-// constant address from From up to, but without, To, and is no wider than Bytes.
-type BitOp struct {
-	From, To uint64
-	Bytes    int
-	// OneBit limits it to a constant k that changes exactly one bit.
+// InPlace says which updates of a byte at a constant address compile to one indivisible instruction.
+// Setting and clearing bits always does.
+type InPlace struct {
+	// Fixed addresses from From up to, but without, To can be updated so, and with Variables any plain variable.
+	From, To  uint64
+	Variables bool
+	// OneBit limits it to changes of exactly one bit, which must be constant.
 	OneBit bool
+	// Toggles allows x ^= k, and Counts allows x++ and x-- unless x is volatile.
+	Toggles, Counts bool
+	// Fields allows bit-fields, and FoldsConst takes a const variable of the same unit for a constant.
+	Fields, FoldsConst bool
 }
+
+// A region of BitBandSize bytes has its aliases from BitBandAlias above its start.
+const (
+	BitBandSize  = 1 << 20
+	BitBandAlias = 32 * BitBandSize
+)
 
 // Advice holds the target's own ways to keep a handler out of some lines.
 type Advice struct {
@@ -84,14 +121,14 @@ var builders = []struct {
 }{
 	{"generic", generic},
 	{"avr", avr},
-	{"cortex-m0", cortexM0},
-	{"cortex-m0plus", cortexM0},
-	{"cortex-m3", cortexM3},
-	{"cortex-m4", cortexM4},
-	{"cortex-m7", cortexM4},
-	{"cortex-m23", cortexM0},
-	{"cortex-m33", cortexM4},
-	{"cortex-m55", cortexM4},
+	{"cortex-m0", cortexM(v6M)},
+	{"cortex-m0plus", cortexM(v6M)},
+	{"cortex-m3", cortexM(v7M | bitBands)},
+	{"cortex-m4", cortexM(v7M | dsp | bitBands)},
+	{"cortex-m7", cortexM(v7M | dsp)},
+	{"cortex-m23", cortexM(v8M)},
+	{"cortex-m33", cortexM(v7M | v8M | dsp)},
+	{"cortex-m55", cortexM(v7M | v8M | dsp)},
 	{"mcs51", mcs51},
 	{"msp430", msp430},
 	{"riscv32", riscv32},
@@ -126,6 +163,15 @@ func Lookup(name, mcu string) (*Target, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown target %q: choose one of %s", name, strings.Join(Names(), ", "))
+}
+
+// MakeLegacy sets Legacy, and undoes what has changed the meaning of programs since.
+func (t *Target) MakeLegacy() {
+	t.Legacy, t.ABI.CopiesWords, t.HighByteFirst, t.BitBands, t.Wrappers = true, false, false, nil, nil
+	t.InPlace = InPlace{From: t.InPlace.From - t.SFRPage, To: t.InPlace.To - t.SFRPage, OneBit: t.InPlace.OneBit}
+	if t.SFRPage != 0 {
+		t.SFRPage, t.Interrupts, t.Fit = 0, mcs51Interrupts(0), nil
+	}
 }
 
 // RegisterAddress returns where the register lies that the chip's manual gives an address.

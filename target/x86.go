@@ -1,11 +1,14 @@
 package target
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // x86 is the 32-bit processor with one core, whose handlers are entered through interrupt gates.
 func x86(string) *Target {
 	in := flagOnly("IF", reserved32)
-	in.Shadow, in.Identify, in.Declaration = true, marked, "__attribute__((interrupt))"
+	in.Shadow, in.Identify, in.Vector, in.Declaration = true, x86Identify, x86Vector, "__attribute__((interrupt))"
 	abi := ilp32(4)
 	abi.MaxAlign, abi.WcharType = 16, "long"
 	return &Target{
@@ -21,7 +24,7 @@ func x86(string) *Target {
 			idioms("__model_get_flags", "pushf; pop OUT", "pushfl; popl OUT", "pushf; popl OUT", "pushfl; pop OUT"),
 			idioms("__model_set_flags", "push IN; popf", "pushl IN; popfl", "pushl IN; popf", "push IN; popfl"),
 		),
-		Core:       []Model{flagModel, {File: "x86.c"}},
+		Core:       []Model{flagModel, wrappersModel, {File: "x86.c"}},
 		Interrupts: in,
 		Advice: Advice{
 			Before: `__asm__ volatile("pushf; pop %0; cli" : "=r"(flags) : : "memory");`,
@@ -29,4 +32,23 @@ func x86(string) *Target {
 			Sleep:  `run cli before the test, and sleep with "sti; hlt"`,
 		},
 	}
+}
+
+const x86NMI = 2
+
+// x86Identify knows the NMI's handler by its name, since only the descriptor table says more.
+func x86Identify(f Function, names Constants) (Vector, bool) {
+	v, ok := marked(f, names)
+	if ok && slices.Contains(strings.Split(strings.ToLower(f.Name), "_"), "nmi") {
+		v = x86Vector(x86NMI, names)
+	}
+	return v, ok
+}
+
+func x86Vector(line int, _ Constants) Vector {
+	v := Vector{Line: line, HasLine: true}
+	if line == x86NMI {
+		return topLevel(v)
+	}
+	return v
 }

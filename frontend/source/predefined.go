@@ -39,9 +39,7 @@ func predefined(t *target.Target) []byte {
 		w.WriteString("typedef int __int24 __attribute__((mode(PSI)));\ntypedef unsigned __uint24 __attribute__((mode(PSI)));\n")
 	}
 	// A header for SDCC or Keil that saw __GNUC__ would leave out the very keywords that matter.
-	if t.Dialect == target.MCS51 {
-		w.WriteString("#define __SDCC 4_2_0\n#define SDCC 420\n#define __SDCC_mcs51 1\n#define __SDCC_VERSION_MAJOR 4\n")
-	} else {
+	if t.Dialect != target.MCS51 && t.Dialect != target.SDCC {
 		w.WriteString("#define __GNUC__ 12\n#define __GNUC_MINOR__ 2\n#define __GNUC_PATCHLEVEL__ 0\n#define __GNUC_STDC_INLINE__ 1\n")
 	}
 	for _, definition := range t.Defines {

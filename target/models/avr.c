@@ -1,7 +1,7 @@
 /* AVR instructions, and the functions of avr-libc that are written in assembly. */
 #include <irqcheck_model.h>
 
-#define IO(port) ((void *)(0x20 + (port)))
+#define IO(port) ((void *)(__AVR_SFR_OFFSET__ + (port)))
 
 void __builtin_avr_cli(void) { CLOSE_FLAG(); }
 void __builtin_avr_sei(void) { OPEN_FLAG(); }

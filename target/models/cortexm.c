@@ -3,7 +3,8 @@
 
 #define IMPLEMENTED (0xFF00 >> __NVIC_PRIO_BITS & 0xFF)
 
-void __disable_irq(void) { CLOSE_FLAG(); }
+/* Arm's compiler returns what PRIMASK was. */
+u32 __disable_irq(void) { u8 was = __IRQCHECK_ARM_COMPILER ? BYTE(FLAG) : 0; CLOSE_FLAG(); return was; }
 void __enable_irq(void) { OPEN_FLAG(); }
 u32 __get_PRIMASK(void) { return BYTE(FLAG); }
 void __set_PRIMASK(u8 value) { BYTE(FLAG) = value & 1; }

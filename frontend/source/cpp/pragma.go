@@ -52,6 +52,8 @@ func (p *Preprocessor) pragma(line []lex.Token) {
 		if lex.At(line, 1).Text == "=" {
 			p.insert("__attribute__((interrupt(" + lex.Spell(line[2:]) + ")))")
 		}
+	case "nooverlay", "stackauto", "save", "restore":
+		p.insert("__pragma_" + verb)
 	case "asm", "ASM":
 		p.insert("__asm")
 	case "endasm", "ENDASM":

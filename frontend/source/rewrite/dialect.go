@@ -19,6 +19,9 @@ type translator struct {
 	suffix      int
 	initializer bool // the declaration at file scope has had its "="
 	critical    bool // it has had __critical
+	// pragmas has the attributes that SDCC's pragmas give each function from here on, and saved those to restore.
+	pragmas []string
+	saved   [][]string
 }
 
 func (u *unit) translateDialect() {
@@ -41,6 +44,11 @@ func (u *unit) translateDialect() {
 func (t *translator) punctuator(i int) {
 	switch t.text(i) {
 	case "{":
+		if t.depth == 0 && t.suffix == i && t.Dialect == target.MCS51 && !t.initializer {
+			for _, name := range t.pragmas {
+				t.insert(i, t.attribute(i, name, nil))
+			}
+		}
 		if t.depth == 0 && t.critical && !t.initializer {
 			t.critical = false
 			t.insert(i+1, t.snippet(i, criticalGuard))
@@ -69,6 +77,10 @@ func (t *translator) word(i int) int {
 	if end := t.afterAttributes(i); end > i {
 		return end
 	}
+	if name, ok := t.coreRegister(i); ok {
+		t.replace(i, i+4, t.snippet(i, `__attribute__((at(0), core_register("`+name+`")))`))
+		return i + 4
+	}
 	if t.Dialect == target.MCS51 && t.isKeilWord(i) || t.plain[word] {
 		word = "__" + strings.Trim(word, "_")
 	}
@@ -77,7 +89,7 @@ func (t *translator) word(i int) int {
 		return i + 1
 	}
 	end := 0
-	if t.Dialect == target.MCS51 {
+	if t.Dialect == target.MCS51 || t.Dialect == target.SDCC {
 		end = t.mcs51Keyword(i, name)
 	}
 	if end == 0 {
@@ -87,6 +99,15 @@ func (t *translator) word(i int) int {
 		t.suffix = end
 	}
 	return end
+}
+
+// coreRegister recognises the label in Arm Compiler's: register unsigned mask __asm("primask");
+func (t *translator) coreRegister(i int) (name string, ok bool) {
+	if strings.Trim(t.text(i), "_") != "asm" || t.text(i+1) != "(" || t.kind(i+2) != lex.String || t.text(i+3) != ")" {
+		return "", false
+	}
+	name = strings.ToLower(lex.Unquote(t.text(i + 2)))
+	return name, slices.Contains([]string{"primask", "faultmask", "basepri", "basepri_max", "ipsr"}, name)
 }
 
 // isKeilWord recognises the plain keywords that their neighbours give away.
@@ -122,6 +143,9 @@ func (t *translator) keyword(i int, name string) int {
 			return t.become(i, "")
 		}
 		return t.become(i, "__attribute__((packed))")
+	case "pragma_nooverlay", "pragma_stackauto", "pragma_save", "pragma_restore":
+		t.pragma(strings.TrimPrefix(name, "pragma_"))
+		return t.become(i, "")
 	case "forceinline":
 		return t.become(i, "inline")
 	case "no_init", "root", "ramfunc", "near", "far":

@@ -30,7 +30,12 @@ func (t *translator) mcs51Keyword(i int, name string) int {
 		return t.registerBit(i)
 	case "at":
 		return t.address(i)
+	case "trap":
+		return t.become(i, "")
 	case "interrupt", "using":
+		if t.text(i) == "interrupt" {
+			t.insert(i, t.attribute(i, "keil", nil))
+		}
 		return t.withOperand(i, name)
 	case "critical":
 		t.guard(i)
@@ -44,6 +49,20 @@ func (t *translator) mcs51Keyword(i int, name string) int {
 		return t.become(i, "")
 	}
 	return 0
+}
+
+// pragma follows SDCC's pragmas that say where the locals of the functions after them go.
+func (t *translator) pragma(name string) {
+	switch last := len(t.saved) - 1; {
+	case name == "save":
+		t.saved = append(t.saved, t.pragmas)
+	case name == "restore" && last >= 0:
+		t.pragmas, t.saved = t.saved[last], t.saved[:last]
+	case name == "stackauto":
+		t.pragmas = []string{"reentrant"}
+	case name == "nooverlay" && len(t.pragmas) == 0:
+		t.pragmas = []string{name}
+	}
 }
 
 // register translates `__sfr __at(0x90) P1;` and `sfr P1 = 0x90;`.
