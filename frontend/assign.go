@@ -33,7 +33,7 @@ func (l *lowerer) assignable(n cc.ExpressionNode) value {
 func (l *lowerer) assignment(n *cc.AssignmentExpression) value {
 	unused := l.unused == n
 	place := l.assignable(n.UnaryExpression)
-	if unused && (!l.target.Legacy || n.Case != cc.AssignmentExpressionAssign) {
+	if unused {
 		defer l.fuse(place, l.here())
 	}
 	if n.Case != cc.AssignmentExpressionAssign {

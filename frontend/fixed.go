@@ -1,9 +1,12 @@
 package frontend
 
 import (
+	"strings"
+
 	"modernc.org/cc/v4"
 
 	"github.com/irqcheck/irqcheck/frontend/ctype"
+	"github.com/irqcheck/irqcheck/frontend/source"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -86,6 +89,22 @@ func (p *Linked) Members(typedef string) []ir.Member {
 		}
 	}
 	return nil
+}
+
+// Enumerators returns the enumeration constants whose names have a suffix, of the first unit that has any.
+func (p *Linked) Enumerators(suffix string) (*source.Unit, map[string]int64) {
+	found := map[string]int64{}
+	for _, u := range p.units {
+		for name, b := range u.scope.names {
+			if strings.HasSuffix(name, suffix) && b.isEnumerator() {
+				found[name] = b.integer()
+			}
+		}
+		if len(found) > 0 {
+			return u.Unit, found
+		}
+	}
+	return nil, nil
 }
 
 // bitOfVariable places: sbit ready = flags ^ 3;

@@ -115,7 +115,7 @@ func (l *lowerer) tabulate(place value, code []*ir.Instr) (after [256]uint8, ok 
 func (l *lowerer) updateWith(place value, operator *cc.Token, op rune, operand value, start statement) bool {
 	can := l.target.InPlace
 	if can.OneBit || place.bit != 0 || place.typ.Kind != ctype.Int || operand.op.Reg == 0 || !operand.typ.IsInteger() ||
-		!l.updatesInPlace(place) || !l.target.Legacy && !l.isMadeOfBytes(operand, start) {
+		!l.updatesInPlace(place) || !l.isMadeOfBytes(operand, start) {
 		return false
 	}
 	bits := l.resize(operand.op, 8, false)

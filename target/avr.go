@@ -45,8 +45,8 @@ func avr(mcu string) *Target {
 	t := &Target{
 		MCU: cmp.Or(mcu, "atmega328p"), ABI: abi, AtomicBytes: 1, Dialect: AVR,
 		SystemInclude: []string{"/usr/lib/avr/include", "/usr/avr/include"},
-		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Fields: true, FoldsConst: true},
-		Header:        "avr/io.h", Sign: "SREG", Fit: fitAVR, HighByteFirst: core == avrClassic, RegistersFromZero: 0x20 - io,
+		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Fields: true, FoldsConst: true, NeedsOptimizer: true},
+		Header:        "avr/io.h", Sign: "_AVR_SFR_DEFS_H_", Fit: fitAVR, HighByteFirst: core == avrClassic,
 		Idioms: avrIdioms(),
 		Helpers: map[string]string{
 			"__iCliRetVal": "ATOMIC_BLOCK", "__iSeiParam": "ATOMIC_FORCEON", "__iRestore": "ATOMIC_RESTORESTATE",
@@ -65,13 +65,14 @@ func avr(mcu string) *Target {
 		},
 	}
 	t.Defines = avrDefines(t.MCU, core, io)
+	part := avrPart(t.MCU)
 	t.Interrupts = Interrupts{
 		Reserved: reserved16, Flag: bit("the I flag", io+0x3F, 7), ClosesFlag: true, Shadow: true,
-		Identify: avrIdentify(avrVector), Vector: avrVector, Declaration: "ISR(NAME_vect)",
+		Identify: avrIdentify(part.vector), Vector: part.vector, Declaration: "ISR(NAME_vect)",
 		Registers: []Register{State("SREG", io+0x3F, 0), port("SP", io+0x3D, 2)},
 	}
 	if in := &t.Interrupts; core == avrXT {
-		t.Fit, in.ClosesFlag, in.Identify, in.Vector = nil, false, avrIdentify(avrXTVector), avrXTVector
+		t.Fit, in.ClosesFlag, in.Identify, in.Vector = nil, false, avrIdentify(part.xtVector), part.xtVector
 		in.Registers = append(in.Registers, control("CPUINT.LVL1VEC", avrLevel1Vector, 0))
 	}
 	if mcu == "" {
@@ -142,9 +143,9 @@ func avrIdentify(vector func(int, Constants) Vector) func(Function, Constants) (
 	}
 }
 
-// avrXTVector describes a vector of CPUINT. The first is the NMI, and one other may be raised above the rest.
-func avrXTVector(line int, names Constants) Vector {
-	v := Vector{Name: avrVector(line, names).Name, Line: line, HasLine: true, PriorityText: "set by CPUINT.LVL1VEC"}
+// xtVector describes a vector of CPUINT. The first is the NMI, and one other may be raised above the rest.
+func (p avrPart) xtVector(line int, names Constants) Vector {
+	v := Vector{Name: p.vector(line, names).Name, Line: line, HasLine: true, PriorityText: "set by CPUINT.LVL1VEC"}
 	v.Priority = ir.Apply(ir.Add, ir.AnyOf(ir.Bits{Address: avrLevel1Vector, Mask: 0xFF, Value: uint8(line)}), ir.Number(1))
 	if line == 1 {
 		v.Unmaskable, v.Priority, v.PriorityText = true, ir.Number(3), "above all others"

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"math/bits"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func avrStatus(driven uint8) func(string, uint64, int) Register {
 }
 
 var avrKinds = []avrKind{
-	{`PIN[A-L]|UDR\d?|SPDR|TWDR|USI[DB]R|` + avrFlags, port},
+	{`PIN[A-L]|UDR\d?|SPDR|TWDR|USI[DB]R|E?TIFR\d?|EIFR|GIFR|PCIFR`, port},
 	{`(PORT|DDR)[A-L]|OCR\d[A-D]?`, avrStatus(0)},
 	{`(TCNT|ICR)\d|ADC|EEDR|USISR`, avrStatus(0xFF)},
 	{`E?TIMSK\d?|EIMSK|GIMSK|GICR|PCICR|SPCR`, avrControl(0)},
@@ -62,7 +63,8 @@ var avrKinds = []avrKind{
 	{`SPMCS?R`, avrControl(0x7F)}, {`TWCR`, avrControl(0x9C)}, {`TWSR`, avrStatus(0xF8)},
 }
 
-const avrFlags = `E?TIFR\d?|EIFR|GIFR|PCIFR`
+// avrFlagsOf turns the name of a register of enable bits into that of its flags.
+var avrFlagsOf = strings.NewReplacer("TIMSK", "TIFR", "EIMSK", "EIFR", "GIMSK", "GIFR", "GICR", "GIFR", "PCICR", "PCIFR")
 
 // whole compiles a pattern that must match all of a name. Programs for other chips never pay for it.
 func whole(pattern string) *regexp.Regexp {
@@ -77,7 +79,7 @@ func whole(pattern string) *regexp.Regexp {
 var patterns sync.Map
 
 // avrRegister returns the first of some registers that the header defines.
-func avrRegister(names Constants, spellings string) (name string, address uint64, size int) {
+func avrRegister(names Header, spellings string) (name string, address uint64, size int) {
 	for name := range strings.FieldsSeq(spellings) {
 		if pointee, address, _ := names.Cast(name); pointee == "uint8_t" {
 			return name, address, 1
@@ -88,9 +90,20 @@ func avrRegister(names Constants, spellings string) (name string, address uint64
 	return "", 0, 0
 }
 
-func avrVector(line int, names Constants) Vector {
-	v := Vector{Line: line, HasLine: true}
-	for _, macro := range names.Macros("SREG") {
+// avrPart is the name of a part.
+type avrPart string
+
+// header returns avr-libc's description of the part, or else the built-in one, which may be empty.
+func (p avrPart) header(names Constants) Header {
+	if h := names.Header(); h != nil {
+		return h
+	}
+	return p.builtIn()
+}
+
+func (p avrPart) vector(line int, program Constants) Vector {
+	v, names := Vector{Line: line, HasLine: true}, p.header(program)
+	for _, macro := range names.Macros() {
 		stem, isVector := strings.CutSuffix(macro, "_vect_num")
 		if !isVector {
 			continue
@@ -107,7 +120,7 @@ func avrVector(line int, names Constants) Vector {
 	return v
 }
 
-func (v *Vector) findAVREnable(stem string, names Constants) {
+func (v *Vector) findAVREnable(stem string, names Header) {
 	i := slices.IndexFunc(avrSources, func(s avrSource) bool { return whole(s.vector).MatchString(stem) })
 	if i < 0 {
 		return
@@ -124,16 +137,16 @@ func (v *Vector) findAVREnable(stem string, names Constants) {
 	register, address, size := avrRegister(names, registers)
 	for name := range strings.FieldsSeq(spell(source.bits)) {
 		if _, n, ok := names.Cast(name); ok && size == 1 && n < 8 && v.Enable == nil {
-			v.Enable, v.From = []ir.Bits{bit(name, address, int(n))}, "avr/io.h"
+			v.Enable, v.From = []ir.Bits{bit(name, address, int(n))}, names.Name()
 		}
 	}
 	if v.Enable == nil {
 		return
 	}
 	// Each flag has the position of its enable bit.
-	flags := strings.NewReplacer("TIMSK", "TIFR", "EIMSK", "EIFR", "GIMSK", "GIFR", "GICR", "GIFR", "PCICR", "PCIFR").Replace(register)
+	flags := avrFlagsOf.Replace(register)
 	if _, address, size := avrRegister(names, flags); size == 1 && flags != register {
-		v.Flag = ir.Bits{Address: address, Mask: v.Enable[0].Mask}
+		v.Triggers = []Trigger{onBit(address, bits.TrailingZeros8(v.Enable[0].Mask), false)}
 	}
 	if strings.HasPrefix(stem, "PCINT") {
 		if name, address, size := avrRegister(names, spell("PCMSK$1 PCMSK")); size == 1 {
@@ -142,11 +155,11 @@ func (v *Vector) findAVREnable(stem string, names Constants) {
 	} else if isTimer && !strings.Contains(v.Enable[0].Name, "ICIE") {
 		v.findAVRClock(spell("$1"), names)
 	}
-	v.Inferred = v.Sources != nil
+	v.Inferred, v.Kinds = v.Sources != nil, []string{stem[:3]}
 }
 
 // findAVRClock makes the bits that select a timer's clock the source of its vector.
-func (v *Vector) findAVRClock(timer string, names Constants) {
+func (v *Vector) findAVRClock(timer string, names Header) {
 	name, address, size := avrRegister(names, strings.ReplaceAll("TCCR#B TCCR# TCCR#A", "#", timer))
 	clock := ir.Bits{Name: "the clock bits of " + name, Address: address}
 	for _, digit := range "0123" {
@@ -160,10 +173,10 @@ func (v *Vector) findAVRClock(timer string, names Constants) {
 }
 
 // fitAVR describes the registers that the header names.
-func fitAVR(t *Target, names Constants) {
-	in := &t.Interrupts
-	macros := names.Macros("SREG")
-	if macros == nil {
+func fitAVR(t *Target, program Constants) {
+	in, names := &t.Interrupts, avrPart(t.MCU).header(program)
+	macros := names.Macros()
+	if len(macros) == 0 {
 		t.Remarks = append(t.Remarks, "avr-libc has no header for "+t.MCU+" here, so only the I flag masks its handlers")
 	}
 	var described []Register
@@ -188,8 +201,10 @@ func fitAVR(t *Target, names Constants) {
 		case size == 2 && macro != "ADC":
 			timer := strings.Trim(macro, "ABCDINORT")
 			in.Quirks = append(in.Quirks, Quirk{Kind: Latched, Address: address, Name: "TEMP of timer " + timer, Bypassed: macro[0] == 'O'})
-		case whole(avrFlags).MatchString(macro):
-			in.Flags = append(in.Flags, Flags{Name: macro, Address: address, Size: 1, OneClears: 0xFF})
+		case avrFlagsOf.Replace(macro) != macro:
+			if name, flags, size := avrRegister(names, avrFlagsOf.Replace(macro)); size == 1 {
+				in.Flags = append(in.Flags, Flags{Name: name, Address: flags, Size: 1, OneClears: 0xFF, Enable: address})
+			}
 		}
 	}
 	in.Registers = append(described, in.Registers...)

@@ -125,7 +125,7 @@ func (n nvic) target(defines ...string) *Target {
 	abi := ilp32(8)
 	abi.SignedChar, abi.ShortEnums, abi.BitFields, abi.WcharType, abi.CopiesWords = false, true, AAPCS, "unsigned int", true
 	return &Target{
-		ABI: abi, AtomicBytes: 4, WakesWhenMasked: true,
+		ABI: abi, AtomicBytes: 4,
 		Implied:       map[string][]string{"__CC_ARM": {armCompiler + "=1"}, "__ARMCC_VERSION": {armCompiler + "=1"}},
 		Settings:      []Setting{{Name: priorityBits, Default: 2}, {Name: armCompiler}, {Name: "TICK_INT_PRIORITY", Default: 15}},
 		CoreRegisters: map[string]Pseudo{"primask": FlagByte, "faultmask": FaultMask, "basepri": Level, "ipsr": ActiveNumber},

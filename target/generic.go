@@ -3,7 +3,7 @@ package target
 // generic is a 32-bit machine on which no scalar access tears and each handler has a line.
 func generic(string) *Target {
 	return &Target{
-		ABI: ilp32(4), AtomicBytes: 8, WakesWhenMasked: true,
+		ABI: ilp32(4), AtomicBytes: 8,
 		Idioms: idioms("", "nop"),
 		Interrupts: Interrupts{
 			Reserved: reserved32, Numbered: true,

@@ -66,12 +66,20 @@ type Function struct {
 type Constants interface {
 	// Constant returns the value of an enumerator or an integer macro.
 	Constant(name string) (int64, bool)
-	// Cast returns the value of a macro that may hold casts, and the type that they make it point to.
-	Cast(name string) (pointee string, value uint64, ok bool)
-	// Macros returns the sorted macros of the first unit that defines sign.
-	Macros(sign string) []string
+	// Header returns the macros that describe the part, or nil.
+	Header() Header
 	// Placed returns the variables at fixed addresses, with the mask of each that is one bit.
 	Placed() []ir.Bits
+}
+
+// Header is the macros of one translation unit.
+type Header interface {
+	// Name says, for reports, where they come from.
+	Name() string
+	// Macros returns their names, sorted.
+	Macros() []string
+	// Cast returns the value of a macro that may hold casts, and the type that they make it point to.
+	Cast(name string) (pointee string, value uint64, ok bool)
 }
 
 // Vector describes one source of interrupts.
@@ -86,6 +94,10 @@ type Vector struct {
 	// then stays pending until it is taken, unless Direct is set.
 	Sources []ir.Bits
 	Direct  bool
+	// Blocks has the peripherals of which nothing is known but that they raise no request before they are written to.
+	Blocks []Block
+	// Kinds has words by which a function's name shows that it may set the peripheral up.
+	Kinds []string
 	// Latches says that Enable, too, only decides whether a request is raised.
 	Latches bool
 	// Triggers lists the writes by which the program itself raises or withdraws a request.
@@ -93,8 +105,6 @@ type Vector struct {
 	// Inferred says that Sources is a guess. From says where Enable and Sources were found, unless they are built in.
 	Inferred bool
 	From     string
-	// Flag is the bit of some [Flags] that holds its request, if it has a Mask.
-	Flag ir.Bits
 	// RankedBy has, if its priority is not known, the bits that may hold it.
 	RankedBy []ir.Bits
 	Wrapper  Wrapper
@@ -113,6 +123,12 @@ type Vector struct {
 	Guessed bool
 	// Remark states what is assumed about it, beyond an unknown Enable.
 	Remark string
+}
+
+// Block is the addresses of a peripheral, from From up to, but without, To.
+type Block struct {
+	Name     string
+	From, To uint64
 }
 
 // Trigger says that a write to Address for which When is not zero raises a request, or withdraws it.
@@ -141,6 +157,8 @@ type Flags struct {
 	Address               uint64
 	Size                  int
 	OneClears, ZeroClears uint64
+	// Enable, if not zero, is the register that has an enable bit in the position of each flag.
+	Enable uint64
 }
 
 // Quirk describes a register whose accesses do more than read or write it.

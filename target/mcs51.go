@@ -32,7 +32,7 @@ func mcs51(string) *Target {
 		},
 		Helpers:    map[string]string{"__critical_enter": "__critical", "__critical_leave": "__critical"},
 		Core:       []Model{flagModel, {File: "mcs51.c", Replaces: true}},
-		Interrupts: mcs51Interrupts(mcs51Page),
+		Interrupts: mcs51Interrupts(),
 		Advice: Advice{
 			Before: "__critical {", After: "}",
 			Sleep: "clear EA before the test, and set it immediately before the write to PCON",
@@ -45,7 +45,8 @@ func sdccDefines() []string {
 		"__SDCC_VERSION_MAJOR=4", "__SDCC_VERSION_MINOR=2", "__SDCC_VERSION_PATCH=0"}
 }
 
-func mcs51Interrupts(page uint64) Interrupts {
+func mcs51Interrupts() Interrupts {
+	const page = mcs51Page
 	registers := []Register{
 		control("IE", mcs51IE, 0), control("IP", mcs51IP, 0),
 		status("TCON", 0x88, 1, 0xAA), status("SCON", 0x98, 1, 0x07), port("SBUF", 0x99, 1),
@@ -58,7 +59,7 @@ func mcs51Interrupts(page uint64) Interrupts {
 	for i := range registers {
 		registers[i].Address += page
 	}
-	plain := sfrs{page: page}
+	var plain sfrs
 	return Interrupts{
 		Reserved: reserved16, Flag: bit("EA", page+mcs51IE, 7), Shadow: true, Registers: registers,
 		Sleep:    ir.Bits{Address: page + 0x87, Mask: 0x03, Name: "PCON"},

@@ -46,10 +46,7 @@ var mcs51Banks = []mcs51Bank{
 const mcs51High = "IPH IPH0 IP0H"
 
 // sfrs is the special function registers and bits that a program declares.
-type sfrs struct {
-	page     uint64
-	declared []ir.Bits
-}
+type sfrs struct{ declared []ir.Bits }
 
 func (s sfrs) has(sign string) bool {
 	pattern, place, _ := strings.Cut(sign, "@")
@@ -57,7 +54,7 @@ func (s sfrs) has(sign string) bool {
 	n := none
 	_, _ = fmt.Sscanf(place, "%x.%d", &address, &n) // a register has no second part
 	return slices.ContainsFunc(s.declared, func(d ir.Bits) bool {
-		return d.Address == s.page+address && (n == none) == (d.Mask == 0) && (n == none || d.Mask == 1<<n) && whole(pattern).MatchString(d.Name)
+		return d.Address == mcs51Page+address && (n == none) == (d.Mask == 0) && (n == none || d.Mask == 1<<n) && whole(pattern).MatchString(d.Name)
 	})
 }
 
@@ -65,9 +62,9 @@ func (s sfrs) has(sign string) bool {
 func (s sfrs) find(spellings string) uint64 {
 	switch {
 	case spellings == "IE":
-		return s.page + mcs51IE
+		return mcs51Page + mcs51IE
 	case spellings == "IP" && !s.has("IEN1@B8"):
-		return s.page + mcs51IP
+		return mcs51Page + mcs51IP
 	}
 	for name := range strings.FieldsSeq(spellings) {
 		if i := slices.IndexFunc(s.declared, func(d ir.Bits) bool { return d.Name == name && d.Mask == 0 }); i >= 0 {
@@ -141,7 +138,7 @@ func (s sfrs) spareRanks(banks []mcs51Bank) (spare []ir.Bits) {
 
 // fitMCS51 takes the derivative from the registers that the program declares.
 func fitMCS51(t *Target, names Constants) {
-	s, in := sfrs{t.SFRPage, names.Placed()}, &t.Interrupts
+	s, in := sfrs{names.Placed()}, &t.Interrupts
 	in.Identify, in.Vector = numbered(s.vector), s.vector
 	var named []Register
 	for _, d := range s.declared {

@@ -11,7 +11,7 @@ func msp430(mcu string) *Target {
 	abi := ip16(2, 8)
 	abi.WcharType = "long"
 	t := &Target{
-		MCU: mcu, ABI: abi, AtomicBytes: 2, Dialect: TI, LinkedRegisters: true,
+		MCU: mcu, ABI: abi, AtomicBytes: 2, Dialect: TI, LinkedRegisters: true, SleepNeedsFlag: true,
 		Defines: []string{"__MSP430__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop"),

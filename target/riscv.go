@@ -27,7 +27,7 @@ func riscv32(mcu string) *Target {
 	in.Registers = append(in.Registers, mie, State("mcause", riscvCause, 0))
 	in.Quirks = []Quirk{{Kind: Claims, Address: plicClaim, Other: plicEnables, Name: "PLIC.ENABLE"}}
 	return &Target{
-		MCU: mcu, ABI: abi, AtomicBytes: 4, WakesWhenMasked: true, Fit: fitRISCV,
+		MCU: mcu, ABI: abi, AtomicBytes: 4, Fit: fitRISCV,
 		Defines:       []string{"__riscv=1", "__riscv_xlen=32"},
 		SystemInclude: []string{"/usr/lib/picolibc/riscv64-unknown-elf/include"},
 		Idioms:        riscvIdioms(),
@@ -58,6 +58,7 @@ func riscvIdioms() []Idiom {
 		idioms("", "nop", "c.nop", "ebreak", "fence", "fence ANY ANY", "fence.i", ".option ANY", ".option arch ANY"),
 		idioms(goToSleep, "wfi"),
 		idioms("__model_return", "mret"),
+		idioms("__model_set_mtvec", "csrw mtvec IN", "csrw 0x305 IN"),
 		idioms("__model_csr_read", "csrr OUT IN"),
 		idioms("__model_any", "rdcycle OUT", "rdcycleh OUT", "rdtime OUT", "rdtimeh OUT", "rdinstret OUT"),
 	)
@@ -93,7 +94,7 @@ func riscvVector(line int, _ Constants) Vector {
 
 // fitRISCV recognises WCH's PFIC, which has the registers of an NVIC. Their start-up code opens the flag.
 func fitRISCV(t *Target, names Constants) {
-	if _, _, ok := names.Cast("PFIC"); !ok && !strings.HasPrefix(t.MCU, "ch") {
+	if h := names.Header(); (h == nil || !slices.Contains(h.Macros(), "PFIC")) && !strings.HasPrefix(t.MCU, "ch") {
 		return
 	}
 	in, n := &t.Interrupts, nvic{pfic: true}

@@ -17,7 +17,7 @@ func sparc(string) *Target {
 	in.SwitchGates = []ir.Bits{{Address: in.Address(FaultMask), Mask: 1, Name: "PIL"}}
 	in.Registers = []Register{State("ET", reserved32, 1), State("PIL", level, 0), State("PIL", in.Address(FaultMask), 0)}
 	return &Target{
-		ABI: abi, AtomicBytes: 4, WakesWhenMasked: true,
+		ABI: abi, AtomicBytes: 4,
 		Defines: []string{"__sparc__=1", "__sparc=1", "__sparc_v8__=1"},
 		Idioms: slices.Concat(
 			idioms("", "nop", "stbar", "flush"),

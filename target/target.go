@@ -33,10 +33,8 @@ type Target struct {
 	HighByteFirst bool
 	// SplitsLogic says that the compiler moves a word a byte at a time if it masks or shifts it.
 	SplitsLogic bool
-	// WakesWhenMasked says that a pending interrupt ends a sleep even while the global mask is closed.
-	WakesWhenMasked bool
-	// RegistersFromZero says that registers lie from address 0 up to this one.
-	RegistersFromZero uint64
+	// SleepNeedsFlag says that no interrupt ends a sleep while the global enable bit is closed.
+	SleepNeedsFlag bool
 	// ZeroSpaces names the address spaces in which address 0 is memory like any other.
 	ZeroSpaces []string
 	// SFRPage is added to the address of each special function register, which has a space of its own.
@@ -60,12 +58,10 @@ type Target struct {
 	Settings []Setting
 	// Wrappers gives, for an attribute of a function, the models that run at its start and its end.
 	Wrappers map[string]Wrapper
-	// Header, if not empty, is where the toolchain describes the part. Sign is a macro that it defines.
+	// Header, if not empty, is where the toolchain describes the part. Sign is a macro that only it defines.
 	Header, Sign string
 	// Fit, if not nil, completes the description from the program's headers.
 	Fit func(*Target, Constants)
-	// Legacy says that the program is to mean what it did before peripherals were modelled, for an old witness.
-	Legacy bool
 	// Remarks state where this description is coarser than the chip.
 	Remarks []string
 	Advice  Advice
@@ -98,6 +94,8 @@ type InPlace struct {
 	Toggles, Counts bool
 	// Fields allows bit-fields, and FoldsConst takes a const variable of the same unit for a constant.
 	Fields, FoldsConst bool
+	// NeedsOptimizer says that none of this happens at -O0 or -Og.
+	NeedsOptimizer bool
 }
 
 // A region of BitBandSize bytes has its aliases from BitBandAlias above its start.
@@ -163,15 +161,6 @@ func Lookup(name, mcu string) (*Target, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown target %q: choose one of %s", name, strings.Join(Names(), ", "))
-}
-
-// MakeLegacy sets Legacy, and undoes what has changed the meaning of programs since.
-func (t *Target) MakeLegacy() {
-	t.Legacy, t.ABI.CopiesWords, t.HighByteFirst, t.BitBands, t.Wrappers = true, false, false, nil, nil
-	t.InPlace = InPlace{From: t.InPlace.From - t.SFRPage, To: t.InPlace.To - t.SFRPage, OneBit: t.InPlace.OneBit}
-	if t.SFRPage != 0 {
-		t.SFRPage, t.Interrupts, t.Fit = 0, mcs51Interrupts(0), nil
-	}
 }
 
 // RegisterAddress returns where the register lies that the chip's manual gives an address.

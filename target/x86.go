@@ -12,7 +12,7 @@ func x86(string) *Target {
 	abi := ilp32(4)
 	abi.MaxAlign, abi.WcharType = 16, "long"
 	return &Target{
-		ABI: abi, AtomicBytes: 4,
+		ABI: abi, AtomicBytes: 4, SleepNeedsFlag: true,
 		Defines: []string{"__i386__=1", "__i386=1"},
 		Idioms: slices.Concat(
 			idioms(nothing, "nop", "pause", "rep; nop", "mfence", "lfence", "sfence", "cld",

@@ -11,6 +11,9 @@ import (
 // buildMachine describes the controller and the scheduler, and adds to the program what the
 // hardware does by itself.
 func (l *loader) buildMachine() error {
+	if err := cmp.Or(l.wrapFunctions(), l.connectPeripherals()); err != nil {
+		return err
+	}
 	used := l.usedState()
 	c := &l.program.Controller
 	c.Bytes = map[uint64]ir.DeviceByte{}
@@ -24,6 +27,7 @@ func (l *loader) buildMachine() error {
 	}
 	l.declareKernelState()
 	l.placeLinkedRegisters()
+	l.placeSections()
 
 	// A gate that is open and that nothing touches would only cost time.
 	gates := touched(l.machine.Gates, used)
@@ -35,7 +39,7 @@ func (l *loader) buildMachine() error {
 		c.Threshold = l.machine.Threshold
 	}
 	for _, h := range l.handlers {
-		c.Handlers = append(c.Handlers, l.buildHandler(h, gates, transfer))
+		c.Handlers = append(c.Handlers, l.buildHandler(h, gates, transfer, used))
 	}
 	l.buildScheduler(slices.Concat(gates, touched(l.machine.SwitchGates, used)), transfer, used)
 	l.applyStartState()
@@ -82,7 +86,7 @@ func (l *loader) declare(registers ...target.Register) {
 	}
 }
 
-func (l *loader) buildHandler(h *handler, shared, transfer []ir.Bits) *ir.Handler {
+func (l *loader) buildHandler(h *handler, shared, transfer []ir.Bits, used map[uint64]bool) *ir.Handler {
 	f := h.symbol.Func
 	if f.Name == h.symbol.Name {
 		f.Name, l.program.Objects[f.Object].Name = h.Name, h.Name
@@ -93,13 +97,14 @@ func (l *loader) buildHandler(h *handler, shared, transfer []ir.Bits) *ir.Handle
 	}
 	if !h.Unmaskable {
 		h.gates = slices.Concat(shared, l.ownGates(h))
+		built.OnReturn = append(built.OnReturn, touched(l.machine.OnReturn, used)...)
 	}
 	built.Gates = h.gates
 	if h.stated != 0 {
 		built.Priority = &ir.Formula{Value: l.machine.StatedBase + uint16(h.stated)}
 	}
 	// A stated priority says that a controller or a dispatcher nests the handlers by it.
-	if l.machine.ClosesFlag {
+	if l.machine.ClosesFlag && !h.Unmaskable {
 		built.Reentrant = h.stated == 0
 		if built.Reentrant && !h.Open {
 			built.OnEntry = append(built.OnEntry, closed(l.machine.Flag))

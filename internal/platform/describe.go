@@ -62,7 +62,8 @@ func (l *loader) describeHandler(h *handler) result.Context {
 	if h.stated != 0 || priority == "" && !l.machine.ClosesFlag {
 		priority = strconv.Itoa(max(h.stated, 1))
 	}
-	return result.Context{Name: h.Name, Role: "handler", Priority: priority, Enable: strings.Join(gates, ", ")}
+	gates, from := l.describeRequest(h, gates)
+	return result.Context{Name: h.Name, Role: "handler", Priority: priority, Enable: strings.Join(gates, ", "), EnableFrom: from}
 }
 
 func (l *loader) describeTasks(unnamed map[result.Context]bool) []result.Context {
@@ -136,7 +137,7 @@ func (l *loader) remarkOnHandlers() {
 		case h.Unmaskable || h.inKernel || h.assumed:
 		case l.machine.Numbered && !h.HasLine && l.masksByLine:
 			unnumbered = append(unnumbered, h.Name)
-		case !l.machine.Numbered && len(l.ownGates(h)) == 0:
+		case !l.machine.Numbered && len(l.ownGates(h)) == 0 && !h.Direct:
 			unknown = append(unknown, h.Name)
 		}
 		if h.Remark != "" && h.stated == 0 {

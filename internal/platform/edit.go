@@ -23,14 +23,6 @@ func (l *loader) address(id ir.ObjectID, offset uint64) ir.Operand {
 	return pointer
 }
 
-// byteShift returns where the byte at offset i lies in a value of size bytes.
-func (l *loader) byteShift(i, size int) int {
-	if l.program.BigEndian {
-		return 8 * (size - 1 - i)
-	}
-	return 8 * i
-}
-
 // deviceWrite is what a write at a constant address does to one device byte.
 type deviceWrite struct {
 	address uint64
@@ -52,7 +44,7 @@ func (l *loader) deviceWrites(instr *ir.Instr) []deviceWrite {
 	}
 	writes := make([]deviceWrite, instr.Size)
 	for i := range writes {
-		shift := l.byteShift(i, instr.Size)
+		shift := l.program.ByteShift(i, instr.Size)
 		writes[i] = deviceWrite{instr.Args[0].Bits + uint64(i),
 			uint8(written >> shift), uint8(written & ones >> shift), uint8(written & zeros >> shift)}
 	}

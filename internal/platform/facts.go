@@ -89,7 +89,7 @@ func (l *loader) describeRegister(r config.Register) error {
 		return fmt.Errorf("bits %#x are both driven and stable", r.Driven&r.Stable)
 	}
 	for i := range size {
-		address, shift := r.Address+uint64(i), l.byteShift(i, size)
+		address, shift := r.Address+uint64(i), l.program.ByteShift(i, size)
 		driven, stable := uint8(r.Driven>>shift), uint8(r.Stable>>shift)
 		if _, gates := l.gateAt(address, driven); gates {
 			return errors.New("an enable bit of the target cannot be driven")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/ir"
@@ -133,37 +132,4 @@ func (l *loader) dropCalledGuesses() {
 		called[l.program.Callee(instr)] = true
 	}
 	l.handlers = slices.DeleteFunc(l.handlers, func(h *handler) bool { return h.Guessed && called[h.symbol.Func] })
-}
-
-// constants shows the program's enumerators and macros to the target.
-type constants struct{ *loader }
-
-func (c constants) Constant(name string) (int64, bool) {
-	if value, ok := c.settings[name]; ok {
-		return value, true
-	}
-	if c.linked != nil {
-		if value, ok := c.linked.Enumerator(name); ok {
-			return value, true
-		}
-	}
-	return c.macro(name)
-}
-
-func (c constants) Macro(suffix string, value int64) string {
-	longest := ""
-	for _, unit := range c.units {
-		for _, name := range unit.MacroNames() {
-			if len(name) <= len(longest) || !strings.HasSuffix(name, suffix) {
-				continue
-			}
-			if got, ok := unit.Macro(name); ok && got == value {
-				longest = name
-			}
-		}
-		if longest != "" {
-			break
-		}
-	}
-	return longest
 }

@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/ir"
@@ -121,10 +123,15 @@ func (l *loader) placeLinkedRegisters() {
 			l.declare(target.Register{Address: o.Address, Size: int(o.Size), DeviceByte: ir.DeviceByte{Name: o.Name}})
 		}
 	}
+	l.moveToDevice(moved, func(address uint64) uint64 { return address })
+}
+
+// moveToDevice makes every pointer to one of some objects a pointer into the device. Those in code get a new address.
+func (l *loader) moveToDevice(moved map[ir.ObjectID]bool, place func(address uint64) uint64) {
 	for _, instr := range l.program.Instrs[1:] {
 		for i, arg := range instr.Args {
 			if moved[arg.Origin] {
-				instr.Args[i].Origin = ir.Device
+				instr.Args[i].Origin, instr.Args[i].Bits = ir.Device, place(arg.Bits)
 			}
 		}
 	}
@@ -135,4 +142,89 @@ func (l *loader) placeLinkedRegisters() {
 			}
 		}
 	}
+}
+
+// sectionBound matches the names that linker scripts give to the ends of the sections that start-up code fills.
+var sectionBound = regexp.MustCompile(`(?i)^_+(s|e|si|l)?(data|bss|ebss|relocate|zero)(_?(start|end|load\w*|loadaddr))?_*$|^_+etext$`)
+
+// placeSections makes the sections empty that start-up code copies and clears: variables have their values from reset.
+func (l *loader) placeSections() {
+	moved, at := map[ir.ObjectID]bool{}, uint64(0)
+	for _, s := range l.linked.Undefined() {
+		if o := s.Object; o != nil && !s.Function && sectionBound.MatchString(s.Name) {
+			moved[o.ID], at = true, cmp.Or(at, o.Address)
+		}
+	}
+	if len(moved) > 0 {
+		l.moveToDevice(moved, func(uint64) uint64 { return at })
+	}
+}
+
+// wrapFunctions adds what hardware or an attribute does at the start and the end of a function.
+func (l *loader) wrapFunctions() (err error) {
+	for _, s := range l.linked.Functions() {
+		for _, a := range s.Attributes {
+			if w, ok := l.target.Wrappers[a.Name]; ok && s.Func != nil && l.handlerNamed(s.Name) == nil {
+				err = cmp.Or(err, l.wrap(s.Func, w, 0))
+				break
+			}
+		}
+	}
+	for _, h := range l.handlers {
+		line := ir.Mask(8)
+		if h.HasLine {
+			line = uint64(h.Line)
+		}
+		if h.Wrapper.Enter != "" {
+			err = cmp.Or(err, l.wrap(h.symbol.Func, h.Wrapper, line))
+		}
+	}
+	return err
+}
+
+func (l *loader) wrap(f *ir.Function, w target.Wrapper, line uint64) error {
+	enter, leave := l.linked.Lookup(w.Enter)[0], l.linked.Lookup(w.Leave)[0]
+	if _, err := l.linked.Lower(enter, leave); err != nil {
+		return err
+	}
+	c := &coder{loader: l, f: f, pos: f.Pos}
+	saved := c.emit(ir.Call, ir.Site{Text: f.Name}, 8, l.address(enter.Object.ID, 0), ir.Const(8, line))
+	insertAt(f.Blocks[0].Instrs[0], 0, c.take()...)
+	for _, b := range f.Blocks {
+		if b.Terminator().Op == ir.Return {
+			c.emit(ir.Call, ir.Site{Text: f.Name}, 0, l.address(leave.Object.ID, 0), saved)
+			insertAt(b.Terminator(), 0, c.take()...)
+		}
+	}
+	l.program.Finish()
+	return nil
+}
+
+// checkSleeps reports a sleep that waits for a handler's variable although nothing can end it. One that directly
+// follows the closing of the flag, or that never goes back to its test, is meant to be for good.
+func (l *loader) checkSleeps() {
+	if !l.target.SleepNeedsFlag || len(l.program.WakeTests) == 0 || slices.ContainsFunc(l.handlers, func(h *handler) bool { return h.Unmaskable }) {
+		return
+	}
+	tests, signalled, inHandlers := map[ir.SiteID]*ir.Instr{}, map[ir.ObjectID]bool{}, l.handlerCode()
+	for _, instr := range l.program.Instrs[1:] {
+		if instr.Op == ir.Load {
+			tests[instr.Site] = instr
+		} else if instr.Op.IsAccess() && instr.Args[0].Origin > ir.Device && inHandlers[instr.Block.Func] {
+			signalled[instr.Args[0].Origin] = true
+		}
+	}
+	flag := l.machine.Flag
+	l.rewrite(func(c *coder, instr *ir.Instr) {
+		if b := instr.Block; instr.Op == ir.Sleep && !slices.ContainsFunc(b.Instrs[:instr.Index()], func(before *ir.Instr) bool { return l.changesFlag(before, ir.Masks) }) {
+			for _, site := range l.program.WakeTests[instr.Site] {
+				if test := tests[site]; test != nil && signalled[test.Args[0].Origin] && (b.Loop == nil || test.Block.Func == b.Func && b.Loop.Contains(test.Block)) {
+					c.check(c.holds(flag), l.program.Objects[test.Args[0].Origin].Name, &ir.Fault{
+						Reason: "nothing can end the sleep, since " + flag.Name + " is clear", Advice: l.target.Advice.Sleep})
+					break
+				}
+			}
+		}
+		c.keep(instr)
+	})
 }

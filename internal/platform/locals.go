@@ -1,58 +1,227 @@
 package platform
 
 import (
+	"cmp"
+	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// shareLocals gives the calls of a function one instance of each variable in memory, as the
-// compilers of the 8051 do. Whether a plain scalar gets a register depends on the compiler, so
-// those stay private, and the report says where that matters.
+// SDCC gives a function that is not reentrant one place for each variable in memory, and for each parameter but the
+// first. In the small model, all functions that call no other have their parameters in the same bytes, the overlay.
+// So do the library's routines for arithmetic on more than a byte.
+
+// slot is where a parameter is passed.
+type slot struct {
+	name   string
+	offset int64 // in the overlay
+	size   int
+	users  []*ir.Function
+	place  ir.Operand
+}
+
+type sharer struct {
+	*loader
+	slots, overlaid []*slot
+	params          map[*ir.Function]map[ir.Reg]*slot
+	helpers         map[string]*slot
+	operands        map[*ir.Instr]*slot
+}
+
+// shareLocals puts in static memory what the compilers of the 8051 do, wherever two contexts may use it.
+// Whether a plain scalar gets a register depends on the compiler, so those stay private, and the report says where that matters.
 func (l *loader) shareLocals() {
-	if _, stackAuto := l.macro("__SDCC_STACK_AUTO"); stackAuto || !l.target.ABI.StaticLocals {
+	if !l.target.ABI.StaticLocals {
 		return
 	}
-	contexts := l.countContexts()
+	s := &sharer{loader: l, params: map[*ir.Function]map[ir.Reg]*slot{}, helpers: map[string]*slot{}, operands: map[*ir.Instr]*slot{}}
+	// Keil's compiler passes three parameters in registers, and its linker overlays by the call tree.
+	isKeil := slices.ContainsFunc(l.handlers, func(h *handler) bool { return hasAttribute(h.symbol, "keil") })
+	contexts, onStack, helpersOnStack := l.contextsOf(), l.defines("__SDCC_STACK_AUTO"), l.defines("__SDCC_INT_LONG_REENT")
 	var exposed []string
-	for _, s := range l.linked.Functions() {
-		if contexts[s.Func] < 2 || s.Func.Name != s.Name || s.Model || s.Inline || isReentrant(s) {
+	for _, f := range l.linked.Functions() {
+		if len(contexts[f.Func]) == 0 || f.Func.Name != f.Name || f.Model || !f.Defined || onStack {
 			continue
 		}
-		if l.makeStatic(s); hasScalars(s.Func) {
-			exposed = append(exposed, s.Name)
+		calls := !isKeil && s.findHelpers(f.Func, !helpersOnStack)
+		if f.Inline || hasAttribute(f, "reentrant") {
+			continue
+		}
+		if !isKeil {
+			s.findParams(f.Func, !calls && !hasAttribute(f, "nooverlay"))
+		}
+		if contexts.shared(f.Func) {
+			if l.makeStatic(f); hasScalars(f.Func) {
+				exposed = append(exposed, f.Name)
+			}
 		}
 	}
+	s.allot(contexts)
 	if slices.Sort(exposed); len(exposed) > 0 {
-		l.remark("not reentrant, yet called from more than one context: %s; the compiler may keep parameters and scalar locals "+
+		l.remark("not reentrant, yet called from more than one context: %s; the compiler may keep scalar locals "+
 			"at fixed addresses, and races on those are not reported", enumerate(slices.Compact(exposed)))
 	}
 }
 
-// countContexts returns, for each function, how many contexts may call it.
-func (l *loader) countContexts() map[*ir.Function]int {
-	roots := []*ir.Function{l.program.Entry}
-	for _, h := range l.handlers {
-		roots = append(roots, h.symbol.Func)
+func (s *sharer) add(name string, offset int64, size int, overlays bool) *slot {
+	added := &slot{name: name, offset: offset, size: size}
+	if overlays && s.chip.smallModel {
+		s.overlaid = append(s.overlaid, added)
+	} else {
+		s.slots = append(s.slots, added)
 	}
-	for _, t := range l.named.tasks {
-		for _, s := range l.linked.Lookup(t.name) {
-			roots = append(roots, s.Func)
-		}
-	}
-	counts, calls := map[*ir.Function]int{}, l.callGraph()
-	for _, root := range roots {
-		for f := range calls.reach(root) {
-			counts[f]++
-		}
-	}
-	delete(counts, nil)
-	return counts
+	return added
 }
 
-func isReentrant(s *frontend.Symbol) bool {
-	return slices.ContainsFunc(s.Attributes, func(a frontend.Attribute) bool { return a.Name == "reentrant" })
+func (s *sharer) findParams(f *ir.Function, overlays bool) {
+	s.params[f] = map[ir.Reg]*slot{}
+	var offset int64
+	for i, reg := range f.Params {
+		if r := f.Regs[reg]; i > 0 && r.Name != "" {
+			p := s.add(fmt.Sprintf("%s_PARM_%d", f.Name, i+1), offset, r.Width/8, overlays)
+			p.users, s.params[f][reg], offset = []*ir.Function{f}, p, offset+int64(p.size)
+		}
+	}
+}
+
+// findHelpers finds the arithmetic of a function that is left to the library, and reports whether it makes any call.
+func (s *sharer) findHelpers(f *ir.Function, areStatic bool) (calls bool) {
+	for instr := range f.Instructions() {
+		name := helperOf(instr)
+		callee := s.program.Callee(instr)
+		if calls = calls || name != "" || instr.Op.IsFloat() || instr.Op == ir.Call && (callee == nil || !callee.Model) || s.missingName(instr) != ""; name == "" || !areStatic {
+			continue
+		}
+		if s.helpers[name] == nil {
+			s.helpers[name] = s.add(name+"_PARM_2", 0, int(instr.Args[0].Width/8), true)
+		}
+		s.helpers[name].users, s.operands[instr] = append(s.helpers[name].users, f), s.helpers[name]
+	}
+	return calls
+}
+
+// helperOf returns the routine that does an instruction, or nothing if the machine or a shift can.
+func helperOf(instr *ir.Instr) string {
+	name := map[ir.Op]string{ir.Mul: "_mul", ir.UDiv: "_divu", ir.SDiv: "_divs", ir.URem: "_modu", ir.SRem: "_mods"}[instr.Op]
+	if name == "" || instr.Args[0].Width < 16 {
+		return ""
+	}
+	isByte := func(o ir.Operand) bool {
+		def := definition(o, instr)
+		for def != nil && (def.Op == ir.ZExt || def.Op == ir.SExt) && def.Args[0].Width > 8 {
+			def = definition(def.Args[0], def)
+		}
+		return o.Reg == 0 && o.Bits < 0x100 || def != nil && (def.Op == ir.ZExt || def.Op == ir.SExt)
+	}
+	isShift := func(o ir.Operand) bool { return o.Reg == 0 && bits.OnesCount64(o.Bits) <= 1 }
+	x, y, next := instr.Args[0], instr.Args[1], instr.Block.Instrs[instr.Index()+1]
+	if isByte(x) && isByte(y) && x.Width == 16 || isShift(y) && instr.Op != ir.SRem ||
+		instr.Op == ir.Mul && (isShift(x) || next.Op == ir.Trunc && next.Args[0].Reg == instr.Dst && next.Block.Func.Regs[next.Dst].Width == 8) {
+		return ""
+	}
+	return name + map[uint8]string{16: "int", 32: "long", 64: "longlong"}[x.Width]
+}
+
+// allot gives memory to the slots that two contexts may use, and passes their values through it.
+func (s *sharer) allot(contexts contextSets) {
+	overlay, users := &ir.Shape{Kind: ir.Union}, []*ir.Function(nil)
+	for _, p := range s.overlaid {
+		overlay.Members = append(overlay.Members, ir.Member{Name: p.name, Offset: p.offset, Shape: &ir.Shape{Size: int64(p.size)}})
+		overlay.Size, users = max(overlay.Size, p.offset+int64(p.size)), append(users, p.users...)
+	}
+	if contexts.shared(users...) {
+		id := s.addObject(ir.Object{Name: "overlay", Pos: users[0].Pos, Size: overlay.Size, Shape: overlay})
+		for _, p := range s.overlaid {
+			p.place = s.address(id, uint64(p.offset))
+		}
+	}
+	for _, p := range s.slots {
+		if size := int64(p.size); contexts.shared(p.users...) {
+			p.place = s.address(s.addObject(ir.Object{Name: p.name, Pos: p.users[0].Pos, Size: size, Shape: &ir.Shape{Size: size}}), 0)
+		}
+	}
+	s.rewrite(s.pass)
+}
+
+func (s *sharer) pass(c *coder, instr *ir.Instr) {
+	move := func(op ir.Op, p *slot, args ...ir.Operand) ir.Operand {
+		return c.access(op, ir.Site{Text: p.name, Shape: &ir.Shape{Size: int64(p.size)}}, p.size, append([]ir.Operand{p.place}, args...)...)
+	}
+	inMemory := func(reg ir.Reg) *slot {
+		if p := s.params[c.f][reg]; p != nil && p.place.Origin != 0 {
+			return p
+		}
+		return nil
+	}
+	for i := 0; instr == c.f.Blocks[0].Instrs[0] && i < len(c.f.Params); i++ {
+		if p := inMemory(c.f.Params[i]); p != nil {
+			move(ir.Store, p, c.f.Use(c.f.Params[i]))
+		}
+	}
+	for i, arg := range instr.Args {
+		if p := inMemory(arg.Reg); p != nil && instr.Before == 0 {
+			instr.Args[i] = move(ir.Load, p)
+		}
+	}
+	if p := s.operands[instr]; p != nil && p.place.Origin != 0 {
+		if instr.Op == ir.Mul && instr.Args[1].Reg == 0 {
+			slices.Reverse(instr.Args) // a constant factor goes in registers
+		}
+		move(ir.Store, p, instr.Args[1])
+		instr.Args[1] = move(ir.Load, p)
+	}
+	c.keep(instr)
+	if p := inMemory(instr.Dst); p != nil {
+		move(ir.Store, p, c.f.Use(instr.Dst))
+	}
+}
+
+// contextSets has, for each function, the first functions of the contexts that may call it.
+type contextSets map[*ir.Function][]*ir.Function
+
+func (l *loader) contextsOf() contextSets {
+	calls := l.callGraph()
+	roots := append([]*ir.Function{l.program.Entry}, calls.tasks...)
+	for i, h := range l.handlers {
+		if h.symbol != nil {
+			roots = append(roots, h.symbol.Func)
+		} else {
+			roots = append(roots, l.program.Controller.Handlers[i].Func)
+		}
+	}
+	for _, f := range l.program.Functions {
+		if slices.ContainsFunc(l.named.tasks, func(t contextSpec) bool { return t.name == f.Name }) {
+			roots = append(roots, f)
+		}
+	}
+	sets := contextSets{}
+	for _, root := range roots {
+		for f := range calls.reach(root) {
+			sets[f] = append(sets[f], root)
+		}
+	}
+	delete(sets, nil)
+	return sets
+}
+
+// shared reports whether more than one context may call one of some functions.
+func (sets contextSets) shared(functions ...*ir.Function) bool {
+	var first *ir.Function
+	for _, f := range functions {
+		for _, root := range sets[f] {
+			if first = cmp.Or(first, root); root != first {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasAttribute(s *frontend.Symbol, name string) bool {
+	return slices.ContainsFunc(s.Attributes, func(a frontend.Attribute) bool { return a.Name == name })
 }
 
 func (l *loader) makeStatic(function *frontend.Symbol) {
@@ -69,5 +238,10 @@ func (l *loader) makeStatic(function *frontend.Symbol) {
 }
 
 func hasScalars(f *ir.Function) bool {
-	return slices.ContainsFunc(f.Regs, func(r ir.Register) bool { return r.Name != "" })
+	for reg, r := range f.Regs {
+		if r.Name != "" && !slices.Contains(f.Params, ir.Reg(reg)) {
+			return true
+		}
+	}
+	return false
 }

@@ -23,10 +23,10 @@ u32 __model_csr_write(u16 csr, u32 value)
         BYTE(FLAG) = value >> 3 & 1;
     else if (csr == 0x304)
         *MIE = value;
-    else if (csr == 0x305)
-        *(u32 *)(FLAG - 12) = value; /* a function whose address goes to the device is a handler */
     return old;
 }
+
+void __model_set_mtvec(void *entry) { __irq_install(IRQ_NO_LINE, entry, 0); }
 
 u32 __model_csr_set(u16 csr, u32 bits)
 {
@@ -48,13 +48,13 @@ u32 __model_csr_clear(u16 csr, u32 bits)
     return old;
 }
 
-/* A trap entry finds in mcause one of the interrupts that mie enables. */
+/* A trap entry finds in mcause one of the interrupts that mie enables, or any if mie is set elsewhere. */
 extern u8 __model_trap_enter(u8 line)
 {
     u8 outer = MCAUSE;
     if (line >= 32) {
         line = __irq_input() & 31;
-        __irq_assume(*MIE >> line & 1);
+        __irq_assume(!*MIE | (*MIE >> line & 1));
     }
     MCAUSE = line;
     return outer;
