@@ -69,7 +69,7 @@ func TestAccesses(t *testing.T) {
 		{"avr", "", "PORT |= 1 << 3; PORT &= ~1;", "S PORT 1 &0x8, S PORT 1 &0x1"},
 		{"avr", "", "PORT |= 3; REG(0x40) |= 1;", "R PORT 1, W PORT 1, R REG(0x40) 1, W REG(0x40) 1"},
 		{"avr", "char c;", "PORT |= c; PORT ^= 1;", "R PORT 1, R c 1, W PORT 1, R PORT 1, W PORT 1"},
-		{"mcs51", "sfr P1 = 0x90; sbit LED = P1^2; char c;", "LED = !LED; P1 &= c;", "R LED 1 &0x4, S LED 1 &0x4, R c 1, S P1 1"},
+		{"mcs51", "sfr P1 = 0x90; sbit LED = P1^2; char c;", "LED = !LED; P1 &= c;", "[, R LED 1 &0x4, S LED 1 &0x4, ], R c 1, S P1 1"},
 		{"mcs51", "int bdata word; sbit top = word^9;", "top = 1;", "S top 1 &0x2"},
 		{"generic", "void fill(int *, const int *, char *);", `fill(&x, &y, "text");`, "W x 4"},
 		{"generic", "void fill(void *);", "fill(a); fill(0); fill(main);", "W a 4+4+4+4"},

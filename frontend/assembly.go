@@ -27,9 +27,15 @@ func (o *asmOperand) isMemory() bool {
 	return strings.ContainsAny(o.constraint, "mQo") && !strings.ContainsAny(o.constraint, "rg")
 }
 
+// Barrier is the text of an Input that nothing uses, and that marks where a compiler must read memory again.
+const Barrier = "a compiler barrier"
+
 // assembly lowers an asm statement to the calls of models that the target has for its instructions.
 func (l *lowerer) assembly(n *cc.Asm) {
 	template, operands := l.plainText(&n.Token3), l.asmOperands(n)
+	if strings.TrimSpace(template) == "" || l.clobbersMemory(n) {
+		l.input(&n.Token, Barrier, 1)
+	}
 	steps, known := l.target.Assembly(template)
 	if known = known && !isAsmGoto(n) && resolvable(steps, operands); known {
 		for _, step := range steps {
@@ -96,6 +102,17 @@ func (l *lowerer) computation(template string, operands []*asmOperand, at *cc.To
 		l.leave(l.void(), at)
 	}
 	return true
+}
+
+func (l *lowerer) clobbersMemory(n *cc.Asm) bool {
+	for section, lists := 0, n.AsmArgList; lists != nil; section, lists = section+1, lists.AsmArgList {
+		for list := lists.AsmExpressionList; section == 2 && list != nil; list = list.AsmExpressionList {
+			if l.argumentText(list.AssignmentExpression) == "memory" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isAsmGoto(n *cc.Asm) bool {

@@ -264,8 +264,11 @@ func (n nvic) vector(line int, names Constants) Vector {
 		v.Triggers = []Trigger{onBit(nvicICPR+uint64(line/8), line%8, false), onBit(nvicISPR+uint64(line/8), line%8, true),
 			{nvicSTIR, ir.Apply(ir.Eq, ir.Written(nvicSTIR), ir.Number(uint16(line))), true}}
 	default:
-		return Vector{Priority: n.urgency(ir.Number(0)), PriorityText: "0 in the NVIC",
-			Remark: "is taken to have NVIC priority 0, as after reset"}
+		v = Vector{Priority: n.urgency(ir.Number(0)), PriorityText: "0 in the NVIC", Reranked: 1, Remark: "is taken to have NVIC priority 0, as after reset"}
+		for line := range uint64(nvicLines) {
+			v.RankedBy = append(v.RankedBy, ir.Bits{Address: nvicIPR + line, Mask: 0xFF})
+		}
+		return v
 	}
 	bits, _ := names.Constant(priorityBits)
 	if n.pfic {

@@ -105,8 +105,9 @@ type Vector struct {
 	// Inferred says that Sources is a guess. From says where Enable and Sources were found, unless they are built in.
 	Inferred bool
 	From     string
-	// RankedBy has, if its priority is not known, the bits that may hold it.
+	// RankedBy has, if its priority is not known, the bits that may hold it. Reranked is then the other extreme from Priority.
 	RankedBy []ir.Bits
+	Reranked uint16
 	Wrapper  Wrapper
 	// Priority is nil for a constant 1; PriorityText says it in words.
 	Priority     *ir.Formula
@@ -279,7 +280,7 @@ func numbered(vector func(int, Constants) Vector) func(Function, Constants) (Vec
 }
 
 // keepFlag saves and closes the global enable bit, and later restores it.
-var keepFlag = Wrapper{"__model_save_flag", "__model_restore_flag"}
+var keepFlag = Wrapper{"__wrapper_save_flag", "__wrapper_restore_flag"}
 
 var wrappersModel = Model{File: "wrappers.c"}
 

@@ -112,7 +112,7 @@ func (s sfrs) vector(line int, _ Constants) Vector {
 		}
 	}
 	if v.Priority == nil {
-		v.RankedBy = s.spareRanks(banks)
+		v.RankedBy, v.Reranked = s.spareRanks(banks), 5
 	}
 	return v
 }

@@ -29,7 +29,7 @@ func msp430(mcu string) *Target {
 			Operands: `r([3-9]|1[0-5])|#` + constant + `|` + asmOperand,
 		},
 		Core:       []Model{flagModel, wrappersModel, {File: "msp430.c", Replaces: true}},
-		Wrappers:   map[string]Wrapper{"critical": keepFlag, "reentrant": {"__model_save_flag", "__model_open_flag"}},
+		Wrappers:   map[string]Wrapper{"critical": keepFlag, "reentrant": {"__wrapper_save_flag", "__wrapper_open_flag"}},
 		Interrupts: in,
 		Advice: Advice{
 			Before: "unsigned short state = __get_interrupt_state(); __disable_interrupt();", After: "__set_interrupt_state(state);",

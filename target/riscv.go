@@ -80,7 +80,7 @@ func riscvIdentify(f Function, names Constants) (Vector, bool) {
 
 // riscvVector describes the handler of one cause or, without a line, a trap entry that serves them all.
 func riscvVector(line int, _ Constants) Vector {
-	v := Vector{Wrapper: Wrapper{"__model_trap_enter", "__model_trap_leave"}}
+	v := Vector{Wrapper: Wrapper{"__wrapper_trap_enter", "__wrapper_trap_leave"}}
 	if line >= 0 && line < 32 {
 		v.Line, v.HasLine, v.Enable = line, true, []ir.Bits{bit(fmt.Sprintf("bit %d of mie", line), riscvMIE+uint64(line/8), line%8)}
 		return v

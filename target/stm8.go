@@ -46,7 +46,7 @@ func stm8Vector(line int, _ Constants) Vector {
 		code := ir.Apply(ir.And, ir.Apply(ir.LShr, ir.ByteAt(rank.Address), ir.Number(uint16(line%4*2))), ir.Number(3))
 		level := ir.Apply(ir.And, ir.Apply(ir.LShr, ir.Number(0xC6), ir.Apply(ir.Shl, code, ir.Number(1))), ir.Number(3))
 		v.Priority, v.PriorityText = ir.Apply(ir.Select, level, level, ir.Number(3)), "set by ITC_SPR"
-		v.Wrapper = Wrapper{"__model_level_enter", "__model_level_leave"}
+		v.Wrapper = Wrapper{"__wrapper_level_enter", "__wrapper_level_leave"}
 	}
 	return v
 }

@@ -68,8 +68,11 @@ type Target struct {
 }
 
 // Wrapper names two models. Enter gets the handler's line, if any, and Leave gets what Enter has returned.
-// Their definitions start with extern, which keeps them in every excerpt.
+// Their names start with WrapperPrefix.
 type Wrapper struct{ Enter, Leave string }
+
+// WrapperPrefix marks the models that are linked although the program does not name them.
+const WrapperPrefix = "__wrapper_"
 
 // Dialect names the extensions of C that the target's compilers add to GNU C.
 type Dialect uint8

@@ -41,7 +41,7 @@ var translations = []struct{ target, text, tree string }{
 	{"mcs51", "char xdata *const data p _at_ 0x100; int n = sizeof(code char);", `char [[space("xdata")]] *[[space("data")]] const p [[at(0x100)]]; int n = sizeof(char [[space("code")]]);`},
 	{"mcs51", "data static int a = (char *data)0;", `[[space("data")]] static int a = (char *[[space("data")]])0;`},
 	{"mcs51", "void f(char *data); void (*g)(char *code);", ""},
-	{"mcs51", "void f(void) interrupt 1 using 2 {} int g(void) small reentrant;", "[[interrupt(1)]] [[using(2)]] void f(void) {} int g(void) [[reentrant]];"},
+	{"mcs51", "void f(void) interrupt 1 using 2 {} int g(void) small reentrant;", "[[keil]] [[interrupt(1)]] [[using(2)]] void f(void) {} int g(void) [[reentrant]];"},
 	{"mcs51", "void f(void) __interrupt(N + 1) __naked __using 1; void g(void) __interrupt {}", "void f(void) [[interrupt(N + 1)]] [[naked]] [[using(1)]]; [[interrupt]] void g(void) {}"},
 	{"mcs51", "int code(int data, char bit) { int using = data * bit, interrupt = (int)using; return code(data, bit); }", ""},
 	{"mcs51", "typedef char bit; bit b; struct data { int a; }; struct data d; int small, x = (int)small;", ""},

@@ -14,7 +14,7 @@ func (l *loader) trackActiveNumber() {
 		if h.HasLine {
 			number = uint64(h.Line + target.SystemExceptions)
 		}
-		l.showWhileActive(h.symbol.Func, target.ActiveNumber, ir.Const(8, number))
+		l.showWhileActive(h.symbol.Func, target.ActiveNumber, constant(number))
 	}
 }
 
@@ -35,37 +35,28 @@ func (l *loader) trackActiveLevel() {
 		switch {
 		case !slices.ContainsFunc(readers, func(reader *ir.Function) bool { return reached[reader] }):
 		case h.Unmaskable:
-			l.showWhileActive(f, target.ActiveLevel, ir.Const(8, 0))
+			l.showWhileActive(f, target.ActiveLevel, constant(0))
 		case h.Level == 0 || h.stated != 0:
-			l.showWhileActive(f, target.ActiveLevel, ir.Const(8, 0xFF))
+			l.showWhileActive(f, target.ActiveLevel, constant(0xFF))
 		default:
-			load := l.loadByte(f, h.Level)
-			l.showWhileActive(f, target.ActiveLevel, f.Use(load.Dst))
-			insertAt(f.Blocks[0].Instrs[0], 0, load)
+			l.showWhileActive(f, target.ActiveLevel, func(c *coder) ir.Operand { return c.peek(h.Level, 1) })
 		}
 	}
+}
+
+func constant(n uint64) func(*coder) ir.Operand {
+	return func(*coder) ir.Operand { return ir.Const(8, n) }
 }
 
 // showWhileActive makes a reserved byte hold a value from the start of f until it returns.
-func (l *loader) showWhileActive(f *ir.Function, state target.Pseudo, value ir.Operand) {
+func (l *loader) showWhileActive(f *ir.Function, state target.Pseudo, value func(*coder) ir.Operand) {
 	address := l.machine.Address(state)
-	save := l.loadByte(f, address)
-	insertAt(f.Blocks[0].Instrs[0], 0, save, l.storeByte(f, address, value))
-	for _, b := range f.Blocks {
-		if b.Terminator().Op == ir.Return {
-			insertAt(b.Terminator(), 0, l.storeByte(f, address, f.Use(save.Dst)))
-		}
+	var outer ir.Operand
+	show := func(c *coder, value ir.Operand) {
+		c.access(ir.Store, ir.Site{Hidden: true}, 1, l.address(ir.Device, address), value)
 	}
-}
-
-// loadByte returns a hidden read of a device byte into a new register of f.
-func (l *loader) loadByte(f *ir.Function, address uint64) *ir.Instr {
-	f.Regs = append(f.Regs, ir.Register{Width: 8})
-	return &ir.Instr{Op: ir.Load, Dst: ir.Reg(len(f.Regs) - 1), Args: []ir.Operand{l.address(ir.Device, address)}, Size: 1,
-		Site: l.addSite(ir.Site{Pos: f.Pos, Action: ir.Reads, Hidden: true})}
-}
-
-func (l *loader) storeByte(f *ir.Function, address uint64, value ir.Operand) *ir.Instr {
-	return &ir.Instr{Op: ir.Store, Args: []ir.Operand{l.address(ir.Device, address), value}, Size: 1,
-		Site: l.addSite(ir.Site{Pos: f.Pos, Action: ir.Writes, Hidden: true})}
+	l.surround(f, func(c *coder) {
+		outer = c.peek(address, 1)
+		show(c, value(c))
+	}, func(c *coder) { show(c, outer) })
 }

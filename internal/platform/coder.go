@@ -29,6 +29,19 @@ func (l *loader) rewrite(visit func(c *coder, instr *ir.Instr)) {
 	l.program.Finish()
 }
 
+// surround adds code at the start of a function, and before each return.
+func (l *loader) surround(f *ir.Function, enter, leave func(*coder)) {
+	c := &coder{loader: l, f: f, pos: f.Pos}
+	enter(c)
+	insertAt(f.Blocks[0].Instrs[0], 0, c.take()...)
+	for _, b := range f.Blocks {
+		if b.Terminator().Op == ir.Return {
+			leave(c)
+			insertAt(b.Terminator(), 0, c.take()...)
+		}
+	}
+}
+
 func (c *coder) keep(instr *ir.Instr) { c.code = append(c.code, instr) }
 
 func (c *coder) take() (code []*ir.Instr) {

@@ -50,6 +50,7 @@ func (l *loader) buildMachine() error {
 	if used[l.machine.Address(target.ActiveLevel)] {
 		l.trackActiveLevel()
 	}
+	l.checkRegisterBanks()
 	l.markMasks()
 	l.markSleeps()
 	l.closeShadows()

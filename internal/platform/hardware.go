@@ -2,9 +2,11 @@ package platform
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/target"
 )
@@ -66,6 +68,9 @@ func (l *loader) closeShadows() {
 			continue
 		}
 		second := nextInstr(first)
+		for second.Op == ir.Input && l.program.Sites[second.Site].Text == frontend.Barrier {
+			second = nextInstr(second)
+		}
 		if effect := l.soleEffect(second); effect.Op == ir.Sleep || l.changesFlag(effect, ir.Masks) {
 			insertAt(first, 0, l.beside(first, ir.AtomicBegin))
 			insertAt(second, 1, l.beside(second, ir.AtomicEnd))
@@ -187,17 +192,38 @@ func (l *loader) wrap(f *ir.Function, w target.Wrapper, line uint64) error {
 	if _, err := l.linked.Lower(enter, leave); err != nil {
 		return err
 	}
-	c := &coder{loader: l, f: f, pos: f.Pos}
-	saved := c.emit(ir.Call, ir.Site{Text: f.Name}, 8, l.address(enter.Object.ID, 0), ir.Const(8, line))
-	insertAt(f.Blocks[0].Instrs[0], 0, c.take()...)
-	for _, b := range f.Blocks {
-		if b.Terminator().Op == ir.Return {
-			c.emit(ir.Call, ir.Site{Text: f.Name}, 0, l.address(leave.Object.ID, 0), saved)
-			insertAt(b.Terminator(), 0, c.take()...)
-		}
-	}
+	var saved ir.Operand
+	l.surround(f,
+		func(c *coder) {
+			saved = c.emit(ir.Call, ir.Site{Text: f.Name}, 8, l.address(enter.Object.ID, 0), ir.Const(8, line))
+		},
+		func(c *coder) { c.emit(ir.Call, ir.Site{Text: f.Name}, 0, l.address(leave.Object.ID, 0), saved) })
 	l.program.Finish()
 	return nil
+}
+
+// checkRegisterBanks reports a handler of an 8051 that preempts another with the same bank of registers.
+func (l *loader) checkRegisterBanks() {
+	users := map[string][]*ir.Function{}
+	for _, h := range l.handlers {
+		if bank, ok := h.symbol.Argument("using"); ok && bank != "0" {
+			users[bank] = append(users[bank], h.symbol.Func)
+		}
+	}
+	for _, bank := range slices.Sorted(maps.Keys(users)) {
+		name := "register bank " + bank
+		inUse, _ := l.reserveBit(name)
+		for i, f := range users[bank] {
+			if len(users[bank]) == 1 || slices.Index(users[bank], f) < i {
+				continue
+			}
+			l.surround(f, func(c *coder) {
+				c.check(c.holds(closed(inUse)), name, &ir.Fault{
+					Reason: name + " is overwritten while a handler that has been preempted uses it", Advice: "give each priority level a bank of its own"})
+				c.force(inUse)
+			}, func(c *coder) { c.force(closed(inUse)) })
+		}
+	}
 }
 
 // checkSleeps reports a sleep that waits for a handler's variable although nothing can end it. One that directly

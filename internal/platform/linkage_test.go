@@ -29,13 +29,13 @@ func TestEachModelStandsAlone(t *testing.T) {
 		}
 	}
 	check(config.Config{}, target.Library())
-	for _, name := range []string{"avr", "cortex-m3", "mcs51", "msp430", "sparc", "x86", "c6000"} {
+	for _, name := range []string{"avr", "cortex-m3", "mcs51", "msp430", "riscv32", "stm8", "sparc", "x86", "c6000"} {
 		machine, _ := target.Lookup(name, "")
 		check(config.Config{Target: name}, slices.Concat(machine.Core, machine.Models))
 	}
 	for _, k := range target.Kernels() {
 		check(config.Config{RTOS: k.Name}, k.Models)
 	}
-	assert.ElementsMatch(t, []string{"NVIC_SetVector", "__NVIC_SetVector", "__bic_SR_register_on_exit", "_BIC_SR_IRQ",
+	assert.ElementsMatch(t, []string{"__bic_SR_register_on_exit", "_BIC_SR_IRQ",
 		"__bic_status_register_on_exit"}, refusing)
 }

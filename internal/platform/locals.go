@@ -239,7 +239,7 @@ func (l *loader) makeStatic(function *frontend.Symbol) {
 
 func hasScalars(f *ir.Function) bool {
 	for reg, r := range f.Regs {
-		if r.Name != "" && !slices.Contains(f.Params, ir.Reg(reg)) {
+		if r.Name != "" && slices.Index(f.Params, ir.Reg(reg)) < 1 {
 			return true
 		}
 	}

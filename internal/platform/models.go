@@ -44,7 +44,7 @@ func (l *loader) neededModels() (files []source.File, macros []string) {
 	offered := slices.Concat(l.target.Core, l.target.Models, target.Library())
 	hasAssembly := slices.ContainsFunc([]string{"asm", "__asm", "__asm__"}, l.mentions)
 	wanted := func(name string) bool {
-		return l.mentions(name) || l.mentions("__builtin_"+name) ||
+		return l.mentions(name) || l.mentions("__builtin_"+name) || strings.HasPrefix(name, target.WrapperPrefix) ||
 			hasAssembly && slices.ContainsFunc(l.target.Idioms, func(idiom target.Idiom) bool { return idiom.Call == name })
 	}
 	for i, m := range offered {

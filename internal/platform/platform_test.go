@@ -100,14 +100,13 @@ func TestAVRModel(t *testing.T) {
 	needAvrLibc(t)
 	const text = "#include <avr/interrupt.h>\nISR(TIMER0_OVF_vect) {}\nint main(void) { sei(); }"
 	known := load(t, config.Config{Target: "avr", MCU: "ATmega328P"}, text)
-	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag, TOIE0"}, known.Model.Contexts[1])
+	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag, TOIE0", EnableFrom: "avr/io.h"}, known.Model.Contexts[1])
 	assert.Equal(t, "TIMER0_OVF_vect", known.Program.Controller.Handlers[0].Func.Name)
 	assert.Contains(t, known.Model.Unchecked[0].What, "TIMER0_OVF_vect never runs")
 	assert.Empty(t, load(t, config.Config{Target: "avr", MCU: "atmega328p", IRQsAtStart: "on"}, text).Model.Unchecked)
 
 	other := load(t, config.Config{Target: "avr", MCU: "attiny85"}, text).Model
-	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag"}, other.Contexts[1])
-	assert.Contains(t, other.Remarks[0], "only the I flag masks")
+	assert.Equal(t, result.Context{Name: "TIMER0_OVF_vect", Role: "handler", Enable: "the I flag, TOIE0", EnableFrom: "avr/io.h"}, other.Contexts[1])
 }
 
 func TestCortexHandlers(t *testing.T) {

@@ -336,18 +336,20 @@ func (l *loader) describeRequest(h *handler, gates []string) (all []string, from
 	return append(gates, strings.Join(h.sourceNames(), " or ")), from
 }
 
-// rankUnknown gives any priority to a handler whose own priority bits are not known, if the program may set them.
+// rankUnknown gives the highest or the lowest priority to a handler whose own priority bits are not known, if the program may set them.
 func (l *loader) rankUnknown(use *deviceUse) {
 	c := &coder{loader: l, f: l.program.Entry, pos: l.program.Entry.Pos}
 	for i, h := range l.handlers {
-		if h.stated != 0 || !slices.ContainsFunc(h.RankedBy, use.maySet) {
+		if h.stated != 0 || !slices.ContainsFunc(h.RankedBy, func(bits ir.Bits) bool {
+			return use.maySet(bits) && !slices.ContainsFunc(l.handlers, func(known *handler) bool { return known.Level == bits.Address })
+		}) {
 			continue
 		}
-		if high, room := l.reserveBit("the priority of " + h.Name); room {
-			const highest = 4
-			l.program.Controller.Handlers[i].Priority, h.PriorityText = ir.Apply(ir.Select, ir.AnyOf(high), ir.Number(highest+1), ir.Number(1)), "not known"
-			raised := c.emit(ir.Input, ir.Site{Assumes: h.Name + " has a high priority"}, 8)
-			c.access(ir.SetBits, ir.Site{Hidden: true}, 1, l.address(ir.Device, high.Address), ir.Const(8, uint64(high.Mask)), raised)
+		if other, room := l.reserveBit("the priority of " + h.Name); room {
+			built := l.program.Controller.Handlers[i]
+			built.Priority, h.PriorityText, h.Remark = ir.Apply(ir.Select, ir.AnyOf(other), ir.Number(h.Reranked), built.Priority), "not known", ""
+			changed := c.emit(ir.Input, ir.Site{Assumes: "one of the priorities that the program sets is that of " + h.Name}, 8)
+			c.access(ir.SetBits, ir.Site{Hidden: true}, 1, l.address(ir.Device, other.Address), ir.Const(8, uint64(other.Mask)), changed)
 		}
 	}
 	if len(c.code) > 0 {

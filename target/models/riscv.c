@@ -49,7 +49,7 @@ u32 __model_csr_clear(u16 csr, u32 bits)
 }
 
 /* A trap entry finds in mcause one of the interrupts that mie enables, or any if mie is set elsewhere. */
-extern u8 __model_trap_enter(u8 line)
+u8 __wrapper_trap_enter(u8 line)
 {
     u8 outer = MCAUSE;
     if (line >= 32) {
@@ -60,4 +60,4 @@ extern u8 __model_trap_enter(u8 line)
     return outer;
 }
 
-extern void __model_trap_leave(u8 outer) { MCAUSE = outer; }
+void __wrapper_trap_leave(u8 outer) { MCAUSE = outer; }

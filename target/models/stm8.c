@@ -9,7 +9,7 @@ u8 __critical_enter(void) { CLOSE_FLAG(); return 0; }
 void __critical_leave(void) { __model_rim(); }
 
 /* A handler runs at the level that ITC_SPR gives it. */
-extern u8 __model_level_enter(u8 line)
+u8 __wrapper_level_enter(u8 line)
 {
     u8 outer = BYTE(LEVEL), code = BYTE(0x7F70 + line / 4) >> line % 4 * 2 & 3;
     if (code < 2) {
@@ -19,4 +19,4 @@ extern u8 __model_level_enter(u8 line)
     return outer;
 }
 
-extern void __model_level_leave(u8 outer) { BYTE(LEVEL) = outer; }
+void __wrapper_level_leave(u8 outer) { BYTE(LEVEL) = outer; }
