@@ -91,7 +91,7 @@ var routines = sync.OnceValue(func() map[string]*Routine {
 	add(Routine{Writes: every}, `time clock_gettime gettimeofday itoa utoa ltoa ultoa dtostrf dtostre _itoa _uitoa _ltoa _ultoa
 		__itoa __uitoa __ltoa __ultoa __itoa_ncheck __utoa_ncheck __ltoa_ncheck __ultoa_ncheck explicit_bzero sigemptyset sigfillset sigaddset sigdelset`)
 	add(Routine{Texts: every}, `atoi atol atoll atof strcasecmp strncasecmp strcoll strspn strcspn getenv fopen fdevopen remove rename`, "_P")
-	add(Routine{Texts: every}, `strcmp_P strncmp_P strnlen_P`)
+	add(Routine{Texts: every}, `strcmp_P strncmp_P strnlen_P printk rt_kprintf`)
 	add(Routine{Reads: every}, `bcmp memcmp_P`)
 	add(Routine{Texts: first, Writes: second}, `strtol strtoul strtoll strtoull strtod strtof strtold strtoimax strtoumax`)
 	add(Routine{Texts: first | second, Writes: every &^ first &^ second}, `sscanf siscanf`, "_P")

@@ -28,7 +28,7 @@ type Config struct {
 	SVD         string   `toml:"svd" group:"Machine" name:"svd" placeholder:"FILE" help:"The chip's CMSIS-SVD description."`
 	Optimize    string   `toml:"optimize" group:"Machine" short:"O" placeholder:"LEVEL" help:"The compiler's optimisation level: 0, 1, 2, 3, s, z, g or fast."`
 	AtomicBytes int      `toml:"atomic-bytes" group:"Machine" placeholder:"N" help:"Widest indivisible access, if not the target's."`
-	RTOS        string   `toml:"rtos" group:"Machine" placeholder:"NAME" help:"none, freertos, spaceos or pthreads."`
+	RTOS        string   `toml:"rtos" group:"Machine" placeholder:"NAME" help:"none, freertos, cmsis-rtos2, threadx, zephyr, rt-thread, ucos2, ucos3, spaceos or pthreads."`
 	Entry       string   `toml:"entry" group:"Machine" placeholder:"NAME" help:"The function that runs at reset (default ${entry})."`
 	Library     bool     `toml:"library" group:"Machine" help:"There is no entry function: the exported functions are called in any order."`
 	ISR         []string `toml:"isr" group:"Machine" placeholder:"NAME[:PRIORITY[:LINE]]" help:"A handler; a larger priority is more urgent."`
@@ -37,14 +37,17 @@ type Config struct {
 	UnmaskFn    []string `toml:"unmask-fn" group:"Machine" placeholder:"NAME[=LINE]" help:"A function that unmasks one line, or all."`
 	Input       []string `toml:"input" group:"Machine" placeholder:"VAR" help:"A variable that starts with any value."`
 
-	Task      []string   `toml:"task" group:"Other kernels" placeholder:"NAME[:PRIORITY]" help:"The entry function of a task."`
-	LockFn    []string   `toml:"lock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that takes a mutex: its first argument, or one of its own."`
-	UnlockFn  []string   `toml:"unlock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that releases a mutex."`
-	DelayFn   []string   `toml:"delay-fn" group:"Other kernels" placeholder:"NAME" help:"A function that blocks the task for a while."`
-	Model     []string   `toml:"model" group:"Other kernels" sep:"none" placeholder:"FILE" help:"A C file whose functions replace the program's."`
-	Related   [][]string `toml:"related" kong:"-"` // groups of variables whose values belong together
-	Functions []Function `toml:"function" kong:"-"`
-	Registers []Register `toml:"register" kong:"-"`
+	Task            []string   `toml:"task" group:"Other kernels" placeholder:"NAME[:PRIORITY]" help:"The entry function of a task."`
+	LockFn          []string   `toml:"lock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that takes a mutex: its first argument, or one of its own."`
+	UnlockFn        []string   `toml:"unlock-fn" group:"Other kernels" placeholder:"NAME" help:"A function that releases a mutex."`
+	RecursiveLockFn []string   `toml:"recursive-lock-fn" group:"Other kernels" placeholder:"NAME" help:"A lock function whose mutex its owner may take again."`
+	SaveFn          []string   `toml:"save-fn" group:"Other kernels" placeholder:"NAME" help:"A function that masks every handler and returns the earlier state."`
+	RestoreFn       []string   `toml:"restore-fn" group:"Other kernels" placeholder:"NAME" help:"A function that restores the state in its first argument."`
+	DelayFn         []string   `toml:"delay-fn" group:"Other kernels" placeholder:"NAME" help:"A function that blocks the task for a while."`
+	Model           []string   `toml:"model" group:"Other kernels" sep:"none" placeholder:"FILE" help:"A C file whose functions replace the program's."`
+	Related         [][]string `toml:"related" kong:"-"` // groups of variables whose values belong together
+	Functions       []Function `toml:"function" kong:"-"`
+	Registers       []Register `toml:"register" kong:"-"`
 
 	Arrivals int           `toml:"arrivals" group:"Search" placeholder:"N" help:"Handler activations in one execution (default ${arrivals})."`
 	Nesting  int           `toml:"nesting" group:"Search" placeholder:"N" help:"Handlers active at once (default ${nesting})."`
