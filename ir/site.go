@@ -24,6 +24,9 @@ type Site struct {
 	Bits uint8
 	// Updates marks the read of an update such as x++ or x |= 1.
 	Updates bool
+	// Scratch marks an access to memory in which the compiler or the hardware keeps a value for one context, from a
+	// write to its reads. All that can go wrong is that another context overwrites it before one of those reads.
+	Scratch bool
 	// Hidden marks a model's own bookkeeping, which is part of no race.
 	Hidden bool
 	// Output marks a Copy of a value that is handed to a function without a body, or to one like

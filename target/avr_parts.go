@@ -200,7 +200,7 @@ func fitAVR(t *Target, program Constants) {
 			}
 		case size == 2 && macro != "ADC":
 			timer := strings.Trim(macro, "ABCDINORT")
-			in.Quirks = append(in.Quirks, Quirk{Kind: Latched, Address: address, Name: "TEMP of timer " + timer, Bypassed: macro[0] == 'O'})
+			in.Quirks = append(in.Quirks, Quirk{Kind: Latched, Address: address, Name: "TEMP" + timer, Bypassed: macro[0] == 'O'})
 		case avrFlagsOf.Replace(macro) != macro:
 			if name, flags, size := avrRegister(names, avrFlagsOf.Replace(macro)); size == 1 {
 				in.Flags = append(in.Flags, Flags{Name: name, Address: flags, Size: 1, OneClears: 0xFF, Enable: address})

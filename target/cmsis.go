@@ -90,7 +90,7 @@ func (r *cmsisReader) peripheral(name string) *Peripheral {
 		if _, defined := slices.BinarySearch(r.macros, prefix+name); !defined || seen || p != nil {
 			continue
 		}
-		if typedef, address, ok := r.Cast(prefix + name); ok && len(r.members(typedef)) > 0 {
+		if typedef, address, ok := r.Cast(prefix + name); ok && typedef != "" {
 			p = r.read(prefix+name, strings.TrimPrefix(typedef, prefix), address, r.members(typedef))
 			r.part.Peripherals = append(r.part.Peripherals, p)
 		}
@@ -102,6 +102,9 @@ func (r *cmsisReader) peripheral(name string) *Peripheral {
 func (r *cmsisReader) read(name, typedef string, address uint64, members []ir.Member) *Peripheral {
 	kind, _, _ := strings.Cut(strings.ToUpper(typedef), "_")
 	p := &Peripheral{Block: Block{Name: name, From: address}, Kind: kind}
+	if len(members) == 0 {
+		p.To = address + BlockSize // no unit uses its type
+	}
 	for _, m := range members {
 		register := PeripheralRegister{Name: m.Name, Address: address + uint64(m.Offset), Size: int(m.Shape.Size)}
 		if p.To = register.Address + uint64(register.Size); m.Shape.Size > 4 || m.Shape.Kind == ir.Array || m.Name == "" {

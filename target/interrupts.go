@@ -126,6 +126,9 @@ type Vector struct {
 	Remark string
 }
 
+// BlockSize is the room that a peripheral usually has on a chip with an NVIC.
+const BlockSize = 0x400
+
 // Block is the addresses of a peripheral, from From up to, but without, To.
 type Block struct {
 	Name     string

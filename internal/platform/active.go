@@ -52,11 +52,8 @@ func constant(n uint64) func(*coder) ir.Operand {
 func (l *loader) showWhileActive(f *ir.Function, state target.Pseudo, value func(*coder) ir.Operand) {
 	address := l.machine.Address(state)
 	var outer ir.Operand
-	show := func(c *coder, value ir.Operand) {
-		c.access(ir.Store, ir.Site{Hidden: true}, 1, l.address(ir.Device, address), value)
-	}
 	l.surround(f, func(c *coder) {
 		outer = c.peek(address, 1)
-		show(c, value(c))
-	}, func(c *coder) { show(c, outer) })
+		c.poke(address, value(c))
+	}, func(c *coder) { c.poke(address, outer) })
 }

@@ -96,9 +96,18 @@ func (c *coder) access(op ir.Op, site ir.Site, size int, args ...ir.Operand) ir.
 	return result
 }
 
-// peek reads device bytes, and force writes some bits, as the hardware's own doing.
+// scratch adds an access to memory in which a value is only passed on.
+func (c *coder) scratch(op ir.Op, name string, size int, args ...ir.Operand) ir.Operand {
+	return c.access(op, ir.Site{Text: name, Shape: &ir.Shape{Size: int64(size)}, Scratch: true}, size, args...)
+}
+
+// peek reads device bytes, and poke and force write them, as the hardware's own doing.
 func (c *coder) peek(address uint64, size int) ir.Operand {
 	return c.access(ir.Load, ir.Site{Hidden: true}, size, c.address(ir.Device, address))
+}
+
+func (c *coder) poke(address uint64, value ir.Operand) {
+	c.access(ir.Store, ir.Site{Hidden: true}, int(value.Width/8), c.address(ir.Device, address), value)
 }
 
 func (c *coder) force(bits ir.Bits) {

@@ -148,7 +148,7 @@ func (s *sharer) allot(contexts contextSets) {
 
 func (s *sharer) pass(c *coder, instr *ir.Instr) {
 	move := func(op ir.Op, p *slot, args ...ir.Operand) ir.Operand {
-		return c.access(op, ir.Site{Text: p.name, Shape: &ir.Shape{Size: int64(p.size)}}, p.size, append([]ir.Operand{p.place}, args...)...)
+		return c.scratch(op, p.name, p.size, append([]ir.Operand{p.place}, args...)...)
 	}
 	inMemory := func(reg ir.Reg) *slot {
 		if p := s.params[c.f][reg]; p != nil && p.place.Origin != 0 {

@@ -31,7 +31,7 @@ func (l *loader) applyQuirks() {
 	if len(users) == 0 {
 		return
 	}
-	contexts, latches := l.contextsOf(), map[string]ir.Bits{}
+	contexts, latches := l.contextsOf(), map[string]ir.ObjectID{}
 	l.rewrite(func(c *coder, instr *ir.Instr) {
 		q, ok := quirkOf(instr)
 		switch {
@@ -39,10 +39,10 @@ func (l *loader) applyQuirks() {
 			c.toggle(q, instr)
 			return
 		case ok && q.Kind == target.Latched && contexts.shared(users[q.Name]...):
-			if latches[q.Name].Mask == 0 {
-				latches[q.Name], _ = l.reserveBit(q.Name)
+			if latches[q.Name] == 0 {
+				latches[q.Name] = l.addObject(ir.Object{Name: q.Name, Pos: c.pos, Size: 1, Initialised: true, Shape: &ir.Shape{Size: 1}})
 			}
-			c.throughLatch(q, latches[q.Name], instr)
+			c.throughLatch(q, l.address(latches[q.Name], 0), instr)
 			return
 		}
 		c.keep(instr)
@@ -72,31 +72,37 @@ func (c *coder) toggle(q target.Quirk, write *ir.Instr) {
 	c.compute(ir.AtomicEnd, 0)
 }
 
-// throughLatch checks that no other access to the same timer comes between the two bytes of one. A read starts with
-// the low byte and a write with the high one. The bit is set from the first byte to the second.
-func (c *coder) throughLatch(q target.Quirk, inUse ir.Bits, access *ir.Instr) {
-	first, second := access.Before == 0, access.After == 0
-	if first && second {
-		first = (access.Args[0].Bits == q.Address) == (access.Op == ir.Load)
-		second = !first
-	}
-	if first {
-		c.force(inUse)
-	}
-	c.keep(access)
-	// A write of the low byte alone takes whatever the latch holds, on purpose.
-	if second && (access.Before > 0 || slices.ContainsFunc(access.Block.Instrs[:access.Index()], func(earlier *ir.Instr) bool {
-		address, _ := deviceAddress(earlier)
-		return earlier.Op == access.Op && address == access.Args[0].Bits^1
-	})) {
-		name := c.program.Controller.Bytes[q.Address].Name
-		c.check(c.holds(inUse), name, &ir.Fault{
-			Reason: "another 16-bit access overwrites " + q.Name + " between the two bytes of " + name,
-			Advice: "put the access between " + c.target.Advice.Before + " and " + c.target.Advice.After,
-		})
-	}
-	if second {
-		c.force(closed(inUse))
+// throughLatch moves the high byte of a timer's register by way of the latch that all of them share.
+// The access to the low byte moves it between the latch and the register.
+func (c *coder) throughLatch(q target.Quirk, latch ir.Operand, access *ir.Instr) {
+	save := func(value ir.Operand) { c.scratch(ir.Store, q.Name, 1, latch, value) }
+	fetch := func() ir.Operand { return c.scratch(ir.Load, q.Name, 1, latch) }
+	isLow, isWhole := access.Args[0].Bits == q.Address, access.Before+access.After > 0
+	switch reads := access.Op == ir.Load; {
+	case reads && isLow:
+		if c.keep(access); !isWhole {
+			save(c.peek(q.Address+1, 1))
+		}
+	case reads:
+		if isWhole {
+			c.keep(access)
+			save(c.f.Use(access.Dst))
+		}
+		fetch()
+		c.last().Dst = access.Dst
+	case isLow && isWhole:
+		// The pieces of an access stand together, from the low byte up.
+		high := access.Block.Instrs[access.Index()+1]
+		save(high.Args[1])
+		high.Args[1] = fetch()
+		c.keep(access)
+	case isLow:
+		c.keep(access)
+		c.poke(q.Address+1, fetch())
+	case isWhole:
+		c.keep(access)
+	default:
+		save(access.Args[1])
 	}
 }
 

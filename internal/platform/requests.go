@@ -25,11 +25,8 @@ type deviceUse struct {
 	stored map[ir.ObjectID][]uint64
 }
 
-// The peripherals of a chip with an NVIC lie in this range, usually in blocks of this size.
-const (
-	peripheralsFrom, peripheralsTo = 0x40000000, 0x60000000
-	blockSize                      = 0x400
-)
+// The peripherals of a chip with an NVIC lie in this range.
+const peripheralsFrom, peripheralsTo = 0x40000000, 0x60000000
 
 func isPeripheral(address uint64) bool { return address >= peripheralsFrom && address < peripheralsTo }
 
@@ -67,7 +64,7 @@ func (l *loader) surveyDevice() *deviceUse {
 
 // hides reports whether a pointer may lead to an address.
 func (u *deviceUse) hides(address uint64) bool {
-	return len(ir.Within(u.escaped, address&^(blockSize-1), address+1)) > 0
+	return len(ir.Within(u.escaped, address&^(target.BlockSize-1), address+1)) > 0
 }
 
 func (u *deviceUse) maySet(bits ir.Bits) bool {
@@ -121,14 +118,14 @@ func (l *loader) guessBlocks(h *handler, use *deviceUse, code map[*ir.Function]b
 					addresses = []uint64{arg.Bits * uint64(arg.Origin)}
 				}
 				for _, address := range addresses {
-					starts[address&^(blockSize-1)] = true
+					starts[address&^(target.BlockSize-1)] = true
 				}
 			}
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(starts)) {
 		if isPeripheral(from) {
-			h.Blocks = append(h.Blocks, target.Block{Name: fmt.Sprintf("the registers at %#x", from), From: from, To: from + blockSize})
+			h.Blocks = append(h.Blocks, target.Block{Name: fmt.Sprintf("the registers at %#x", from), From: from, To: from + target.BlockSize})
 			h.Inferred, h.From = true, "the addresses that it accesses"
 		}
 	}
@@ -149,7 +146,7 @@ func (l *loader) needsRequest(h *handler, use *deviceUse) bool {
 // portsOf returns the bytes of a peripheral at which the program's first write to it may be.
 func (u *deviceUse) portsOf(b target.Block) (ports []uint64) {
 	const controlBytes = 0x40 // set-up writes at least one of the first registers
-	for address := b.From; address < min(b.To, b.From+4*blockSize); address++ {
+	for address := b.From; address < min(b.To, b.From+4*target.BlockSize); address++ {
 		if _, written := u.writes[address]; written && !slices.Contains(ports, address&^3) || address%4 == 0 && address < b.From+controlBytes && u.hides(address) {
 			ports = append(ports, address)
 		}
