@@ -50,7 +50,7 @@ func among(names, name string) bool {
 func TestPackagesKeepToTheirLayer(t *testing.T) {
 	const (
 		data     = "ir race result config witness suggest textfile tuning"
-		frontEnd = "frontend target project platform simplify depend"
+		frontEnd = "frontend target project platform simplify depend svd"
 		static   = "flow candidate depend machine defect"
 		solving  = "engine term memory symbolic unroll window concolic seqz encode solver bmc"
 	)

@@ -7,9 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/memory"
 	"github.com/irqcheck/irqcheck/internal/symbolic"
 	"github.com/irqcheck/irqcheck/internal/term"
-	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/seqz"
 )
 
 // decision is a variable by which a lane goes on, or a handler arrives.
@@ -42,10 +40,8 @@ func (f *Formula) Unserialisable() Goal {
 		if len(l.passed) > 0 {
 			finishes = b.Both(finishes, l.passed[len(l.passed)-1])
 		}
-		for i := range l.Trace.Steps {
-			if step := &l.Trace.Steps[i]; step.Kind == unroll.Cut || step.Kind == unroll.Unsupported {
-				finishes = b.Both(finishes, b.Not(l.copy(step.Guard)))
-			}
+		for _, cut := range f.seq.Outcomes[l.Trace].Cuts {
+			finishes = b.Both(finishes, b.Not(l.copy(cut)))
 		}
 	}
 	finishes = b.Both(finishes, f.eventful)
@@ -79,15 +75,15 @@ func (f *Formula) outcome() (terms []term.Term) {
 		}
 	}
 	for _, l := range slices.Concat(f.tasks, f.handlers) {
-		for _, o := range seqz.Observations(l.Trace) {
+		for _, o := range f.seq.Outcomes[l.Trace].Observations {
 			guard := l.copy(o.Guard)
 			terms = append(terms, guard)
 			for _, value := range o.Values {
 				add(guard, l.copyValue(value))
 			}
 		}
-		for _, step := range l.Steps {
-			if step.Kind != unroll.Write || written[step.Span] {
+		for _, step := range f.seq.Outcomes[l.Trace].Writes {
+			if written[step.Span] {
 				continue
 			}
 			written[step.Span] = true

@@ -37,6 +37,8 @@ type Program struct {
 	Crowded bool
 	// Codes holds what the lanes are slices of.
 	Codes []*Code
+	// Outcomes has, for Options.Observed, that of each trace.
+	Outcomes map[*unroll.Trace]Outcome
 	// Described holds the addresses of the known device bytes, in order.
 	Described []uint64
 
@@ -96,7 +98,7 @@ type Options struct {
 	Start []*Code
 	// Alone leaves out the handlers that the candidates do not name.
 	Alone bool
-	// Observed, if not nil, is the only handler to take part. All that it and the windows leave behind is kept.
+	// Observed, if not nil, is the only handler to take part. What it and the windows leave behind is kept.
 	Observed *flow.Context
 	// Cuts holds the code whose cuts are to be watched.
 	Cuts []*Code
@@ -115,7 +117,7 @@ func Sequentialize(library *Library, options Options) *Program {
 	if s.tooLong() {
 		return nil
 	}
-	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Described: library.described, needed: s.needed, size: s.effort()}
+	p := &Program{Facts: library.facts, Bounds: options.Bounds, Window: len(options.Start) > 0, Sampled: s.sampled, Outcomes: s.outcomes, Described: library.described, needed: s.needed, size: s.effort()}
 	for _, part := range s.order {
 		p.Codes = append(p.Codes, part.Code)
 	}

@@ -27,6 +27,7 @@ type slicer struct {
 	// size counts the kept steps, and looks the times that any has been looked at.
 	size, looks int
 	sampled     bool
+	outcomes    map[*unroll.Trace]Outcome
 
 	controls map[uint64]uint8 // the needed bits of each described device byte
 	entered  map[*bracket]bool

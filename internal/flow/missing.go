@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,9 +16,19 @@ import (
 type missingCalls struct {
 	anyMissing string
 	missingIn  map[*Context]string
+	// anyGuess states the first gate that is only inferred.
+	anyGuess string
+}
+
+func guessOf(h *ir.Handler) string {
+	return fmt.Sprintf("%s needs %s to run, which is a guess", h.Func.Name, h.RequestName)
 }
 
 func (f *Facts) findMissingCalls() {
+	handlers := f.Program.Controller.Handlers
+	if i := slices.IndexFunc(handlers, func(h *ir.Handler) bool { return h.Inferred }); i >= 0 {
+		f.anyGuess = guessOf(handlers[i])
+	}
 	if !slices.ContainsFunc(f.Program.Sites, func(site ir.Site) bool { return site.Missing != "" }) {
 		return
 	}
@@ -60,7 +71,7 @@ func (f *Facts) Proviso(c *Candidate) string {
 
 // anyProviso is that of a proof which may have used anything that is known of the program.
 func (f *Facts) anyProviso() string {
-	return unlessMissing(f.anyMissing, "change masks, priorities or variables")
+	return cmp.Or(unlessMissing(f.anyMissing, "change masks, priorities or variables"), f.anyGuess)
 }
 
 // stretchSearch goes back from an access along every way on which a protection holds, looking for a call of a missing function.

@@ -87,7 +87,7 @@ func (f *Facts) maskProviso(m miss) string {
 	h, handler := f.hardware, m.intruder.context.Handler
 	if states := m.first.sample.state().control.join(m.second.sample.state().control); handler.Inferred &&
 		h.closedGate(states, handler.Gates) == nil && !h.outranks(states, handler.Request, nil) {
-		return fmt.Sprintf("%s needs %s to run, which is a guess", handler.Func.Name, handler.RequestName)
+		return guessOf(handler)
 	}
 	return unlessMissing(f.missingUnder(m, func(states control) bool { return !h.admits(states, handler, nil) }), "unmask "+handler.Func.Name)
 }
