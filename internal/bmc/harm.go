@@ -22,13 +22,14 @@ func (s *Checker) Harm() engine.Engine {
 		for _, g := range q.Goals {
 			before[g] = g.InWindows
 		}
-		// A window from the top of the main loop assumes least, and so makes the better witness.
-		harm.inWide(q.Goals.Filter(func(g *engine.Goal) bool { return g.Prospect == engine.Harmful }), widest)
-		paths := harm.paths(q.Planner.Router(), q.Goals.Filter((*engine.Goal).LacksHarm))
+		paths := harm.paths(q.Planner.Router(), q.Goals)
 		harm.compareOrders(paths)
 		harm.tryShortest(slices.DeleteFunc(paths, func(p path) bool {
 			return !slices.ContainsFunc(p.members, func(g *engine.Goal) bool { return g.Prospect == engine.Harmful })
 		}))
+		if q.Level > 0 {
+			harm.inWide(q.Goals.Filter(func(g *engine.Goal) bool { return g.LacksHarm() && g.Prospect == engine.Harmful }), widest)
+		}
 		for _, g := range q.Goals {
 			g.InWindows = before[g]
 		}

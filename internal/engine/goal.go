@@ -56,6 +56,18 @@ type Witness struct {
 	By      tuning.Switch
 }
 
+// assumes ranks witnesses: an assumed state takes more for granted than a register that does not read back.
+func (w *Witness) assumes() int {
+	switch {
+	case len(w.Execution.Start) > 0:
+		return 2
+	case w.Assumed:
+		return 1
+	default:
+		return 0
+	}
+}
+
 // Proof is a reason in the user's terms, and the method that found it.
 type Proof struct {
 	Reason string
@@ -134,9 +146,11 @@ func (g *Goal) Offer(w *Witness) {
 	switch old := g.Witness; {
 	case old == nil:
 		g.Witness = w
-	case old.Assumed && !w.Assumed:
-		g.Witness, g.Harmful = w, old
-	case w.Assumed && !old.Assumed:
+	case w.assumes() < old.assumes():
+		if g.Witness = w; g.Harmful == nil || old.Grade > g.Harmful.Grade {
+			g.Harmful = old
+		}
+	case w.assumes() > old.assumes():
 		if w.Grade > g.Grade() {
 			g.Harmful = w
 		}

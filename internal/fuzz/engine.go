@@ -29,7 +29,12 @@ func (e *Engine) Serves(g *engine.Goal, level int) bool {
 	if !Seeks(g.Key.Kind) || g.Final() || g.InWindows == engine.Covered || g.FromReset == engine.Covered && !e.AnyArrivals {
 		return false
 	}
-	return !e.begun || e.Knows(g) && (!e.fuzzer.isStale(e.patience(g)) || level < pursuits && g.Undecided() || e.fuzzer.hasNews(g.Candidate))
+	return !e.begun || e.Knows(g) && (!e.fuzzer.isStale(e.patience(g)) || level < pursuits && isWorthPursuing(g) || e.fuzzer.hasNews(g.Candidate))
+}
+
+// isWorthPursuing reports whether a goal has no witness, or a harmful one that only assumes its state.
+func isWorthPursuing(g *engine.Goal) bool {
+	return g.Undecided() || g.Grade() == engine.Harmful && len(g.Witness.Execution.Start) > 0
 }
 
 // patience returns how many instructions to explore for a goal, however little that brings: the more, the less is known without.
@@ -82,9 +87,9 @@ func (e *Engine) Try(t *engine.Trial) {
 	if len(goals) == 0 {
 		return
 	}
-	pursued := goals.Filter(func(g *engine.Goal) bool { return t.Level > 0 && g.Undecided() })
+	pursued := goals.Filter(func(g *engine.Goal) bool { return t.Level > 0 && isWorthPursuing(g) })
 	for i, find := range e.fuzzer.Pursue(t.Ctx, goals.Candidates(), pursued.Candidates(), tuning.Fuzzed.For(t.Work)/mostFunded) {
-		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed) {
+		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed || len(g.Witness.Execution.Start) > 0) {
 			e.Meter.Add(tuning.Fuzzed, recordingCost*find.Work)
 			if execution := e.fuzzer.Execution(find); execution != nil {
 				_, _ = t.Show(execution, engine.Goals{g}) // a proposal that does not replay says nothing

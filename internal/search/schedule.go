@@ -28,8 +28,9 @@ type scheduler struct {
 	params  *tuning.Search
 	causes  []*cause
 	goals   int
-	budget  int
-	stats   []result.Stage
+	// budget is the work that may yet settle nothing, and patience how much of it one engine may spend on better witnesses.
+	budget, patience int
+	stats            []result.Stage
 }
 
 // worker is an engine with its account.
@@ -42,6 +43,8 @@ type worker struct {
 	// spent and earned fade with each sweep. busy is set if it had something to try in the last.
 	spent, earned int
 	busy          bool
+	// barren is its work since it last earned anything.
+	barren int
 	// levels counts its trials of each goal.
 	levels []uint8
 }
@@ -59,6 +62,7 @@ func newScheduler(setting *engine.Setting, options Options) *scheduler {
 	s := &scheduler{Setting: setting, options: options, params: &setting.Facts.Params.Search}
 	s.options.Replayer = cmp.Or(options.Replayer, interp.NewReplayer(setting.Facts.Program))
 	s.budget = s.params.Budget + int(max(0, options.Extra).Seconds()*float64(s.params.WorkPerSecond))
+	s.patience = s.budget / s.params.PatienceShare
 	return s
 }
 
@@ -147,7 +151,7 @@ func (s *scheduler) jobsOf(w *worker) (jobs []job) {
 	for _, c := range s.causes {
 		first, rank := len(jobs), 0
 		for _, g := range c.goals {
-			if !c.wants(g, w) {
+			if !c.wants(g, w) || !explores && s.hasGivenUp(w, g) {
 				continue
 			}
 			next := job{cause: c, level: int(w.levels[g.index])}
@@ -168,6 +172,11 @@ func (s *scheduler) jobsOf(w *worker) (jobs []job) {
 	}
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(a.delay(), b.delay()) })
 	return jobs
+}
+
+// hasGivenUp reports whether an engine has long been of no use, and could only improve on an answer that there is.
+func (s *scheduler) hasGivenUp(w *worker, g *goal) bool {
+	return w.barren > s.patience && g.Witness != nil
 }
 
 // delay is the larger, the less a job promises for its work.
@@ -226,6 +235,9 @@ func (s *scheduler) account(w *worker, batch []job, work func()) (spent int) {
 	}
 	w.credit, w.spent, w.earned = w.credit+earned-spent, w.spent+spent, w.earned+earned
 	s.budget -= max(0, spent-earned)
+	if w.barren += spent; earned > 0 {
+		w.barren = 0
+	}
 	stage.Sizes["trials"] += len(batch)
 	stage.Sizes["work"] += spent
 	stage.Sizes["earned"] += earned

@@ -4,6 +4,7 @@ package tuning
 type Search struct {
 	Budget         int `default:"350_000_000" least:"20_000" help:"Work that settles nothing, after which the search ends."`
 	WorkPerSecond  int `default:"30_000_000" least:"0" help:"Work added to that for each second by which the time limit exceeds its default."`
+	PatienceShare  int `default:"10" least:"1" help:"An engine that has spent the budget divided by this to no avail stops improving witnesses."`
 	FirstShare     int `default:"4_000_000" least:"4_000" help:"Work of each engine in the first sweep. It doubles with each sweep."`
 	Reward         int `default:"1_000_000" least:"0" help:"Work that an engine earns by settling a cause, or a candidate if each is asked for."`
 	FirstTrial     int `default:"3_000_000" least:"2_400" help:"Work of an engine's first trial on a candidate."`
