@@ -39,7 +39,10 @@ func (f *Formula) deviceByte(address uint64) *deviceByte {
 	if d == nil {
 		known := f.program.Controller.Bytes[address]
 		d = &deviceByte{stored: f.b.Const(8, uint64(known.Reset)), written: term.False}
-		if f.seq.Window && known.Control != 0 {
+		if f.start != nil {
+			v := f.start.Cell(ir.Span{Object: ir.Device, From: int64(address), To: int64(address) + 1})
+			d = &deviceByte{stored: f.b.Const(8, v.Bits), written: f.b.Bool(v.Origin.Object != 0)}
+		} else if f.seq.Window && known.Control != 0 {
 			frames := f.seq.Tasks[0].Trace.Frames
 			start := frames[len(frames)-1]
 			span := ir.Span{From: int64(address), To: int64(address) + 1}

@@ -24,11 +24,14 @@ type Options struct {
 	Unstable bool
 	// MaxTerms is where to stop building. See Formula.Overflowed.
 	MaxTerms int
+	// Start, if not nil, is the one state in which a window starts.
+	Start State
 }
 
 // Formula describes all runs of the first rounds of a sequential program.
 type Formula struct {
 	seq     *seqz.Program
+	start   State
 	program *ir.Program
 	b       *term.Builder
 	none    term.Term // the origin of a plain number
@@ -112,7 +115,7 @@ type move struct {
 func New(seq *seqz.Program, options Options) *Formula {
 	b := term.New()
 	f := &Formula{
-		seq: seq, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: symbolic.Origin(0).Term(b),
+		seq: seq, start: options.Start, maxTerms: options.MaxTerms, program: seq.Facts.Program, b: b, none: symbolic.Origin(0).Term(b),
 		legal: term.True, eventful: term.True, frozen: term.False, preempted: term.False, offsets: map[choice]term.Term{},
 		lanesOf: map[*flow.Context][]*lane{},
 	}
@@ -129,6 +132,9 @@ func New(seq *seqz.Program, options Options) *Formula {
 		l.rank, f.lanesOf[l.Trace.Context] = rank, append(f.lanesOf[l.Trace.Context], l)
 	}
 	f.initTasks()
+	if f.start != nil {
+		f.startInState()
+	}
 	f.runTasks()
 	return f
 }

@@ -98,6 +98,9 @@ func (f *Formula) initialContent(origin symbolic.Origin, size int64) memory.Init
 // initialCell returns the value with which a cell of an Arbitrary object, or any cell in a window, starts.
 func (f *Formula) initialCell(origin symbolic.Origin, offset int64) memory.Value {
 	span, values := f.seq.Facts.Content(origin.Object(), offset)
+	if f.start != nil {
+		return f.constant(8*int(span.To-span.From), f.start.Cell(span))
+	}
 	if frames := f.seq.Tasks[0].Trace.Frames; f.seq.Window && len(frames) > 0 {
 		_, values = frames[len(frames)-1].State.Content(origin.Object(), offset)
 	} else if !f.seq.Window {

@@ -101,7 +101,7 @@ func (q windowSearch) compareWith(code *seqz.Code, intruder *flow.Context, goals
 	}
 	options := seqz.Options{Bounds: q.Bounds, Start: []*seqz.Code{code}, Values: true, Observed: intruder}
 	options.Bounds.Arrivals, options.Bounds.Switches = 1, 0
-	p := q.newProbe(q.library, goals, options, encode.Options{})
+	p := q.windowProbe(goals, options)
 	if p == nil {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (q windowSearch) compareWith(code *seqz.Code, intruder *flow.Context, goals
 		} else if run == nil {
 			break
 		}
-		_, _ = q.Show(run.Execution(), open.Filter(func(g *engine.Goal) bool { return run.Meets(p.formula.Happens(g.Candidate)) })) // what does not replay shows no harm
+		_, _ = q.Show(p.executionOf(run), open.Filter(func(g *engine.Goal) bool { return run.Meets(p.formula.Happens(g.Candidate)) })) // what does not replay shows no harm
 		open = open.Filter(func(g *engine.Goal) bool { return !run.Meets(p.formula.Happens(g.Candidate)) })
 	}
 	return nil

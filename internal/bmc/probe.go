@@ -17,6 +17,7 @@ import (
 type probe struct {
 	*trial
 	from    *seqz.Library
+	start   engine.Snapshot
 	program *seqz.Program
 	formula *encode.Formula
 	prober  *encode.Prober
@@ -178,7 +179,7 @@ func (p *probe) harvest(run *encode.Run, asked *engine.Goal) {
 		return
 	}
 	tells := func(c *engine.Goal) bool { return run.Meets(p.formula.Tells(c.Candidate)) }
-	shown, err := p.Show(run.Execution(), p.open.Filter(func(c *engine.Goal) bool { return !p.dull[c] || tells(c) }))
+	shown, err := p.Show(p.executionOf(run), p.open.Filter(func(c *engine.Goal) bool { return !p.dull[c] || tells(c) }))
 	if err == nil && !slices.Contains(shown, asked) && !p.dull[asked] {
 		err = errors.New("it does not show the defect")
 	}

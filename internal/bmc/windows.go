@@ -16,6 +16,8 @@ const WindowArrivals = 2
 type windowSearch struct {
 	*trial
 	purpose purpose
+	// start, if not nil, is the state in which its windows begin.
+	start engine.Snapshot
 	// doubted has the witnesses that a wider window may show to assume too much.
 	doubted map[*engine.Goal]*engine.Witness
 	// told has the goals that have been shown to change a value.
@@ -27,6 +29,7 @@ type purpose uint8
 const (
 	anyExecution purpose = iota
 	harmfulExecution
+	executionFromReset
 	// noExecution is for what is reported only from reset: all that counts is that a window has none.
 	noExecution
 )
@@ -35,6 +38,8 @@ func (q windowSearch) isOpen(c *engine.Goal) bool {
 	switch q.purpose {
 	case harmfulExecution:
 		return c.LacksHarm() && !q.told[c]
+	case executionFromReset:
+		return c.Witness == nil || len(c.Witness.Execution.Start) > 0
 	case noExecution:
 		return c.InWindows == engine.Covered
 	default:
@@ -82,15 +87,23 @@ func (q windowSearch) probe(members engine.Goals, codes []*seqz.Code, arrivals i
 	if len(members) == 0 || q.isSpent() {
 		return nil
 	}
-	options := seqz.Options{Bounds: q.Bounds, Values: q.purpose == harmfulExecution, Start: codes, Alone: alone, Sample: alone}
+	options := seqz.Options{Bounds: q.Bounds, Values: q.purpose == harmfulExecution || q.start != nil, Start: codes, Alone: alone, Sample: alone}
 	options.Bounds.Arrivals = min(q.Bounds.Arrivals, arrivals)
 	options.Bounds.Switches = min(q.Bounds.Switches, arrivals)
-	p := q.newProbe(q.library, members, options, encode.Options{})
+	p := q.windowProbe(members, options)
 	if p != nil {
 		p.tellingOnly, p.unwanted = q.purpose == harmfulExecution, q.purpose == noExecution
 	}
 	if p != nil && p.tellingOnly {
 		p.done = q.told
+	}
+	return p
+}
+
+func (q windowSearch) windowProbe(members engine.Goals, options seqz.Options) *probe {
+	p := q.newProbe(q.library, members, options, encode.Options{Start: q.start})
+	if p != nil {
+		p.start = q.start
 	}
 	return p
 }

@@ -8,11 +8,13 @@ package engine
 import (
 	"context"
 
+	"github.com/irqcheck/irqcheck/encode"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
 	"github.com/irqcheck/irqcheck/internal/window"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -28,6 +30,23 @@ type Explorer interface {
 	Engine
 	// Explore does about so much more of it. No trial runs meanwhile.
 	Explore(ctx context.Context, goals []*Goal, work int)
+}
+
+// Snapshots is a source of states that runs from reset get to. Trials may use it at once.
+type Snapshots interface {
+	// Reaches reports whether some run has made the first access of a goal. It must be cheap.
+	Reaches(g *Goal) bool
+	// Take hands over a state just ahead of that, if it finds one. Each attempt looks for another.
+	Take(g *Goal, attempt int, use func(Snapshot))
+}
+
+// Snapshot is one such state.
+type Snapshot interface {
+	encode.State
+	// Calls returns the access, and then the calls that are under way, innermost first.
+	Calls() []*ir.Instr
+	// Splice returns the execution from reset that goes on as a window does.
+	Splice(window *witness.Execution) *witness.Execution
 }
 
 // Setting is what all engines of one search share.

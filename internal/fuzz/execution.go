@@ -1,8 +1,6 @@
 package fuzz
 
 import (
-	"math"
-
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/witness"
 )
@@ -20,18 +18,13 @@ type Find struct {
 func (s *Fuzzer) Execution(find *Find) (execution *witness.Execution) {
 	t := s.testers.Get().(*tester)
 	defer s.testers.Put(t)
-	t.machine.Restore(s.reset.end)
-	t.machine.Record()
-	t.watcher.reset()
 	t.afterwards = func() {
 		if execution == nil && t.has[find.shown] {
 			execution = t.machine.Execution()
 		}
 	}
 	defer func() { t.afterwards = nil }()
-	for _, e := range find.entry.tail(math.MaxInt) {
-		t.machine.Play(e.script, longestScript)
-	}
+	t.record(find.entry)
 	return execution
 }
 

@@ -109,6 +109,7 @@ func engines(ctx context.Context, setting *engine.Setting) []*worker {
 		{name: tuning.FormulaNarrow, Engine: formula.Narrow()},
 		{name: tuning.Concolic, Engine: concolic.NewEngine(setting)},
 		{name: tuning.Fuzzer, Engine: fuzzer, confirms: true},
+		{name: tuning.FormulaSnapshot, Engine: formula.Snapshot(fuzzer), confirms: true},
 		{name: tuning.FormulaHarm, Engine: formula.Harm()},
 	}
 }

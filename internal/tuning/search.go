@@ -37,15 +37,16 @@ type Search struct {
 
 // The engines of the search, as findings name them.
 const (
-	Static        Switch = "static" // cannot be turned off
-	Formula       Switch = "formula"
-	FormulaWide   Switch = "formula-wide"
-	FormulaNarrow Switch = "formula-narrow"
-	FormulaHarm   Switch = "formula-harm"
-	Joins         Switch = "joins"
-	Provers       Switch = "provers"
-	Concolic      Switch = "concolic"
-	Fuzzer        Switch = "fuzzer"
+	Static          Switch = "static" // cannot be turned off
+	Formula         Switch = "formula"
+	FormulaWide     Switch = "formula-wide"
+	FormulaNarrow   Switch = "formula-narrow"
+	FormulaHarm     Switch = "formula-harm"
+	FormulaSnapshot Switch = "formula-snapshot"
+	Joins           Switch = "joins"
+	Provers         Switch = "provers"
+	Concolic        Switch = "concolic"
+	Fuzzer          Switch = "fuzzer"
 )
 
 // The reductions of the formula. They change no verdict.
@@ -58,7 +59,7 @@ const (
 
 // Engines returns those that can be turned off.
 func Engines() []Switch {
-	return []Switch{Formula, FormulaWide, FormulaNarrow, FormulaHarm, Joins, Provers, Concolic, Fuzzer}
+	return []Switch{Formula, FormulaWide, FormulaNarrow, FormulaHarm, FormulaSnapshot, Joins, Provers, Concolic, Fuzzer}
 }
 
 func searchSwitches() []Switch { return append(Engines(), Slicing, FewPoints, FoldedReads, LoopExits) }

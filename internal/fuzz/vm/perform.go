@@ -12,9 +12,14 @@ func (r *Machine) perform(o *op, x, y *value) bool {
 	if (o.code == ir.Wait || o.code == ir.Lock) && r.blocks() {
 		return r.schedule()
 	}
-	if r.pc++; r.recorder != nil {
-		r.recorder.count(r.activation, o)
+	if c := r.recorder; c != nil {
+		if c.stopped = c.stops != nil && o.step && c.stops(o.instr); c.stopped {
+			r.halted = true
+			return false
+		}
+		c.count(r.activation, o)
 	}
+	r.pc++
 	switch o.code {
 	case ir.Load, ir.Store, ir.SetBits:
 		r.access(o, x, y)

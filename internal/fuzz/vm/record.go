@@ -11,6 +11,9 @@ import (
 type recorder struct {
 	witness.Execution
 	counts map[execution]int
+	// stops, if not nil, tells the event ahead of which to end the run.
+	stops   func(*ir.Instr) bool
+	stopped bool
 }
 
 type execution struct {
