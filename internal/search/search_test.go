@@ -211,3 +211,22 @@ func TestAProofWithdrawsAWitnessFromAStateThatCannotBe(t *testing.T) {
 	assert.Equal(t, result.Refuted, proved.Verdict)
 	assert.Nil(t, proved.Execution)
 }
+
+// The lost update needs a byte that no guess or flip of one input gives, in a state that is too deep for the formula.
+func TestAWindowFromASnapshotConfirms(t *testing.T) {
+	facts := analyse(t, generate.Program{Config: config.Config{ISR: []string{"tick:1:1", "receive:1:2"}}, Text: `
+		#define DATA (*(volatile unsigned *)0x4000)
+		volatile unsigned char ticks; volatile int total;
+		void tick(void) { ticks++; }
+		void receive(void) { unsigned a = DATA, b = DATA; if (((a * 31 ^ b) - 0x1234567 | (a ^ a >> 7) - 0x7654321) == 0) total = 0; }
+		int main(void) { for (;;) if (ticks == 20) total++; }`}, allBut(tuning.Fuzzer, tuning.FormulaSnapshot)...)
+	update := slices.DeleteFunc(slices.Clone(facts.Candidates), func(c *flow.Candidate) bool {
+		return facts.Program.Objects[c.Key.Object].Name != "total" || facts.Program.Sites[c.Key.Sites[0]].Writes()
+	})
+	outcomes, _, err := Decide(t.Context(), facts, update, Options{Bounds: usualBounds, AnyArrivals: true})
+	require.NoError(t, err)
+	require.Len(t, outcomes, 1)
+	assert.Equal(t, result.Confirmed, outcomes[0].Verdict)
+	assert.Equal(t, tuning.FormulaSnapshot, outcomes[0].By)
+	assert.Empty(t, outcomes[0].Execution.Start)
+}
