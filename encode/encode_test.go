@@ -26,22 +26,15 @@ func contended(t testing.TB, handlers int, mutual bool) *flow.Facts {
 	var text strings.Builder
 	text.WriteString("void assert(int); volatile unsigned char n;\n")
 	for i := 1; i <= handlers; i++ {
-		if mutual {
-			c.Target, c.MCU = "avr", "atmega32" // a part without enable bits in the model
-			fmt.Fprintf(&text, "__attribute__((interrupt)) void __vector_%d(void) { n += %[1]d; }\n", i)
-		} else {
-			c.ISR = append(c.ISR, fmt.Sprintf("isr%d:%[1]d:%[1]d", i))
-			fmt.Fprintf(&text, "void isr%d(void) { n += %[1]d; }\n", i)
-		}
+		c.ISR = append(c.ISR, fmt.Sprintf("isr%d:%[1]d:%[1]d", i))
+		fmt.Fprintf(&text, "void isr%d(void) { n += %[1]d; }\n", i)
 	}
-	if mutual {
-		text.WriteString("#define start() __asm__(\"sei\")\n")
-	} else {
-		text.WriteString("#define start()\n")
-	}
-	text.WriteString("int main(void) { start(); for (;;) { n++; assert(n != 7); } }\n")
+	text.WriteString("int main(void) { for (;;) { n++; assert(n != 7); } }\n")
 	loaded, err := platform.LoadText(t.Context(), c, "test.c", text.String())
 	require.NoError(t, err)
+	for _, h := range loaded.Program.Controller.Handlers {
+		h.Reentrant = mutual
+	}
 	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
 	require.NoError(t, err)
 	return facts
