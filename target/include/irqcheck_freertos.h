@@ -1,10 +1,52 @@
-/* What the models of FreeRTOS share. */
-#include <irqcheck_model.h>
+/* What the models of FreeRTOS share, and that of CMSIS-RTOS2, whose calls may be mixed with theirs. */
+#ifndef __IRQCHECK_FREERTOS_H
+#define __IRQCHECK_FREERTOS_H
 
-/* BaseType_t is as wide as the machine's registers. */
+#if configMAX_SYSCALL_INTERRUPT_PRIORITY
+#define MASK_LEVEL configMAX_SYSCALL_INTERRUPT_PRIORITY
+#elif !NAMED_HANDLERS
+#define MASK_LEVEL 0x50
+#endif
+
+/* Under CMSIS-RTOS2 the kernel may be RTX. */
+#define HANDS_OVER (LINKS_cmsis_rtos2 && configUSE_PREEMPTION < 0)
+#define KEEPS_PRIORITY 1
+#define DEFERS_COMMANDS 1
+#define COOPERATIVE (configUSE_PREEMPTION == 0)
+#define WAKES_LATE USES_FROM_ISR
+
+#define SLOTS configTASK_NOTIFICATION_ARRAY_ENTRIES
+#define NAME_SIZE configMAX_TASK_NAME_LEN
+
+#define TASK_FIELDS                                    \
+    struct slot { u32 value; u8 pending; } slots[SLOTS]; \
+    struct flags flags;                                \
+    struct task *older;                                \
+    const char *name;
+
+#if LINKS_freertos_notify || LINKS_freertos_streams
+#define CLEAR_SLOTS(task) for (int i = 0; i < SLOTS; i++) task->slots[i].value = task->slots[i].pending = 0
+#else
+#define CLEAR_SLOTS(task)
+#endif
+#if USES_THREAD_FLAGS
+#define CLEAR_FIELDS(task) CLEAR_SLOTS(task); task->flags.bits = 0; task->flags.waiters = 0
+#else
+#define CLEAR_FIELDS(task) CLEAR_SLOTS(task)
+#endif
+
+#ifndef LINKS_cmsis_rtos2
+#define LINKS_cmsis_rtos2 0
+#endif
+
+#include <irqcheck_kernel.h>
+
+/* BaseType_t is as wide as the machine's registers. The same ports keep the status register on the
+ * stack for a critical section, where the others count. */
 #if defined __AVR__ || defined __SDCC_mcs51
 #define base signed char
 #define ubase unsigned char
+#define STACKS_FLAG 1
 #else
 #define base int
 #define ubase unsigned
@@ -16,53 +58,101 @@
 #define ticks u32
 #endif
 
-/* IRQ_NO_WAIT for no ticks, IRQ_FOREVER for portMAX_DELAY, and else IRQ_TIMED. */
-#define PATIENCE(wait) (((wait) != (ticks)-1) + ((wait) == 0))
-
-/* Begins a call from a handler. Whether it wakes a more urgent task is left open. */
-#define FROM_ISR(woken) CHECK_LEVEL(); if (woken) *(woken) |= __irq_input() & 1
+/* These ports start with a count above zero, so that nothing unmasks until the scheduler starts. */
+#if defined __thumb2__ ? configMAX_SYSCALL_INTERRUPT_PRIORITY : defined __thumb__ || defined __riscv || defined __MSP430__
+#define STAYS_MASKED 1
+#else
+#define STAYS_MASKED 0
+#endif
 
 #define CLAMP(priority) ((priority) < configMAX_PRIORITIES ? (priority) : configMAX_PRIORITIES - 1)
-#define SLOTS configTASK_NOTIFICATION_ARRAY_ENTRIES
-#define NAME_SIZE configMAX_TASK_NAME_LEN
+#define TASK(handle) ((struct task *)((handle) ? (handle) : __irq_self()))
 
-struct task {
-    struct irq_task record;
-    struct slot { u32 value; u8 pending; } slots[SLOTS];
-#if USES_xTaskGetHandle || USES_pcTaskGetName
-    struct task *older;
-    char name[NAME_SIZE];
-#endif
-};
+/* Whether a hook runs. Without the configuration, it does if the program has it. */
+#define HOOKED(setting, hook) (setting > 0 || setting < 0 && USES_##hook)
 
-static inline struct task *start_task(void *code, void *argument, ubase priority)
+/* A handler that critical sections do not mask would corrupt the kernel, which asserts the same. */
+static inline void check_level(void)
 {
-    __irq_atomic_begin();
-    struct task *task = spawn_task(code, argument, CLAMP(priority), sizeof *task);
-#if LINKS_freertos_notify
-    for (int i = 0; i < SLOTS; i++)
-        task->slots[i].value = task->slots[i].pending = 0;
+#if defined __thumb2__ && configMAX_SYSCALL_INTERRUPT_PRIORITY
+    __irq_assert(BYTE(ACTIVE_LEVEL) >= MASKED, "NVIC priority >= configMAX_SYSCALL_INTERRUPT_PRIORITY");
 #endif
-    __irq_atomic_end();
-    return task;
 }
 
-/* How a critical section masks: by BASEPRI where the port does, and else by the global flag. */
-#if defined __thumb2__ && configMAX_SYSCALL_INTERRUPT_PRIORITY
-#define MASK_BYTE LEVEL
-#define MASKED (configMAX_SYSCALL_INTERRUPT_PRIORITY & 0xFF00 >> __NVIC_PRIO_BITS & 0xFF)
-#define UNMASKED 0
-#define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, MASKED)
-#define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
-#define RESTORE(saved) (BYTE(LEVEL) = (saved))
-/* A handler that critical sections do not mask would corrupt the kernel, which asserts the same. */
-#define CHECK_LEVEL() __irq_assert(BYTE(ACTIVE_LEVEL) >= MASKED, "NVIC priority >= configMAX_SYSCALL_INTERRUPT_PRIORITY")
-#else
-#define MASK_BYTE FLAG
-#define MASKED (FLAG_OPEN ^ FLAG_MASK)
-#define UNMASKED FLAG_OPEN
-#define MASK() CLOSE_FLAG()
-#define UNMASK() OPEN_FLAG()
-#define RESTORE(saved) __irq_set_bits((void *)FLAG, 1, FLAG_MASK, saved)
-#define CHECK_LEVEL() (void)0
+/* Begins a call from a handler. Whether it wakes a more urgent task is left open. */
+static inline void from_isr(base *woken)
+{
+    check_level();
+    u8 wakes = woken ? __irq_input() & 1 : 1;
+    if (woken)
+        *woken |= wakes;
+    switch_overdue |= wakes;
+}
+
+/* Begins a call for tasks. Its critical section ends by unmasking, whoever had masked. */
+static inline void from_task(void)
+{
+    IN_TASK();
+#if USES_MASKS && !STACKS_FLAG
+    if (!BYTE(NESTING) && !BYTE(STOPPED))
+        RESTORE(UNMASKED);
+#endif
+}
+
+static inline void creating(void)
+{
+    from_task();
+    if (STAYS_MASKED && BYTE(STOPPED))
+        RESTORE(MASKED);
+}
+
+/* The timer task's priority is any if the configuration is not seen. */
+static inline struct job *new_callback(void *runner, void *code, void *first, void *second, u8 repeats)
+{
+    u16 urgency = configTIMER_TASK_PRIORITY < 0 ? __irq_input() & 63 : CLAMP(configTIMER_TASK_PRIORITY);
+    return new_job(runner, code, first, second, repeats, urgency, urgency);
+}
+
+static inline base pend(void *code, void *first, void *second)
+{
+    submit(new_callback(run_job, code, first, second, 0));
+    return 1;
+}
+
+/* Until the timer task has read the command to start it, a timer is not active. */
+static inline base is_running(struct job *timer) { return timer->active && (timer->first || __irq_input() & 1); }
+
+/* A task that is suspended as it waits for flags or for a notification wakes when it is resumed. */
+static inline void suspend_waiter(struct task *task)
+{
+    __irq_atomic_begin();
+    if (task != SELF) {
+#if LINKS_freertos_events || LINKS_cmsis_rtos2
+        task->woken |= ROUSED;
+#endif
+#if LINKS_freertos_notify || LINKS_freertos_streams
+        for (int i = 0; i < SLOTS; i++)
+            task->slots[i].pending |= ROUSED;
+#endif
+    }
+    __irq_atomic_end();
+    suspend(task);
+}
+
+static inline void run_scheduler(void)
+{
+    extern void vApplicationIdleHook(void), vApplicationDaemonTaskStartupHook(void);
+#if HOOKED(configUSE_DAEMON_TASK_STARTUP_HOOK, vApplicationDaemonTaskStartupHook)
+    pend(vApplicationDaemonTaskStartupHook, 0, 0);
+#endif
+    start_scheduler();
+#if HOOKED(configUSE_IDLE_HOOK, vApplicationIdleHook)
+    for (;;) {
+        yield();
+        vApplicationIdleHook();
+    }
+#endif
+    idle();
+}
+
 #endif

@@ -1,229 +1,117 @@
-/* FreeRTOS queues, semaphores and mutexes. Creation never fails, and static buffers are not used. */
+/* FreeRTOS queues, semaphores and mutexes. Static buffers are not used. */
 #include <irqcheck_freertos.h>
 
-#define TO_BACK 0
-#define TO_FRONT 1
-#define OVERWRITE 2
 #define RECURSIVE_TYPE 4
-
-struct queue {
-    struct irq_mutex mutex; /* inherits is set if the queue is a mutex, and then nothing else is used */
-    u8 filled, room;        /* whether count is above zero, and below length */
-    ubase count, length, size, head, tail;
-    u8 items[];
-};
+#define ITEM_SIZE(q) KNOWN_SIZE(q, 1)
 
 /* A program that creates only one of the two kinds needs no test. */
-#if !(USES_xQueueCreateMutex || USES_xQueueCreateMutexStatic || USES_xSemaphoreCreateMutex || \
-      USES_xSemaphoreCreateMutexStatic || USES_xSemaphoreCreateRecursiveMutex || USES_xSemaphoreCreateRecursiveMutexStatic)
+#if !USES_MUTEXES
 #define IS_MUTEX(q) 0
-#elif !(USES_xQueueGenericCreate || USES_xQueueGenericCreateStatic || USES_xQueueCreateCountingSemaphore || \
-        USES_xQueueCreateCountingSemaphoreStatic || USES_xSemaphoreCreateBinary || USES_xSemaphoreCreateBinaryStatic || \
-        USES_xSemaphoreCreateCounting || USES_xSemaphoreCreateCountingStatic || USES_xQueueCreate || USES_xQueueCreateStatic)
+#elif !USES_QUEUES
 #define IS_MUTEX(q) 1
 #else
-#define IS_MUTEX(q) (known ? known == KNOWN_MUTEX : (q)->mutex.inherits)
+#define IS_MUTEX(q) (known ? known <= KNOWN_MUTEX : ((struct irq_mutex *)(q))->inherits)
 #endif
 
-/* Where a handle can hold only one kind of object, the call gets one more argument that says which. */
-#define KNOWN u32 known
-#define KNOWN_MUTEX 1
-#define ITEM_SIZE(q) (known ? known - 2 : (q)->size)
-
-/* Copies words while it can, unless pointers may lie across them. */
-#define COPY(to, to_qualifier, from, from_qualifier, size) do {                         \
-    size_t i = 0;                                                                       \
-    for (; sizeof(void *) == 4 && i + 4 <= size; i += 4)                                \
-        *(to_qualifier u32 *)(to + i) = *(from_qualifier u32 *)(from + i);              \
-    for (; i < size; i++)                                                               \
-        *(to_qualifier u8 *)(to + i) = *(from_qualifier u8 *)(from + i);                \
-} while (0)
-
-static void set_count(struct queue *q, ubase count)
-{
-    q->count = count;
-    q->filled = count != 0;
-    q->room = count != q->length;
-}
-
-static struct queue *create(ubase length, ubase size, ubase count)
-{
-    struct queue *q = __irq_alloc(sizeof *q + (size_t)length * size);
-    __irq_atomic_begin();
-    q->mutex.inherits = 0;
-    q->length = length;
-    q->size = size;
-    q->head = q->tail = 0;
-    set_count(q, count);
-    __irq_atomic_end();
-    return q;
-}
-
-/* Only the index varies here, so the checker can list the values that the result may have. */
-static ubase advance(struct queue *q, unsigned index, unsigned distance)
-{
-    return (index + distance) % q->length;
-}
-
-static void put(struct queue *q, const u8 *item, ubase index, KNOWN)
-{
-    size_t size = ITEM_SIZE(q);
-    u8 *slot = q->items + index * size;
-    COPY(slot, , item, volatile, size);
-}
-
-static base send(struct queue *q, const void *item, int patience, base position, KNOWN)
-{
-    int sent = __irq_wait(&q->room, position == OVERWRITE ? IRQ_NO_WAIT : patience);
-    if (position == OVERWRITE) {
-        put(q, item, 0, known);
-        set_count(q, 1);
-        sent = 1;
-    } else if (sent) {
-        ubase count = q->count;
-        if (item && position == TO_FRONT) {
-            put(q, item, q->head = advance(q, q->head, q->length - 1), known);
-        } else if (item) {
-            ubase tail = q->tail;
-            put(q, item, tail, known);
-            q->tail = advance(q, tail, 1);
-        }
-        set_count(q, count + 1);
-    }
-    __irq_atomic_end();
-    return sent;
-}
-
-static base receive(struct queue *q, u8 *item, int patience, int removes, KNOWN)
-{
-    int received = __irq_wait(&q->filled, patience);
-    if (received && item) {
-        size_t size = ITEM_SIZE(q);
-        u8 *slot = q->items + q->head * size;
-        COPY(item, volatile, slot, , size);
-        if (removes)
-            q->head = advance(q, q->head, 1);
-    }
-    if (received && removes)
-        set_count(q, q->count - 1);
-    __irq_atomic_end();
-    return received;
-}
-
-void *xQueueGenericCreate(ubase length, ubase size) { return create(length, size, 0); }
-void *xQueueGenericCreateStatic(ubase length, ubase size) { return create(length, size, 0); }
-void *xQueueCreateCountingSemaphore(ubase most, ubase count) { return create(most, 0, count); }
-void *xQueueCreateCountingSemaphoreStatic(ubase most, ubase count) { return create(most, 0, count); }
-
-void *xQueueCreateMutex(u8 type)
-{
-    struct irq_mutex *mutex = __irq_alloc(sizeof(struct queue));
-    __irq_set_bits(mutex, 8, -1, 0);
-    mutex->inherits = 1;
-    mutex->recursive = type == RECURSIVE_TYPE;
-    return mutex;
-}
-
+void *xQueueGenericCreate(ubase length, ubase size) { creating(); return new_queue(length, size, 0); }
+void *xQueueGenericCreateStatic(ubase length, ubase size) { return xQueueGenericCreate(length, size); }
+void *xQueueCreateCountingSemaphore(ubase most, ubase count) { creating(); return new_semaphore(most, count); }
+void *xQueueCreateCountingSemaphoreStatic(ubase most, ubase count) { return xQueueCreateCountingSemaphore(most, count); }
+void *xQueueCreateMutex(u8 type) { creating(); return new_mutex(sizeof(struct queue), type == RECURSIVE_TYPE, 1); }
 void *xQueueCreateMutexStatic(u8 type) { return xQueueCreateMutex(type); }
 void vQueueDelete(void *q) { __irq_free(q); }
 void vQueueAddToRegistry(void) {}
 void vQueueUnregisterQueue(void) {}
+base xQueueGenericReset(void *q) { from_task(); reset_queue(q, 0); return 1; }
+base xQueueTakeMutexRecursive(void *q, ticks wait, KNOWN) { from_task(); return take_mutex(q, PATIENCE(wait), known != SOLE_MUTEX); }
 
-base xQueueGenericReset(struct queue *q)
+/* Giving a mutex that is free only fails. Taking it first shows the static analysis that it is free afterwards. */
+base xQueueGiveMutexRecursive(struct irq_mutex *q, KNOWN)
 {
+    from_task();
     __irq_atomic_begin();
-    q->head = q->tail = 0;
-    set_count(q, 0);
+    int held = q->owner != 0;
+    if (!held)
+        take_mutex((void *)q, IRQ_NO_WAIT, known != SOLE_MUTEX);
+    held &= give_mutex((void *)q, known != SOLE_MUTEX);
     __irq_atomic_end();
-    return 1;
+    return held;
 }
 
-/* The read makes a handle that is null or deleted an invalid access. */
-static base take_mutex(struct queue *q, ticks wait)
-{
-    (void)q->mutex.inherits;
-    return __irq_lock(q, PATIENCE(wait), 0);
-}
-
-base xQueueGenericSend(struct queue *q, const void *item, ticks wait, base position, KNOWN)
+base xQueueGenericSend(void *q, const void *item, ticks wait, base position, KNOWN)
 {
     if (!item && IS_MUTEX(q))
-        return __irq_unlock(q);
-    return send(q, item, PATIENCE(wait), position, known);
+        return xQueueGiveMutexRecursive(q, known);
+    from_task();
+    return enqueue(q, item, ITEM_SIZE(q), PATIENCE(wait), position);
 }
 
-base xQueueSemaphoreTake(struct queue *q, ticks wait, KNOWN)
+base xQueueSemaphoreTake(void *q, ticks wait, KNOWN)
 {
     if (IS_MUTEX(q))
-        return take_mutex(q, wait);
-    return receive(q, 0, PATIENCE(wait), 1, known);
+        return xQueueTakeMutexRecursive(q, wait, known);
+    from_task();
+    return take(q, PATIENCE(wait));
 }
 
-base xQueueReceive(void *q, void *item, ticks wait, KNOWN) { return receive(q, item, PATIENCE(wait), 1, known); }
-base xQueuePeek(void *q, void *item, ticks wait, KNOWN) { return receive(q, item, PATIENCE(wait), 0, known); }
-base xQueueTakeMutexRecursive(void *q, ticks wait) { return take_mutex(q, wait); }
-base xQueueGiveMutexRecursive(void *q) { return __irq_unlock(q); }
-void *xQueueGetMutexHolder(struct queue *q, KNOWN) { return IS_MUTEX(q) ? q->mutex.owner : 0; }
-
-/* Kernels before version 10 have one function for taking, receiving and peeking. */
+/* Kernels before version 10 have this one function for taking, receiving and peeking. */
 base xQueueGenericReceive(void *q, void *item, ticks wait, base peeks, KNOWN)
 {
-    return item ? receive(q, item, PATIENCE(wait), !peeks, known) : xQueueSemaphoreTake(q, wait, known);
+    if (!item && !peeks)
+        return xQueueSemaphoreTake(q, wait, known);
+    from_task();
+    return receive_part(q, item, ITEM_SIZE(q), ITEM_SIZE(q), PATIENCE(wait), !peeks);
 }
 
-base xQueueGenericSendFromISR(void *q, const void *item, base *woken, base position, KNOWN)
+base xQueueReceive(void *q, void *item, ticks wait, KNOWN) { from_task(); return dequeue(q, item, ITEM_SIZE(q), PATIENCE(wait)); }
+base xQueuePeek(void *q, void *item, ticks wait, KNOWN) { return xQueueGenericReceive(q, item, wait, 1, known); }
+void *xQueueGetMutexHolder(struct irq_mutex *q, KNOWN) { return IS_MUTEX(q) ? q->owner : 0; }
+
+/* Only a task can own a mutex, and the kernel asserts that no handler gives one that is owned. */
+base xQueueGenericSendFromISR(struct irq_mutex *q, const void *item, base *woken, base position, KNOWN)
 {
-    FROM_ISR(woken);
-    return send(q, item, IRQ_NO_WAIT, position, known);
+    if (!item && IS_MUTEX(q)) {
+        __irq_assert(!q->owner, "a handler does not give a mutex that a task holds");
+        return 0;
+    }
+    from_isr(woken);
+    return enqueue(q, item, ITEM_SIZE(q), IRQ_NO_WAIT, position);
 }
 
 base xQueueReceiveFromISR(void *q, void *item, base *woken, KNOWN)
 {
-    FROM_ISR(woken);
-    return receive(q, item, IRQ_NO_WAIT, 1, known);
+    if (!item && IS_MUTEX(q)) {
+        __irq_assert(0, "a handler does not take a mutex");
+        return 0;
+    }
+    from_isr(woken);
+    return dequeue(q, item, ITEM_SIZE(q), IRQ_NO_WAIT);
 }
 
 base xQueueGiveFromISR(void *q, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, 0, woken, TO_BACK, known); }
-base xQueuePeekFromISR(void *q, void *item, KNOWN) { CHECK_LEVEL(); return receive(q, item, IRQ_NO_WAIT, 0, known); }
-ubase uxQueueMessagesWaiting(struct queue *q, KNOWN) { return IS_MUTEX(q) ? !q->mutex.owner : q->count; }
-ubase uxQueueMessagesWaitingFromISR(struct queue *q) { return q->count; }
-ubase uxQueueSpacesAvailable(struct queue *q) { return q->length - q->count; }
+base xQueuePeekFromISR(void *q, void *item, KNOWN) { check_level(); return receive_part(q, item, ITEM_SIZE(q), ITEM_SIZE(q), IRQ_NO_WAIT, 0); }
+ubase uxQueueMessagesWaitingFromISR(struct queue *q, KNOWN) { return IS_MUTEX(q) ? !q->mutex.lock.owner : q->count; }
+ubase uxQueueMessagesWaiting(void *q, KNOWN) { from_task(); return uxQueueMessagesWaitingFromISR(q, known); }
+ubase uxQueueSpacesAvailable(void *q) { from_task(); return room_of(q); }
 base xQueueIsQueueEmptyFromISR(struct queue *q) { return !q->filled; }
 base xQueueIsQueueFullFromISR(struct queue *q) { return !q->room; }
 
 /* The kernel's macros, for programs that declare them as functions. */
-void *xQueueCreate(ubase length, ubase size) { return create(length, size, 0); }
-void *xQueueCreateStatic(ubase length, ubase size) { return create(length, size, 0); }
+void *xQueueCreate(ubase length, ubase size) { return xQueueGenericCreate(length, size); }
+void *xQueueCreateStatic(ubase length, ubase size) { return xQueueGenericCreate(length, size); }
 base xQueueReset(void *q) { return xQueueGenericReset(q); }
-base xQueueSend(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_BACK, known); }
-base xQueueSendToBack(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_BACK, known); }
-base xQueueSendToFront(void *q, void *item, ticks wait, KNOWN) { return send(q, item, PATIENCE(wait), TO_FRONT, known); }
-base xQueueOverwrite(void *q, void *item, KNOWN) { return send(q, item, IRQ_NO_WAIT, OVERWRITE, known); }
-
-base xQueueSendFromISR(void *q, void *item, base *woken, KNOWN)
-{
-    return xQueueGenericSendFromISR(q, item, woken, TO_BACK, known);
-}
-
-base xQueueSendToBackFromISR(void *q, void *item, base *woken, KNOWN)
-{
-    return xQueueGenericSendFromISR(q, item, woken, TO_BACK, known);
-}
-
-base xQueueSendToFrontFromISR(void *q, void *item, base *woken, KNOWN)
-{
-    return xQueueGenericSendFromISR(q, item, woken, TO_FRONT, known);
-}
-
-base xQueueOverwriteFromISR(void *q, void *item, base *woken, KNOWN)
-{
-    return xQueueGenericSendFromISR(q, item, woken, OVERWRITE, known);
-}
-
-void *xSemaphoreCreateBinary(void) { return create(1, 0, 0); }
-void *xSemaphoreCreateBinaryStatic(void) { return create(1, 0, 0); }
-void *xSemaphoreCreateCounting(ubase most, ubase count) { return create(most, 0, count); }
-void *xSemaphoreCreateCountingStatic(ubase most, ubase count) { return create(most, 0, count); }
+base xQueueSend(void *q, void *item, ticks wait, KNOWN) { from_task(); return enqueue(q, item, ITEM_SIZE(q), PATIENCE(wait), TO_BACK); }
+base xQueueSendToBack(void *q, void *item, ticks wait, KNOWN) { return xQueueSend(q, item, wait, known); }
+base xQueueSendToFront(void *q, void *item, ticks wait, KNOWN) { return xQueueGenericSend(q, item, wait, TO_FRONT, known); }
+base xQueueOverwrite(void *q, void *item, KNOWN) { return xQueueGenericSend(q, item, 0, OVERWRITE, known); }
+base xQueueSendFromISR(void *q, void *item, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, item, woken, TO_BACK, known); }
+base xQueueSendToBackFromISR(void *q, void *item, base *woken, KNOWN) { return xQueueSendFromISR(q, item, woken, known); }
+base xQueueSendToFrontFromISR(void *q, void *item, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, item, woken, TO_FRONT, known); }
+base xQueueOverwriteFromISR(void *q, void *item, base *woken, KNOWN) { return xQueueGenericSendFromISR(q, item, woken, OVERWRITE, known); }
+void *xSemaphoreCreateBinary(void) { return xQueueCreateCountingSemaphore(1, 0); }
+void *xSemaphoreCreateBinaryStatic(void) { return xQueueCreateCountingSemaphore(1, 0); }
+void *xSemaphoreCreateCounting(ubase most, ubase count) { return xQueueCreateCountingSemaphore(most, count); }
+void *xSemaphoreCreateCountingStatic(ubase most, ubase count) { return xQueueCreateCountingSemaphore(most, count); }
 void *xSemaphoreCreateMutex(void) { return xQueueCreateMutex(1); }
 void *xSemaphoreCreateMutexStatic(void) { return xQueueCreateMutex(1); }
 void *xSemaphoreCreateRecursiveMutex(void) { return xQueueCreateMutex(RECURSIVE_TYPE); }
@@ -231,8 +119,9 @@ void *xSemaphoreCreateRecursiveMutexStatic(void) { return xQueueCreateMutex(RECU
 void vSemaphoreDelete(void *q) { __irq_free(q); }
 base xSemaphoreTake(void *q, ticks wait, KNOWN) { return xQueueSemaphoreTake(q, wait, known); }
 base xSemaphoreGive(void *q, KNOWN) { return xQueueGenericSend(q, 0, 0, TO_BACK, known); }
-base xSemaphoreTakeRecursive(void *q, ticks wait) { return xQueueTakeMutexRecursive(q, wait); }
-base xSemaphoreGiveRecursive(void *q) { return __irq_unlock(q); }
+base xSemaphoreTakeRecursive(void *q, ticks wait, KNOWN) { return xQueueTakeMutexRecursive(q, wait, known); }
+base xSemaphoreGiveRecursive(void *q, KNOWN) { return xQueueGiveMutexRecursive(q, known); }
 base xSemaphoreTakeFromISR(void *q, base *woken, KNOWN) { return xQueueReceiveFromISR(q, 0, woken, known); }
 base xSemaphoreGiveFromISR(void *q, base *woken, KNOWN) { return xQueueGiveFromISR(q, woken, known); }
+void *xSemaphoreGetMutexHolder(void *q, KNOWN) { return xQueueGetMutexHolder(q, known); }
 ubase uxSemaphoreGetCount(void *q, KNOWN) { return uxQueueMessagesWaiting(q, known); }

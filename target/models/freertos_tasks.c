@@ -1,11 +1,7 @@
-/* FreeRTOS tasks and the scheduler. Creation never fails. */
+/* FreeRTOS tasks and the scheduler. */
 #include <irqcheck_freertos.h>
 
-extern void vApplicationIdleHook(void);
-
-#define TASK(handle) ((struct irq_task *)((handle) ? (handle) : __irq_self()))
-#define SUSPENDED_BIT 1
-#define DELETED_BIT 2
+extern void vApplicationTickHook(void);
 
 /* Names are kept only for a program that asks for them. */
 #if USES_xTaskGetHandle || USES_pcTaskGetName
@@ -13,10 +9,11 @@ static struct task *newest;
 
 static void *name_task(struct task *task, const char *name)
 {
-    char c = name != 0;
+    char c = name != 0, *copy = __irq_alloc(NAME_SIZE);
     for (int i = 0; i < NAME_SIZE - 1; i++)
-        task->name[i] = c = c ? name[i] : 0;
-    task->name[NAME_SIZE - 1] = 0;
+        copy[i] = c = c ? name[i] : 0;
+    copy[NAME_SIZE - 1] = 0;
+    task->name = copy;
     task->older = newest;
     return newest = task;
 }
@@ -28,7 +25,8 @@ base xTaskCreate(void *code, char *name, u32 stack, void *argument, ubase priori
 {
     /* The handle is stored before the new task can run. */
     __irq_atomic_begin();
-    void *task = name_task(start_task(code, argument, priority), name);
+    creating();
+    void *task = name_task(start_task(code, argument, CLAMP(priority)), name);
     if (handle)
         *handle = task;
     __irq_atomic_end();
@@ -38,61 +36,47 @@ base xTaskCreate(void *code, char *name, u32 stack, void *argument, ubase priori
 void *xTaskCreateStatic(void *code, char *name, u32 stack, void *argument, ubase priority)
 {
     __irq_atomic_begin();
-    void *task = name_task(start_task(code, argument, priority), name);
+    creating();
+    void *task = name_task(start_task(code, argument, CLAMP(priority)), name);
     __irq_atomic_end();
     return task;
 }
 
-/* The entry function, at priority 0, goes on as the idle task. */
-void vTaskStartScheduler(void)
+#if HOOKED(configUSE_TICK_HOOK, vApplicationTickHook)
+void __model_tick(void)
 {
-    __irq_atomic_begin();
-#ifdef __thumb__
-    /* SysTick runs at the lowest priority. */
-    BYTE(0xE000ED23) = 0xFF;
-    BYTE(0xE000E010) = 7;
-#endif
-    OPEN_FLAG();
-    RESTORE(UNMASKED);
-    BYTE(STOPPED) = 0;
-    __irq_atomic_end();
-#if configUSE_IDLE_HOOK
-    for (;;)
-        vApplicationIdleHook();
-#endif
-    BLOCK(IRQ_PARKED);
-    __irq_halt();
+    u8 saved = save_and_mask();
+    vApplicationTickHook();
+    switch_overdue = 0;
+    RESTORE(saved);
 }
+#endif
 
+void vTaskStartScheduler(void) { run_scheduler(); }
 void vTaskEndScheduler(void) { __irq_halt(); }
-base xTaskGetSchedulerState(void) { return BYTE(STOPPED) ? 1 : BYTE(SUSPENDED) ? 0 : 2; }
-void vTaskSuspendAll(void) { BYTE(SUSPENDED)++; }
-base xTaskResumeAll(void) { BYTE(SUSPENDED)--; return __irq_input() & 1; }
+base xTaskGetSchedulerState(void) { return BYTE(STOPPED) ? 1 : scheduler_locks() ? 0 : 2; }
+void vTaskSuspendAll(void) { lock_scheduler(); }
+base xTaskResumeAll(void) { from_task(); unlock_scheduler(); return __irq_input() & 1; }
+void vTaskDelete(void *task) { from_task(); delete_task(TASK(task)); }
+void vTaskSuspend(void *task) { from_task(); task ? suspend_waiter(task) : suspend(SELF); }
+void vTaskResume(void *task) { from_task(); resume(task); }
+base xTaskResumeFromISR(void *task) { check_level(); resume(task); return __irq_input() & 1; }
 
-void vTaskDelete(void *task)
+/* A priority that is inherited stays, unless the new one is higher. */
+void vTaskPrioritySet(void *handle, ubase priority)
 {
-    if (task)
-        __irq_set_bits(&((struct irq_task *)task)->held, 1, DELETED_BIT, 0xFF);
-    else
-        __irq_exit(0);
-}
-
-void vTaskSuspend(void *task)
-{
+    struct task *task = TASK(handle);
+    from_task();
     __irq_atomic_begin();
-    /* A resume that comes before the suspension is lost. */
-    if (!task)
-        __irq_sleep();
-    __irq_set_bits(&TASK(task)->held, 1, SUSPENDED_BIT, 0xFF);
+    if (task->record.priority == task->ready || task->record.priority < priority)
+        SET_URGENCY(task, CLAMP(priority));
+    task->ready = CLAMP(priority);
     __irq_atomic_end();
 }
 
-void vTaskResume(struct irq_task *task) { __irq_set_bits(&task->held, 1, SUSPENDED_BIT, 0); }
-base xTaskResumeFromISR(void *task) { CHECK_LEVEL(); vTaskResume(task); return __irq_input() & 1; }
-void vTaskPrioritySet(void *task, ubase priority) { __irq_set_bits(TASK(task), 2, 0xFFFF, CLAMP(priority)); }
-ubase uxTaskPriorityGet(void *task) { return TASK(task)->priority; }
+ubase uxTaskPriorityGet(void *task) { from_task(); return TASK(task)->record.priority; }
 void *xTaskGetCurrentTaskHandle(void) { return __irq_self(); }
-char *pcTaskGetName(void *task) { return ((struct task *)TASK(task))->name; }
+const char *pcTaskGetName(void *task) { return TASK(task)->name; }
 
 void *xTaskGetHandle(const char *name)
 {
@@ -111,30 +95,43 @@ void *xTaskGetHandle(const char *name)
 
 base xPortIsInsideInterrupt(void) { return !__irq_self(); }
 
-void vTaskDelay(ticks wait) { BLOCK(IRQ_TIMED + (wait == 0)); }
+void vTaskDelay(ticks wait)
+{
+    if (wait)
+        from_task();
+    delay(wait != 0);
+}
 
 base xTaskDelayUntil(volatile ticks *previous, ticks period)
 {
     *previous += period;
-    BLOCK(IRQ_TIMED);
+    vTaskDelay(1);
     return __irq_input() & 1;
 }
 
 void vTaskDelayUntil(volatile ticks *previous, ticks period) { xTaskDelayUntil(previous, period); }
 
-/* The most urgent task runs and equal ones share time, whether or not any yields. */
-void taskYIELD(void) {}
-void portYIELD(void) {}
-void vPortYield(void) {}
-void portYIELD_FROM_ISR(void) {}
-void portEND_SWITCHING_ISR(void) {}
+void __freertos_yield_from_isr(base wanted)
+{
+#if WAKES_LATE
+    switch_overdue &= !wanted;
+#endif
+    if (COOPERATIVE && wanted)
+        __irq_set_bits((void *)SUSPENDED, 1, 0x80, 0);
+}
+
+void vPortYield(void) { __irq_self() ? yield() : __freertos_yield_from_isr(1); }
+void taskYIELD(void) { vPortYield(); }
+void portYIELD(void) { vPortYield(); }
+void portYIELD_FROM_ISR(base wanted) { __freertos_yield_from_isr(wanted); }
+void portEND_SWITCHING_ISR(base wanted) { __freertos_yield_from_isr(wanted); }
 void xPortSysTickHandler(void) {}
 
 ticks xTaskGetTickCount(void) { return __irq_input(); }
-ticks xTaskGetTickCountFromISR(void) { CHECK_LEVEL(); return __irq_input(); }
+ticks xTaskGetTickCountFromISR(void) { check_level(); return __irq_input(); }
 ubase uxTaskGetStackHighWaterMark(void) { return __irq_input(); }
 ubase uxTaskGetNumberOfTasks(void) { return __irq_input(); }
 size_t xPortGetFreeHeapSize(void) { return __irq_input(); }
 size_t xPortGetMinimumEverFreeHeapSize(void) { return __irq_input(); }
-void *pvPortMalloc(size_t size) { return __irq_alloc(size); }
-void vPortFree(void *p) { __irq_free(p); }
+void *pvPortMalloc(size_t size) { creating(); return __irq_alloc(size); }
+void vPortFree(void *p) { from_task(); __irq_free(p); }

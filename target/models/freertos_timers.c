@@ -1,47 +1,17 @@
-/* FreeRTOS software timers. Each is a task, and one mutex keeps their callbacks apart as the one timer task does. */
+/* FreeRTOS software timers and pended calls. */
 #include <irqcheck_freertos.h>
 
-enum { STOP = 3, DELETE = 5, STOP_FROM_ISR = 8 };
-
-struct timer {
-    void (*callback)(struct timer *);
-    void *id;
-    u8 active, reloads;
-};
-
-struct deferred {
-    void (*function)(void *, u32);
-    void *first;
-    u32 second;
-};
-
-static struct irq_mutex timer_task;
-
-static void software_timer(struct timer *timer)
-{
-    for (;;) {
-        __irq_wait(&timer->active, IRQ_PARKED);
-        __irq_atomic_end();
-        BLOCK(IRQ_TIMED);
-        __irq_lock(&timer_task, IRQ_FOREVER, 0);
-        __irq_atomic_begin();
-        u8 expires = timer->active;
-        timer->active = expires & timer->reloads;
-        __irq_atomic_end();
-        if (expires)
-            timer->callback(timer);
-        __irq_unlock(&timer_task);
-    }
-}
+#define STOPS(command) ((command) == 3 | (command) == 5 | (command) == 8)
+#define FIRST_FROM_ISR 6
 
 void *xTimerCreate(char *name, ticks period, base reloads, void *id, void *callback)
 {
-    struct timer *timer = __irq_alloc(sizeof *timer);
-    timer->callback = callback;
-    timer->id = id;
-    timer->active = 0;
-    timer->reloads = reloads != 0;
-    start_task(software_timer, timer, configTIMER_TASK_PRIORITY);
+    __irq_atomic_begin();
+    creating();
+    struct job *timer = new_callback(run_timer, callback, 0, 0, reloads != 0);
+    timer->task.arguments[0] = timer;
+    timer->data = id;
+    __irq_atomic_end();
     return timer;
 }
 
@@ -50,48 +20,29 @@ void *xTimerCreateStatic(char *name, ticks period, base reloads, void *id, void 
     return xTimerCreate(name, period, reloads, id, callback);
 }
 
-base xTimerGenericCommand(struct timer *timer, base command, ticks value, base *woken)
+base xTimerGenericCommand(void *timer, base command, ticks value, base *woken)
 {
-    FROM_ISR(woken);
-    timer->active = (command != STOP) & (command != DELETE) & (command != STOP_FROM_ISR);
+    command < FIRST_FROM_ISR ? from_task() : from_isr(woken);
+    STOPS(command) ? (void)stop_timer(timer) : start_timer(timer);
     return 1;
 }
 
 base xTimerGenericCommandFromTask(void *timer, base command) { return xTimerGenericCommand(timer, command, 0, 0); }
 base xTimerGenericCommandFromISR(void *timer, base command, ticks value, base *woken) { return xTimerGenericCommand(timer, command, 0, woken); }
-base xTimerIsTimerActive(struct timer *timer) { return timer->active; }
-void *pvTimerGetTimerID(struct timer *timer) { return timer->id; }
-void vTimerSetTimerID(struct timer *timer, void *id) { timer->id = id; }
-
-static void deferred_call(struct deferred *call)
-{
-    __irq_lock(&timer_task, IRQ_FOREVER, 0);
-    call->function(call->first, call->second);
-    __irq_unlock(&timer_task);
-}
-
-base xTimerPendFunctionCall(void *function, void *first, u32 second)
-{
-    struct deferred *call = __irq_alloc(sizeof *call);
-    call->function = function;
-    call->first = first;
-    call->second = second;
-    start_task(deferred_call, call, configTIMER_TASK_PRIORITY);
-    return 1;
-}
-
-base xTimerPendFunctionCallFromISR(void *function, void *first, u32 second, base *woken)
-{
-    FROM_ISR(woken);
-    return xTimerPendFunctionCall(function, first, second);
-}
+base xTimerIsTimerActive(void *timer) { from_task(); return is_running(timer); }
+void *pvTimerGetTimerID(struct job *timer) { from_task(); return timer->data; }
+void vTimerSetTimerID(struct job *timer, void *id) { from_task(); timer->data = id; }
+void vTimerSetReloadMode(struct job *timer, base reloads) { from_task(); timer->repeats = reloads != 0; }
+base xTimerPendFunctionCall(void *code, void *first, u32 second) { from_task(); return pend(code, first, (void *)second); }
+base xTimerPendFunctionCallFromISR(void *code, void *first, u32 second, base *woken) { from_isr(woken); return pend(code, first, (void *)second); }
 
 /* The kernel's macros, for programs that declare them as functions. */
-base xTimerStart(void *timer) { return xTimerGenericCommandFromTask(timer, 0); }
+base xTimerStart(void *timer) { return xTimerGenericCommand(timer, 1, 0, 0); }
 base xTimerReset(void *timer) { return xTimerStart(timer); }
 base xTimerChangePeriod(void *timer) { return xTimerStart(timer); }
-base xTimerStop(void *timer) { return xTimerGenericCommandFromTask(timer, STOP); }
+base xTimerStop(void *timer) { return xTimerGenericCommand(timer, 3, 0, 0); }
 base xTimerDelete(void *timer) { return xTimerStop(timer); }
-base xTimerStartFromISR(void *timer, base *woken) { return xTimerGenericCommand(timer, 0, 0, woken); }
+base xTimerStartFromISR(void *timer, base *woken) { return xTimerGenericCommand(timer, 6, 0, woken); }
 base xTimerResetFromISR(void *timer, base *woken) { return xTimerStartFromISR(timer, woken); }
-base xTimerStopFromISR(void *timer, base *woken) { return xTimerGenericCommand(timer, STOP, 0, woken); }
+base xTimerChangePeriodFromISR(void *timer, ticks period, base *woken) { return xTimerStartFromISR(timer, woken); }
+base xTimerStopFromISR(void *timer, base *woken) { return xTimerGenericCommand(timer, 8, 0, woken); }

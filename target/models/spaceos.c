@@ -1,11 +1,9 @@
 /* SpaceOS, in which a smaller priority is more urgent. */
-#include <irqcheck_model.h>
+#include <irqcheck_kernel.h>
 
 int OSTaskSpawn(int id, u16 priority, int options, int stack, void *entry, void *argument)
 {
-    __irq_atomic_begin();
-    spawn_task(entry, argument, 0xFFFF - priority, sizeof(struct irq_task));
-    __irq_atomic_end();
+    start_task(entry, argument, 0xFFFF - priority);
     return 0;
 }
 
