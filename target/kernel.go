@@ -3,34 +3,53 @@ package target
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Kernel describes an operating system.
-type Kernel struct {
-	Name, Title string
-	Policy      ir.Policy
-	// Signs lists functions whose use shows that a program runs on it.
+// Framework is a body of code that models stand in for: a kernel, or a vendor's library.
+type Framework struct {
+	// Signs lists names whose use shows that a program is built on it.
 	Signs []string
 	// Models are linked if the program names one of their functions.
 	Models   []Model
 	Settings []Setting
+	// Needs lists the functions of the target's models that its own call.
+	Needs []string
+}
+
+// Kernel describes an operating system.
+type Kernel struct {
+	Name, Title string
+	Policy      ir.Policy
+	Framework
+	// Parameters has, for a sign that another kernel has too, how many it must be declared with.
+	Parameters map[string]int
+	// Describable says that it is not recognised in a program whose tasks the user describes.
+	Describable bool
 	// Calls is a pattern for the names of its functions. Without a model or a body, they are unsupported.
 	Calls string
-	// Sources maps the names of its own files, which the models replace, to a name that each mentions.
-	Sources map[string]string
-	// Makers describes the functions that return the handle of a mutex, a semaphore or a queue.
+	// OtherStems lists what its headers may put in the place of Stem at the start of a function's name.
+	Stem       string
+	OtherStems []string
+	// Sources is a pattern for the names of its own files, which the models replace, and Inside one for what each holds.
+	Sources, Inside string
+	// Makers describes the functions that create a mutex, a semaphore or a queue.
 	Makers map[string]Maker
+	// Hooks lists the names, beyond their own functions, for which the models get a macro USES_name.
+	Hooks []string
+	// Groups gives a pattern for the functions whose use sets each further macro USES_key.
+	Groups map[string]string
+	// Measured names a function whose last parameter is a pointer. The models get the size of what it points to as POINTEE_SIZE.
+	Measured string
 	// Start names the function before whose call no task runs, if there is one.
 	Start string
 	// Handlers names the interrupt handlers that its ports define.
 	Handlers []string
-	// TickHook names a function of the program that the kernel calls from its timer's handler.
-	TickHook string
-	// Inverted says that a smaller priority is more urgent. Its model subtracts it from 0xFFFF.
+	// Tick is the name in reports of its timer's handler, which a model has if that runs code of the program.
+	Tick string
+	// Inverted says that a smaller priority is more urgent.
 	Inverted bool
 }
 
@@ -39,80 +58,30 @@ type Maker struct {
 	Mutex bool
 	// SizeArgument counts from 1 to the argument that is the size of an item, if there are items.
 	SizeArgument int
+	// InPlace says that the first argument is the object's handle. Otherwise the result is.
+	InPlace bool
 }
 
-// A model whose last parameter is called KnownParameter takes in it what is known of the handle
-// in its first: zero for nothing, KnownMutex, or KnownQueue plus the size of an item.
+// A model whose last parameter is called KnownParameter takes in it what is known of the handle in its first:
+// zero for nothing, SoleMutex if the program has no other, KnownMutex, or KnownQueue plus the size of an item.
 const (
 	KnownParameter = "known"
-	KnownMutex     = 1
-	KnownQueue     = 2
+	SoleMutex      = 1
+	KnownMutex     = 2
+	KnownQueue     = 3
+)
+
+// Functions of the kernels' models that the platform knows.
+const (
+	TickHandler    = "__model_tick"
+	StartScheduler = "start_scheduler"
 )
 
 // Settings of FreeRTOS that more than its models depend on.
 const (
-	UsesTickHook    = "configUSE_TICK_HOOK"
-	preemption      = "configUSE_PREEMPTION"
-	syscallPriority = "configMAX_SYSCALL_INTERRUPT_PRIORITY"
+	Preemption      = "configUSE_PREEMPTION"
+	SyscallPriority = "configMAX_SYSCALL_INTERRUPT_PRIORITY"
 )
-
-// Kernels lists the kernels that have a model.
-func Kernels() []*Kernel {
-	return []*Kernel{freeRTOS(), {
-		Name: "spaceos", Title: "SpaceOS", Policy: ir.FixedPriority, Inverted: true,
-		Signs: []string{"OSTaskSpawn"}, Calls: `^OS[A-Z][a-z]`,
-		Models: []Model{{File: "spaceos.c", Replaces: true}},
-	}, {
-		Name: "pthreads", Title: "POSIX threads", Policy: ir.FreeThreads,
-		Signs: []string{"pthread_create", "thrd_create"}, Calls: `^(pthread|sem|thrd|mtx|cnd|tss)_|^call_once$`,
-		Models: []Model{{File: "posix_threads.c"}, {File: "posix_locks.c"}, {File: "posix_waits.c"}, {File: "posix_sleep.c"}},
-	}}
-}
-
-func freeRTOS() *Kernel {
-	k := &Kernel{
-		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", TickHook: "vApplicationTickHook",
-		Handlers: []string{"PendSV_Handler", "SysTick_Handler"},
-		Signs: []string{
-			"xTaskCreate", "xTaskCreateStatic", "xTaskCreatePinnedToCore", "vTaskStartScheduler", "osKernelStart", "vTaskDelay",
-			"vPortEnterCritical", "taskENTER_CRITICAL", "xQueueGenericSendFromISR", "xQueueGiveFromISR",
-		},
-		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
-			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
-		Makers: map[string]Maker{
-			"xQueueCreateMutex": {Mutex: true}, "xQueueCreateMutexStatic": {Mutex: true},
-			"xSemaphoreCreateMutex": {Mutex: true}, "xSemaphoreCreateMutexStatic": {Mutex: true},
-			"xQueueGenericCreate": {SizeArgument: 2}, "xQueueGenericCreateStatic": {SizeArgument: 2},
-			"xQueueCreate": {SizeArgument: 2}, "xQueueCreateStatic": {SizeArgument: 2},
-			"xQueueCreateCountingSemaphore": {}, "xQueueCreateCountingSemaphoreStatic": {},
-			"xSemaphoreCreateBinary": {}, "xSemaphoreCreateBinaryStatic": {},
-			"xSemaphoreCreateCounting": {}, "xSemaphoreCreateCountingStatic": {},
-		},
-		Settings: []Setting{
-			{Name: syscallPriority},
-			{Name: preemption, Default: 1},
-			{Name: UsesTickHook, Default: 1},
-			{Name: "configMAX_PRIORITIES", Default: 0xFFFF},
-			{Name: "configMAX_TASK_NAME_LEN", Default: 16},
-			{Name: "configUSE_16_BIT_TICKS"},
-			{Name: "configTICK_TYPE_WIDTH_IN_BITS", Default: 1},
-			{Name: "configUSE_IDLE_HOOK"},
-			{Name: "configTASK_NOTIFICATION_ARRAY_ENTRIES", Default: 1},
-			{Name: "configTIMER_TASK_PRIORITY", Default: 2},
-			{Name: "tskKERNEL_VERSION_MAJOR", Default: 11},
-			{Name: "tskKERNEL_VERSION_MINOR"},
-		},
-		Sources: map[string]string{
-			"tasks.c": "pxCurrentTCB", "queue.c": "prvCopyDataToQueue", "timers.c": "prvTimerTask", "port.c": "xPortStartScheduler",
-			"event_groups.c": "prvTestWaitCondition", "stream_buffer.c": "prvBytesInBuffer", "croutine.c": "pxCurrentCoRoutine",
-			"portasm.c": "pxCurrentTCB", "mpu_wrappers.c": "xPortRaisePrivilege",
-		},
-	}
-	for _, part := range []string{"tasks", "critical", "queues", "notify", "events", "timers"} {
-		k.Models = append(k.Models, Model{File: "freertos_" + part + ".c", Replaces: true})
-	}
-	return k
-}
 
 // LookupKernel returns the named kernel, or nil for "none".
 func LookupKernel(name string) (*Kernel, error) {
@@ -132,14 +101,21 @@ func LookupKernel(name string) (*Kernel, error) {
 // Owns returns a test for the names of the kernel's functions.
 func (k *Kernel) Owns() func(name string) bool { return regexp.MustCompile(k.Calls).MatchString }
 
-// Remarks states where the kernel's model departs from a program with the given settings.
-func (k *Kernel) Remarks(t *Target, settings map[string]int64) []string {
-	var remarks []string
-	if value, ok := settings[preemption]; ok && value == 0 {
-		remarks = append(remarks, preemption+" is 0, but "+k.Title+" is modelled as preemptive")
+// urgencyOfZero is what URGENCY of irqcheck_kernel.h gives priority zero.
+const urgencyOfZero = 0xFE00
+
+// Urgency returns the scheduler's priority for one of a kernel, which may be nil.
+func (k *Kernel) Urgency(priority int) int {
+	if k == nil || !k.Inverted {
+		return priority
 	}
-	if value, ok := settings[syscallPriority]; ok && value == 0 && slices.Contains(t.Defines, "__thumb2__=1") {
-		remarks = append(remarks, syscallPriority+" is not defined, so a critical section is taken to mask every handler")
+	return urgencyOfZero - 2*priority
+}
+
+// Priority is the inverse of Urgency.
+func (k *Kernel) Priority(urgency int) int {
+	if k == nil || !k.Inverted {
+		return urgency
 	}
-	return remarks
+	return (urgencyOfZero - urgency) / 2
 }

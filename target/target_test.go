@@ -35,7 +35,7 @@ func TestLookupRefuses(t *testing.T) {
 	assert.ErrorContains(t, err, `unknown target "z80": choose one of generic, avr`)
 	_, err = Lookup("avr", "atxmega128a1")
 	assert.ErrorContains(t, err, "not modelled")
-	_, err = LookupKernel("zephyr")
+	_, err = LookupKernel("vxworks")
 	assert.ErrorContains(t, err, "choose one of none, freertos")
 }
 
@@ -47,6 +47,9 @@ func TestTablesNameExactlyTheModels(t *testing.T) {
 	}
 	for _, k := range Kernels() {
 		models = append(models, k.Models...)
+	}
+	for _, f := range Frameworks() {
+		models = append(models, f.Models...)
 	}
 	var named []string
 	for _, m := range models {

@@ -120,7 +120,7 @@ func (l *loader) priorityAt(spawn *ir.Instr) string {
 	for id := spawn.ID - 1; id > 0 && l.program.Instrs[id].Block == spawn.Block; id-- {
 		if instr := l.program.Instrs[id]; instr.Op == ir.SetBits && instr.Size == 2 {
 			if instr.Args[2].Reg == 0 {
-				return strconv.Itoa(l.urgency(int(instr.Args[2].Bits)))
+				return strconv.Itoa(l.kernel.Priority(int(instr.Args[2].Bits)))
 			}
 			break
 		}

@@ -131,7 +131,7 @@ func (l *loader) taskStarter() string {
 	}
 	for i, t := range l.named.tasks {
 		params = append(params, fmt.Sprint("void *code", i))
-		fmt.Fprintf(&body, "spawn_task(code%d, 0, %d, sizeof(struct irq_task));\n", i, l.urgency(cmp.Or(t.priority, 1)))
+		fmt.Fprintf(&body, "spawn_task(code%d, 0, %d, sizeof(struct irq_task));\n", i, l.kernel.Urgency(cmp.Or(t.priority, 1)))
 	}
 	return fmt.Sprintf(`void %s(void) {}
 void %s(%s) {

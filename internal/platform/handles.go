@@ -21,23 +21,53 @@ func (l *loader) describeHandles() {
 	if l.kernel == nil || len(l.kernel.Makers) == 0 {
 		return
 	}
-	contents := l.contents()
+	contents, blocks := l.contents(), l.blocks()
+	kinds, mutexes, unknown := map[*ir.Instr]uint64{}, 0, false
 	for _, instr := range l.program.Instrs[1:] {
 		f := l.program.Callee(instr)
-		if f == nil || !f.Model || len(f.Params) < 2 || l.isBuiltIn(instr.Block.Func) {
+		if f == nil || !f.Model || l.isBuiltIn(instr.Block.Func) {
 			continue
 		}
-		last := f.Regs[f.Params[len(f.Params)-1]]
-		if last.Name != target.KnownParameter {
+		if l.kernel.Makers[f.Name].Mutex {
+			mutexes++
+		}
+		if len(f.Params) < 2 || f.Regs[f.Params[len(f.Params)-1]].Name != target.KnownParameter {
 			continue
 		}
-		var kind uint64
+		kinds[instr] = blocks[instr.Args[1]]
 		if load := definition(instr.Args[1], instr); load != nil && load.Op == ir.Load && load.Args[0].Origin > ir.Device {
-			kind = soleKind(contents[load.Args[0].Origin], l.span(load))
+			kinds[instr] = soleKind(contents[load.Args[0].Origin], l.span(load))
+		}
+		unknown = unknown || kinds[instr] == 0
+	}
+	for call, kind := range kinds {
+		if kind == target.KnownMutex && mutexes == 1 && !unknown {
+			kind = target.SoleMutex
 		}
 		// The front end has filled in the argument that the call lacks.
-		instr.Args[len(f.Params)] = ir.Const(last.Width, kind)
+		last := &call.Args[len(l.program.Callee(call).Params)]
+		*last = ir.Const(int(last.Width), kind)
 	}
+}
+
+// blocks returns the kind of each object that is made in place, if all those are at constant addresses.
+func (l *loader) blocks() map[ir.Operand]uint64 {
+	blocks := map[ir.Operand]uint64{}
+	for _, instr := range l.program.Instrs[1:] {
+		f := l.program.Callee(instr)
+		if f == nil || !l.kernel.Makers[f.Name].InPlace {
+			continue
+		}
+		block, kind := instr.Args[1], l.kindMade(instr)
+		if block.Reg != 0 {
+			return nil
+		}
+		if other, again := blocks[block]; again && other != kind {
+			kind = 0
+		}
+		blocks[block] = kind
+	}
+	return blocks
 }
 
 func soleKind(contents []content, handle ir.Span) (kind uint64) {

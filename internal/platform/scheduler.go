@@ -9,7 +9,7 @@ import (
 )
 
 // entryRecordSize leaves room for the fields that a model adds to a task's record.
-const entryRecordSize = 64
+const entryRecordSize = 256
 
 // policy returns how tasks are scheduled, if the program turns out to have any.
 func (l *loader) policy() ir.Policy {
@@ -19,31 +19,29 @@ func (l *loader) policy() ir.Policy {
 	return ir.FixedPriority
 }
 
-// urgency converts between the kernel's priorities and the scheduler's, in either direction.
-func (l *loader) urgency(priority int) int {
-	if l.kernel != nil && l.kernel.Inverted {
-		return 0xFFFF - priority
-	}
-	return priority
-}
-
 func (l *loader) started() ir.Bits {
 	return ir.Bits{Address: l.machine.Address(target.Stopped), Mask: 1, Name: "the start of the scheduler"}
 }
 
 func (l *loader) startsScheduler() bool {
-	return l.kernel != nil && slices.ContainsFunc(l.program.Functions, func(f *ir.Function) bool { return f.Name == l.kernel.Start })
+	return l.kernel != nil && slices.ContainsFunc(l.program.Functions, func(f *ir.Function) bool { return f.Model && f.Name == target.StartScheduler })
 }
 
 func (l *loader) declareKernelState() {
+	stopped, used := l.started(), l.usedState()
+	for _, r := range []target.Register{
+		target.State(stopped.Name, stopped.Address, 0),
+		target.State("the depth of critical sections", l.machine.Address(target.Nesting), 0),
+		target.State("the suspension of the scheduler", l.machine.Address(target.Suspended), 0),
+	} {
+		if used[r.Address] || l.kernel != nil && l.kernel.Start != "" {
+			l.declare(r)
+		}
+	}
 	if l.kernel == nil || l.kernel.Start == "" {
 		return
 	}
 	// A program that never starts the scheduler leaves that to its framework.
-	stopped := l.started()
-	l.declare(target.State(stopped.Name, stopped.Address, 0),
-		target.State("the depth of critical sections", l.machine.Address(target.Nesting), 0),
-		target.State("the suspension of the scheduler", l.machine.Address(target.Suspended), 0))
 	if l.startsScheduler() {
 		l.setAtReset(closed(stopped))
 	} else {
@@ -59,6 +57,9 @@ func (l *loader) buildScheduler(gates, transfer []ir.Bits, used map[uint64]bool)
 	if s.Policy == ir.FixedPriority {
 		s.Gates = slices.Concat(gates, l.lines.gates(tick), touched([]ir.Bits{l.started(),
 			{Address: l.machine.Address(target.Suspended), Mask: 0xFF, Name: "the suspension of the scheduler"}}, used))
+		if preempts, ok := l.settings[target.Preemption]; ok && preempts == 0 {
+			l.cooperate(&s)
+		}
 		// A kernel that is running already has its timer going.
 		if len(l.named.tasks) == 0 && !l.startsScheduler() && !l.openAtReset(l.machine.Flag) {
 			l.setAtReset(l.machine.Flag)
@@ -66,6 +67,12 @@ func (l *loader) buildScheduler(gates, transfer []ir.Bits, used map[uint64]bool)
 		}
 	}
 	l.program.Scheduler = s
+}
+
+// cooperate locks the scheduler for each task that gets control, until it blocks or yields.
+func (l *loader) cooperate(s *ir.Scheduler) {
+	const bit = 0x80
+	s.OnSwitch = append(slices.Clip(s.OnSwitch), ir.Bits{Address: l.machine.Address(target.Suspended), Mask: bit, Value: bit, Name: "cooperative scheduling"})
 }
 
 func needsScheduler(instr *ir.Instr) bool {

@@ -2,14 +2,19 @@
 #ifndef __IRQCHECK_FREERTOS_H
 #define __IRQCHECK_FREERTOS_H
 
-#if configMAX_SYSCALL_INTERRUPT_PRIORITY
-#define MASK_LEVEL configMAX_SYSCALL_INTERRUPT_PRIORITY
-#elif !NAMED_HANDLERS
-#define MASK_LEVEL 0x50
+/* Without the configuration of FreeRTOS, the kernel under CMSIS-RTOS2 may be RTX. */
+#define MAY_BE_RTX (LINKS_cmsis_rtos2 && configUSE_PREEMPTION < 0)
+
+#ifndef LINKS_cmsis_rtos2
+#define LINKS_cmsis_rtos2 0
 #endif
 
-/* Under CMSIS-RTOS2 the kernel may be RTX. */
-#define HANDS_OVER (LINKS_cmsis_rtos2 && configUSE_PREEMPTION < 0)
+#ifdef ASSUMED_LEVEL
+#define MASK_LEVEL ASSUMED_LEVEL
+#else
+#define MASK_LEVEL configMAX_SYSCALL_INTERRUPT_PRIORITY
+#endif
+#define HANDS_OVER MAY_BE_RTX
 #define KEEPS_PRIORITY 1
 #define DEFERS_COMMANDS 1
 #define COOPERATIVE (configUSE_PREEMPTION == 0)
@@ -35,10 +40,6 @@
 #define CLEAR_FIELDS(task) CLEAR_SLOTS(task)
 #endif
 
-#ifndef LINKS_cmsis_rtos2
-#define LINKS_cmsis_rtos2 0
-#endif
-
 #include <irqcheck_kernel.h>
 
 /* BaseType_t is as wide as the machine's registers. The same ports keep the status register on the
@@ -59,7 +60,7 @@
 #endif
 
 /* These ports start with a count above zero, so that nothing unmasks until the scheduler starts. */
-#if defined __thumb2__ ? configMAX_SYSCALL_INTERRUPT_PRIORITY : defined __thumb__ || defined __riscv || defined __MSP430__
+#if !MAY_BE_RTX && (defined __thumb2__ ? configMAX_SYSCALL_INTERRUPT_PRIORITY : defined __thumb__ || defined __riscv || defined __MSP430__)
 #define STAYS_MASKED 1
 #else
 #define STAYS_MASKED 0
@@ -86,15 +87,15 @@ static inline void from_isr(base *woken)
     u8 wakes = woken ? __irq_input() & 1 : 1;
     if (woken)
         *woken |= wakes;
-    switch_overdue |= wakes;
+    __model_switch_overdue |= wakes;
 }
 
 /* Begins a call for tasks. Its critical section ends by unmasking, whoever had masked. */
 static inline void from_task(void)
 {
     IN_TASK();
-#if USES_MASKS && !STACKS_FLAG
-    if (!BYTE(NESTING) && !BYTE(STOPPED))
+#if !STACKS_FLAG && !MAY_BE_RTX
+    if (IS_MASKED() && !BYTE(NESTING) && !BYTE(STOPPED))
         RESTORE(UNMASKED);
 #endif
 }
@@ -139,11 +140,39 @@ static inline void suspend_waiter(struct task *task)
     suspend(task);
 }
 
+/* A priority that is inherited stays, unless the new one is higher. */
+static inline void change_priority(struct task *task, u16 priority)
+{
+    __irq_atomic_begin();
+    if (task->record.priority == task->ready || task->record.priority < priority)
+        SET_URGENCY(task, priority);
+    task->ready = priority;
+    __irq_atomic_end();
+}
+
+/* Giving a mutex that is free only fails. Taking it first shows the static analysis that it is free afterwards. */
+static inline base release(struct mutex *m, int nests)
+{
+    __irq_atomic_begin();
+    int held = m->lock.owner != 0;
+    if (!held)
+        take_mutex(m, IRQ_NO_WAIT, nests);
+    held &= give_mutex(m, nests);
+    __irq_atomic_end();
+    return held;
+}
+
+static inline void set_flags_later(void *group, u32 set) { set_flags(group, -1, set); }
+static inline void clear_flags_later(void *group, u32 clear) { clear_flags(group, clear); }
+
 static inline void run_scheduler(void)
 {
     extern void vApplicationIdleHook(void), vApplicationDaemonTaskStartupHook(void);
 #if HOOKED(configUSE_DAEMON_TASK_STARTUP_HOOK, vApplicationDaemonTaskStartupHook)
     pend(vApplicationDaemonTaskStartupHook, 0, 0);
+#endif
+#if configNUMBER_OF_CORES > 1 || configNUM_CORES > 1
+    NOT_MODELLED("FreeRTOS on more than one core");
 #endif
     start_scheduler();
 #if HOOKED(configUSE_IDLE_HOOK, vApplicationIdleHook)

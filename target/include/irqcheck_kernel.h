@@ -9,6 +9,8 @@
  *   DEFERS_COMMANDS  a timer learns of a command only when the timer task runs
  *   COOPERATIVE      tasks are switched only where they block or yield
  *   WAKES_LATE       a task that a handler wakes may wait for the next tick
+ *   TICK_LEVEL       the NVIC priority of SysTick, if not the lowest; below zero if the program sets it up
+ *   BEGIN_TASK()     what a thread does before its function
  *   TASK_FIELDS      more fields of a task, which CLEAR_FIELDS(task) initialises */
 #ifndef __IRQCHECK_KERNEL_H
 #define __IRQCHECK_KERNEL_H
@@ -16,6 +18,12 @@
 
 #ifndef HANDS_OVER
 #define HANDS_OVER 0
+#endif
+#ifndef TICK_LEVEL
+#define TICK_LEVEL 0xFF
+#endif
+#ifndef BEGIN_TASK
+#define BEGIN_TASK()
 #endif
 #ifndef TASK_FIELDS
 #define TASK_FIELDS
@@ -47,15 +55,45 @@ static inline u8 save_and_mask(void)
     return saved;
 }
 
+#define IS_MASKED() ((BYTE(MASK_BYTE) & (MASK_BYTE == FLAG ? FLAG_MASK : 0xFF)) != UNMASKED)
+
+/* A critical section for calls that pass no state. The outermost one keeps it. */
+u8 __model_outer_mask;
+
+static inline void enter_critical(void)
+{
+    __irq_atomic_begin();
+    if (!BYTE(NESTING))
+        __model_outer_mask = IS_MASKED();
+    MASK();
+    BYTE(NESTING)++;
+    __irq_atomic_end();
+}
+
+/* The count is zero already if the task has blocked in the section. */
+static inline void leave_critical(void)
+{
+    __irq_atomic_begin();
+    u8 depth = BYTE(NESTING);
+    BYTE(NESTING) = depth - (depth != 0);
+    if (depth <= 1 && !__model_outer_mask)
+        UNMASK();
+    __irq_atomic_end();
+}
+
+/* Leaves the rest of the program to be checked. */
+#define NOT_MODELLED(what) if (__irq_input() & 1) __irq_unsupported(what)
+
 /* ---- Tasks ---- */
 
 #define SUSPENDED_BIT 1
 #define DELETED_BIT 2
+#define UNSTARTED_BIT 4
 #define ROUSED 2 /* in an awaited byte: the wait is over, without success */
 
 /* For the kernels in which a smaller priority is more urgent. The odd urgencies are for thresholds. */
-#define URGENCY(priority) (u16)(0x8000 - 2 * (priority))
-#define PRIORITY(urgency) ((0x8000 - (long)(urgency)) / 2)
+#define URGENCY(priority) (u16)(0xFE00 - 2 * (priority))
+#define PRIORITY(urgency) ((0xFE00 - (long)(urgency)) / 2)
 
 /* IRQ_NO_WAIT for no ticks, IRQ_FOREVER for all ones, and else IRQ_TIMED. */
 #define PATIENCE(wait) (((wait) != (__typeof__(wait))-1) + ((wait) == 0))
@@ -145,6 +183,7 @@ static inline void exit_task(void)
 /* The platform makes a copy of each function like this one for each constant that it is started with. */
 static inline void run_task(void (*code)(void *, void *, void *))
 {
+    BEGIN_TASK();
     take_urgency();
     code(SELF->arguments[0], SELF->arguments[1], SELF->arguments[2]);
     step_aside();
@@ -174,6 +213,13 @@ static inline void set_priority(struct task *task, u16 ready, u16 running)
     task->running = running;
     SET_URGENCY(task, task == SELF ? running : ready);
     __irq_atomic_end();
+}
+
+/* Makes a thread of the entry function. */
+static inline void become_thread(void *block, u16 ready, u16 running)
+{
+    OBJECT(SELF->block = block) = SELF;
+    set_priority(SELF, ready, running);
 }
 
 /* Adds to what holds a task back. A resume that comes before a task suspends itself is lost. */
@@ -210,21 +256,24 @@ static inline void unlock_scheduler(void)
     BYTE(SUSPENDED) = locks - ((locks & 0x7F) != 0);
 }
 
-/* The entry function goes on as the idle task. */
+/* The platform knows this function by its name. */
 static inline void start_scheduler(void)
 {
     __irq_atomic_begin();
-#ifdef __thumb__
-    /* SysTick runs at the lowest priority. */
-    BYTE(0xE000ED23) = 0xFF;
+#if defined __thumb__ && TICK_LEVEL >= 0
+    BYTE(0xE000ED23) = TICK_LEVEL;
     BYTE(0xE000E010) = 7;
 #endif
     OPEN_FLAG();
     RESTORE(UNMASKED);
     BYTE(STOPPED) = 0;
+#if COOPERATIVE
+    BYTE(SUSPENDED) = 0;
+#endif
     __irq_atomic_end();
 }
 
+/* The entry function goes on as the idle task. */
 static inline void idle(void)
 {
     BLOCK(IRQ_PARKED);
@@ -233,7 +282,27 @@ static inline void idle(void)
 
 /* ---- Waiting ---- */
 
-/* As __irq_wait. If the kernel hands over, waiting counts the tasks that have first claim on the
+/* Set by a handler that wakes a task, until it asks for a switch. */
+u8 __model_switch_overdue;
+
+/* As __irq_wait. Only a task that was asleep can be woken late. */
+static inline int sleep_on(const u8 *byte, int patience)
+{
+#if WAKES_LATE
+    if (patience != IRQ_NO_WAIT) {
+        __irq_atomic_begin();
+        u8 sleeps = !*byte;
+        __model_switch_overdue = 0;
+        __irq_atomic_end();
+        int met = __irq_wait(byte, patience);
+        __model_switch_overdue &= sleeps;
+        return met;
+    }
+#endif
+    return __irq_wait(byte, patience);
+}
+
+/* As sleep_on. If the kernel hands over, waiting counts the tasks that have first claim on the
  * supply. One that comes later falls asleep for a while, so that a less urgent one can have its turn. */
 static inline int await_turn(const u8 *byte, u8 *waiting, const unsigned *supply, int patience)
 {
@@ -256,24 +325,22 @@ static inline int await_turn(const u8 *byte, u8 *waiting, const unsigned *supply
     COME_BACK();
     return met;
 #else
-    return __irq_wait(byte, patience);
+    return sleep_on(byte, patience);
 #endif
 }
 
 static inline int await(const u8 *byte, int patience) { return await_turn(byte, 0, 0, patience); }
 
-/* Set by a handler that wakes a task, until it asks for a switch. */
-static u8 switch_overdue;
-
 /* Ends the atomic section that a wait begins. */
 static inline void finish(int patience)
 {
-    __irq_atomic_end();
 #if WAKES_LATE
-    if (patience != IRQ_NO_WAIT && switch_overdue) {
-        switch_overdue = 0;
+    u8 late = patience != IRQ_NO_WAIT && __model_switch_overdue;
+    __irq_atomic_end();
+    if (late)
         BLOCK(IRQ_TIMED);
-    }
+#else
+    __irq_atomic_end();
 #endif
 }
 
@@ -616,12 +683,12 @@ struct job {
     void *data;
 };
 
-static struct server timer_server;
+struct server __model_timer_server;
 
 static inline struct job *new_job(void *runner, void *code, void *first, void *second, u8 repeats, u16 ready, u16 running)
 {
     struct job *job = new_task(sizeof *job, ready, running);
-    job->server = &timer_server;
+    job->server = &__model_timer_server;
     job->task.arguments[0] = first;
     job->task.arguments[1] = second;
     job->active = job->command = job->queued = job->first = 0;
@@ -747,6 +814,7 @@ static inline struct job *new_alarm(void *code, void *argument, u8 repeats)
     return timer;
 }
 
+/* Any of the active timers may expire in a tick. */
 #define RING_ALARMS(expired)                                        \
     for (struct job *timer = alarms; timer; timer = timer->next) {  \
         if (timer->active && __irq_input() & 1) {                   \

@@ -1,35 +1,32 @@
 /* FreeRTOS critical sections. */
 #include <irqcheck_freertos.h>
 
-static u8 was_masked;
-
 void vPortEnterCritical(void)
 {
-    __irq_atomic_begin();
 #if STACKS_FLAG
-    if (!BYTE(NESTING))
-        was_masked = !FLAG_IS_OPEN();
+    enter_critical();
 #else
     IN_TASK();
-#endif
+    __irq_atomic_begin();
     MASK();
     BYTE(NESTING)++;
     __irq_atomic_end();
+#endif
 }
 
 /* The count is zero already if the task has blocked in the section. */
 void vPortExitCritical(void)
 {
+#if STACKS_FLAG
+    leave_critical();
+#else
     __irq_atomic_begin();
     u8 depth = BYTE(NESTING);
     BYTE(NESTING) = depth - (depth != 0);
-#if STACKS_FLAG
-    if (depth <= 1 && !was_masked)
-#else
     if (depth <= 1 && !(STAYS_MASKED && BYTE(STOPPED)))
-#endif
         UNMASK();
     __irq_atomic_end();
+#endif
 }
 
 ubase ulPortRaiseBASEPRI(void) { return save_and_mask(); }

@@ -17,7 +17,7 @@ ticks xEventGroupGetBits(void *group) { return xEventGroupClearBits(group, 0); }
 ticks xEventGroupGetBitsFromISR(void *group) { return clear_flags(group, 0); }
 
 /* A handler leaves the change to the timer task. */
-void vEventGroupSetBitsCallback(void *group, u32 set) { set_flags(group, -1, set); }
-void vEventGroupClearBitsCallback(void *group, u32 clear) { clear_flags(group, clear); }
+void vEventGroupSetBitsCallback(void *group, u32 set) { set_flags_later(group, set); }
+void vEventGroupClearBitsCallback(void *group, u32 clear) { clear_flags_later(group, clear); }
 base xEventGroupSetBitsFromISR(void *group, ticks set, base *woken) { from_isr(woken); return pend(vEventGroupSetBitsCallback, group, (void *)set); }
 base xEventGroupClearBitsFromISR(void *group, ticks clear) { check_level(); return pend(vEventGroupClearBitsCallback, group, (void *)clear); }

@@ -30,7 +30,7 @@ static u32 take_count(struct slot *slot, base clears, ticks wait)
     __irq_atomic_begin();
     slot->pending = slot->value != 0;
     __irq_atomic_end();
-    __irq_wait(&slot->pending, PATIENCE(wait));
+    sleep_on(&slot->pending, PATIENCE(wait));
     u32 value = slot->value;
     slot->value = clears ? 0 : value - (value != 0);
     slot->pending = 0;
@@ -45,7 +45,7 @@ static base await_value(struct slot *slot, u32 clear_before, u32 clear_after, vo
     if (!(slot->pending &= 1) && clear_before)
         slot->value &= ~clear_before;
     __irq_atomic_end();
-    __irq_wait(&slot->pending, PATIENCE(wait));
+    sleep_on(&slot->pending, PATIENCE(wait));
     int notified = slot->pending & 1;
     if (value)
         *value = slot->value;

@@ -24,19 +24,7 @@ void vQueueAddToRegistry(void) {}
 void vQueueUnregisterQueue(void) {}
 base xQueueGenericReset(void *q) { from_task(); reset_queue(q, 0); return 1; }
 base xQueueTakeMutexRecursive(void *q, ticks wait, KNOWN) { from_task(); return take_mutex(q, PATIENCE(wait), known != SOLE_MUTEX); }
-
-/* Giving a mutex that is free only fails. Taking it first shows the static analysis that it is free afterwards. */
-base xQueueGiveMutexRecursive(struct irq_mutex *q, KNOWN)
-{
-    from_task();
-    __irq_atomic_begin();
-    int held = q->owner != 0;
-    if (!held)
-        take_mutex((void *)q, IRQ_NO_WAIT, known != SOLE_MUTEX);
-    held &= give_mutex((void *)q, known != SOLE_MUTEX);
-    __irq_atomic_end();
-    return held;
-}
+base xQueueGiveMutexRecursive(void *q, KNOWN) { from_task(); return release(q, known != SOLE_MUTEX); }
 
 base xQueueGenericSend(void *q, const void *item, ticks wait, base position, KNOWN)
 {

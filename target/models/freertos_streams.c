@@ -29,7 +29,7 @@ static size_t send_bytes(struct stream *s, const volatile u8 *data, size_t size,
     s->needed = needed <= s->length ? needed : header ? 0 : s->length;
     add_count(s, 0);
     __irq_atomic_end();
-    __irq_wait(&s->fits, patience);
+    sleep_on(&s->fits, patience);
     size_t room = s->length - s->count;
     finish(patience);
     if (room < needed)
@@ -62,7 +62,7 @@ static size_t receive_bytes(struct stream *s, volatile u8 *data, size_t most, in
         SELF->slots[0].pending = 0;
         s->receiver = SELF;
         __irq_atomic_end();
-        __irq_wait(&SELF->slots[0].pending, patience);
+        sleep_on(&SELF->slots[0].pending, patience);
         SELF->slots[0].pending = 0;
         s->receiver = 0;
     }

@@ -43,11 +43,10 @@ void *xTaskCreateStatic(void *code, char *name, u32 stack, void *argument, ubase
 }
 
 #if HOOKED(configUSE_TICK_HOOK, vApplicationTickHook)
-void __model_tick(void)
+extern void __model_tick(void)
 {
     u8 saved = save_and_mask();
     vApplicationTickHook();
-    switch_overdue = 0;
     RESTORE(saved);
 }
 #endif
@@ -61,19 +60,7 @@ void vTaskDelete(void *task) { from_task(); delete_task(TASK(task)); }
 void vTaskSuspend(void *task) { from_task(); task ? suspend_waiter(task) : suspend(SELF); }
 void vTaskResume(void *task) { from_task(); resume(task); }
 base xTaskResumeFromISR(void *task) { check_level(); resume(task); return __irq_input() & 1; }
-
-/* A priority that is inherited stays, unless the new one is higher. */
-void vTaskPrioritySet(void *handle, ubase priority)
-{
-    struct task *task = TASK(handle);
-    from_task();
-    __irq_atomic_begin();
-    if (task->record.priority == task->ready || task->record.priority < priority)
-        SET_URGENCY(task, CLAMP(priority));
-    task->ready = CLAMP(priority);
-    __irq_atomic_end();
-}
-
+void vTaskPrioritySet(void *task, ubase priority) { from_task(); change_priority(TASK(task), CLAMP(priority)); }
 ubase uxTaskPriorityGet(void *task) { from_task(); return TASK(task)->record.priority; }
 void *xTaskGetCurrentTaskHandle(void) { return __irq_self(); }
 const char *pcTaskGetName(void *task) { return TASK(task)->name; }
@@ -111,20 +98,19 @@ base xTaskDelayUntil(volatile ticks *previous, ticks period)
 
 void vTaskDelayUntil(volatile ticks *previous, ticks period) { xTaskDelayUntil(previous, period); }
 
-void __freertos_yield_from_isr(base wanted)
+void portYIELD_FROM_ISR(base wanted)
 {
 #if WAKES_LATE
-    switch_overdue &= !wanted;
+    __model_switch_overdue &= !wanted;
 #endif
     if (COOPERATIVE && wanted)
         __irq_set_bits((void *)SUSPENDED, 1, 0x80, 0);
 }
 
-void vPortYield(void) { __irq_self() ? yield() : __freertos_yield_from_isr(1); }
+void vPortYield(void) { __irq_self() ? yield() : portYIELD_FROM_ISR(1); }
 void taskYIELD(void) { vPortYield(); }
 void portYIELD(void) { vPortYield(); }
-void portYIELD_FROM_ISR(base wanted) { __freertos_yield_from_isr(wanted); }
-void portEND_SWITCHING_ISR(base wanted) { __freertos_yield_from_isr(wanted); }
+void portEND_SWITCHING_ISR(base wanted) { portYIELD_FROM_ISR(wanted); }
 void xPortSysTickHandler(void) {}
 
 ticks xTaskGetTickCount(void) { return __irq_input(); }

@@ -3,7 +3,7 @@
 
 int OSTaskSpawn(int id, u16 priority, int options, int stack, void *entry, void *argument)
 {
-    start_task(entry, argument, 0xFFFF - priority);
+    start_task(entry, argument, URGENCY(priority));
     return 0;
 }
 

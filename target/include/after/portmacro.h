@@ -8,6 +8,6 @@
 #define portENTER_CRITICAL(...) vPortEnterCritical()
 #define portEXIT_CRITICAL(...) vPortExitCritical()
 #define portYIELD() vPortYield()
-#define portYIELD_FROM_ISR(...) __freertos_yield_from_isr((1 __VA_OPT__(&& (__VA_ARGS__))))
+#define portYIELD_FROM_ISR(...) portYIELD_FROM_ISR(1 __VA_OPT__(&& (__VA_ARGS__)))
 #define portEND_SWITCHING_ISR(wanted) portYIELD_FROM_ISR(wanted)
 #endif
