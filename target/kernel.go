@@ -37,7 +37,7 @@ type Kernel struct {
 	Sources, Inside string
 	// Makers describes the functions that create a mutex, a semaphore or a queue.
 	Makers map[string]Maker
-	// Hooks lists the names, beyond their own functions, for which the models get a macro USES_name.
+	// Hooks lists the names that the models ask about. Each that the program has sets a macro NAMES_name.
 	Hooks []string
 	// Groups gives a pattern for the functions whose use sets each further macro USES_key.
 	Groups map[string]string

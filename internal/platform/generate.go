@@ -2,6 +2,7 @@ package platform
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,9 @@ const (
 	unlockMutex = "__model_unlock"
 )
 
-const mutexModel = `struct irq_mutex %s[%d];
-unsigned long %s(void *mutex) { __irq_lock(mutex, IRQ_FOREVER, 0); return __irq_input(); }
+// The second half of the table is recursive.
+const mutexModel = `struct irq_mutex %s[2 * %d] = { [%[2]d ... 2 * %[2]d - 1] = { .recursive = 1 } };
+unsigned long %[3]s(void *mutex) { __irq_lock(mutex, IRQ_FOREVER, 0); return __irq_input(); }
 unsigned long %s(void *mutex) { __irq_unlock(mutex); return __irq_input(); }
 `
 
@@ -36,14 +38,40 @@ func (l *loader) generate() (string, error) {
 	for _, f := range functions {
 		fmt.Fprintf(&text, "unsigned long %s(void *first) { %s return __irq_input(); }\n", f.name, f.body)
 	}
-	if len(l.config.LockFn)+len(l.config.UnlockFn) > 0 {
+	if len(l.lockFunctions())+len(l.config.UnlockFn) > 0 {
 		fmt.Fprintf(&text, mutexModel, mutexTable, maxMutexes, lockMutex, unlockMutex)
 	}
 	text.WriteString(l.taskStarter())
 	if text.Len() == 0 {
 		return "", nil
 	}
-	return "#include <irqcheck_model.h>\n" + text.String(), nil
+	return l.generatedHeader() + text.String(), nil
+}
+
+// generatedHeader includes the larger header only where it is needed.
+func (l *loader) generatedHeader() string {
+	if len(l.config.SaveFn)+len(l.config.RestoreFn) > 0 {
+		return "#include <irqcheck_kernel.h>\n"
+	}
+	return "#include <irqcheck_model.h>\n"
+}
+
+// saveAndRestore describes the functions of --save-fn and --restore-fn. If no state is passed, they count.
+func (l *loader) saveAndRestore() (all []described, err error) {
+	if (len(l.config.SaveFn) == 0) != (len(l.config.RestoreFn) == 0) {
+		return nil, errors.New("--save-fn and --restore-fn go together: name at least one function for each")
+	}
+	save, restore := "return save_and_mask();", "RESTORE((size_t)first);"
+	if slices.ContainsFunc(l.config.RestoreFn, func(name string) bool { s := l.declaration(name); return s != nil && s.TakesNothing() }) {
+		save, restore = "enter_critical();", "leave_critical();"
+	}
+	for _, name := range l.config.SaveFn {
+		all = append(all, described{"save-fn", name, save})
+	}
+	for _, name := range l.config.RestoreFn {
+		all = append(all, described{"restore-fn", name, restore})
+	}
+	return all, nil
 }
 
 // lineFunctions returns enable_isr and disable_isr, unless a flag gives them another meaning.
@@ -69,12 +97,18 @@ func (l *loader) lineFunctions() string {
 type described struct{ flag, name, body string }
 
 func (l *loader) describedFunctions() ([]described, error) {
-	var all []described
+	all, err := l.saveAndRestore()
+	if err != nil {
+		return nil, err
+	}
 	for _, m := range l.named.masks {
 		all = append(all, described{m.flag(), m.name, l.maskStatement(m)})
 	}
 	for _, name := range l.config.LockFn {
 		all = append(all, described{"lock-fn", name, unboundLock})
+	}
+	for _, name := range l.config.RecursiveLockFn {
+		all = append(all, described{"recursive-lock-fn", name, unboundLock})
 	}
 	for _, name := range l.config.UnlockFn {
 		all = append(all, described{"unlock-fn", name, unboundLock})

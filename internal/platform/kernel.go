@@ -181,8 +181,10 @@ func (l *loader) macro(name string) (int64, bool) {
 // kernelModels returns the parts of the models of the kernel and of other frameworks that the program needs.
 func (l *loader) kernelModels() (files []source.File) {
 	k := cmp.Or(l.kernel, &target.Kernel{})
-	var macros []string
-	used := slices.DeleteFunc(slices.Clone(k.Hooks), func(name string) bool { return !l.names(name) })
+	var macros, used []string
+	for _, name := range slices.DeleteFunc(slices.Clone(k.Hooks), func(name string) bool { return !l.names(name) }) {
+		macros = append(macros, "NAMES_"+name)
+	}
 	for _, f := range l.frameworks() {
 		for _, m := range f.Models {
 			text, names := m.Excerpt(func(name string) bool { return slices.ContainsFunc(l.spellings(name), l.names) })
@@ -225,9 +227,6 @@ func (l *loader) spellings(name string) []string {
 	}
 	return names
 }
-
-// kernelRoots returns the functions of the kernel's model that the platform itself calls.
-func (l *loader) kernelRoots() []*frontend.Symbol { return nil }
 
 // kernelHandlers returns the handler of the kernel's timer, if it runs code of the program.
 func (l *loader) kernelHandlers() []*handler {

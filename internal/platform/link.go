@@ -131,7 +131,7 @@ func (l *loader) namedRoots() ([]*frontend.Symbol, error) {
 		}
 		roots = append(roots, task)
 	}
-	return slices.Concat(roots, l.kernelRoots(), l.linked.Lookup(startTasks),
+	return slices.Concat(roots, l.linked.Lookup(startTasks),
 		l.linked.Lookup(mutexTable), l.linked.Lookup(lockMutex), l.linked.Lookup(unlockMutex)), nil
 }
 

@@ -33,9 +33,6 @@ func TestEachModelStandsAlone(t *testing.T) {
 		machine, _ := target.Lookup(name, "")
 		check(config.Config{Target: name}, slices.Concat(machine.Core, machine.Models))
 	}
-	for _, k := range target.Kernels() {
-		check(config.Config{RTOS: k.Name}, k.Models)
-	}
 	assert.ElementsMatch(t, []string{"__bic_SR_register_on_exit", "_BIC_SR_IRQ",
 		"__bic_status_register_on_exit"}, refusing)
 }

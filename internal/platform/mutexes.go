@@ -22,7 +22,7 @@ func (l *loader) bindMutexes() error {
 		return nil
 	}
 	lock, unlock := l.linked.Lookup(lockMutex)[0], l.linked.Lookup(unlockMutex)[0]
-	slots := map[string]int{}
+	slots, recursive, calls := map[string]int{}, map[int]bool{}, map[*ir.Instr]int{}
 	for _, instr := range l.program.Instrs[1:] {
 		f := l.program.Callee(instr)
 		key, takes := l.ownMutex(f)
@@ -43,14 +43,23 @@ func (l *loader) bindMutexes() error {
 			}
 			slots[key] = len(slots)
 		}
+		calls[instr] = slots[key]
+		recursive[slots[key]] = recursive[slots[key]] || slices.Contains(l.config.RecursiveLockFn, f.Name)
+	}
+	for call, slot := range calls {
 		model := unlock
-		if slices.Contains(l.config.LockFn, f.Name) {
+		if slices.Contains(l.lockFunctions(), l.program.Callee(call).Name) {
 			model = lock
 		}
-		instr.Args = []ir.Operand{l.address(model.Object.ID, 0), l.address(table[0].Object.ID, uint64(slots[key])*ir.MutexSize)}
+		if recursive[slot] {
+			slot += maxMutexes
+		}
+		call.Args = []ir.Operand{l.address(model.Object.ID, 0), l.address(table[0].Object.ID, uint64(slot)*ir.MutexSize)}
 	}
 	return nil
 }
+
+func (l *loader) lockFunctions() []string { return slices.Concat(l.config.LockFn, l.config.RecursiveLockFn) }
 
 // lacksArgument reports whether the front end has made up the first argument of a call.
 func (l *loader) lacksArgument(call *ir.Instr) bool {
@@ -64,8 +73,8 @@ func (l *loader) ownMutex(f *ir.Function) (string, bool) {
 	if f == nil {
 		return "", false
 	}
-	pair := max(slices.Index(l.config.LockFn, f.Name), slices.Index(l.config.UnlockFn, f.Name))
-	if len(l.config.LockFn) != len(l.config.UnlockFn) {
+	pair := max(slices.Index(l.lockFunctions(), f.Name), slices.Index(l.config.UnlockFn, f.Name))
+	if len(l.lockFunctions()) != len(l.config.UnlockFn) {
 		return "shared", pair >= 0
 	}
 	return fmt.Sprint("pair ", pair), pair >= 0

@@ -70,7 +70,7 @@
 #define TASK(handle) ((struct task *)((handle) ? (handle) : __irq_self()))
 
 /* Whether a hook runs. Without the configuration, it does if the program has it. */
-#define HOOKED(setting, hook) (setting > 0 || setting < 0 && USES_##hook)
+#define HOOKED(setting, hook) (setting > 0 || setting < 0 && NAMES_##hook)
 
 /* A handler that critical sections do not mask would corrupt the kernel, which asserts the same. */
 static inline void check_level(void)

@@ -1,7 +1,7 @@
 /* RT-Thread, in which the entry function is a thread unless it starts the scheduler itself. */
 #define HANDS_OVER 1
 #define THRESHOLDS 1
-#define TICK_LEVEL (USES_rt_hw_board_init ? -1 : 0xFF)
+#define TICK_LEVEL (NAMES_rt_hw_board_init ? -1 : 0xFF)
 #define TASK_FIELDS u8 leaving;
 #define CLEAR_FIELDS(task) task->leaving = 0
 #include <irqcheck_kernel.h>
@@ -27,7 +27,7 @@ static void *main_thread;
 __attribute__((constructor(1))) static void enter_kernel(void)
 {
     RESTORE(MASKED);
-#if USES_rt_hw_board_init
+#if NAMES_rt_hw_board_init
     rt_hw_board_init();
 #endif
 }

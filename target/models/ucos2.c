@@ -19,7 +19,7 @@ u16 OSVersion(void) { return __irq_input(); }
 void OSStart(void)
 {
     start_scheduler();
-#if USES_App_TaskIdleHook
+#if NAMES_App_TaskIdleHook
     for (;;)
         App_TaskIdleHook();
 #endif
@@ -28,14 +28,14 @@ void OSStart(void)
 
 void OSTimeTick(void)
 {
-#if USES_App_TimeTickHook
+#if NAMES_App_TimeTickHook
     App_TimeTickHook();
 #endif
 }
 
 void OS_CPU_SysTickHandler(void) { OSTimeTick(); }
 
-#if USES_App_TimeTickHook && !USES_OSTimeTick && !USES_OS_CPU_SysTickHandler
+#if NAMES_App_TimeTickHook && !USES_OSTimeTick && !USES_OS_CPU_SysTickHandler
 extern void __model_tick(void) { OSTimeTick(); }
 #endif
 

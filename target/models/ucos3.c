@@ -42,7 +42,7 @@ void OSSchedUnlock(error_t *error) { unlock_scheduler(); *error = OK; }
 void OSStart(void)
 {
     start_scheduler();
-#if USES_OS_AppIdleTaskHookPtr
+#if NAMES_OS_AppIdleTaskHookPtr
     for (;;)
         if (OS_AppIdleTaskHookPtr)
             OS_AppIdleTaskHookPtr();
@@ -52,7 +52,7 @@ void OSStart(void)
 
 void OSTimeTick(void)
 {
-#if USES_OS_AppTimeTickHookPtr
+#if NAMES_OS_AppTimeTickHookPtr
     if (OS_AppTimeTickHookPtr)
         OS_AppTimeTickHookPtr();
 #endif
@@ -60,7 +60,7 @@ void OSTimeTick(void)
 
 void OS_CPU_SysTickHandler(void) { OSTimeTick(); }
 
-#if USES_OS_AppTimeTickHookPtr && !USES_OSTimeTick && !USES_OS_CPU_SysTickHandler
+#if NAMES_OS_AppTimeTickHookPtr && !USES_OSTimeTick && !USES_OS_CPU_SysTickHandler
 extern void __model_tick(void) { OSTimeTick(); }
 #endif
 

@@ -3,7 +3,7 @@
 /* irq_lock leaves open only the levels that the kernel gives no ordinary handler. */
 #define FIRST_LEVEL (1 + (CONFIG_ZERO_LATENCY_IRQS ? CONFIG_ZERO_LATENCY_LEVELS : 0))
 #define TICK_LEVEL (FIRST_LEVEL << (8 - __NVIC_PRIO_BITS))
-#if CONFIG_ZERO_LATENCY_IRQS || USES_NVIC_SetPriority || USES___NVIC_SetPriority
+#if CONFIG_ZERO_LATENCY_IRQS || NAMES_NVIC_SetPriority || NAMES___NVIC_SetPriority
 #define MASK_LEVEL TICK_LEVEL
 #endif
 #define HANDS_OVER 1

@@ -20,7 +20,7 @@ static void low(void *unused)
     PROBE(3);
     xTaskResumeAll();
     PROBE(3); /* want assertion */
-    xStreamBufferReset(0); /* want unsupported */
+    xQueueSelectFromSet(0); /* want unsupported */
 }
 
 int main(void)

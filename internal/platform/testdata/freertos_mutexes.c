@@ -7,7 +7,7 @@ static void high(void *unused)
     xSemaphoreTake(mutex, FOREVER);
     HIT(1);
     xSemaphoreGive(mutex);
-    xSemaphoreGive(mutex); /* want lock */
+    assert(!xSemaphoreGive(mutex));
 }
 
 static void middle(void *unused) { vTaskDelay(1); HIT(2); }
@@ -22,7 +22,11 @@ static void low(void *unused)
     PROBE(1);
     PROBE(2);
     xSemaphoreGive(mutex);
-    assert(hits[1]);
+    assert(hits[1]); /* want assertion, since it keeps the priority while it holds another */
+    PROBE(2);
+    xSemaphoreGiveRecursive(recursive);
+    xSemaphoreGiveRecursive(recursive);
+    PROBE(2); /* want assertion */
 }
 
 int main(void)

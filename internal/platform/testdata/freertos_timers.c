@@ -1,4 +1,5 @@
 #include "freertos.h"
+#define configTIMER_TASK_PRIORITY 2
 static void *timer;
 
 static void expired(void *unused) { HIT(1); }
