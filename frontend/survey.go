@@ -40,11 +40,12 @@ type Call struct {
 }
 
 // Survey looks at a symbol without adding it to the program. A body with an error in it mentions nothing.
-func (p *Linked) Survey(s *Symbol) *Survey {
+func (p *Linked) Survey(s *Symbol) (v *Survey) {
 	if s.survey != nil {
 		return s.survey
 	}
-	s.survey = &Survey{}
+	v = &Survey{}
+	s.survey = v
 	var ignored error
 	defer abort.Catch(&ignored)
 	if s.hasCode() {

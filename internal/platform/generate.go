@@ -45,15 +45,7 @@ func (l *loader) generate() (string, error) {
 	if text.Len() == 0 {
 		return "", nil
 	}
-	return l.generatedHeader() + text.String(), nil
-}
-
-// generatedHeader includes the larger header only where it is needed.
-func (l *loader) generatedHeader() string {
-	if len(l.config.SaveFn)+len(l.config.RestoreFn) > 0 {
-		return "#include <irqcheck_kernel.h>\n"
-	}
-	return "#include <irqcheck_model.h>\n"
+	return "#include <irqcheck_mask.h>\n" + text.String(), nil
 }
 
 // saveAndRestore describes the functions of --save-fn and --restore-fn. If no state is passed, they count.
@@ -61,9 +53,9 @@ func (l *loader) saveAndRestore() (all []described, err error) {
 	if (len(l.config.SaveFn) == 0) != (len(l.config.RestoreFn) == 0) {
 		return nil, errors.New("--save-fn and --restore-fn go together: name at least one function for each")
 	}
-	save, restore := "return save_and_mask();", "RESTORE((size_t)first);"
+	save, restore := "return __model_save_and_mask();", "RESTORE((size_t)first);"
 	if slices.ContainsFunc(l.config.RestoreFn, func(name string) bool { s := l.declaration(name); return s != nil && s.TakesNothing() }) {
-		save, restore = "enter_critical();", "leave_critical();"
+		save, restore = "__model_enter_critical();", "__model_leave_critical();"
 	}
 	for _, name := range l.config.SaveFn {
 		all = append(all, described{"save-fn", name, save})

@@ -14,7 +14,11 @@
  *   TASK_FIELDS      more fields of a task, which CLEAR_FIELDS(task) initialises */
 #ifndef __IRQCHECK_KERNEL_H
 #define __IRQCHECK_KERNEL_H
-#include <irqcheck_model.h>
+#include <irqcheck_mask.h>
+
+#define save_and_mask __model_save_and_mask
+#define enter_critical __model_enter_critical
+#define leave_critical __model_leave_critical
 
 #ifndef HANDS_OVER
 #define HANDS_OVER 0
@@ -29,57 +33,6 @@
 #define TASK_FIELDS
 #define CLEAR_FIELDS(task)
 #endif
-
-/* ---- Masks ---- */
-
-#if defined __thumb2__ && MASK_LEVEL
-#define MASK_BYTE LEVEL
-#define MASKED (MASK_LEVEL & 0xFF00 >> __NVIC_PRIO_BITS & 0xFF)
-#define UNMASKED 0
-#define MASK() __irq_mask((void *)LEVEL, 1, 0xFF, MASKED)
-#define UNMASK() __irq_unmask((void *)LEVEL, 1, 0xFF, 0)
-#define RESTORE(saved) (BYTE(LEVEL) = (saved))
-#else
-#define MASK_BYTE FLAG
-#define MASKED (FLAG_OPEN ^ FLAG_MASK)
-#define UNMASKED FLAG_OPEN
-#define MASK() CLOSE_FLAG()
-#define UNMASK() OPEN_FLAG()
-#define RESTORE(saved) __irq_set_bits((void *)FLAG, 1, FLAG_MASK, saved)
-#endif
-
-static inline u8 save_and_mask(void)
-{
-    u8 saved = BYTE(MASK_BYTE);
-    RESTORE(MASKED);
-    return saved;
-}
-
-#define IS_MASKED() ((BYTE(MASK_BYTE) & (MASK_BYTE == FLAG ? FLAG_MASK : 0xFF)) != UNMASKED)
-
-/* A critical section for calls that pass no state. The outermost one keeps it. */
-u8 __model_outer_mask;
-
-static inline void enter_critical(void)
-{
-    __irq_atomic_begin();
-    if (!BYTE(NESTING))
-        __model_outer_mask = IS_MASKED();
-    MASK();
-    BYTE(NESTING)++;
-    __irq_atomic_end();
-}
-
-/* The count is zero already if the task has blocked in the section. */
-static inline void leave_critical(void)
-{
-    __irq_atomic_begin();
-    u8 depth = BYTE(NESTING);
-    BYTE(NESTING) = depth - (depth != 0);
-    if (depth <= 1 && !__model_outer_mask)
-        UNMASK();
-    __irq_atomic_end();
-}
 
 /* Leaves the rest of the program to be checked. */
 #define NOT_MODELLED(what) if (__irq_input() & 1) __irq_unsupported(what)

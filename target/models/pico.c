@@ -3,6 +3,8 @@
 
 enum { DEFAULT_PRIORITY = 0x80, ALARM_LINE = 3, GPIO_LINE = PICO_RP2350 ? 21 : 13, PINS = PICO_RP2350 ? 48 : 30 };
 
+#define SHARE(handler, line) __irq_install_shared(line, handler, 0)
+
 #ifdef __thumb__
 #define PRIORITY_OF(line) BYTE(0xE000E400 + (line))
 #define FOUR_LINES(n) (((u32 *)0xE000E400)[n] = DEFAULT_PRIORITY * 0x01010101u)
@@ -26,7 +28,7 @@ void irq_clear(unsigned line) { NVIC_ClearPendingIRQ(line); }
 #endif
 
 void irq_set_exclusive_handler(unsigned line, void *handler) { __irq_install(line, handler, 0); }
-void irq_add_shared_handler(unsigned line, void *handler) { __irq_install_shared(line, handler, 0); }
+void irq_add_shared_handler(unsigned line, void *handler) { SHARE(handler, line); }
 void irq_remove_handler(void) {}
 void multicore_launch_core1(void) { NOT_MODELLED("code on the second core"); }
 
@@ -53,8 +55,8 @@ static void gpio_default_irq_handler(void)
 
 void gpio_set_irq_enabled(unsigned pin, u8 events, _Bool enabled) { __irq_set_bits(gpio_events + pin, 1, events, -enabled); }
 void gpio_acknowledge_irq(void) {}
-void gpio_add_raw_irq_handler(unsigned pin, void *handler) { irq_add_shared_handler(GPIO_LINE, handler); }
-void gpio_set_irq_callback(void *callback) { gpio_callback = callback; irq_add_shared_handler(GPIO_LINE, gpio_default_irq_handler); }
+void gpio_add_raw_irq_handler(unsigned pin, void *handler) { SHARE(handler, GPIO_LINE); }
+void gpio_set_irq_callback(void *callback) { gpio_callback = callback; SHARE(gpio_default_irq_handler, GPIO_LINE); }
 
 void gpio_set_irq_enabled_with_callback(unsigned pin, u8 events, _Bool enabled, void *callback)
 {
@@ -85,7 +87,7 @@ static struct job *add_alarm(void *callback, void *argument, u8 repeats)
     struct job *timer = new_alarm(callback, argument, repeats);
     timer->task.wanted = timer->next ? timer->next->task.wanted + 1 : 1;
     timer->active = 1;
-    irq_add_shared_handler(ALARM_LINE, alarm_pool_irq_handler);
+    SHARE(alarm_pool_irq_handler, ALARM_LINE);
     irq_set_enabled(ALARM_LINE, 1);
     __irq_atomic_end();
     return timer;

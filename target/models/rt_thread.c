@@ -1,7 +1,9 @@
 /* RT-Thread, in which the entry function is a thread unless it starts the scheduler itself. */
 #define HANDS_OVER 1
 #define THRESHOLDS 1
-#define TICK_LEVEL (NAMES_rt_hw_board_init ? -1 : 0xFF)
+#if NAMES_rt_hw_board_init
+#define TICK_LEVEL -1
+#endif
 #define TASK_FIELDS u8 leaving;
 #define CLEAR_FIELDS(task) task->leaving = 0
 #include <irqcheck_kernel.h>
