@@ -24,7 +24,7 @@ type analysis struct {
 	anyArrivals bool
 	loaded      *platform.Loaded
 	facts       *flow.Facts
-	explainer   *explain.Explainer
+	explainer   explainer
 	stats       []result.Stage
 	recorder    func() (*witness.Recorder, error)
 }
@@ -58,7 +58,8 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	}
 	done()
 	a.dump("facts", a.facts)
-	a.explainer = explain.New(a.loaded.Program, a.facts, a.loaded.Target)
+	a.explainer = explainer{explain.New(a.loaded.Program, a.facts, a.loaded.Target), a.loaded.Program}
+	a.explainer.Unoptimised = a.config.Optimize == "0"
 	a.nameTasks()
 	if assumption := a.facts.Assumption(); assumption != "" {
 		a.loaded.Model.Remarks = append(slices.Clip(a.loaded.Model.Remarks), assumption)

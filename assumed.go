@@ -21,16 +21,20 @@ type explainer struct {
 }
 
 // Finding drops the assumptions that a finding does not need, and makes it possible if any are left.
-func (e explainer) Finding(ctx context.Context, c *flow.Candidate, verdict Verdict, reason string, execution *witness.Execution) Finding {
-	f := e.Explainer.Finding(ctx, c, verdict, reason, execution)
+func (e explainer) Finding(ctx context.Context, c *flow.Candidate, evidence explain.Evidence) Finding {
+	f := e.Explainer.Finding(ctx, c, evidence)
+	execution := f.Execution
 	if !f.Verdict.Happens() {
 		return f
 	}
 	for _, text := range execution.Assumes(e.program) {
 		plainer := *execution
 		plainer.Inputs = slices.DeleteFunc(slices.Clone(execution.Inputs), func(in witness.Input) bool { return in.Assumes(e.program) == text })
-		if g := e.Explainer.Finding(ctx, c, verdict, reason, &plainer); g.Verdict.Happens() && g.Severity == f.Severity {
-			f, execution = g, &plainer
+		if evidence.Execution = &plainer; !e.Shows(ctx, c, &plainer, execution) {
+			continue
+		}
+		if g := e.Explainer.Finding(ctx, c, evidence); g.Verdict.Happens() && g.Severity == f.Severity {
+			f, execution = g, g.Execution
 		}
 	}
 	assumptions := execution.Assumes(e.program)

@@ -29,6 +29,7 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 	}
 	if index == 1 {
 		findings = append(findings, question.Omitted(a.facts)...)
+		findings = append(findings, a.explainer.EndlessWaits()...)
 	}
 	return a.report(findings)
 }

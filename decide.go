@@ -12,7 +12,6 @@ import (
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/question"
-	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/ir"
@@ -23,7 +22,7 @@ import (
 func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, causes bool) ([]Finding, error) {
 	options := search.Options{
 		Bounds: a.bounds(), AnyArrivals: a.anyArrivals, Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		Extra: a.config.Timeout - Config{}.WithDefaults().Timeout, Causes: causes, Judge: judge{a.explainer, a.facts.Program.Sites}, Replayer: a.explainer.Replayer(),
+		Extra: a.config.Timeout - Config{}.WithDefaults().Timeout, Causes: causes, Judge: judge{a.explainer.Explainer}, Replayer: a.explainer.Replayer(),
 	}
 	if causes {
 		known, err := report.NewKnown(a.config.Encoding, a.config.Accepted)
@@ -31,7 +30,7 @@ func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, c
 			return nil, err
 		}
 		options.Class = func(c *flow.Candidate, cause string) int {
-			sketch := a.explainer.Finding(ctx, c, Refuted, "", nil)
+			sketch := a.explainer.Finding(ctx, c, explain.Evidence{Verdict: Refuted})
 			sketch.Cause = cause
 			return int(known.Standing(&sketch))
 		}
@@ -65,14 +64,8 @@ func (a *analysis) finding(ctx context.Context, o search.Outcome) (f Finding) {
 			f.Accesses = []Access{{Place: a.place(o.Candidate.Key.Sites[0])}}
 		}
 	}()
-	f = a.explainer.Finding(ctx, o.Candidate, o.Verdict, o.Reason, o.Execution)
+	f = a.explainer.Finding(ctx, o.Candidate, explain.Evidence{Verdict: o.Verdict, Reason: o.Reason, Execution: o.Execution, Harmful: o.Harmful, Serialisable: o.Serial})
 	a.addWitness(&f, o.Candidate.Key)
-	if o.Harmful != nil && f.Severity != Error {
-		if worse := a.explainer.Finding(ctx, o.Candidate, Possible, "", o.Harmful); worse.Severity == Error {
-			f.Severity, f.Harm, f.Assumptions = worse.Severity, worse.Harm, worse.Assumptions
-			f.Trace, f.Accesses, f.Variables = worse.Trace, worse.Accesses, worse.Variables
-		}
-	}
 	question.Qualify(a.facts, o.Candidate, &f)
 	f.Cause, f.DecidedBy = o.Cause, string(o.By)
 	var firsts, all []ir.SiteID
@@ -102,28 +95,11 @@ func (a *analysis) lines(sites []ir.SiteID) (places []Place) {
 }
 
 // judge grades harm for the search.
-type judge struct {
-	*explain.Explainer
-	sites []ir.Site
-}
+type judge struct{ *explain.Explainer }
 
-func (j judge) Prospect(c *flow.Candidate) engine.Grade {
-	switch {
-	case j.Idiom(c) != "":
-		return engine.Harmless
-	case c.Key.Kind == race.Torn || c.Key.Kind == race.Assertion || c.Key.Kind == race.Deadlock:
-		return engine.Harmful
-	case c.Key.Kind == race.AccessOrder && !j.sites[c.Key.Sites[0]].Writes() && j.sites[c.Key.Sites[2]].Writes():
-		return engine.Harmful
-	default:
-		return engine.Unproven
-	}
-}
+func (j judge) Prospect(c *flow.Candidate) engine.Grade { return engine.Grade(j.Explainer.Prospect(c)) }
 
 func (j judge) Grade(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (engine.Grade, int) {
-	verdict := Confirmed
-	if len(execution.Start) > 0 {
-		verdict = Possible
-	}
-	return map[Severity]engine.Grade{Warning: engine.Unproven, Error: engine.Harmful}[j.Finding(ctx, c, verdict, "", execution).Severity], 20_000
+	grade, instructions := j.Judge(ctx, c, execution)
+	return engine.Grade(grade), int(instructions)
 }

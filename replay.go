@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/race"
@@ -76,7 +77,7 @@ func (a *analysis) replay(ctx context.Context, file *witness.File) (Finding, err
 	if seen.Assumed || len(execution.Start) > 0 || len(execution.Assumes(a.loaded.Program)) > 0 {
 		verdict = Possible
 	}
-	return a.explainer.Finding(ctx, a.candidateFor(seen), verdict, "", execution), nil
+	return a.explainer.Finding(ctx, a.candidateFor(seen), explain.Evidence{Verdict: verdict, Execution: execution}), nil
 }
 
 // storedFinding shows what a witness says of itself, none of which has been checked.

@@ -14,9 +14,9 @@ type Program struct {
 	Controller Controller
 	Scheduler  Scheduler
 
-	// Related lists pairs of variables, or members of them, whose values belong together.
-	// The two lie in distinct objects, the smaller ID first.
-	Related [][2]Span
+	// Related lists pairs of variables, members of them or registers whose values belong together, the smaller
+	// span first. Declared has those among them that the user has named.
+	Related, Declared [][2]Span
 	// WakeTests maps the site of a Sleep to the loads that decide whether it is reached.
 	WakeTests map[SiteID][]SiteID
 	// Bodiless names, sorted, the functions that are called but defined nowhere, and the

@@ -29,14 +29,16 @@ type Site struct {
 	Scratch bool
 	// Hidden marks a model's own bookkeeping, which is part of no race.
 	Hidden bool
-	// Output marks a Copy of a value that is handed to a function without a body, or to one like
-	// printf whose model ignores it. Once the program is simplified, it marks the reads behind such values.
+	// Output marks the site of an Instr.Output.
 	Output bool
 	// Atomic marks C11 and GNU atomics; Weak, those not sequentially consistent;
 	// Relaxed, those that do not even acquire or release.
 	Atomic, Weak, Relaxed bool
 	// Volatile marks an access that the compiler must make each time.
 	Volatile bool
+	// Spins marks a Branch in a loop that can repeat with no call, barrier or plain store, so that a compiler need
+	// not read again what is not Volatile.
+	Spins bool
 	// Rereads marks a read of what the activation has just written there, which goes on to decide another write of it.
 	Rereads bool
 	// Fault, on an Assert that a model of the hardware or the kernel makes, says what its failure means; Text is then what it is about.

@@ -21,6 +21,7 @@ type Graph struct {
 type function struct {
 	dominators  *ir.DominatorTree
 	deciders    [][]*ir.Instr // by block index
+	decided     [][]*ir.Block // the reverse, by the index of the branch's block
 	definitions [][]*ir.Instr // by register, in order
 	uses        [][]*ir.Instr // likewise
 }
@@ -48,7 +49,7 @@ func (g *Graph) function(f *ir.Function) *function {
 
 func analyse(f *ir.Function) *function {
 	info := &function{
-		dominators: f.Dominators(), deciders: make([][]*ir.Instr, len(f.Blocks)),
+		dominators: f.Dominators(), deciders: make([][]*ir.Instr, len(f.Blocks)), decided: make([][]*ir.Block, len(f.Blocks)),
 		definitions: make([][]*ir.Instr, len(f.Regs)), uses: make([][]*ir.Instr, len(f.Regs)),
 	}
 	after := f.PostDominators()
@@ -60,6 +61,7 @@ func analyse(f *ir.Function) *function {
 			}
 			for ; next != nil && next != after.Parent(b); next = after.Parent(next) {
 				info.deciders[next.Index] = append(info.deciders[next.Index], b.Terminator())
+				info.decided[b.Index] = append(info.decided[b.Index], next)
 			}
 		}
 	}

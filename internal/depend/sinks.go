@@ -12,8 +12,18 @@ type Sink struct {
 	Operand int
 }
 
+// IsDivisor reports whether the value divides another.
+func (s Sink) IsDivisor() bool {
+	return s.Instr.Op >= ir.UDiv && s.Instr.Op <= ir.SRem && s.Operand == 1
+}
+
+// IsAddress reports whether the value says what is accessed or called.
+func (s Sink) IsAddress() bool {
+	return (s.Instr.Op.IsAccess() || s.Instr.Op == ir.Call) && s.Operand == 0
+}
+
 // Sinks follows a result forward through arithmetic, arguments and returns, to the branches,
-// accesses and other instructions that consume it.
+// accesses, outputs, divisions and other instructions that consume it.
 func (g *Graph) Sinks(def *ir.Instr) []Sink {
 	s := spreader{Graph: g, params: map[parameter]bool{}}
 	for s.carriers.add(def); s.carriers.pending(); {
@@ -48,7 +58,9 @@ func (s *spreader) follow(f *ir.Function, r ir.Reg, def *ir.Instr) {
 func (s *spreader) consume(at Sink) {
 	switch use, callee := at.Instr, s.program.Callee(at.Instr); {
 	case use.Op.IsPure():
-		s.carriers.add(use)
+		if s.carriers.add(use); use.Output || at.IsDivisor() {
+			s.sinks = append(s.sinks, at)
+		}
 	case use.Op == ir.Return && len(s.Callers(use.Block.Func)) > 0:
 		s.carriers.add(s.Callers(use.Block.Func)...)
 	case callee == nil:
@@ -59,4 +71,30 @@ func (s *spreader) consume(at Sink) {
 			s.follow(callee, callee.Params[p.index], nil)
 		}
 	}
+}
+
+// Influence returns the instructions of its own function that use a result, or run only by the outcome of a test of it.
+func (g *Graph) Influence(def *ir.Instr) []*ir.Instr {
+	info := g.function(def.Block.Func)
+	var found set
+	for found.add(def); found.pending(); {
+		from := found.next()
+		if from.Op == ir.Branch {
+			for _, b := range info.decided[from.Block.Index] {
+				found.add(b.Instrs...)
+			}
+		}
+		if from.Dst == 0 {
+			continue
+		}
+		for _, use := range info.uses[from.Dst] {
+			if found.has[use] {
+				continue
+			}
+			if reaching, _ := g.Definitions(use, from.Dst); slices.Contains(reaching, from) {
+				found.add(use)
+			}
+		}
+	}
+	return found.members[1:]
 }

@@ -95,3 +95,10 @@ func (s *slicer) arguments(p parameter) {
 		}
 	}
 }
+
+// Results is like Slice for what a function returns.
+func (g *Graph) Results(f *ir.Function) []*ir.Instr {
+	s := slicer{Graph: g}
+	s.results(f)
+	return s.finish()
+}

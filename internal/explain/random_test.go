@@ -30,7 +30,9 @@ func explanations(t testing.TB, seed uint64) (all []func() result.Finding) {
 	for _, found := range exploration.Found {
 		for _, c := range facts.Candidates {
 			if c.Key == found.Key {
-				all = append(all, func() result.Finding { return e.Finding(t.Context(), c, result.Confirmed, "", found.Execution) })
+				all = append(all, func() result.Finding {
+					return e.Finding(t.Context(), c, explain.Evidence{Verdict: result.Confirmed, Execution: found.Execution})
+				})
 			}
 		}
 	}

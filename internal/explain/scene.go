@@ -28,10 +28,10 @@ type scene struct {
 }
 
 // replay keeps few events of a long execution, and again with more until none that matters is missing.
-func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (*scene, error) {
+func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *witness.Execution, limit int64) (*scene, error) {
 	f := e.focusOn(c, execution)
 	for tries := 1; ; tries++ {
-		s, err := e.stage(ctx, c, execution, f)
+		s, err := e.stage(ctx, c, execution, f, limit)
 		if err != nil && !f.isEmpty() {
 			f = focus{}
 			continue
@@ -48,13 +48,13 @@ func (e *Explainer) replay(ctx context.Context, c *flow.Candidate, execution *wi
 	}
 }
 
-func (e *Explainer) stage(ctx context.Context, c *flow.Candidate, execution *witness.Execution, f focus) (*scene, error) {
-	options := interp.Options{Keys: []race.Key{c.Key}}
+func (e *Explainer) stage(ctx context.Context, c *flow.Candidate, execution *witness.Execution, f focus, limit int64) (*scene, error) {
+	options := interp.Options{Keys: []race.Key{c.Key}, Limit: limit}
 	if c.Key.Kind == race.Deadlock {
 		options = interp.Options{Kinds: []race.Kind{race.Deadlock}}
 	}
 	run, err := e.replayer.Replay(ctx, execution, f.restrict(options))
-	if run == nil || run.Find(c.Key) == nil {
+	if run == nil || limit > 0 && err != nil || run.Find(c.Key) == nil {
 		return nil, cmp.Or(err, errors.New("it does not show this defect"))
 	}
 	s := &scene{Explainer: e, ctx: ctx, candidate: c, execution: execution, focus: f, run: run, seen: run.Find(c.Key)}

@@ -9,6 +9,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // reason says in one sentence what happens.
@@ -102,6 +103,8 @@ func (s *scene) advice(f *result.Finding) string {
 	switch kind := s.candidate.Key.Reported(s.program); {
 	case kind == race.Transient:
 		return "work out the new value in a local variable, and store it once"
+	case kind == race.AccessOrder && s.site(s.last()).Scratch && s.target.Dialect == target.MCS51:
+		return "declare the function __reentrant, or give the handler a copy of its own; for arithmetic, compile with --int-long-reent"
 	case kind == race.AccessOrder || kind == race.MultiVariable || kind == race.Torn:
 		return s.protect(s.first(), s.marked[1], lines(first, last))
 	case kind == race.DataRace && s.handlerOf(s.event(s.first()).Context) != nil:

@@ -15,36 +15,57 @@ type comparison struct {
 	serial []*run
 }
 
+// judge lets the program go on in peace after the window and, if that shows nothing, with the intruder coming back at once.
 func (t *trial) judge() Outcome {
+	o, differed := t.compare(false)
+	if o.Effect == None && differed && t.intruder() != nil {
+		if eager, _ := t.compare(true); eager.Effect > Discarded {
+			return eager
+		}
+	}
+	return o
+}
+
+// compare also reports whether the state is that of no serial order as the victim's turn ends.
+func (t *trial) compare(eager bool) (o Outcome, differed bool) {
 	if t.origin == nil {
-		return Outcome{}
+		return o, false
 	}
 	c := comparison{run: t.newRun()}
 	if !c.interleave() {
-		return Outcome{}
+		return o, false
 	}
-	execution, triggers := c.played(), c.victim.triggers
+	execution, length, triggers := c.played(), c.m.Instructions()+lookAhead, c.victim.triggers
 	c.closeWindow(func() bool { return true })
-	next := c.m.Created()
 	for _, ahead := range t.splits() {
 		r := t.newRun()
 		if r.victim == nil {
-			return Outcome{}
+			return o, false
 		}
 		r.serialise(ahead, c.run)
 		c.serial = append(c.serial, r)
 	}
+	next := c.m.Created()
 	for _, r := range append(c.serial, c.run) {
-		r.goOn(next)
+		r.settle(eager, next)
 	}
-	o := c.outcome(triggers)
+	o = c.outcome(triggers)
+	if o.Effect.Grade() == race.Visible && t.intruder() != nil && !eager {
+		o = c.inTheLongRun(o)
+	}
 	if o.Execution == nil {
-		o.Execution = execution
+		o.Execution, o.Length = execution, length
+	}
+	o.HandsOver, o.Telling = c.handsOver, c.telling
+	if t.key.Kind == race.Torn {
+		o.Telling = false
 	}
 	if first, last := c.stacks[0], c.stacks[1]; first != nil && last != nil {
 		o.First, o.Last, o.Lapped = first[c.meets-1], last[c.meets-1], c.lapped
 	}
-	return o
+	return o, len(c.turnEnds) > 0 && !c.some(func(r *run) bool {
+		return r.view == c.view || len(r.turnEnds) > 0 && r.turnEnds[0].state == c.turnEnds[0].state
+	})
 }
 
 // splits returns how many of the other activations come ahead of the victim in each serial order.
@@ -72,16 +93,20 @@ func (c *comparison) outcome(triggers bool) Outcome {
 	if isWrite && triggers && c.isWaitingForErased() {
 		return c.about(ClearedWakeup, c.last, nil)
 	}
+	if site.Scratch && c.key.Kind == race.AccessOrder && !isWrite && c.last.After != c.first.After {
+		o := c.about(Overwritten, c.last, nil)
+		o.Values[Interleaved] = []witness.Value{c.first.After, c.last.After}
+		return o
+	}
+	if c.got != nil && !c.usesTorn {
+		return Outcome{Effect: Discarded}
+	}
 	// Whatever else differs is the doing of another race.
 	if c.some(func(r *run) bool { return r.view == c.view }) {
 		return Outcome{Effect: None}
 	}
-	for _, fault := range c.faults {
-		if !c.some(func(r *run) bool {
-			return slices.ContainsFunc(r.faults, func(o Outcome) bool { return o.Witness == fault.Witness })
-		}) {
-			return fault
-		}
+	if fault, found := c.ownFault(); found {
+		return fault
 	}
 	differs := !c.some(c.endsLike)
 	left := func(r *run) []witness.Value { return []witness.Value{r.left} }
@@ -91,21 +116,63 @@ func (c *comparison) outcome(triggers bool) Outcome {
 		return c.tornRead(differs)
 	case c.key.Kind == race.Torn && leavesOther && c.between.Instr.Op != ir.Load && !c.writesBack:
 		return c.about(TornValue, c.last, left)
-	case leavesOther && c.erased != nil && (differs || c.writesBack && c.key.Kind != race.MultiVariable):
+	case leavesOther && c.erased != nil && c.losesUpdate(differs):
 		return c.about(LostUpdate, c.last, left)
-	case !differs:
-		return Outcome{Effect: None}
-	case c.key.Kind == race.AccessOrder && c.first.Instr.Op == ir.Load && site.Writes() && c.erasesChange():
+	case c.key.Kind == race.AccessOrder && c.first.Instr.Op == ir.Load && site.Writes() && c.erasesChange() && (differs || c.adds && !c.tested):
 		o := c.about(LostEvent, c.last, nil)
 		o.Values[Interleaved] = []witness.Value{c.first.After, c.erased.Result}
 		return o
-	case !c.revived && len(c.turnEnds) > 2 && !c.some(func(r *run) bool { return !r.revived }):
-		return c.about(Starved, c.between, nil)
+	case !differs || c.overflows: // a counter that overflows does so in any order, a little sooner or later
+		return Outcome{Effect: None}
 	}
 	if o, found := c.otherOutput(); found {
 		return o
 	}
 	return c.otherState()
+}
+
+// losesUpdate tells a write over the intruder's that rests on a stale read from two that are merely in an odd order.
+func (c *comparison) losesUpdate(differs bool) bool {
+	if c.key.Kind == race.MultiVariable {
+		return differs && c.tested
+	}
+	return differs || c.writesBack
+}
+
+// ownFault returns a fault that no serial order has. An assumed state in which those have an invalid access
+// too is one with pointers that the program never has.
+func (c *comparison) ownFault() (Outcome, bool) {
+	for _, fault := range c.faults {
+		if !c.some(func(r *run) bool {
+			return fault.Effect == InvalidAccess && r.strays && len(c.execution.Start) > 0 ||
+				slices.ContainsFunc(r.faults, func(o Outcome) bool { return o.Witness == fault.Witness })
+		}) {
+			return fault, true
+		}
+	}
+	return Outcome{}, false
+}
+
+// inTheLongRun returns what a difference leads to as the intruder goes on arriving, if that is worse.
+func (c *comparison) inTheLongRun(o Outcome) Outcome {
+	faults, next := len(c.faults), c.m.Created()
+	if c.recur(next); len(c.faults) == faults && !c.isStarved() {
+		return o
+	}
+	for _, r := range c.serial {
+		r.recur(max(next, r.m.Created()))
+	}
+	if fault, found := c.ownFault(); found {
+		return fault
+	} else if c.isStarved() && !c.some(func(r *run) bool { return !r.revived }) {
+		return c.about(Starved, c.between, nil)
+	}
+	return o
+}
+
+// isStarved reports whether the intruder, having looked at a variable between two writes, has nothing to do any more.
+func (c *comparison) isStarved() bool {
+	return !c.revived && c.recurred > 0 && c.key.Kind == race.AccessOrder && c.between.Instr.Op == ir.Load
 }
 
 // about returns an effect on the bytes of an access, with the values of each run.
@@ -132,7 +199,9 @@ func (c *comparison) endsLike(r *run) bool {
 	return mine.isLike(theirs) || slices.Contains(r.snapshots, mine) || slices.Contains(c.snapshots, theirs)
 }
 
-func (s snapshot) isLike(other snapshot) bool { return s.state == other.state && s.outputs == other.outputs }
+func (s snapshot) isLike(other snapshot) bool {
+	return s.state == other.state && s.outputs == other.outputs
+}
 
 // tornRead judges a mixture by the turn in which it is read: that the next one mends it is no excuse.
 func (c *comparison) tornRead(differs bool) Outcome {
@@ -143,14 +212,10 @@ func (c *comparison) tornRead(differs bool) Outcome {
 	if read.Instr.Op != ir.Load {
 		read = c.between
 	}
-	switch {
-	case differs && c.usesTorn:
-		return c.about(TornValue, read, func(r *run) []witness.Value { return r.got })
-	case c.usesTorn:
+	if !differs {
 		return Outcome{Effect: None}
-	default:
-		return Outcome{Effect: Discarded}
 	}
+	return c.about(TornValue, read, func(r *run) []witness.Value { return r.got })
 }
 
 // erasesChange reports whether the victim's last write undoes a change that it has not seen.

@@ -6,19 +6,9 @@ package harm
 
 import (
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/witness"
-)
-
-// Grade orders executions by the harm that they show.
-type Grade uint8
-
-// The grades.
-const (
-	Harmless Grade = iota // a note
-	Unproven              // a warning: the race happens, though this execution is none the worse for it
-	Visible               // a warning: the outcome is that of no serial order
-	Harmful               // an error
 )
 
 // Effect is what an interleaving leads to, and no serial order does.
@@ -35,6 +25,7 @@ const (
 	Starved                     // the intruder does nothing any more
 	LostEvent                   // the victim overwrites what it has not seen
 	LostUpdate                  // the variable ends with another value
+	Overwritten                 // the victim gets back another value than it has kept in scratch memory
 	TornValue                   // a mixture of two values makes a difference
 	Underflow                   // a difference below zero is used as a large number
 	DivisionByZero
@@ -43,14 +34,14 @@ const (
 )
 
 // Grade returns how much the effect matters, unless an idiom explains it.
-func (e Effect) Grade() Grade {
+func (e Effect) Grade() race.Grade {
 	switch {
 	case e >= Starved:
-		return Harmful
+		return race.Harmful
 	case e >= OtherState:
-		return Visible
+		return race.Visible
 	default:
-		return Unproven
+		return race.Unproven
 	}
 }
 
@@ -66,10 +57,15 @@ type Outcome struct {
 	Effect Effect
 	// Execution is the interleaving as it was played, up to the last access or to the fault.
 	Execution *witness.Execution
+	Length    int64 // of it, in instructions, at most
 	// First and Last are the victim's accesses, or the calls that lead to them, in the innermost call
 	// that spans both. Lapped is set if a new turn of a main loop begins between them.
 	First, Last *ir.Instr
 	Lapped      bool
+	// HandsOver is set if the victim writes another shared variable between them.
+	HandsOver bool
+	// Telling is set if the race could have made a difference: the writes in it change the raced bytes.
+	Telling bool
 
 	// Witness is the instruction at which the effect shows, and Context what executes it.
 	Witness *ir.Instr
@@ -80,12 +76,14 @@ type Outcome struct {
 	interp.Location
 	Size int
 
-	Instructions int64 // that it took to judge
+	Work int64 // that it took to judge, in instructions of a replay
 }
 
 // The bounds of a judgement, in instructions.
 const (
-	longestWindow  = 1 << 18
-	longestStretch = 1 << 13 // past the last access
-	searchWork     = 1 << 19 // after which no further variation is tried
+	longestWindow  = 1 << 16
+	longestStretch = 1 << 12 // past the last access
+	searchWork     = 1 << 17 // after which no further variation is tried
+	stepWork       = 3       // of an instruction that is stepped and noted
+	lookAhead      = 1 << 12 // by which a replay may run past its last turn
 )

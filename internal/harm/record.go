@@ -30,16 +30,25 @@ type record struct {
 	erased *interp.Step
 	// writesBack is set if the victim's last write of those bytes is computed from a raced read.
 	writesBack, usesTorn bool
+	// adds is set if the intruder's is, and tested if the victim has branched on one.
+	adds, tested bool
+	// overflows is set if the intruder takes the raced bytes from all ones to zero.
+	overflows bool
 	// revived is set if the intruder does anything when it arrives again.
-	revived bool
+	revived  bool
+	recurred int // times that it has
+	// strays is set if any access is invalid.
+	strays bool
 	// awaits is set if the victim comes to spin on the raced bytes, with no output since it wrote them.
 	awaits bool
-	wrap    Outcome // the latest subtraction that fell below zero
+	wrap   Outcome // the latest subtraction that fell below zero
 
 	stacks [2][]*ir.Instr // at the victim's first and last access
 	depth  int            // the least of the victim's since its first access
 	meets  int            // that, at its last access
 	lapped bool
+
+	handsOver, telling bool // see Outcome
 }
 
 func newRecord() record { return record{taints: map[interp.Location]taint{}} }
@@ -59,12 +68,13 @@ type snapshot struct {
 type notes struct {
 	registers map[register]taint
 	outputs   []interp.Step
-	// readHash covers its reads of the raced bytes in the window.
+	// readHash covers its accesses to the raced bytes in the window.
 	outputHash, readHash uint64
-	access    interp.Step // its latest
-	acts      bool        // it has changed a variable or called a missing function
-	// quiet is set if it has had no output since its last write of the raced bytes, and triggers if it had one just before.
-	quiet, triggers bool
+	access               interp.Step // its latest
+	acts                 bool        // it has changed a variable or called a missing function
+	// signals is set once it has had an output or has unmasked. quiet is set if it has not since its last write
+	// of the raced bytes, and triggers if it had before that.
+	signals, quiet, triggers bool
 }
 
 func newNotes() notes { return notes{registers: map[register]taint{}} }
@@ -113,6 +123,7 @@ func (r *run) note(a *actor, s *interp.Step) {
 	case instr.Op.IsPure():
 		result = r.noteArithmetic(a, s)
 	case s.Invalid:
+		r.strays = true
 		r.fault(InvalidAccess, a, s, first != 0)
 	case instr.Op == ir.Load:
 		result = r.noteRead(a, s) | first&(raced|torn)
@@ -121,7 +132,7 @@ func (r *run) note(a *actor, s *interp.Step) {
 	case instr.Op == ir.Assert && s.Args[0].Bits == 0:
 		r.fault(FailedAssertion, a, s, first != 0 || len(r.execution.Start) == 0)
 	case instr.Op == ir.Branch:
-		r.usesTorn = r.usesTorn || first&torn != 0
+		r.usesTorn, r.tested = r.usesTorn || first&torn != 0, r.tested || a == r.victim && !r.isClosed && first&raced != 0
 	case instr.Op == ir.Call:
 		for i, param := range s.Callee.Params {
 			a.setTaint(s.Depth+1, param, a.taintOf(s, i+1))
@@ -158,7 +169,9 @@ func (r *run) notePlace(s *interp.Step) {
 	}
 }
 
-func (r *run) stackAt(s *interp.Step) []*ir.Instr { return append(r.victim.Stack()[:s.Depth-1], s.Instr) }
+func (r *run) stackAt(s *interp.Step) []*ir.Instr {
+	return append(r.victim.Stack()[:s.Depth-1], s.Instr)
+}
 
 func (r *run) snapshot(endsTurn bool) {
 	s := snapshot{state: r.state, outputs: r.streams(func(a *actor) uint64 { return a.outputHash })}
@@ -274,34 +287,50 @@ func (r *run) noteWrite(a *actor, s *interp.Step) {
 	if counts && changes {
 		r.writes, a.acts = append(r.writes, write{*s, a.Context()}), a.acts || o.Storage != ir.Fixed
 	}
+	if r.follows && r.isRaced(s.Location) {
+		// A write of a constant is as telling as it can be.
+		r.telling = r.telling || (changes || s.Instr.Args[len(s.Instr.Args)-1].Reg == 0) && (a != r.victim || r.between.Instr.Op == ir.Load)
+	} else if r.follows && a == r.victim && r.stacks[0] != nil && o.Storage != ir.Fixed {
+		r.handsOver = r.handsOver || r.facts.Readers(spanOf(s)).Len() > 1
+	}
+	if a != r.victim && !r.isClosed && r.isRaced(s.Location) {
+		a.readHash = mix(a.readHash, uint64(s.Instr.Site)) // an order in which it stays away is not the same
+	}
 	if holds(r.raced[1], s.Location) && !r.isClosed {
 		if a == r.victim {
-			r.writesBack, a.triggers, a.quiet = t&raced != 0, len(a.outputs) > 0, true
+			r.writesBack, a.triggers, a.quiet = t&raced != 0, a.signals, true
 		} else if r.follows {
-			r.erased = new(*s)
+			r.erased, r.adds = new(*s), t&raced != 0
+			r.overflows = r.overflows || r.adds && s.Instr.After == 0 && s.Result.Bits == 0 && s.Before.Bits == ir.Mask(8*s.Instr.Size)
 		}
 	}
-	if r.isOutput(s, changes) {
+	if r.isOutput(a, s, changes) {
 		r.output(a, s)
+	} else if changes && r.program.TouchesControl(s.Instr) {
+		a.signals, a.quiet = true, false
 	}
+}
+
+func spanOf(s *interp.Step) ir.Span {
+	return ir.Span{Object: s.Instance.Object, From: s.Offset, To: s.Offset + int64(s.Instr.Size)}
 }
 
 // isOutput reports whether a write is seen outside the contexts that take part: that of a register which is
 // no mask, or the change of a variable that they do not read, or not they alone.
-func (r *run) isOutput(s *interp.Step, changes bool) bool {
+func (r *run) isOutput(a *actor, s *interp.Step, changes bool) bool {
 	if s.Instance.Object == ir.Device {
 		return !r.program.TouchesControl(s.Instr) && !r.program.Controller.Controls(uint64(s.Offset)) && !r.program.Sites[s.Instr.Site].Hidden
 	}
-	if !changes || r.isRaced(s.Location) || r.program.Sites[s.Instr.Site].Hidden || r.program.Objects[s.Instance.Object].Storage != ir.Static {
+	if r.isRaced(s.Location) || r.program.Sites[s.Instr.Site].Hidden || r.program.Objects[s.Instance.Object].Storage != ir.Static {
 		return false
 	}
-	readers := r.facts.Readers(ir.Span{Object: s.Instance.Object, From: s.Offset, To: s.Offset + int64(s.Instr.Size)})
+	readers := r.facts.Readers(spanOf(s))
 	for id := range readers.All() {
 		if f := r.facts.Contexts[id].Func; f != r.last.Context && f != r.between.Context {
-			return true
+			return changes
 		}
 	}
-	return readers.Len() == 0
+	return readers.Len() == 0 && (changes || !slices.ContainsFunc(a.outputs, func(o interp.Step) bool { return o.Location == s.Location }))
 }
 
 func (r *run) output(a *actor, s *interp.Step) {
@@ -317,7 +346,7 @@ func (r *run) output(a *actor, s *interp.Step) {
 		// What the second register of a sequence does depends on the first.
 		hash = mix(hash, r.racedState)
 	}
-	a.outputs, a.outputHash, a.quiet = append(a.outputs, *s), mix(a.outputHash, hash), false
+	a.outputs, a.outputHash, a.signals, a.quiet = append(a.outputs, *s), mix(a.outputHash, hash), true, false
 }
 
 // fault notes the first fault at each instruction. It counts as the race's doing only if that is evident.
@@ -332,7 +361,7 @@ func (r *run) fault(effect Effect, a *actor, s *interp.Step, happens bool) {
 		}
 	}
 	if o.Effect, o.Context = effect, a.Context(); r.isClosed {
-		o.Execution = r.played()
+		o.Execution, o.Length = r.played(), r.m.Instructions()+lookAhead
 	}
 	r.faults = append(r.faults, o)
 }

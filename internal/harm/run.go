@@ -20,6 +20,10 @@ type run struct {
 	// deadline is the instruction at which it is cut short.
 	deadline int64
 
+	// hit is set once another actor than the victim accesses watched.
+	watched interp.Location
+	hit     bool
+
 	turns  []witness.Turn
 	chosen []interp.Choice
 }
@@ -82,7 +86,7 @@ func (r *run) step(a *actor) bool {
 		a.laps++
 	}
 	s := a.Step()
-	r.work++
+	r.work += stepWork
 	a.atLoopHead = s.Repeats != nil && s.Repeats.Endless
 	if s.Repeats != nil && !a.atLoopHead && !r.follows {
 		spin := mix(uint64(s.Instr.ID), a.Registers(), r.state, uint64(len(r.chosen)+len(a.outputs)))
@@ -94,6 +98,7 @@ func (r *run) step(a *actor) bool {
 	if s.Instr.Op.IsEvent() || s.Invalid || a.Finished() {
 		r.extend(a, s.Instr)
 	}
+	r.hit = r.hit || a != r.victim && s.Instr.Op.IsAccess() && s.Location == r.watched
 	r.note(a, &s)
 	return true
 }
@@ -255,30 +260,43 @@ func (r *run) restOthers() (moved bool) {
 	return moved
 }
 
-// goOn plays the stretch past the window: to the end of the turn, and two more turns, each after another
-// arrival of the intruder. Those show whether a difference lasts. They are numbered from next on.
-func (r *run) goOn(next int) {
-	const laps = 2
+// settle plays the stretch past the window: the rest of the turn, and one more for what was put off to be done.
+// If it is eager, the intruder arrives again ahead of that one, with the number next.
+func (r *run) settle(eager bool, next int) {
 	r.deadline = r.m.Instructions() + longestStretch
-	for lap := 0; ; lap++ {
-		for r.rest(r.victim); r.restOthers() && r.rest(r.victim); {
-		}
-		if r.isCut() {
-			return
-		}
-		if v := r.victim; lap == 0 {
-			r.awaits = v.stuck == r.state+1 && v.quiet && v.access.Instr.Op == ir.Load && r.isRaced(v.access.Location)
-		}
-		if r.snapshot(true); lap == laps {
-			return
-		}
-		if h := r.intruder(); h != nil && r.m.Admits(h) {
-			again := r.arrive(h, next)
-			r.rest(again)
-			next, r.revived = next+1, r.revived || again.acts
-		}
-		for _, a := range r.actors {
-			a.allowed++
+	for turn := 0; turn < 2 && r.finishTurn(); turn++ {
+		v := r.victim
+		r.awaits = r.awaits || v.stuck == r.state+1 && v.quiet && v.access.Instr.Op == ir.Load && r.isRaced(v.access.Location)
+		if eager && turn == 0 && r.m.Admits(r.intruder()) {
+			r.rest(r.arrive(r.intruder(), max(next, r.m.Created())))
 		}
 	}
+}
+
+// recur lets the intruder arrive twice more, with a turn after each, to see what a difference leads to.
+// The arrivals are numbered from next on.
+func (r *run) recur(next int) {
+	r.deadline = r.m.Instructions() + longestStretch
+	for number := next; number < next+2 && r.m.Admits(r.intruder()); number++ {
+		again := r.arrive(r.intruder(), number)
+		r.rest(again)
+		if r.revived = r.revived || again.acts; !r.finishTurn() {
+			return
+		}
+		r.recurred++
+	}
+}
+
+// finishTurn runs all actors until they rest, and allows each another lap. It reports whether they got that far.
+func (r *run) finishTurn() bool {
+	for r.rest(r.victim); r.restOthers() && r.rest(r.victim); {
+	}
+	if r.isCut() {
+		return false
+	}
+	r.snapshot(true)
+	for _, a := range r.actors {
+		a.allowed = a.laps + 1
+	}
+	return true
 }

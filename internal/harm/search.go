@@ -15,56 +15,44 @@ type variation struct {
 	before, passed, within int // arrivals ahead of the window; first accesses that the victim makes in peace; arrivals in it
 }
 
-var variations = []variation{{0, 0, 1}, {0, 1, 1}, {0, 0, 2}, {1, 0, 1}, {0, 2, 1}, {1, 1, 1}, {0, 3, 1}, {1, 0, 2}}
+var variations = []variation{{0, 0, 1}, {0, 1, 1}, {0, 0, flood}, {0, 0, 2}, {1, 0, 1}, {0, 2, 1}, {1, 1, 1}, {0, 3, 1}, {1, 0, 2}}
+
+// flood stands for as many arrivals as it takes to get to the element of an array that the victim is at.
+const flood = 1 << 10
 
 // Search judges an execution and then some variations of it, until an outcome gets the wanted grade.
 // It returns the first of those with the highest. An engine's execution is the simplest that shows the
 // race, with inputs of zero, and so is often the one in which it does least.
-func (j *Judge) Search(ctx context.Context, c *flow.Candidate, execution *witness.Execution, grade func(*Outcome) Grade, wanted Grade) Outcome {
-	base := j.open(ctx, c, execution)
-	best := base.judge()
-	if best.Effect != Unjudged && !base.shows(ctx, best.Execution) {
-		best = Outcome{}
-	}
+func (j *Judge) Search(ctx context.Context, c *flow.Candidate, execution *witness.Execution, grade func(*Outcome) race.Grade, wanted race.Grade) Outcome {
+	base := j.open(ctx, c, execution, 0)
+	best, opening := base.judge(), base.opening
 	for _, v := range variations {
-		if grade(&best) >= wanted || base.origin == nil || base.work > searchWork || ctx.Err() != nil {
+		if grade(&best) >= wanted && best.Effect != Unjudged || base.origin == nil || base.work+opening > searchWork || ctx.Err() != nil {
 			break
 		}
 		varied := base.vary(v)
 		if varied == nil {
 			continue
 		}
-		t := j.open(ctx, c, varied)
+		t := j.open(ctx, c, varied.played(), varied.m.Instructions()+lookAhead)
 		o := t.judge()
-		if o.Effect != Unjudged && (grade(&o) > grade(&best) || best.Effect == Unjudged || best.Lapped && !o.Lapped && grade(&o) == grade(&best) ||
-			o.Effect == Discarded && best.Effect == None) && t.shows(ctx, o.Execution) {
+		if o.Effect != Unjudged && (grade(&o) > grade(&best) || best.Effect == Unjudged || best.isInconclusive() && !o.isInconclusive() && o.Effect <= Discarded) {
 			best = o
 		}
 		base.work += t.work
 	}
-	best.Instructions = base.work
+	best.Work = base.work
 	return best
 }
 
-// shows has the interpreter check every turn of an execution that was played here, and find the race in it.
-func (t *trial) shows(ctx context.Context, execution *witness.Execution) bool {
-	var spans []ir.Span
-	for _, span := range t.raced {
-		spans = append(spans, ir.Span{Object: span.Instance.Object, From: span.From, To: span.To})
-	}
-	run, err := t.replayer.Replay(ctx, execution, interp.Options{NoTrace: true, Keys: []race.Key{t.key}, Spans: spans})
-	if err != nil {
-		return false
-	}
-	t.work += run.Instructions
-	return run.Find(t.key) != nil
-}
+// isInconclusive reports whether the execution is one in which no difference was to be expected.
+func (o *Outcome) isInconclusive() bool { return o.Effect == None && !o.Telling || o.Lapped }
 
-// vary returns an execution that may show the race, or nil. Its inputs are those that the execution lists, and arbitrary ones.
-func (t *trial) vary(v variation) *witness.Execution {
+// vary returns a run that may show the race, or nil. Its inputs are those that the execution lists, and arbitrary ones.
+func (t *trial) vary(v variation) *run {
 	clear(t.plain)
 	r, h := t.newRun(), t.intruder()
-	if r.victim == nil || t.key.Kind == race.Order {
+	if r.victim == nil || t.key.Kind == race.Order || v.within == flood && (h == nil || t.first.Instr.Args[0].Reg == 0) {
 		return nil
 	}
 	if h == nil {
@@ -80,8 +68,11 @@ func (t *trial) vary(v variation) *witness.Execution {
 			}
 			number := r.m.Created()
 			r.m.Choose = func(c interp.Choice) uint64 { return r.chooseAs(c, t.between.Activation) }
+			state := r.state
 			r.rest(r.arrive(h, number))
-			r.m.Choose = r.choose
+			if r.m.Choose = r.choose; times == flood && (r.hit || r.state == state || r.isCut()) {
+				return r.hit
+			}
 		}
 		return true
 	}
@@ -95,14 +86,15 @@ func (t *trial) vary(v variation) *witness.Execution {
 	}
 	for t.key.Kind != race.Torn && r.victim.access.Instr.After > 0 && r.step(r.victim) {
 	}
-	if !intrude(v.within) || !r.pass(t.last.Instr) {
+	r.watched = r.victim.access.Location
+	if r.hit = false; !intrude(v.within) || !r.pass(t.last.Instr) {
 		return nil
 	}
-	return r.played()
+	return r
 }
 
 // withOtherInputs keeps the turns of the window, as a variation must where tasks race.
-func (r *run) withOtherInputs(v variation) *witness.Execution {
+func (r *run) withOtherInputs(v variation) *run {
 	r.m.Choose = func(c interp.Choice) uint64 {
 		r.follows = false
 		defer func() { r.follows = true }()
@@ -111,7 +103,7 @@ func (r *run) withOtherInputs(v variation) *witness.Execution {
 	if v != variations[0] || !r.interleave() {
 		return nil
 	}
-	return r.played()
+	return r
 }
 
 // chooseAs gives an activation the inputs that the execution lists for another.

@@ -45,17 +45,18 @@ type trial struct {
 	inputs   map[witness.Input]uint64   // that the execution lists
 	plain    map[witness.Input]bool     // that it leaves at their default
 	contents map[interp.Location]uint64 // of the raced registers, until they are written
-	work     int64
+	// opening is the part of the work that it took to get to the origin. No replay of the execution gets to limit.
+	work, opening, limit int64
 }
 
 // open finds the window. The trial has no origin if the execution does not show the candidate.
-func (j *Judge) open(ctx context.Context, c *flow.Candidate, execution *witness.Execution) *trial {
+func (j *Judge) open(ctx context.Context, c *flow.Candidate, execution *witness.Execution, limit int64) *trial {
 	t := &trial{Judge: j, key: c.Key, execution: execution}
-	run, _ := j.replayer.Replay(ctx, execution, interp.Options{Keys: []race.Key{c.Key}, Sparse: true, Spans: []ir.Span{c.Span, c.Other}})
+	run, _ := j.replayer.Replay(ctx, execution, interp.Options{Limit: limit, Keys: []race.Key{c.Key}, Sparse: true, Spans: []ir.Span{c.Span, c.Other}})
 	if run == nil {
 		return t
 	}
-	t.work = run.Instructions
+	t.work, t.limit = run.Work, run.Instructions+lookAhead
 	seen := run.Find(c.Key)
 	if seen == nil {
 		return t
@@ -70,6 +71,7 @@ func (j *Judge) open(ctx context.Context, c *flow.Candidate, execution *witness.
 		t.inputs[keyOf(in)] = in.Bits
 	}
 	t.rewind(ctx, run.Events[:t.start(run.Events, seen)+1])
+	t.opening = t.work
 	return t
 }
 
@@ -87,7 +89,9 @@ func holds(span interp.Span, at interp.Location) bool {
 	return span.Instance == at.Instance && span.From <= at.Offset && at.Offset < span.To
 }
 
-func (t *trial) isRaced(at interp.Location) bool { return holds(t.raced[0], at) || holds(t.raced[1], at) }
+func (t *trial) isRaced(at interp.Location) bool {
+	return holds(t.raced[0], at) || holds(t.raced[1], at)
+}
 
 // start returns the event with which the race begins: the first piece of the first access, the write
 // that it reads again, or the read with which another task has begun an update of its own.
@@ -172,9 +176,8 @@ func (t *trial) pause(ctx context.Context, turn int, stop *witness.Turn) bool {
 		stop.Arrives, t.window[0].Arrives = t.window[0].Arrives, nil
 		t.prefix = append(t.prefix, *stop)
 	}
-	if t.origin, _ = t.replayer.Pause(ctx, t.execution, t.prefix); t.origin != nil {
-		t.work += t.origin.Instructions()
-	}
+	origin, work := t.replayer.Pause(ctx, t.execution, t.prefix, t.limit)
+	t.origin, t.work = origin, t.work+work
 	return t.origin != nil
 }
 

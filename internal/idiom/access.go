@@ -81,7 +81,18 @@ func (a *access) writers() []*access {
 
 // selectors returns the reads that go into its address.
 func (a *access) selectors() []*access {
-	return a.known.selectors.get(func() []*access { return a.readsBehind(0) })
+	return a.known.selectors.get(func() []*access {
+		reads := a.readsBehind(0)
+		// A pointer to a slot may be kept in a variable.
+		for _, pointer := range reads {
+			for _, w := range pointer.writers() {
+				if pointer.isPointer() && w.contexts == a.contexts {
+					reads = append(reads, w.inputs()...)
+				}
+			}
+		}
+		return reads
+	})
 }
 
 // inputs returns the reads that go into the value that it writes.
@@ -120,6 +131,8 @@ func (r *Recogniser) readsAmong(slice []*ir.Instr) (reads []*access) {
 func (a *access) reads() bool  { return !a.site.Writes() }
 func (a *access) writes() bool { return a.site.Writes() }
 
+func (a *access) isPointer() bool { return a.site.Shape != nil && a.site.Shape.Kind == ir.Pointer }
+
 func (a *access) overlaps(b *access) bool {
 	return a.site.Overlaps(b.site) && slices.ContainsFunc(a.spans, func(s ir.Span) bool { return slices.ContainsFunc(b.spans, s.Overlaps) })
 }
@@ -157,4 +170,20 @@ func (a *access) readsBehind(operand int) []*access {
 		}
 	}
 	return a.readsAmong(slice)
+}
+
+// AddressIsShared reports whether the address of an access that may be invalid comes from data that contexts share.
+func (r *Recogniser) AddressIsShared(c *flow.Candidate) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	isShared := func(span ir.Span) bool {
+		writers := r.facts.Writers(span)
+		return span.Object != ir.Device && (writers.Len() > 1 || writers.Len() == 1 && slices.ContainsFunc(slices.Collect(r.facts.Readers(span).All()),
+			func(id int) bool { return !writers.Has(id) || r.facts.Contexts[id].Many }))
+	}
+	return slices.ContainsFunc(c.Scopes, func(scope flow.Scope) bool {
+		return slices.ContainsFunc(r.readsAmong(r.graph.SliceOf(scope.First, scope.First.Args[0])), func(read *access) bool {
+			return slices.ContainsFunc(read.spans, isShared)
+		})
+	}) || len(c.Scopes) == 0
 }

@@ -1,10 +1,12 @@
 package idiom
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -13,45 +15,78 @@ func (s *suspect) readsClock() bool {
 		s.forAllPairs(func(_, intruder *flow.Context) bool { return s.a1.isAdvancedOnlyBy(intruder) })
 }
 
-// isClockSample covers "start = now(); ...; end = now();" and "if (tick - last > 100) last = tick;".
+// isClockSample covers "start = now(); ...; took = now() - start;" and "if (now() - last > 100) last = now();".
 func (s *suspect) isClockSample() bool {
-	if !s.readsClock() {
+	if s.First == nil || s.Key.Kind != race.AccessOrder || s.a2.writes() || !s.readsClock() {
 		return false
 	}
-	if s.a1 == s.a2 {
-		return !s.a1.isIndex()
-	}
-	return s.a2.reads() && s.a1.isTimestamp() && s.a2.isTimestamp() && len(s.a1.neighbours((*access).timesInterval)) > 0
-}
-
-// isDelay covers "while (tick - start < 10) sleep();".
-func (s *suspect) isDelay() bool {
-	return s.readsClock() && len(s.b1.gates()) == 0 && s.a1.timesInterval()
-}
-
-// isTimestamp reports whether the value is only tested, or kept as it is.
-func (a *access) isTimestamp() bool {
-	return !a.site.Output && each(a.sinks(), func(sink depend.Sink) bool {
-		return sink.Instr.Op == ir.Branch || sink.Instr.Op == ir.Store && sink.Operand == 1 &&
-			all(a.graph.SliceOf(sink.Instr, sink.Instr.Args[1]), func(instr *ir.Instr) bool { return !instr.Op.IsPure() || len(instr.Args) == 1 })
+	return all(s.sinksAt(s.a2, s.Last), func(sink depend.Sink) bool {
+		if sink.Instr.Op == ir.Branch {
+			return true
+		}
+		return !sink.IsAddress() && !sink.IsDivisor() && all(s.graph.SliceOf(sink.Instr, sink.Instr.Args[sink.Operand]), s.keepsTime)
 	})
 }
 
-// timesInterval reports whether a test subtracts an earlier value of the variable from the one that is read.
-func (a *access) timesInterval() bool {
+// keepsTime reports whether an instruction leaves a later sample of a clock a point in time, or makes an interval of it.
+// The rest of a division is a part of the time, and subtracting the sample, untested, may give less than nothing.
+func (s *suspect) keepsTime(instr *ir.Instr) bool {
+	takesSample := func(operand int) bool { return slices.Contains(s.graph.SliceOf(instr, instr.Args[operand]), s.Last) }
+	switch instr.Op {
+	case ir.Sub:
+		return !takesSample(1) || slices.Contains(s.graph.Slice(s.graph.LocalGuards(instr)...), s.Last)
+	case ir.URem, ir.SRem, ir.And, ir.LShr, ir.AShr, ir.UDiv, ir.SDiv:
+		return !takesSample(0) || !s.splitsFirst() || slices.ContainsFunc(s.graph.SliceOf(instr, instr.Args[0]), func(before *ir.Instr) bool { return before.Op == ir.Sub }) ||
+			s.a2.instrs[0].After > 0 && instr.Op == ir.LShr
+	default:
+		return true
+	}
+}
+
+// splitsFirst reports whether the earlier sample is divided or masked too.
+func (s *suspect) splitsFirst() bool {
+	return slices.ContainsFunc(s.graph.Influence(s.First), func(instr *ir.Instr) bool {
+		return (instr.Op >= ir.UDiv && instr.Op <= ir.And || instr.Op == ir.LShr || instr.Op == ir.AShr) && slices.Contains(s.graph.SliceOf(instr, instr.Args[0]), s.First)
+	})
+}
+
+// periodic matches the names that vendors give to the vectors of timers.
+var periodic = regexp.MustCompile(`(?i)tick|tim|tmr|rtc|pit|wdt|^tc+\d`)
+
+// isDelay covers "while (tick - start < 10) sleep();". A count of events has the same shape, but no further
+// event need come: there the victim asks for them after it has taken the count, and they come from no timer.
+func (s *suspect) isDelay() bool {
+	if !s.readsClock() || len(s.b1.gates()) > 0 {
+		return false
+	}
+	starts := s.a1.intervalStarts()
+	asks := func(start *access) bool {
+		return start.meets(s.a1, func(first, last *ir.Instr) bool {
+			instrs, _ := s.between(first, last)
+			return slices.ContainsFunc(instrs, func(instr *ir.Instr) bool { return instr.ID < last.ID && instr.Op != ir.Load && s.acts(instr) })
+		})
+	}
+	return len(starts) > 0 && (!slices.ContainsFunc(starts, asks) || s.isPeriodic())
+}
+
+func (s *suspect) isPeriodic() bool {
+	return s.forAllPairs(func(_, intruder *flow.Context) bool {
+		return intruder.Handler != nil && periodic.MatchString(intruder.Func.Name)
+	})
+}
+
+// intervalStarts returns the reads of an earlier value of the variable that a test subtracts from this one.
+func (a *access) intervalStarts() (starts []*access) {
 	isEarlier := func(read *access) bool {
 		return read.overlaps(a) || slices.ContainsFunc(read.writers(), func(w *access) bool { return slices.ContainsFunc(w.inputs(), a.overlaps) })
 	}
-	return a.reads() && slices.ContainsFunc(a.sinks(), func(sink depend.Sink) bool {
-		return sink.Instr.Op == ir.Branch && slices.ContainsFunc(a.graph.Slice(sink.Instr), func(instr *ir.Instr) bool {
+	for _, sink := range a.sinks() {
+		for _, instr := range a.graph.Slice(sink.Instr) {
 			behind := func(i int) []*access { return a.readsAmong(a.graph.SliceOf(instr, instr.Args[i])) }
-			return instr.Op == ir.Sub && slices.Contains(behind(0), a) && slices.ContainsFunc(behind(1), isEarlier)
-		})
-	})
-}
-
-// isCountdown covers "timer = 200; ...; if (timer) ..." against "if (timer) timer--;".
-func (s *suspect) isCountdown() bool {
-	return s.a1.writes() && s.a2.isOnlyTested() && s.b1.operation() == ir.Sub && testsSame(s.b1.gates(), s.b1) &&
-		all(s.a1.writers(), func(w *access) bool { return w == s.b1 || !w.isUpdate() && !w.sharesContextWith(s.b1) })
+			if sink.Instr.Op == ir.Branch && instr.Op == ir.Sub && slices.Contains(behind(0), a) {
+				starts = append(starts, slices.DeleteFunc(behind(1), func(read *access) bool { return !isEarlier(read) })...)
+			}
+		}
+	}
+	return starts
 }

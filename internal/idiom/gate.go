@@ -19,8 +19,21 @@ type gate struct {
 	taken  bool // the outcome that leads there
 }
 
+// gates returns those of the access. A read that is not used until a later test has that one too.
 func (a *access) gates() []gate {
-	return a.known.gates.get(func() []gate { return commonGates(a.instrs, a.gatesOf) })
+	return a.known.gates.get(func() []gate {
+		var uses []*ir.Instr
+		if a.reads() {
+			for _, sink := range a.sinks() {
+				uses = append(uses, sink.Instr)
+			}
+		}
+		own := commonGates(a.instrs, a.gatesOf)
+		if !all(uses, func(use *ir.Instr) bool { return use.Block.Func == a.instrs[0].Block.Func }) {
+			return own
+		}
+		return append(own, slices.DeleteFunc(commonGates(uses, a.localGates), func(g gate) bool { return g.access == a || slices.Contains(own, g) })...)
+	})
 }
 
 // gatesOf returns the gates of an instruction: those in its function, and those on a variable
@@ -110,6 +123,11 @@ func (r *Recogniser) waitsAhead(instr *ir.Instr) (gates []gate) {
 // isGatedBy reports whether the access runs only after a test of the value that b reads.
 func (a *access) isGatedBy(b *access) bool {
 	return slices.ContainsFunc(a.gates(), func(g gate) bool { return g.access == b })
+}
+
+// isGuardedBy is like isGatedBy, where one of several paths may do without the test.
+func (a *access) isGuardedBy(b *access) bool {
+	return slices.ContainsFunc(a.graph.Guards(a.instrs[0]), func(test *ir.Instr) bool { return slices.Contains(a.readsTestedBy(test), b) })
 }
 
 // admits reports whether the gate may let execution by when its variable has a value.

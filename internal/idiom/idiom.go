@@ -1,6 +1,6 @@
-// Package idiom recognises the lock-free idioms that make a race a note. A candidate goes in, and
-// the rule that covers it, if any, comes out. Rules look only at the structure of the program,
-// never at one execution. docs/severity.md states each with its limits.
+// Package idiom tells from the structure of a program which races are meant: those whose accesses do
+// not depend on each other, and the lock-free idioms. A candidate goes in, and the rule that covers
+// it, if any, comes out. A rule yields to harm that a replay shows. docs/severity.md states each with its limits.
 package idiom
 
 import (
@@ -16,60 +16,37 @@ import (
 // Rule is one idiom.
 type Rule struct {
 	Name, Statement string
-	Claim           Claim
+	// Excludes is set if it claims to keep the intruder away until the victim has handed the data over, and not
+	// just to tolerate it. An execution from reset that goes against the claim shows that the program is not of that shape.
+	Excludes bool
 
 	kinds   []race.Kind
 	applies func(*suspect) bool
 }
 
-// Claim is what an idiom does about the intruder. An execution from reset that goes against
-// the claim shows that the program does not follow the idiom.
-type Claim uint8
-
-const (
-	Tolerates  Claim = iota // the intruder may come between
-	Excludes                // it may not
-	TakesTurns              // it may, once the victim has handed the data over
-)
-
 func (r *Rule) String() string { return r.Name + ": " + r.Statement }
 
 var (
-	triples  = []race.Kind{race.AccessOrder}
 	spanning = []race.Kind{race.AccessOrder, race.MultiVariable}
 	overlaps = []race.Kind{race.AccessOrder, race.MultiVariable, race.Torn, race.DataRace}
 )
 
-// rules is tried in order. Those that claim more than to tolerate come last, since an execution may overrule them.
+// rules is tried in order. Those that exclude come last, since an execution may overrule them.
 var rules = []Rule{
-	{"different turns", "the two accesses lie in different turns of a main or polling loop", Tolerates, spanning, (*suspect).inDifferentTurns},
-	{"start-up", "the first access is made once, ahead of the main loop that makes the second", Tolerates, spanning, (*suspect).startsUp},
-	{"retry", "the value is read again and discarded if it has changed", Tolerates, overlaps, (*suspect).isRetried},
-	{"polling", "a loop waits for this very write, and the value is only tested", Tolerates, triples, (*suspect).isPolled},
-	{"test before sleep", "the first read only decides whether to sleep, and the variable is then read afresh", Tolerates, triples, (*suspect).isReadAfterWaking},
-	{"event flag", "the flag is changed as soon as it is seen, so a second event merges with the first", Tolerates, triples, (*suspect).isEventFlag},
-	{"request flag", "one side sets the flag, the other answers through it, and the answer is only tested", Tolerates, triples, (*suspect).isRequestFlag},
-	{"busy flag", "the first write announces work to a context that only tests it", Tolerates, triples, (*suspect).isBusyFlag},
-	{"separate update", "the second access starts an update of its own that does not undo the other context's", Tolerates, triples, (*suspect).isSeparateUpdate},
-	{"peek", "the first read only finds that there is work, to which the other context can only add", Tolerates, triples, (*suspect).isPeek},
-	{"next case", "the first read rules out one state, and the second tests for another", Tolerates, triples, (*suspect).isNextCase},
-	{"clock", "each read samples a counter that the other context only advances", Tolerates, triples, (*suspect).isClockSample},
-	{"countdown", "the victim sets a timer that the other context only runs down, and then only tests it", Tolerates, triples, (*suspect).isCountdown},
-	{"successive values", "one statement publishes a new value each time, which the other context may see", Tolerates, triples, (*suspect).publishesAgain},
-	{"next transaction", "an update is complete, and a new critical section reads what the other context has added", Tolerates, triples, (*suspect).isNextTransaction},
-	{"delay", "the sleep is part of a wait for some ticks of a clock, so the next tick ends it", Tolerates, []race.Kind{race.LostWakeup}, (*suspect).isDelay},
-	{"separate bits", "the second access tests other bits than those of the first", Tolerates, triples, (*suspect).testsOtherBits},
-	{"enable bit", "the other context changes only bits of the register that this write sets anyway", Tolerates, triples, (*suspect).isSameEnableBit},
-	{"withdrawn pointer", "a pointer is set for some work and cleared afterwards, while the other context is masked", Tolerates, triples, (*suspect).isWithdrawnPointer},
-	{"ring index", "each of the two counters is advanced by one context alone", Tolerates, spanning, (*suspect).isRingIndex},
-	{"atomics", "every access is atomic, and the second does not rely on the first", Tolerates, triples, (*suspect).isAtomic},
-	{"tested before use", "the early reader only acts on the value after testing it", Tolerates, []race.Kind{race.Order}, (*suspect).isTestedEarlyRead},
-	{"no initialisation", "the write updates the initial zero, or both sides hold one mutex", Tolerates, []race.Kind{race.Order}, (*suspect).isNoInitialisation},
-	{"hand-over", "the thread waits for another between its accesses, and carries no value across the wait", Tolerates, spanning, (*suspect).handsOver},
-	{"flag handshake", "each side writes the flag only when it is its turn", Excludes, triples, (*suspect).isHandshakeFlag},
-	{"flag handshake", "the value of a flag says which context owns the data", TakesTurns, overlaps, (*suspect).isHandshake},
-	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", TakesTurns, overlaps, (*suspect).isRingSlot},
-	{"double buffer", "the contexts use different halves, and one of them swaps the halves", TakesTurns, overlaps, (*suspect).isDoubleBuffer},
+	{"scratch", "the memory only keeps a value from a write to its reads, and this does not come between those", false, append(overlaps, race.Order), (*suspect).sparesScratch},
+	{"different turns", "the two accesses lie in different turns of a main or polling loop, or one is ahead of it", false, spanning, (*suspect).inDifferentTurns},
+	{"independent", "the second access does not rely on the first, so the other context may come between", false, spanning, (*suspect).isIndependent},
+	{"fresh test", "the variable is only tested again, after some work or until it changes", false, spanning, (*suspect).isFreshTest},
+	{"same bits", "the update sets or clears every bit that the other context changes", false, []race.Kind{race.AccessOrder}, (*suspect).overridesSameBits},
+	{"retry", "the value is read again and discarded if it has changed", false, overlaps, (*suspect).isRetried},
+	{"clock", "each read samples a counter that the other context only advances", false, spanning, (*suspect).isClockSample},
+	{"delay", "the sleep is part of a wait for some ticks of a clock, so the next tick ends it", false, []race.Kind{race.LostWakeup}, (*suspect).isDelay},
+	{"ring index", "each of the two counters is advanced by one context alone", false, []race.Kind{race.MultiVariable}, (*suspect).isRingIndex},
+	{"one byte", "all values of the variable differ in their lowest byte alone", false, []race.Kind{race.Torn}, (*suspect).changesOneByte},
+	{"no initialisation", "the early reader tests the value first, the write updates the initial zero, or both hold one mutex", false, []race.Kind{race.Order}, (*suspect).isNoInitialisation},
+	{"flag handshake", "the value of a flag says which context owns the data", true, overlaps, (*suspect).isHandshake},
+	{"single-producer ring", "each side checks for room or data, uses the slot at its own index, and only then hands it over", true, overlaps, (*suspect).isRingSlot},
+	{"double buffer", "the contexts use different halves, and one of them swaps the halves", true, overlaps, (*suspect).isDoubleBuffer},
 }
 
 // Recogniser matches the candidates of one program. Several goroutines may use it.
@@ -81,65 +58,147 @@ type Recogniser struct {
 	// masksByVariable tells whether a depth of nesting, or a mask that is saved in memory, ends critical sections.
 	masksByVariable func() bool
 
-	mu        sync.Mutex // guards what follows, and what the index caches
-	matches   map[race.Key]*Rule
-	stretches map[[2]*ir.Instr]stretch
+	mu         sync.Mutex // guards what follows, and what the index caches
+	matches    map[match]*Rule
+	stretches  map[[2]*ir.Instr]stretch
+	influences map[*ir.Instr][]*ir.Instr
+}
+
+// Meeting is where the victim's two accesses meet: each access, or the call that leads to it, in one function.
+type Meeting struct {
+	First, Last *ir.Instr
+	Lapped      bool // a new turn of a main loop is known to begin between them
+}
+
+type match struct {
+	race.Key
+	Meeting
 }
 
 // New returns a recogniser. It does no work until it is asked.
 func New(facts *flow.Facts, graph *depend.Graph) *Recogniser {
-	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[race.Key]*Rule{}, stretches: map[[2]*ir.Instr]stretch{}}
+	r := &Recogniser{
+		program: facts.Program, facts: facts, graph: graph,
+		matches: map[match]*Rule{}, stretches: map[[2]*ir.Instr]stretch{}, influences: map[*ir.Instr][]*ir.Instr{},
+	}
 	r.index, r.masksByVariable = sync.OnceValue(r.buildIndex), sync.OnceValue(r.findMaskVariable)
 	return r
 }
 
-// Match returns the first rule that covers the candidate, or nil.
-func (r *Recogniser) Match(c *flow.Candidate) *Rule {
+// Match returns nil unless some rule covers the candidate wherever its accesses meet. Of several, it returns the last in order.
+func (r *Recogniser) Match(c *flow.Candidate) (rule *Rule) {
+	if rule = r.MatchAt(c, Meeting{}); rule != nil && !rule.Excludes || !slices.Contains(spanning, c.Key.Kind) {
+		return rule
+	}
+	last := -1
+	if !c.EveryMeeting(func(scope flow.Scope) bool {
+		found := r.MatchAt(c, Meeting{First: scope.First, Last: scope.Last})
+		for i := range rules {
+			if found == &rules[i] {
+				last = max(last, i)
+			}
+		}
+		return found != nil
+	}) {
+		return rule
+	}
+	return &rules[last]
+}
+
+// MatchAt returns the first rule that covers the candidate at one meeting, or nil. The zero Meeting stands for any.
+func (r *Recogniser) MatchAt(c *flow.Candidate, at Meeting) *Rule {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rule, known := r.matches[c.Key]
+	rule, known := r.matches[match{c.Key, at}]
 	if known {
 		return rule
 	}
-	if s := r.suspect(c); s != nil {
+	if s := r.suspect(c); s != nil && !s.spoilsScratch() {
+		s.Meeting = at
 		if i := slices.IndexFunc(rules, func(rule Rule) bool { return slices.Contains(rule.kinds, c.Key.Kind) && rule.applies(s) }); i >= 0 {
 			rule = &rules[i]
 		}
 	}
-	r.matches[c.Key] = rule
+	r.matches[match{c.Key, at}] = rule
 	return rule
+}
+
+// ask answers a question about a candidate, or gives false if its accesses are not known.
+func (r *Recogniser) ask(c *flow.Candidate, question func(*suspect) bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.suspect(c)
+	return s != nil && question(s)
 }
 
 // RestsOnProtocol reports whether the program may keep the two sides of a race apart by means of its
 // variables: one side tests a flag that the other sets, or a variable decides when a critical section ends.
 // An assumed state may then be one that the program never gets into.
 func (r *Recogniser) RestsOnProtocol(c *flow.Candidate) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := r.suspect(c)
-	if s == nil {
-		return false
-	}
 	waitsFor := func(a *access, other *flow.Context) bool {
 		return slices.ContainsFunc(a.gates(), func(test gate) bool { return test.isOfFlag() && test.isWrittenBy(other) })
 	}
-	return !s.forAllPairs(func(victim, intruder *flow.Context) bool {
-		return !waitsFor(s.a1, intruder) && !waitsFor(s.b1, victim) && !r.masksByVariable()
+	return r.ask(c, func(s *suspect) bool {
+		return !s.forAllPairs(func(victim, intruder *flow.Context) bool {
+			return !waitsFor(s.a1, intruder) && !waitsFor(s.b1, victim) && !r.masksByVariable()
+		})
 	})
 }
 
-// TakesAndClears reports whether the victim uses a variable's value as data and then zeroes it, while the
-// intruder adds to it or sets bits in it.
-func (r *Recogniser) TakesAndClears(c *flow.Candidate) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := r.suspect(c)
-	if s == nil || !s.a1.reads() || s.a1.isOnlyTested() || len(s.a1.sinks()) == 0 && !s.a1.site.Output {
-		return false
-	}
-	stored, known := s.a2.constant()
-	isIndex := len(s.b1.neighbours((*access).isIndex)) > 0
-	return known && stored == 0 && !isIndex && slices.Contains([]ir.Op{ir.Add, ir.Sub, ir.Or}, s.b1.operation())
+// LooksHarmful reports whether the race has a shape that is an error as soon as the values suit: a value is torn
+// and used, or the victim writes over what the intruder has written, on the strength of an earlier read.
+func (r *Recogniser) LooksHarmful(c *flow.Candidate) bool {
+	return r.ask(c, func(s *suspect) bool {
+		switch s.Key.Kind {
+		case race.Torn:
+			return s.a1.writes() && s.b1.writes() || len(s.a1.sinks())+len(s.b1.sinks()) > 0
+		case race.AccessOrder:
+			return s.spoilsScratch() || s.a1.reads() && s.b1.writes() && s.a2.writes() && (s.writesBackStale() || s.b1.isUpdate() && !s.a1.isOnlyTested() && !s.a2.isUpdate())
+		default:
+			return false
+		}
+	})
+}
+
+// Corrects reports whether the victim stores a value, finds that it is out of range and replaces it, and the intruder sees the first.
+func (r *Recogniser) Corrects(c *flow.Candidate) bool {
+	return r.ask(c, func(s *suspect) bool {
+		if op := s.a2.operation(); s.Key.Kind != race.AccessOrder || s.b1.writes() || s.a2.reads() || s.a2.isOfDevice() || len(s.b1.sinks()) == 0 {
+			return false
+		} else if s.a1.reads() {
+			return op == 0 || op == ir.URem || op == ir.SRem || op == ir.Sub || op == ir.And && s.a1.followsCount()
+		}
+		return s.a1.isUpdate() && slices.ContainsFunc(s.graph.Slice(s.graph.LocalGuards(s.a2.instrs[0])...), func(instr *ir.Instr) bool { return instr == s.a1.lastStep() })
+	})
+}
+
+// MayDiscard reports whether the reader in a torn access uses the value only after a test of what the writer sets, if at all.
+func (r *Recogniser) MayDiscard(c *flow.Candidate) bool {
+	return r.ask(c, func(s *suspect) bool {
+		return s.forAllPairs(func(victim, intruder *flow.Context) bool {
+			read, writer := s.a1, intruder
+			if read.writes() {
+				read, writer = s.b1, victim
+			}
+			return len(s.graph.Influence(read.instrs[0])) == 0 || slices.ContainsFunc(read.gates(), func(g gate) bool { return !g.overlaps(read) && g.isWrittenBy(writer) })
+		})
+	})
+}
+
+// IsPeriodic reports whether the intruder is the handler of a timer, which comes again unasked.
+func (r *Recogniser) IsPeriodic(c *flow.Candidate) bool { return r.ask(c, (*suspect).isPeriodic) }
+
+// MayFault reports whether a race that a rule covers is worth a search all the same, since a replay might show harm.
+func (r *Recogniser) MayFault(c *flow.Candidate) bool {
+	return r.ask(c, func(s *suspect) bool {
+		divides := func(a *access) bool { return a.reads() && slices.ContainsFunc(a.sinks(), depend.Sink.IsDivisor) }
+		if divides(s.b1) || divides(s.a2) || s.Key.Kind != race.AccessOrder {
+			return divides(s.b1) || divides(s.a2)
+		}
+		// The intruder may give up at a lock, or the victim may clear an answer that it then waits for.
+		return s.b1.reads() && s.a1.isConstant() && s.a2.isConstant() && s.a1.isOfSwitch() && s.b1.isOnlyTested() ||
+			s.a1.reads() && s.a2.isConstant() && s.b1.isConstant() && s.a1.isPolledAt(s.a1.instrs[0]) && !s.isPeriodic()
+	})
 }
 
 // suspect is a candidate with its accesses: the victim's first and last, and the intruder's.
@@ -148,6 +207,7 @@ type suspect struct {
 	*Recogniser
 	*flow.Candidate
 	a1, b1, b2, a2 *access
+	Meeting
 }
 
 func (r *Recogniser) suspect(c *flow.Candidate) *suspect {
@@ -171,7 +231,7 @@ func (r *Recogniser) suspect(c *flow.Candidate) *suspect {
 	if len(c.Pairs) == 0 || slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Intruder == nil }) {
 		return nil
 	}
-	return &suspect{r, c, accesses[0], accesses[1], accesses[2], accesses[3]}
+	return &suspect{r, c, accesses[0], accesses[1], accesses[2], accesses[3], Meeting{}}
 }
 
 // forAllPairs reports whether something holds for every victim and intruder.

@@ -42,13 +42,3 @@ func (a *access) switchesItselfOff(intruder, victim *flow.Context) bool {
 func (a *access) sharesContextWith(b *access) bool {
 	return slices.ContainsFunc(slices.Collect(a.contexts.All()), b.contexts.Has)
 }
-
-// keepsOut reports whether a gate of every intruder is sure to be closed as the victim executes an instruction.
-func (s *suspect) keepsOut(instr *ir.Instr) bool {
-	return s.forAllPairs(func(victim, intruder *flow.Context) bool {
-		return intruder.Handler != nil && slices.ContainsFunc(intruder.Handler.Gates, func(g ir.Bits) bool {
-			settled := s.facts.Settled(victim, instr, g.Address)
-			return (settled.Values^g.Value)&settled.Bits&g.Mask != 0
-		})
-	})
-}

@@ -26,14 +26,6 @@ func (s *suspect) isOwned(apart func(victim, intruder side) bool) bool {
 	})
 }
 
-// isHandshakeFlag covers an intruder that tests the flag too, or runs once each time that it is let in.
-func (s *suspect) isHandshakeFlag() bool {
-	return s.flipsWhatItSaw() && s.forAllPairs(func(victim, intruder *flow.Context) bool {
-		return testsSame(s.b1.gates(), s.b1) || s.b1.switchesItselfOff(intruder, victim) &&
-			s.forAllBetween(func(instrs []*ir.Instr) bool { return !slices.ContainsFunc(instrs, s.mayTrigger) })
-	})
-}
-
 func (s *suspect) isHandshake() bool { return s.isOwned(takeTurns) }
 
 // takeTurns reports whether the intruder waits for a value of a flag that the victim rules out, or
@@ -91,14 +83,23 @@ func (s *suspect) isRingSlot() bool {
 // usesOwnSlot reports whether the access is at an index of its context's own, after a test of
 // something that the peer writes, and before any update of what the peer's access waits for.
 func (s side) usesOwnSlot(peer side) bool {
-	checks := slices.ContainsFunc(s.gates(), func(test gate) bool { return test.isWrittenBy(peer.context) })
+	gates := s.gates()
+	// A pointer to the slot may be kept from when the test was made.
+	for _, selector := range s.selectors() {
+		for _, w := range s.ownWrites(selector) {
+			if selector.isPointer() && !w.isConstant() {
+				gates = slices.Concat(gates, w.gates())
+			}
+		}
+	}
+	checks := slices.ContainsFunc(gates, func(test gate) bool { return test.isWrittenBy(peer.context) })
 	return checks && slices.ContainsFunc(s.selectors(), func(index *access) bool {
 		handsOverEarly := func(awaited gate) bool {
 			return slices.ContainsFunc(s.ownWrites(awaited.access), func(w *access) bool {
 				return w.isUpdate() && w.leadsTo(s.access) && !w.leadsTo(index)
 			})
 		}
-		return index.isAdvancedOnlyBy(s.context) && !slices.ContainsFunc(peer.gates(), handsOverEarly)
+		return index.isMovedOnlyBy(s.context) && !slices.ContainsFunc(peer.selectors(), index.overlaps) && !slices.ContainsFunc(peer.gates(), handsOverEarly)
 	})
 }
 
@@ -126,4 +127,19 @@ func (a *access) isSwappedBy(c *flow.Context) bool {
 	return a.isOwnedBy(c) && slices.ContainsFunc(a.writers(), func(w *access) bool {
 		return w.operation() != ir.Add && slices.ContainsFunc(w.inputs(), func(in *access) bool { return in.isOwnedBy(c) })
 	})
+}
+
+// isAdvancedOnlyBy reports whether the variable is a counter or an index that, after start-up, only c writes.
+func (a *access) isAdvancedOnlyBy(c *flow.Context) bool {
+	return !a.isOfDevice() && slices.ContainsFunc(a.writers(), (*access).isUpdate) && a.isOwnedBy(c)
+}
+
+// isMovedOnlyBy reports whether only c gives the variable values that it works out. Others may reset it.
+func (a *access) isMovedOnlyBy(c *flow.Context) bool {
+	moves := slices.DeleteFunc(slices.Clone(a.writers()), (*access).isConstant)
+	return !a.isOfDevice() && each(moves, func(w *access) bool { return w.contexts.Len() == 1 && w.contexts.Has(c.ID) })
+}
+
+func (a *access) isOwnedBy(c *flow.Context) bool {
+	return each(a.writers(), func(w *access) bool { return w.isOnlyIn(c) || w.isConstant() && w.isStartUp() })
 }

@@ -4,17 +4,16 @@ import (
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/depend"
-	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// between returns the instructions on the paths from the first operation of a scope to its last
+// between returns the instructions on the paths from one operation of a function to another
 // that stay within one turn of every polling loop, and whether there is such a path.
-func (r *Recogniser) between(scope flow.Scope) (instrs []*ir.Instr, connected bool) {
-	key := [2]*ir.Instr{scope.First, scope.Last}
+func (r *Recogniser) between(first, last *ir.Instr) (instrs []*ir.Instr, connected bool) {
+	key := [2]*ir.Instr{first, last}
 	s, known := r.stretches[key]
 	if !known {
-		s.instrs, s.connected = r.findBetween(scope.First, scope.Last)
+		s.instrs, s.connected = r.findBetween(first, last)
 		r.stretches[key] = s
 	}
 	return s.instrs, s.connected
@@ -60,31 +59,6 @@ func flood(start *ir.Block, edges func(*ir.Block) []*ir.Block, open func(b, next
 	return reached
 }
 
-// forAllBetween reports whether something holds of what the victim does between its two accesses.
-func (s *suspect) forAllBetween(holds func([]*ir.Instr) bool) bool {
-	return s.EveryMeeting(func(scope flow.Scope) bool {
-		instrs, connected := s.between(scope)
-		return !connected || holds(instrs)
-	})
-}
-
-// writesBackStale reports whether the victim's last access stores what its first has read.
-func (s *suspect) writesBackStale() bool { return slices.Contains(s.a2.inputs(), s.a1) }
-
-func (s *suspect) inDifferentTurns() bool {
-	return s.forAllBetween(func([]*ir.Instr) bool { return false }) && !s.writesBackStale() && !s.setsFlagTooLate()
-}
-
-func (s *suspect) startsUp() bool {
-	return s.EveryMeeting(func(scope flow.Scope) bool {
-		if inMainLoop(scope.First) {
-			_, connected := s.between(scope)
-			return !connected
-		}
-		return inMainLoop(scope.Last) || scope.Last.Op == ir.Call && s.runsForEver(scope.Last)
-	}) && !s.writesBackStale() && !s.setsFlagTooLate()
-}
-
 // runsForEver reports whether the victim's last access lies in a main loop below the call.
 func (s *suspect) runsForEver(call *ir.Instr) bool {
 	callee := s.program.Callee(call)
@@ -104,15 +78,6 @@ func (a *access) isStartUp() bool {
 		}
 	}
 	return !slices.ContainsFunc(a.chain(), inMainLoop)
-}
-
-// isPolled covers "busy = 1; while (busy) {}", "start = now(); while (now() - start < 10) {}",
-// and "while (time_left && !ready) {} if (!time_left) ...".
-func (s *suspect) isPolled() bool {
-	return s.a2.reads() && s.EveryMeeting(func(scope flow.Scope) bool {
-		_, connected := s.between(scope)
-		return !connected || s.a2.isPolledAt(scope.Last) || s.a1.reads() && s.a1.isPolledAt(scope.First) && s.a2.isOnlyTested()
-	})
 }
 
 // isPolledAt reports whether the read, made at or below instr, is there only to end a loop.

@@ -38,7 +38,7 @@ type machine struct {
 	earlyReads table[[]note] // of bytes that nothing has written
 
 	created, arrivals, switches, events, steps int
-	instructions                               int64
+	instructions, passedOver                   int64
 	assumptions                                []Assumption
 }
 

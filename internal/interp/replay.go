@@ -26,6 +26,9 @@ const maxKept = 1 << 21
 // maxTasks bounds the cost of a step, before which the scheduler looks at every task.
 const maxTasks = 256
 
+// setUp is what it costs to begin a replay, in instructions.
+const setUp = 500
+
 // fewEvents is about the length of a sparse trace.
 const fewEvents = 16
 
@@ -65,7 +68,7 @@ func (m *machine) replay(ctx context.Context, execution *witness.Execution, opti
 	m.lookAhead()
 	err := r.run(execution.Turns)
 	run := &Run{Observations: m.observations, Assumptions: m.assumptions, Illegal: r.illegal, Instructions: m.instructions, machine: m}
-	if m.trace != nil {
+	if run.Work = setUp + m.instructions - m.passedOver; m.trace != nil {
 		run.Events = m.trace.events
 	}
 	return run, err

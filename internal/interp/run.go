@@ -53,6 +53,8 @@ type Run struct {
 	Assumptions  []Assumption
 	Illegal      []*TurnError // if Options.Lenient
 	Instructions int64
+	// Work is what it cost, in instructions. Those that were skipped do not count.
+	Work int64
 
 	machine *machine
 }

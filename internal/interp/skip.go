@@ -237,5 +237,5 @@ func (m *machine) skip(a *activation, s *stretch) {
 	}
 	m.trace.protectionChanged()
 	a.counts.skipped = append(a.counts.skipped, s)
-	m.instructions += s.instructions
+	m.instructions, m.passedOver = m.instructions+s.instructions, m.passedOver+s.instructions
 }

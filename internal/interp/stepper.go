@@ -40,13 +40,16 @@ type Step struct {
 	Repeats *ir.Loop     // to whose head it jumps back
 }
 
-// Pause replays the given turns in place of those of an execution, and stops there.
-func (r *Replayer) Pause(ctx context.Context, execution *witness.Execution, turns []witness.Turn) (*Stepper, error) {
+// Pause replays the given turns in place of those of an execution, within a limit, and stops there. It also
+// returns the work. The Stepper is nil if the turns are illegal.
+func (r *Replayer) Pause(ctx context.Context, execution *witness.Execution, turns []witness.Turn, limit int64) (*Stepper, int64) {
 	prefix := *execution
 	prefix.Turns = turns
-	run, err := r.Replay(ctx, &prefix, Options{NoTrace: true, KeepMemory: true, Spans: []ir.Span{}, Kinds: []race.Kind{race.Unsupported}})
-	if err != nil {
-		return nil, err
+	run, err := r.Replay(ctx, &prefix, Options{Limit: limit, NoTrace: true, KeepMemory: true, Spans: []ir.Span{}, Kinds: []race.Kind{race.Unsupported}})
+	if run == nil {
+		return nil, setUp
+	} else if err != nil {
+		return nil, run.Work
 	}
 	s := &Stepper{m: run.machine, script: *run.machine.world.(*script)}
 	s.m.leaveMemo()
@@ -55,7 +58,7 @@ func (r *Replayer) Pause(ctx context.Context, execution *witness.Execution, turn
 			s.script.arrivals[turn.Activation] = true
 		}
 	}
-	return s, nil
+	return s, run.Work
 }
 
 // leaveMemo moves what a replay with a memo has written into the machine's own memory.

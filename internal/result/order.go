@@ -37,6 +37,8 @@ func Compare(a, b Finding) int {
 func (f *Finding) urgency() int {
 	verdict := slices.Index(verdicts, f.Verdict)
 	switch {
+	case f.Verdict.Happens() && f.Severity == Warning && f.Harm != "":
+		return len(verdicts) + verdict - slices.Index(verdicts, Unknown) // ahead of the warnings that show no difference
 	case f.Verdict.Happens():
 		return slices.Index(severities, f.Severity)*len(verdicts) + verdict
 	case f.Verdict == Unknown:

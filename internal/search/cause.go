@@ -37,28 +37,28 @@ type cause struct {
 // enlist sorts candidates into causes, and returns their goals.
 func (s *scheduler) enlist(candidates []*flow.Candidate) []*goal {
 	type key struct {
-		name  string
-		class int
+		name, part string
+		class      int
 	}
-	names, byKey, goals := newNamer(s.Facts.Program), map[key]*cause{}, make([]*goal, len(candidates))
+	names, byKey, goals := newNamer(s.Facts.Program, candidates), map[key]*cause{}, make([]*goal, len(candidates))
 	for i, c := range candidates {
 		g := &goal{Goal: engine.Goal{Candidate: c}, index: i}
-		memory, name := names.of(c)
-		goals[i], g.cause = g, name
+		l := names.of(c)
+		goals[i], g.cause = g, l.cause
 		switch {
 		case c.Refuted != "":
 			g.Refute(c.Refuted, tuning.Static)
 		case s.options.Judge == nil:
-			g.Prospect = engine.Unproven
+			g.Prospect = engine.Visible
 		case c.Key.Kind == race.Unsupported || c.Incomplete != "":
-			g.Prospect = max(engine.Unproven, s.options.Judge.Prospect(c)) // it stands for more than itself
+			g.Prospect = max(engine.Visible, s.options.Judge.Prospect(c)) // it stands for more than itself
 		default:
 			g.Prospect = s.options.Judge.Prospect(c)
 		}
-		k := key{name: memory}
+		k := key{name: l.memory}
 		if s.options.Causes {
-			if k.name = name; s.options.Class != nil && g.Prospect > engine.Harmless {
-				k.class = s.options.Class(c, name)
+			if k.name, k.part = l.cause, l.part; s.options.Class != nil && g.Prospect > engine.Harmless {
+				k.class = s.options.Class(c, l.cause)
 			}
 		}
 		if byKey[k] == nil {

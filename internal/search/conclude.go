@@ -51,49 +51,77 @@ func (s *scheduler) conclude(ctx context.Context, g *goal) Outcome {
 	return o
 }
 
-// concludeCauses returns, for each cause, the most harmful member that is shown, and one that is undecided if it could be worse.
-// A cause with neither gets the member of which least is proved, unless all could only be notes.
+// concludeCauses gathers the parts of each cause.
 func (s *scheduler) concludeCauses(ctx context.Context) (outcomes []Outcome) {
+	type key struct {
+		name  string
+		class int
+	}
+	var keys []key
+	parts := map[key][]*cause{}
 	for _, c := range s.causes {
-		var shown, undecided, other *Outcome
-		var open []*goal
-		if c.best != nil {
-			if o := s.conclude(ctx, c.best); o.Verdict.Happens() {
-				shown = &o
-			}
+		k := key{c.goals[0].cause, c.class}
+		if parts[k] = append(parts[k], c); len(parts[k]) == 1 {
+			keys = append(keys, k)
 		}
-		for _, g := range c.goals {
-			o := s.conclude(ctx, g)
-			switch {
-			case g.Prospect == engine.Harmless && g.Proof == nil:
-			case o.Verdict == result.Unknown:
-				if undecided == nil && (shown == nil || g.Prospect == engine.Harmful && c.best.Grade() < engine.Harmful) {
-					undecided = &o
-				}
-			case other == nil || other.Verdict == result.Refuted || o.Verdict.Happens() && !other.Verdict.Happens():
-				other = &o
-			}
-			if o.Verdict != result.Refuted && g.Prospect > engine.Harmless {
-				open = append(open, g)
-			}
-		}
-		for _, o := range []*Outcome{shown, undecided} {
-			if o != nil {
-				c.speakFor(o, open)
-				outcomes, other = append(outcomes, *o), nil
-			}
-		}
-		if other != nil {
-			outcomes = append(outcomes, *other)
-		}
+	}
+	for _, k := range keys {
+		outcomes = append(outcomes, s.concludeCause(ctx, parts[k])...)
 	}
 	return outcomes
 }
 
-func (c *cause) speakFor(o *Outcome, open []*goal) {
+// concludeCause returns the most harmful member that is shown of each part, and one that is undecided if it could be worse
+// than those. A cause with neither gets the member of which least is proved, unless all could only be notes.
+func (s *scheduler) concludeCause(ctx context.Context, parts []*cause) (outcomes []Outcome) {
+	var undecided, other *Outcome
+	var unspoken []*goal
+	worst, feared := engine.Harmless, engine.Harmless
+	for _, c := range parts {
+		var open []*goal
+		for _, g := range c.goals {
+			hopeful := g.Prospect >= engine.Visible || g.Grade() > engine.Harmless
+			if !hopeful && g.Proof == nil && g.Witness == nil {
+				continue
+			}
+			o := s.conclude(ctx, g)
+			switch {
+			case o.Verdict == result.Unknown && hopeful:
+				if g.Prospect > feared {
+					undecided, feared = &o, g.Prospect
+				}
+			case o.Verdict == result.Unknown:
+			case other == nil || other.Verdict == result.Refuted || o.Verdict.Happens() && !other.Verdict.Happens():
+				other = &o
+			}
+			if hopeful && o.Verdict != result.Refuted {
+				open = append(open, g)
+			}
+		}
+		if c.best == nil {
+			unspoken = append(unspoken, open...)
+		} else if o := s.conclude(ctx, c.best); o.Verdict.Happens() {
+			o.speakFor(open, c.best.Prospect)
+			outcomes, worst = append(outcomes, o), max(worst, c.best.Grade(), engine.Visible)
+		}
+	}
+	switch {
+	case feared > worst:
+		undecided.speakFor(unspoken, feared)
+		return append(outcomes, *undecided)
+	case len(outcomes) > 0:
+		outcomes[0].speakFor(unspoken, worst)
+	case other != nil:
+		outcomes = append(outcomes, *other)
+	}
+	return outcomes
+}
+
+// speakFor adds some open goals to an outcome. Those that are undecided look alike from a certain prospect on.
+func (o *Outcome) speakFor(open []*goal, prospect engine.Grade) {
 	for _, g := range open {
 		o.Open = append(o.Open, g.Candidate)
-		if g.Undecided() || g.Grade() > engine.Harmless {
+		if g.Undecided() && g.Prospect >= prospect || g.Grade() > engine.Harmless {
 			o.Alike = append(o.Alike, g.Candidate)
 		}
 	}

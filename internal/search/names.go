@@ -1,7 +1,9 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,46 +21,92 @@ type namer struct {
 	spans    map[ir.Span]string
 	// ordinals numbers the sites that are a cause by themselves, among those with the same words.
 	ordinals map[string][]ir.SiteID
+	// groups names the members of a structure that the same functions race on.
+	groups map[string]string
 }
 
-func newNamer(program *ir.Program) *namer {
-	n := &namer{program: program, homonyms: map[string]int{}, spans: map[ir.Span]string{}, ordinals: map[string][]ir.SiteID{}}
+func newNamer(program *ir.Program, candidates []*flow.Candidate) *namer {
+	n := &namer{program: program, homonyms: map[string]int{}, spans: map[ir.Span]string{}, ordinals: map[string][]ir.SiteID{}, groups: map[string]string{}}
 	for _, o := range program.Objects[1:] {
 		n.homonyms[o.Name]++
 	}
+	n.groupMembers(candidates)
 	return n
 }
 
-// of returns the name of a candidate's cause, and a coarser one that candidates share if one slice serves them.
-func (n *namer) of(c *flow.Candidate) (memory, cause string) {
-	in := ""
+func (n *namer) groupMembers(candidates []*flow.Candidate) {
+	functionAt := make([]*ir.Function, len(n.program.Sites))
+	for _, instr := range n.program.Instrs[1:] {
+		functionAt[instr.Site] = instr.Block.Func
+	}
+	racers := map[string]map[string]bool{}
+	for _, c := range candidates {
+		if c.Refuted != "" || c.Key.Object <= ir.Device || c.Key.Kind == race.MultiVariable {
+			continue
+		}
+		member := n.variable(c.Span)
+		if racers[member] == nil {
+			racers[member] = map[string]bool{}
+		}
+		for _, site := range c.Key.Sites {
+			if site != 0 && functionAt[site] != nil {
+				racers[member][functionAt[site].Name] = true
+			}
+		}
+	}
+	firsts := map[string]string{}
+	for _, member := range slices.Sorted(maps.Keys(racers)) {
+		if object, _, isMember := strings.Cut(member, "."); isMember {
+			signature := fmt.Sprint(object, slices.Sorted(maps.Keys(racers[member])))
+			firsts[signature] = cmp.Or(firsts[signature], member)
+			n.groups[member] = firsts[signature]
+		}
+	}
+}
+
+// label says where a candidate belongs.
+type label struct {
+	// cause is what the report groups by. Of its candidates, one speaks for all with the same part.
+	cause, part string
+	// memory is shared by the candidates that one slice serves.
+	memory string
+}
+
+func (n *namer) of(c *flow.Candidate) label {
+	victim := ""
 	if len(c.Pairs) > 0 {
-		in = " in " + slices.MinFunc(c.Pairs, func(a, b flow.Pair) int { return a.Victim.ID - b.Victim.ID }).Victim.Func.Name
+		victim = " in " + slices.MinFunc(c.Pairs, func(a, b flow.Pair) int { return a.Victim.ID - b.Victim.ID }).Victim.Func.Name
 	}
+	if c.Key.Object == 0 {
+		l := label{cause: n.ofSite(c), part: victim, memory: string(c.Key.Kind)}
+		if c.Key.Kind != race.Deadlock {
+			l.memory = l.cause
+		}
+		if c.Key.Kind == race.InvalidAccess && len(c.Scopes) > 0 {
+			l.cause, l.part = fmt.Sprintf("%s in %s", c.Key.Kind, c.Scopes[0].Instance.Func.Name), l.cause+victim
+		}
+		return l
+	}
+	variable := n.variable(c.Span)
+	l := label{part: variable + victim, memory: variable}
 	switch kind := c.Key.Kind; {
-	case kind == race.Deadlock:
-		return string(kind), n.ofSite(c) + in
-	case c.Key.Object == 0:
-		memory = n.ofSite(c)
-		return memory, memory + in
-	case kind == race.MultiVariable && c.Key.Object == c.Key.Other && c.Key.Object != ir.Device:
-		memory = n.variable(c.Span.Hull(c.Other))
-		return memory + " parts", memory + in
 	case kind == race.MultiVariable:
-		both := []string{n.variable(c.Span), n.variable(c.Other)}
+		both := []string{variable, n.variable(c.Other)}
+		// It goes with the first of the two, unless only the second is a variable.
+		if c.Key.Object == ir.Device && c.Key.Other != ir.Device {
+			variable = both[1]
+		}
 		slices.Sort(both)
-		memory = strings.Join(both, " and ")
-		return memory, memory + in
-	case kind == race.AccessOrder || kind == race.Torn:
-		memory = n.variable(c.Span)
-		return memory, memory + in
+		if l.part, l.memory = variable+" and others"+victim, strings.Join(both, " and "); c.Key.Object == c.Key.Other && c.Key.Object != ir.Device {
+			l.memory = n.variable(c.Span.Hull(c.Other)) + " parts"
+		}
 	case kind == race.DataRace:
-		memory = n.variable(c.Span)
-		return string(kind) + memory, memory + in
-	default:
-		memory = fmt.Sprintf("%s on %s", kind, n.variable(c.Span))
-		return memory, memory + in
+		l.memory = string(kind) + variable
+	case kind != race.AccessOrder && kind != race.Torn:
+		l.memory, l.part = string(kind)+variable, string(kind)+l.part
 	}
+	l.cause = cmp.Or(n.groups[variable], variable)
+	return l
 }
 
 func (n *namer) ofSite(c *flow.Candidate) string {

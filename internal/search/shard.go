@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 )
@@ -12,10 +11,9 @@ func Shard(facts *flow.Facts, candidates []*flow.Candidate, index, count int) []
 	if count == 1 {
 		return candidates
 	}
-	names, parts := newNamer(facts.Program), map[string]int{}
+	names, parts := newNamer(facts.Program, candidates), map[string]int{}
 	return slices.DeleteFunc(slices.Clone(candidates), func(c *flow.Candidate) bool {
-		_, cause := names.of(c)
-		variable, _, _ := strings.Cut(cause, " in ")
+		variable := names.of(c).cause
 		if _, known := parts[variable]; !known {
 			parts[variable] = len(parts) % count
 		}

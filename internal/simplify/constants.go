@@ -59,7 +59,7 @@ func (c *constants) substitute(instr *ir.Instr) {
 
 // result returns the constant that an instruction gives, if that is all that it does.
 func (c *constants) result(instr *ir.Instr) ir.Operand {
-	if !instr.Op.IsPure() && instr.Op != ir.Load || instr.Dst == 0 {
+	if !instr.Op.IsPure() && instr.Op != ir.Load || instr.Dst == 0 || instr.Output {
 		return varies
 	}
 	x := c.valueOf(instr.Args[0])

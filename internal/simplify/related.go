@@ -27,6 +27,10 @@ func (v *variables) around(o *ir.Object, from, to int64) variable {
 		span.From, shape = span.From+shape.Members[i].Offset, shape.Members[i].Shape
 		span.To = span.From + shape.Size
 	}
+	return v.number(span)
+}
+
+func (v *variables) number(span ir.Span) variable {
 	if v.numbers[span] == 0 {
 		v.numbers[span], v.spans = variable(len(v.spans)), append(v.spans, span)
 	}
@@ -98,6 +102,7 @@ func (f *function) relate() {
 		return b.Succs
 	}
 	r.solve(f.Blocks)
+	r.findNeighbours()
 }
 
 func (r *relation) of(o ir.Operand) provenance {
@@ -130,19 +135,24 @@ func (r *relation) result(instr *ir.Instr) provenance {
 }
 
 func (r *relation) load(instr *ir.Instr) (p provenance) {
-	address := r.of(instr.Args[0])
-	site, o := &r.f.program.Sites[instr.Site], r.f.program.Objects[address.pointee]
-	if o != nil && o.Storage == ir.Static && !o.ReadOnly && !site.Hidden {
-		from, to := address.offset, address.offset+int64(instr.Size)
-		if address.aim == anywhere {
-			to = o.Size
-		}
-		p.loaded[0] = r.f.variables.around(o, from, to)
-	}
-	if site.Shape != nil && site.Shape.Kind == ir.Pointer {
+	if shape := r.f.program.Sites[instr.Site].Shape; shape != nil && shape.Kind == ir.Pointer {
 		p.pointee = ir.Device
 	}
+	p.loaded[0] = r.accessed(instr)
 	return p
+}
+
+// accessed returns the variable that an access touches, or zero if that is not known or is no variable.
+func (r *relation) accessed(instr *ir.Instr) variable {
+	address := r.of(instr.Args[0])
+	o := r.f.program.Objects[address.pointee]
+	if o == nil || o.Storage != ir.Static || o.ReadOnly || r.f.program.Sites[instr.Site].Hidden || r.f.program.Sites[instr.Site].Scratch {
+		return 0
+	}
+	if address.aim == anywhere {
+		return r.f.variables.around(o, address.offset, o.Size)
+	}
+	return r.f.variables.around(o, address.offset, address.offset+int64(instr.Size))
 }
 
 func (r *relation) meet(instr *ir.Instr) provenance {

@@ -1,5 +1,5 @@
 // Package simplify rewrites a program, in place, into a smaller one with the same behaviour,
-// and annotates it with related objects and wake tests. Both engines work on the result.
+// and annotates it with related objects, wake tests and rereads. Both engines work on the result.
 //
 // No pass adds, drops, merges or reorders an access that another context could observe.
 // Functions are done once each, callees first, so that what is inlined is already small.
@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/irqcheck/irqcheck/internal/depend"
 	"github.com/irqcheck/irqcheck/ir"
 )
 
@@ -28,7 +29,7 @@ type pass struct {
 // passes lists what happens to each function, in order.
 func (o Options) passes() []pass {
 	return []pass{
-		{run: (*function).markOutputs},
+		{run: (*function).markSpins},
 		{run: (*function).inline},
 		{run: (*function).relate}, // ahead of folding, which drops expressions that nothing uses
 		{run: (*function).fold, off: o.NoFolding},
@@ -48,15 +49,19 @@ func Run(program *ir.Program, options Options) {
 		related:   map[[2]ir.Span]bool{},
 		variables: variables{numbers: map[ir.Span]variable{}, spans: make([]ir.Span, 1)},
 	}
+	program.Declared = program.Related
 	for _, pair := range program.Related {
 		s.related[pair] = true
 	}
 	s.simplifyReachable()
+	s.relateNeighbours()
 	program.Related = slices.SortedFunc(maps.Keys(s.related), func(a, b [2]ir.Span) int {
 		return slices.CompareFunc(a[:], b[:], ir.Span.Compare)
 	})
 	program.Finish()
-	program.WakeTests = wakeTests(program)
+	graph := depend.New(program)
+	program.WakeTests = wakeTests(program, graph)
+	markRereads(program, graph)
 }
 
 type simplifier struct {
@@ -75,9 +80,9 @@ type function struct {
 	done    bool
 	profile profile
 	returns provenance
-
-	outputParams []int // those that it hands to the outside world
-	outputResult bool  // some caller hands its result on
+	proximity
+	// transparent is set if it holds no barrier to a compiler.
+	transparent bool
 }
 
 func (s *simplifier) simplifyReachable() {

@@ -8,8 +8,8 @@ import (
 )
 
 // wakeTests finds, for each Sleep of a finished program, the loads that decide whether it is reached.
-func wakeTests(program *ir.Program) map[ir.SiteID][]ir.SiteID {
-	tests, graph := map[ir.SiteID][]ir.SiteID{}, depend.New(program)
+func wakeTests(program *ir.Program, graph *depend.Graph) map[ir.SiteID][]ir.SiteID {
+	tests := map[ir.SiteID][]ir.SiteID{}
 	for _, sleep := range program.Instrs[1:] {
 		if sleep.Op != ir.Sleep {
 			continue

@@ -1,12 +1,7 @@
 volatile char event, data, out;
 void isr(void) {
     data++;
-#if BROKEN == 2 /* both sides take the flag: a lock that is not atomic */
-    event = 0;
-    if (data & 1) event = 1;
-#else
     event = 1;
-#endif
 }
 void main(void) {
     for (;;) {

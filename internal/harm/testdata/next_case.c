@@ -6,9 +6,6 @@ void isr(void) {
 void main(void) {
     for (;;) {
         if (state == IDLE) state = RUNNING;
-#if BROKEN == 1 /* the handler may have moved on since the test */
-        else if (state == RUNNING) state = IDLE;
-#endif
         else if (state == DONE) state = IDLE;
     }
 }

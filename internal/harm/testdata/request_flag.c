@@ -4,10 +4,6 @@ void main(void) {
     for (;;) {
         done = 0;
         start = 1;
-#if BROKEN == 1 /* the flag is data */
-        out = done;
-#else
         if (done) out++;
-#endif
     }
 }

@@ -9,7 +9,7 @@ void main(void) {
     atomic_store(&credits, 1);
     if (atomic_load(&credits) > 0) atomic_fetch_sub(&credits, 1);
 #else
-    atomic_store(&credits, 3);
     out = atomic_exchange(&credits, 1);
+    atomic_fetch_add(&credits, 3);
 #endif
 }
