@@ -60,6 +60,7 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	a.dump("facts", a.facts)
 	a.explainer = explainer{explain.New(a.loaded.Program, a.facts, a.loaded.Target), a.loaded.Program}
 	a.explainer.Unoptimised = a.config.Optimize == "0"
+	a.facts.Candidates = a.explainer.Worthwhile(a.facts.Candidates)
 	a.nameTasks()
 	if assumption := a.facts.Assumption(); assumption != "" {
 		a.loaded.Model.Remarks = append(slices.Clip(a.loaded.Model.Remarks), assumption)

@@ -50,8 +50,9 @@ func (e explainer) Finding(ctx context.Context, c *flow.Candidate, evidence expl
 			assumptions = append(assumptions, text)
 		}
 	}
-	if len(assumptions) > 0 {
-		f.Verdict, f.Assumptions = Possible, append(assumptions, f.Assumptions...)
+	// Between tasks the formula has a missing function block as readily as not.
+	if f.Assumptions = append(assumptions, f.Assumptions...); len(assumptions) > 0 && e.program.Scheduler.Policy == ir.NoTasks {
+		f.Verdict = Possible
 	}
 	return f
 }

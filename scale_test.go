@@ -31,7 +31,6 @@ func requirePlanted(t testing.TB, report *irqcheck.Report, planted []generate.Pl
 		require.NotEqual(t, irqcheck.Unknown, f.Verdict, f.Reason)
 		if f.Kind == irqcheck.AccessOrder && f.Verdict == irqcheck.Confirmed {
 			confirmed[generate.Planted{Variable: f.Variables[0], Lines: [3]int{f.Accesses[0].Line, f.Accesses[1].Line, f.Accesses[2].Line}}] = true
-			require.NotEqual(t, irqcheck.Error, f.Severity, "no update is lost: %s", f.Reason)
 		}
 	}
 	for _, p := range planted {

@@ -15,8 +15,9 @@ type Program struct {
 	Scheduler  Scheduler
 
 	// Related lists pairs of variables, members of them or registers whose values belong together, the smaller
-	// span first. Declared has those among them that the user has named.
-	Related, Declared [][2]Span
+	// span first. Declared has those among them that the user has named, and Neighbours, in order, those that
+	// are related only because two contexts handle them together.
+	Related, Declared, Neighbours [][2]Span
 	// WakeTests maps the site of a Sleep to the loads that decide whether it is reached.
 	WakeTests map[SiteID][]SiteID
 	// Bodiless names, sorted, the functions that are called but defined nowhere, and the

@@ -80,9 +80,10 @@ func TestHarm(t *testing.T) {
 	}{
 		"orders differ": {generic, race.AccessOrder, "int x = 3; void isr(void) { x = 10; } void main(void) { x *= 2; }",
 			"x ends at 6; it is 20 if isr runs first, and 10 if it runs afterwards"},
-		"blind write": {generic, race.AccessOrder, "int x, y; void isr(void) { x = 5; } void main(void) { y = x; x = 0; }", ""},
+		"blind write": {generic, race.AccessOrder, "int x, y; void isr(void) { x = 5; } void main(void) { y = x; x = 0; }",
+			"main takes 0 from x, and overwrites the 5 that isr has just made of it; in either serial order that update is kept"},
 		"take and clear": {generic, race.AccessOrder, "int x = 3, y; void isr(void) { x++; } void main(void) { y = x; x = 0; }",
-			"main takes 3 from x, and clears the 4 that isr has just made of it; in either serial order that update is kept"},
+			"main takes 3 from x, and overwrites the 4 that isr has just made of it; in either serial order that update is kept"},
 		"handed to a function without a body": {bytewise, race.Torn, `short t = 255; void isr(void) { t = 256; } void lcd(int);
 			short get(void) { return t; } void show(int v) { lcd(v + 1); } void main(void) { show(get()); }`,
 			"main reads t as 0x01FF, which is neither the old value 0x00FF nor the new value 0x0100"},
@@ -98,7 +99,7 @@ func TestHarm(t *testing.T) {
 		"torn write": {bytewise, race.Torn, "short t = 255, y; void isr(void) { y = t; } void main(void) { t = 256; }",
 			"isr reads t as 0x0000, which is neither the old value 0x00FF nor the new value 0x0100"},
 		"two writes": {bytewise, race.Torn, "short t; void isr(void) { t = 0x1111; } void main(void) { t = 0x2222; }",
-			"t ends at 0x2211, a mixture of the 0x2222 and the 0x1111 that were written"},
+			"t ends at 0x2211, a mixture of two values; it is 0x2222 if isr runs first, and 0x1111 if it runs afterwards"},
 		"register": {generic, race.AccessOrder, "#define R (*(volatile char *)64)\nvoid isr(void) { R |= 2; } void main(void) { disable_isr(2); R = 0; enable_isr(2); R |= 1; }",
 			"R ends at 0x01; in either serial order it is 0x03"},
 		"assertion": {generic, race.Assertion, "#include <assert.h>\nint x; void isr(void) { x = 1; } void main(void) { assert(!x); }",
@@ -113,7 +114,7 @@ func TestHarm(t *testing.T) {
 			f := worst(t, c.config, c.kind, c.text)
 			assert.Equal(t, c.harm, f.Harm)
 			assert.Equal(t, c.harm != "", f.Severity == irqcheck.Error)
-			assert.True(t, f.Fails(irqcheck.Warning))
+			assert.Equal(t, c.harm == "", f.Severity == irqcheck.Note)
 		})
 	}
 }

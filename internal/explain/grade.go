@@ -31,6 +31,23 @@ func (e *Explainer) Prospect(c *flow.Candidate) race.Grade {
 	}
 }
 
+// Worthwhile drops the candidates that are none: those on two variables which merely stand near each other, and which
+// the victim does not rely on together.
+func (e *Explainer) Worthwhile(candidates []*flow.Candidate) []*flow.Candidate {
+	neighbours := map[[2]ir.ObjectID][][2]ir.Span{}
+	for _, pair := range e.program.Neighbours {
+		for range 2 {
+			objects := [2]ir.ObjectID{pair[0].Object, pair[1].Object}
+			neighbours[objects], pair = append(neighbours[objects], pair), [2]ir.Span{pair[1], pair[0]}
+		}
+	}
+	return slices.DeleteFunc(candidates, func(c *flow.Candidate) bool {
+		return c.Key.Kind == race.MultiVariable && slices.ContainsFunc(neighbours[[2]ir.ObjectID{c.Key.Object, c.Key.Other}], func(pair [2]ir.Span) bool {
+			return pair[0].Overlaps(c.Span) && pair[1].Overlaps(c.Other)
+		}) && c.Bundle == nil && c.Incomplete == "" && (c.Refuted != "" || e.Prospect(c) == race.Harmless)
+	})
+}
+
 // hazardOf leaves out what the compiler will not do without optimising.
 func (e *Explainer) hazardOf(c *flow.Candidate) idiom.Hazard {
 	if hazard := e.idioms.Hazard(c); hazard != idiom.Hoisted || !e.Unoptimised {

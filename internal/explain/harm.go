@@ -47,7 +47,7 @@ func (s *scene) harm(o *harm.Outcome) string {
 		if o.Witness.Op == ir.Load && isWrite(s.event(s.first())) {
 			first, last = last, first
 		} else if o.Witness.Op != ir.Load {
-			return fmt.Sprintf("%s ends at %s, a mixture of the %s and the %s that were written", name, mine, first, last)
+			return fmt.Sprintf("%s ends at %s, a mixture of two values; it is %s", name, mine, strings.TrimPrefix(h.orders(first, last), "and "))
 		}
 		return fmt.Sprintf("%s reads %s as %s, which is neither the old value %s nor the new value %s", o.Context.Name, name, mine, last, first)
 	case harm.LostUpdate:

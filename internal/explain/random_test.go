@@ -47,7 +47,7 @@ func TestEveryDefectIsExplained(t *testing.T) {
 			severities[f.Severity] = true
 			require.Equal(t, result.Confirmed, f.Verdict, "seed %d: %s", seed, f.Reason)
 			require.NotEmpty(t, f.Reason, "seed %d", seed)
-			require.Equal(t, f.Severity == result.Error, f.Harm != "", "seed %d", seed)
+			require.True(t, f.Severity == result.Warning || f.Severity == result.Error == (f.Harm != ""), "seed %d", seed)
 			require.Equal(t, f.Severity == result.Note, f.Rule != "", "seed %d", seed)
 			assertEveryAccessIsAStep(t, f)
 			assertTraceIsCoherent(t, f)

@@ -44,7 +44,7 @@ func (l *lister) listAccessOrder(at *location) {
 
 func (l *lister) gatherAccessOrder(at *location, s *succession, intruders []*use) {
 	l.gather(keyOf(race.AccessOrder, at.span.Object, s.first.site, 0, s.second.site), at, s, intruders, func(b *use) bool {
-		return race.Splits(s.first.Site, b.Site, s.second.Site) && conflict(s.first, b) && conflict(s.second, b)
+		return race.Splits(s.first.Site, b.Site, s.second.Site) && (conflict(s.first, b) || s.first.Rereads) && conflict(s.second, b)
 	})
 }
 

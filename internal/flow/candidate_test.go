@@ -117,8 +117,8 @@ var candidateCases = []struct {
 		int main(void) { int x = at.x;
 			return at.y; }`,
 		[]string{"R4 W2 W3 R5"}},
-	{"only the members that meet", oneHandler, race.MultiVariable, `struct { int x, y; } at; int limit;
-		void isr(void) { at.x = 1; limit = 1; }
+	{"only the members that meet", oneHandler, race.MultiVariable, `struct { int x, y; } at; int limit; void rest(void) {} void (*apart)(void) = rest;
+		void isr(void) { at.x = 1; apart(); limit = 1; }
 		int main(void) { at.x = 2;
 			return limit - at.y; }`,
 		nil},

@@ -66,7 +66,7 @@ func (s *suspect) isAbout(pair [2]ir.Span) bool {
 func (s *suspect) couplesTwo() bool {
 	switch writesLast := s.a2.writes() || s.a2.site.Updates; {
 	case s.a1.reads() && writesLast:
-		return s.clearsAfterUse() || s.outlastsFirst() && s.areNear() && s.intruderReacts()
+		return s.clearsAfterUse() || s.outlastsFirst() && s.areNear() && s.intruderReacts() && !slices.Contains(s.a2.selectors(), s.a1)
 	case s.a1.reads():
 		return s.meetInValue() || s.areNear() && (s.usesBoth() || s.outlastsFirst() && !s.isPublishedLast())
 	case writesLast || s.a2.isOfDevice():

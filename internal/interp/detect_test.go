@@ -78,7 +78,7 @@ func TestDefectsOfHandlers(t *testing.T) {
 			int x, y; void a(void) { x = 1; y = 1; }
 			int main(void) { return x - y; }`, []string{"3 2 2 3"}},
 		{"only the members that meet", race.MultiVariable, one, `
-			struct { int x, z; } s; int y; void a(void) { s.x = 1; y = 1; }
+			struct { int x, z; } s; int y; void rest(void) {} void (*apart)(void) = rest; void a(void) { s.x = 1; apart(); y = 1; }
 			int main(void) { int t = s.z - y; s.x = 2;
 				return y; }`, nil},
 		{"pieces", race.Torn, narrow, `

@@ -149,7 +149,7 @@ func byDefinition(p *ir.Program, all []touch) map[race.Key]bool {
 func addWindow(set map[race.Key]bool, a1, a2 touch, others []touch) {
 	x, y := a1.Instance.Object, a2.Instance.Object
 	for _, b1 := range others {
-		if a1.at == a2.at && race.Unserialisable(a1.writes(), b1.writes(), a2.writes()) && b1.site.Overlaps(a1.site) && b1.site.Overlaps(a2.site) {
+		if a1.at == a2.at && race.Splits(a1.site, b1.site, a2.site) && b1.site.Overlaps(a1.site) && b1.site.Overlaps(a2.site) {
 			set[race.Key{Kind: race.AccessOrder, Object: x, Sites: [4]ir.SiteID{a1.Instr.Site, b1.Instr.Site, a2.Instr.Site}}] = true
 		}
 		for _, b2 := range others {

@@ -135,11 +135,14 @@ func (s *simplifier) relateNeighbours() {
 				return (x.context == nil || x.context != y.context) && (x.writes[0] || y.writes[0]) && (x.writes[1] || y.writes[1]) &&
 					(!registers || x.swapped == y.swapped)
 			})
-		}) {
-			s.related[spans] = true
+		}) && !s.related[spans] {
+			s.related[spans], s.program.Neighbours = true, append(s.program.Neighbours, spans)
 		}
 	}
+	slices.SortFunc(s.program.Neighbours, comparePairs)
 }
+
+func comparePairs(a, b [2]ir.Span) int { return slices.CompareFunc(a[:], b[:], ir.Span.Compare) }
 
 // contexts gives each function the entry or handler that alone calls it, or nil if there may be several activations.
 func (s *simplifier) contexts() map[*ir.Function]*ir.Function {

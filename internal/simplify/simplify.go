@@ -55,9 +55,7 @@ func Run(program *ir.Program, options Options) {
 	}
 	s.simplifyReachable()
 	s.relateNeighbours()
-	program.Related = slices.SortedFunc(maps.Keys(s.related), func(a, b [2]ir.Span) int {
-		return slices.CompareFunc(a[:], b[:], ir.Span.Compare)
-	})
+	program.Related = slices.SortedFunc(maps.Keys(s.related), comparePairs)
 	program.Finish()
 	graph := depend.New(program)
 	program.WakeTests = wakeTests(program, graph)
