@@ -24,8 +24,8 @@ type Survey struct {
 	Stores [][]ir.Operand
 	// Installs has the line and the function of each __irq_install.
 	Installs [][]ir.Operand
-	// Endless is set if it never returns, Spawns if it creates a task, and Accesses if it touches memory.
-	Endless, Spawns, Accesses bool
+	// Endless is set if it loops for ever, Halts if it fails to return in another way, Spawns if it creates a task, and Accesses if it touches memory.
+	Endless, Halts, Spawns, Accesses bool
 
 	params      []ir.Reg
 	definitions map[ir.Reg]*ir.Instr // nil for a register that is set twice
@@ -37,6 +37,11 @@ type Call struct {
 	Args           []ir.Operand
 	Types          []*ctype.Type
 	block          *ir.Block
+}
+
+// Precedes reports whether every way to a later call in the same function leads through c.
+func (c Call) Precedes(later Call) bool {
+	return c.block.Func.Dominators().Dominates(c.block, later.block)
 }
 
 // Survey looks at a symbol without adding it to the program. A body with an error in it mentions nothing.
@@ -92,7 +97,9 @@ func (l *lowerer) survey(v *Survey) {
 		}
 		l.surveyInstr(v, instr)
 	}
-	v.Endless = v.Endless && !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return })
+	noReturn := func(c Call) bool { return c.Callee.noReturn && c.block == f.Blocks[min(1, len(f.Blocks)-1)] }
+	returns := slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Terminator().Op == ir.Return }) && !slices.ContainsFunc(v.Calls, noReturn)
+	v.Endless, v.Halts = v.Endless && !returns, !v.Endless && !returns
 }
 
 func (l *lowerer) surveyInstr(v *Survey, instr *ir.Instr) {

@@ -30,6 +30,9 @@ func findSources(ctx context.Context, c *config.Config, named bool) (err error) 
 	path, build, err := project.Find(dir, *c, len(c.Files) == 0)
 	if errors.Is(err, project.ErrNotFound) && len(c.Files) == 1 {
 		return nil // the directory stands for its C files
+	} else if errors.Is(err, project.ErrNotFound) && project.Improvise(dir, c) {
+		fmt.Fprintln(os.Stderr, "irqcheck: there is no build description, so reading the C files here, for the target", cmp.Or(c.Target, "generic"))
+		return nil
 	} else if err != nil {
 		return err
 	}

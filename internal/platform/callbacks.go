@@ -22,7 +22,6 @@ type siting struct {
 	threads, handlers *footprint
 	// missing has one call for each caller of each missing function.
 	missing []frontend.Call
-	owns    func(name string) bool // whether the kernel does
 }
 
 // suspect is a function that missing code may call.
@@ -163,20 +162,26 @@ func signature(function *ctype.Type) string { return fmt.Sprint(function.Params)
 
 // uncalledFunctions lists the external functions that nothing mentions, if there is any code that could.
 func (s *siting) uncalledFunctions() (found []suspect) {
-	if len(s.missing)+len(s.foreign) == 0 {
+	if len(s.missing)+len(s.foreign)+len(s.orphans) == 0 {
 		return nil
 	}
-	if s.kernel != nil {
-		s.owns = s.kernel.Owns()
+	headers := map[string]bool{}
+	for _, call := range s.missing {
+		headers[call.Callee.Declared] = true
 	}
 	inner := map[*frontend.Symbol]bool{}
 	for _, f := range s.Functions() {
-		if !f.Defined || f.Static || f.Model || f.Alias != "" || s.live.has[f] || len(s.missing) == 0 && !s.foreignMentions(f.Name) {
+		if !f.Defined || f.Static || f.Model || f.Alias != "" || s.live.has[f] {
+			continue
+		}
+		mentioned := len(s.foreignMentions(f.Name)) > 0
+		if len(s.missing) == 0 && !mentioned && (len(s.orphans) == 0 || f.Params > 0) {
 			continue
 		}
 		reach := s.footprint(nil, f)
 		isRoot := !s.placed[f] && !reach.functions.has[s.entry] && !s.runsOnlyByTheRules(f.Name)
-		if isRoot {
+		// A vendor's unused function is for the user to call, unless it leads to the user's code or belongs with a missing one.
+		if isRoot && (mentioned || headers[f.Declared] || slices.ContainsFunc(reach.functions.list, s.isOwn)) {
 			found = append(found, suspect{function: f, footprint: reach})
 		}
 		for _, g := range reach.functions.list[1:] {
@@ -186,9 +191,18 @@ func (s *siting) uncalledFunctions() (found []suspect) {
 	return slices.DeleteFunc(found, func(c suspect) bool { return inner[c.function] })
 }
 
+func (l *loader) isOwn(f *frontend.Symbol) bool {
+	own, known := l.ownFiles[f.Pos.File]
+	if !known {
+		own = !l.config.IsVendor(f.Pos.File)
+		l.ownFiles[f.Pos.File] = own
+	}
+	return own && !f.Model
+}
+
 // runsOnlyByTheRules reports whether the target or the kernel has settled already if a function runs.
-func (s *siting) runsOnlyByTheRules(name string) bool {
-	return s.kernel != nil && (strings.HasPrefix(name, "vApplication") || s.owns(name) || s.kernelHandles(name)) ||
+func (l *loader) runsOnlyByTheRules(name string) bool {
+	return l.kernel != nil && (strings.HasPrefix(name, "vApplication") || l.kernelOwns(name) || l.kernelHandles(name)) ||
 		strings.Contains(name, "Fault_Handler") || name == "MemManage_Handler" || name == "DebugMon_Handler"
 }
 

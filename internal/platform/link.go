@@ -104,7 +104,7 @@ func (l *loader) callExports() error {
 	}
 	served := takeCensus(l.linked, handlers)
 	for _, s := range l.linked.Functions() {
-		isPartOfHandler := served.live.has[s] && slices.ContainsFunc(words(s.Name), func(w string) bool { return w == "irq" || w == "isr" || w == "irqhandler" || w == "handler" })
+		isPartOfHandler := served.live.has[s] && slices.ContainsFunc(words(s.Name), isHandlerWord)
 		if s.Defined && !s.Static && !s.Model && s.Alias == "" && !slices.Contains(handlers, s) && !isPartOfHandler && !l.linked.Survey(s).Endless {
 			exported = append(exported, s)
 		}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/irqcheck/irqcheck/frontend"
@@ -21,6 +20,8 @@ type unseen struct {
 	// missing names the missing functions, and calledBack the functions that they are taken to call.
 	missing, calledBack []string
 	gaps                []result.Gap
+	// orphans has the lines that are enabled without a handler.
+	orphans []int
 	// opened has the gates that a function without a body is stated or assumed to open.
 	opened map[ir.Bits]bool
 	// spareLine asks for an enable bit for the handlers that have no line.
@@ -32,10 +33,17 @@ type search struct {
 	// roots has the entry function and the tasks; inThreads and inHandlers, what is called back from those and from handlers.
 	roots, inThreads, inHandlers []*frontend.Symbol
 	// placed has the functions for which it is settled how they come to run.
-	placed      map[*frontend.Symbol]bool
-	unknowns    []frontend.Callback // for the start of the entry function
-	hasWriters  bool
-	foreignText map[string]string
+	placed     map[*frontend.Symbol]bool
+	unread     map[string]bool     // the handlers in other languages
+	unknowns   []frontend.Callback // for the start of the entry function
+	reset      *frontend.Symbol    // the function that a vector table has for reset, or nil
+	hasWriters bool
+	ownFiles   map[string]bool
+	kernelOwns func(name string) bool
+	// Of the files that are not C, these have the text, the weak names, and the files that have each name.
+	foreignText  map[string]string
+	weakIn       map[string]map[string]bool
+	foreignNames map[string][]string
 }
 
 // findRoots finds the code that runs although nothing calls it. Each piece becomes a call at the start
@@ -44,7 +52,10 @@ func (l *loader) findRoots() (err error) {
 	if l.roots, err = l.namedRoots(); err != nil {
 		return err
 	}
-	l.placed = map[*frontend.Symbol]bool{}
+	l.placed, l.unread, l.ownFiles = map[*frontend.Symbol]bool{}, map[string]bool{}, map[string]bool{}
+	if l.kernel != nil {
+		l.kernelOwns = l.kernel.Owns()
+	}
 	l.readVectorTables()
 	l.findUnchecked()
 	l.surroundEntry()
@@ -57,6 +68,10 @@ func (l *loader) findRoots() (err error) {
 		if l.findInstalled(c); len(l.placed) > known {
 			continue
 		}
+		if l.findNamedAfterLines(c); len(l.placed) > known {
+			continue
+		}
+		l.findOrphans(c)
 		handlers := c.footprint(nil, slices.Concat(roots, l.inHandlers)...)
 		if l.findCallbacks(c, handlers); len(l.placed) == known || l.ctx.Err() != nil {
 			l.shareLibraryState(c, handlers)
@@ -90,10 +105,10 @@ func (l *loader) addHandler(f, call *frontend.Symbol, line int) {
 	l.handlers = append(l.handlers, &handler{Vector: v, symbol: cmp.Or(call, f)})
 }
 
-// doesNothing reports whether a function is a default handler, which only returns or spins.
+// doesNothing reports whether a function is a default handler, which only returns, spins or panics.
 func (l *loader) doesNothing(f *frontend.Symbol) bool {
 	v := l.linked.Survey(f)
-	return v.Endless || !v.Accesses && len(v.Calls)+len(v.Indirect) == 0
+	return v.Endless || v.Halts && len(v.Writes) == 0 || !v.Accesses && len(v.Calls)+len(v.Indirect) == 0
 }
 
 // readVectorTables adds the handlers that a table in C or in assembly lists, or that a weak alias names.
@@ -143,7 +158,7 @@ func (l *loader) readVectorTable(layout *target.VectorTable, slots []frontend.Sl
 	for _, slot := range slots {
 		if slot.Index <= layout.Reset && (slot.Symbol == l.entry || strings.Contains(strings.ToLower(slot.Name), "reset")) && !isSecond &&
 			(isTable || len(slots) > layout.First/2 && slices.ContainsFunc(slots, func(s frontend.Slot) bool { return strings.Contains(strings.ToLower(s.Name), "fault") })) {
-			first, isTable = layout.First-layout.Reset+slot.Index, true
+			first, isTable, l.reset = layout.First-layout.Reset+slot.Index, true, slot.Symbol
 			break
 		}
 		if v, ok := l.identify(&frontend.Symbol{Name: slot.Name}); ok && v.HasLine && isTable {
@@ -151,12 +166,16 @@ func (l *loader) readVectorTable(layout *target.VectorTable, slots []frontend.Sl
 			break
 		}
 	}
-	listed := map[*frontend.Symbol]int{}
+	listed, named := map[*frontend.Symbol]int{}, map[string]int{}
 	for _, slot := range slots {
 		listed[slot.Symbol]++
+		named[slot.Name]++
 	}
 	for _, slot := range slots {
 		f, line := slot.Symbol, slot.Index-first
+		if isTable && (f == nil || !f.Defined) && isHandlerLine(layout, line) && named[slot.Name] == 1 {
+			l.findInAssembly(slot.Name)
+		}
 		if !isTable || f == nil || !f.Function || !f.Defined || f.Model || f == l.entry || l.kernelHandles(slot.Name) {
 			continue
 		}
@@ -189,62 +208,6 @@ func (l *loader) tablesIn(text string) (tables [][]frontend.Slot) {
 		}
 	}
 	return tables
-}
-
-// surroundEntry makes the entry function start with the constructors and the init sections, and end with the destructors.
-func (l *loader) surroundEntry() {
-	type ranked struct {
-		frontend.Callback
-		rank int
-	}
-	const early, unranked = -100, 1 << 16
-	var first []ranked
-	var last []frontend.Callback
-	rank := func(text string) int {
-		if n, err := strconv.Atoi(text); err == nil {
-			return n
-		}
-		return unranked
-	}
-	for _, s := range l.linked.Functions() {
-		section, _ := s.Argument("section")
-		priority, constructs := s.Argument("constructor")
-		_, destructs := s.Argument("destructor")
-		switch stage, inits := strings.CutPrefix(section, ".init"); {
-		case !s.Defined || s == l.entry:
-		case constructs:
-			first = append(first, ranked{frontend.Callback{Function: s}, rank(priority)})
-		case inits && len(stage) == 1:
-			first = append(first, ranked{frontend.Callback{Function: s}, early + rank(stage)})
-		case slices.Contains(target.EarlyHooks, s.Name):
-			first = append(first, ranked{frontend.Callback{Function: s}, early})
-		case destructs:
-			last = append(last, frontend.Callback{Function: s})
-			l.inThreads = append(l.inThreads, s)
-		}
-	}
-	named := takeCensus(l.linked, l.roots)
-	for _, s := range l.linked.Variables() {
-		section, placed := s.Argument("section")
-		if !placed || isVectorSection(section) || named.live.has[s] {
-			continue
-		}
-		for _, f := range l.linked.Survey(s).Takes {
-			c := frontend.Callback{Function: f}
-			if !strings.Contains(section, "init_array") && !strings.HasPrefix(section, ".ctors") {
-				c.Assumes = "the table in section " + section + " is used to call " + f.Name
-			}
-			if f.Defined && !l.placed[f] && f != l.entry {
-				first = append(first, ranked{c, rank(section[strings.LastIndex(section, ".")+1:])})
-			}
-		}
-	}
-	slices.SortStableFunc(first, func(a, b ranked) int { return a.rank - b.rank })
-	var calls []frontend.Callback
-	for _, r := range first {
-		calls, l.inThreads = append(calls, r.Callback), append(l.inThreads, r.Function)
-	}
-	l.entry.Surround(append(calls, l.unknowns...), last)
 }
 
 // findInstalled adds the handlers that the program installs as it runs: through a model, a table in RAM or a [[function]].

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -19,19 +20,9 @@ const maxPeekBytes = 4 << 20
 // findUnchecked lists the files that are not C, and the handlers that have no body in C.
 // One that such a file defines does run, so the check cannot pass without it.
 func (l *loader) findUnchecked() {
-	seen := map[string]bool{}
 	for _, path := range l.foreign {
 		for _, name := range l.handlersIn(l.peekForeign(path)) {
-			if seen[name] || l.handlerNamed(name) != nil {
-				continue
-			}
-			seen[name] = true
-			l.gaps = append(l.gaps, result.Gap{
-				What: fmt.Sprintf("the handler %s is written in %s (%s), which is not read", name, language(path), path),
-				Add:  "move it to a C file, or give a C model of it with --model",
-			})
-			what := fmt.Sprintf("the handler %s in %s, which is %s,", name, path, language(path))
-			l.unknowns = append(l.unknowns, frontend.Callback{Function: l.linked.Unknown(what, l.entry)})
+			l.addUnread(name, path)
 		}
 	}
 	var declared []string
@@ -39,7 +30,7 @@ func (l *loader) findUnchecked() {
 		if !s.Function || s.Static || l.kernelHandles(s.Name) || s.Params > 0 {
 			continue
 		}
-		if v, ok := l.identify(s); ok && !seen[v.Name] && !seen[s.Name] {
+		if v, ok := l.identify(s); ok && !l.unread[v.Name] && !l.unread[s.Name] {
 			declared = append(declared, v.Name)
 		}
 	}
@@ -51,16 +42,36 @@ func (l *loader) findUnchecked() {
 	}
 }
 
+func (l *loader) addUnread(name, path string) {
+	if l.unread[name] || l.handlerNamed(name) != nil || l.kernelHandles(name) {
+		return
+	}
+	l.unread[name] = true
+	l.gaps = append(l.gaps, result.Gap{
+		What: fmt.Sprintf("the handler %s is written in %s (%s), which is not read", name, language(path), path),
+		Add:  "move it to a C file, or give a C model of it with --model",
+	})
+	what := fmt.Sprintf("the handler %s in %s, which is %s,", name, path, language(path))
+	l.unknowns = append(l.unknowns, frontend.Callback{Function: l.linked.Unknown(what, l.entry)})
+}
+
+// findInAssembly reports a handler that a vector table names, if a file that is not C has more than a default for it.
+func (l *loader) findInAssembly(name string) {
+	for _, path := range l.foreignMentions(name) {
+		if text := l.peekForeign(path); !l.weakIn[path][name] && !strings.Contains(strings.ToLower(name), "default") && definitionOf(name).MatchString(text) {
+			l.addUnread(name, path)
+		}
+	}
+}
+
 // missingGaps says which functions are missing, and what has been assumed because of that.
 func (l *loader) missingGaps() (gaps []result.Gap) {
-	if len(l.missing) == 0 {
-		return nil
+	if len(l.missing) > 1 {
+		gaps = append(gaps, result.Gap{What: enumerate(l.missing) + " have no body", Add: "add the files that define them, or state what they do in [[function]] tables"})
+	} else if len(l.missing) == 1 {
+		gaps = append(gaps, result.Gap{What: l.missing[0] + " has no body", Add: "add the file that defines it, or state what it does in a [[function]] table"})
 	}
-	gap := result.Gap{What: enumerate(l.missing) + " have no body", Add: "add the files that define them, or state what they do in [[function]] tables"}
-	if len(l.missing) == 1 {
-		gap = result.Gap{What: l.missing[0] + " has no body", Add: "add the file that defines it, or state what it does in a [[function]] table"}
-	}
-	if gaps = append(gaps, gap); len(l.calledBack) > 0 {
+	if gaps = append(gaps, l.orphanGaps()...); len(l.calledBack) > 0 {
 		gaps = append(gaps, result.Gap{
 			What: "who calls " + enumerate(l.calledBack) + " is not known; missing code may",
 			Add:  "add that code, or name each under calls or installs in a [[function]] table",
@@ -78,27 +89,48 @@ func language(path string) string {
 
 // peekForeign returns the text of a file that is not C. The program then depends on it.
 func (l *loader) peekForeign(path string) string {
-	if _, read := l.foreignText[path]; !read {
-		if l.foreignText == nil {
-			l.foreignText = map[string]string{}
-		}
-		if l.foreignText[path] = l.peek(path); l.foreignText[path] != "" {
-			l.sources = append(l.sources, path)
+	if l.foreignText == nil {
+		l.foreignText, l.foreignNames = map[string]string{}, map[string][]string{}
+		l.weakIn = map[string]map[string]bool{}
+		for _, path := range l.foreign {
+			text := l.peek(path)
+			l.weakIn[path] = weakNames(text)
+			if l.foreignText[path] = text; text != "" {
+				l.sources = append(l.sources, path)
+			}
+			for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+				if files := l.foreignNames[name]; len(files) == 0 || files[len(files)-1] != path {
+					l.foreignNames[name] = append(files, path)
+				}
+			}
 		}
 	}
 	return l.foreignText[path]
 }
 
-// foreignMentions reports whether C++ or assembly has a name in it.
-func (l *loader) foreignMentions(name string) bool {
-	return slices.ContainsFunc(l.foreign, func(path string) bool {
-		return strings.Contains(l.peekForeign(path), name) && regexp.MustCompile(`\b_?`+regexp.QuoteMeta(name)+`\b`).MatchString(l.peekForeign(path))
-	})
+// foreignMentions lists the files in C++ or assembly that have a name in them, or the symbol that SDCC makes of it.
+func (l *loader) foreignMentions(name string) []string {
+	l.peekForeign("")
+	return slices.Concat(l.foreignNames[name], l.foreignNames["_"+name])
+}
+
+func definitionOf(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(?m)\b` + regexp.QuoteMeta(name) + `(\s*\([^(){};]*\)\s*\{|:\s|[ \t]+PROC\b)`)
+}
+
+var weakDeclaration = regexp.MustCompile(`(?i)(?:\.weak|PUBWEAK)\s+(\w+)|EXPORT\s+(\w+)\s*\[WEAK`)
+
+func weakNames(text string) map[string]bool {
+	weak := map[string]bool{}
+	for _, m := range weakDeclaration.FindAllStringSubmatch(text, -1) {
+		weak[m[1]+m[2]] = true
+	}
+	return weak
 }
 
 // foreignDefinition says which file that is not C defines a function, or returns "".
 func (l *loader) foreignDefinition(name string) string {
-	definition := regexp.MustCompile(`(?m)\b` + regexp.QuoteMeta(name) + `(\s*\([^(){};]*\)\s*\{|:\s|[ \t]+PROC\b)`)
+	definition := definitionOf(name)
 	for _, path := range l.foreign {
 		switch {
 		case definition.MatchString(l.peekForeign(path)):
@@ -116,10 +148,7 @@ func (l *loader) kernelHandles(name string) bool {
 
 // handlersIn finds, by their spelling alone, the handlers that C++ or assembly defines.
 func (l *loader) handlersIn(text string) (names []string) {
-	weak := map[string]bool{}
-	for _, m := range regexp.MustCompile(`(?i)(?:\.weak|PUBWEAK)\s+(\w+)|EXPORT\s+(\w+)\s*\[WEAK`).FindAllStringSubmatch(text, -1) {
-		weak[m[1]+m[2]] = true
-	}
+	weak := weakNames(text)
 	definition := regexp.MustCompile(`(?m)^\s*(?:ISR|SIGNAL)\s*\(\s*(\w+)|\b(\w+)\s*\(\s*(?:void)?\s*\)\s*\{|^\s*(\w+)(?::|[ \t]+PROC\b)`)
 	for _, m := range definition.FindAllStringSubmatch(text, -1) {
 		name := m[1] + m[2] + m[3]

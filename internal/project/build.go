@@ -16,6 +16,8 @@ import (
 type build struct {
 	name string
 	main string // the file that defines main, if the description has several programs
+	// current is set on the one that the IDE has selected.
+	current bool
 	// commands is called only for the chosen build, so a fault in another does no harm.
 	commands func() ([]*command, error)
 }
@@ -103,8 +105,8 @@ func commandsOf(path string, c config.Config, sources []string) (commands []*com
 	return commands, remark, err
 }
 
-// chooseBuild takes the named build, the only one, or the one whose main is among the sources. Of the two
-// configurations that an IDE makes unasked it takes Debug, which is the one that it builds.
+// chooseBuild takes the named build, the only one, or the one whose main is among the sources. Else it takes the
+// one that the IDE would build: the selected one, or Debug of the two that it makes unasked.
 func chooseBuild(builds []build, name string, sources []string) (build, error) {
 	names := make([]string, len(builds))
 	for i, b := range builds {
@@ -116,6 +118,7 @@ func chooseBuild(builds []build, name string, sources []string) (build, error) {
 		}
 		return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 	}
+	current := slices.IndexFunc(builds, func(b build) bool { return b.current })
 	switch own := buildsOf(builds, sources); {
 	case len(builds) == 0:
 		return build{}, fmt.Errorf("it describes no build")
@@ -127,6 +130,8 @@ func chooseBuild(builds []build, name string, sources []string) (build, error) {
 		return builds[0], nil
 	case len(own) == 1:
 		return own[0], nil
+	case current >= 0:
+		return builds[current], nil
 	case len(builds) == 2 && named("Debug") >= 0 && named("Release") >= 0:
 		return builds[named("Debug")], nil
 	}
@@ -158,7 +163,7 @@ func (d description) add(commands []*command, file string, line int, words []str
 	case !exists(c.file.Path) && c.foreign:
 		return commands, nil
 	case !exists(c.file.Path):
-		return nil, fmt.Errorf("%s:%d: %s: no such file", d.path, line, c.file.Path)
+		return nil, fmt.Errorf("%s:%d: %s: no such file; if it is part of an SDK, put that where the project expects it", d.path, line, c.file.Path)
 	}
 	words, err := commandLine{windows: true, locate: locate}.expand(words)
 	if err != nil {

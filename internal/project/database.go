@@ -64,7 +64,7 @@ func readDatabase(d description) ([]build, error) {
 	}
 	var builds []build
 	for _, p := range programs {
-		builds = append(builds, build{p.name, p.main, func() ([]*command, error) {
+		builds = append(builds, build{name: p.name, main: p.main, commands: func() ([]*command, error) {
 			link := d.linkCommand(p)
 			return d.commands(append([]*group{p}, slices.DeleteFunc(slices.Clone(groups), func(g *group) bool {
 				return g.main != "" || link != "" && !strings.Contains(link, "/"+g.name+".dir/") && !strings.Contains(link, "lib"+g.name+".a")

@@ -103,17 +103,31 @@ func findAbove(dir string, c config.Config) (path, name string) {
 // hintFor says how to get a description of what a directory seems to hold.
 func hintFor(dir string) string {
 	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
+	entries, _ := os.ReadDir(dir)
+	var makefiles []string
+	for _, entry := range entries {
+		if name := entry.Name(); IsMakefile(filepath.Join(dir, name)) && filepath.Ext(name) == "" {
+			makefiles = append(makefiles, name)
+		}
+	}
 	switch {
-	case len(filesIn(dir, ".ino")) > 0:
-		return "\nThis is an Arduino sketch, which is C++, and C++ is not read"
 	case has("CMakeLists.txt"):
 		return "\nFor CMake, configure the project once with -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
-	case has("Makefile") || has("makefile"):
-		return "\nTo take them from a dry run of make, which runs parts of the Makefile: irqcheck check Makefile"
+	case len(makefiles) > 0:
+		return "\nTo take them from a dry run of make, which runs parts of the Makefile:" + listed(prefixed("irqcheck check ", makefiles))
+	case len(filesIn(dir, ".ino")) > 0:
+		return "\nThis is an Arduino sketch, which is C++, and C++ is not read"
 	case has("platformio.ini"):
 		return "\nFor PlatformIO, run pio run -t compiledb once"
 	}
 	return ""
+}
+
+func prefixed(prefix string, names []string) (lines []string) {
+	for _, name := range names {
+		lines = append(lines, prefix+name)
+	}
+	return lines
 }
 
 // filesIn returns the files of a directory that have an extension.

@@ -72,8 +72,14 @@ func (s iarSettings) words(toolchain string) []string {
 // readIAR returns a build for each configuration of an Embedded Workbench project.
 func readIAR(d description) (builds []build, err error) {
 	root, err := parseXML(d.path, d.text, "project")
+	var current []string // as PROJECT/CONFIGURATION
+	for _, path := range filesIn(filepath.Join(filepath.Dir(d.path), "settings"), ".wsdt") {
+		workspace, _ := parseXML(path, peek(path), "Workspace") // the user's own settings, which the build does not need
+		current = append(current, workspace.texts("ConfigDictionary/CurrentConfigs/Project")...)
+	}
 	for _, configuration := range root.all("configuration") {
-		builds = append(builds, build{name: configuration.text("name"), commands: func() ([]*command, error) { return d.iarCommands(root, configuration) }})
+		name := configuration.text("name")
+		builds = append(builds, build{name: name, current: slices.Contains(current, d.project()+"/"+name), commands: func() ([]*command, error) { return d.iarCommands(root, configuration) }})
 	}
 	return builds, err
 }
@@ -114,10 +120,13 @@ func (d description) iarCommands(root, configuration *element) (commands []*comm
 	return commands, err
 }
 
+func (d description) project() string {
+	return strings.TrimSuffix(filepath.Base(d.path), filepath.Ext(d.path))
+}
+
 // iarVariables expands the argument variables of a project, and those of the workspaces beside it.
 func (d description) iarVariables(configuration string) (*strings.Replacer, error) {
-	project := strings.TrimSuffix(filepath.Base(d.path), filepath.Ext(d.path))
-	pairs := []string{"$PROJ_DIR$", d.paths.home, "$WS_DIR$", d.paths.home, "$CONFIG_NAME$", configuration, "$PROJ_FNAME$", project}
+	pairs := []string{"$PROJ_DIR$", d.paths.home, "$WS_DIR$", d.paths.home, "$CONFIG_NAME$", configuration, "$PROJ_FNAME$", d.project()}
 	for _, file := range filesIn(filepath.Dir(d.path), ".custom_argvars") {
 		root, err := parseXML(file, peek(file), "iarUserArgVars")
 		if err != nil {

@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,8 +12,17 @@ import (
 // readKeil returns a build for each target of a µVision project.
 func readKeil(d description) (builds []build, err error) {
 	root, err := parseXML(d.path, d.text, "Project")
+	current, extension := "", filepath.Ext(d.path)
+	path := respell(strings.TrimSuffix(d.path, extension) + strings.Replace(strings.ToLower(extension), "proj", "opt", 1))
+	options, _ := parseXML(path, peek(path), "ProjectOpt") // the user's own settings, which the build does not need
+	for _, target := range options.all("Target") {
+		if target.text("TargetOption/OPTFL/IsCurrentTarget") == "1" {
+			current = target.text("TargetName")
+		}
+	}
 	for _, target := range root.all("Targets/Target") {
-		builds = append(builds, build{name: target.text("TargetName"), commands: func() ([]*command, error) { return d.keilCommands(root, target) }})
+		name := target.text("TargetName")
+		builds = append(builds, build{name: name, current: name == current, commands: func() ([]*command, error) { return d.keilCommands(root, target) }})
 	}
 	return builds, err
 }
