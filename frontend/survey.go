@@ -22,6 +22,8 @@ type Survey struct {
 	Indirect []int
 	// Stores has the address and the value of each store that may be of a pointer.
 	Stores [][]ir.Operand
+	// Registers has the constant addresses of the device that it reads.
+	Registers []uint64
 	// Installs has the line and the function of each __irq_install.
 	Installs [][]ir.Operand
 	// Endless is set if it loops for ever, Halts if it fails to return in another way, Spawns if it creates a task, and Accesses if it touches memory.
@@ -107,6 +109,8 @@ func (l *lowerer) surveyInstr(v *Survey, instr *ir.Instr) {
 	switch {
 	case instr.Op == ir.Call && instr.Args[0].Reg != 0:
 		v.Indirect = append(v.Indirect, len(instr.Args)-1)
+	case instr.Op == ir.Load && instr.Args[0].Origin == ir.Device:
+		v.Registers = append(v.Registers, instr.Args[0].Bits)
 	case instr.Op == ir.Store && int(instr.Args[1].Width) == l.program.PointerBits && (instr.Args[1].Reg != 0 || instr.Args[1].Origin != 0):
 		v.Stores = append(v.Stores, instr.Args)
 	}

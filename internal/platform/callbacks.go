@@ -32,6 +32,9 @@ type suspect struct {
 	handedTo []frontend.Call
 	// escaped is set if its address goes where no call of the program can take it from.
 	escaped bool
+	// callers has the missing calls that could make it, and interrupts is set if one that the program does not show could.
+	callers    []frontend.Call
+	interrupts bool
 }
 
 func (l *loader) findCallbacks(c *census, handlers *footprint) {
@@ -119,7 +122,7 @@ func (s *siting) escapedFunctions(missing []frontend.Call, apart map[*frontend.S
 			}
 		}
 		for _, store := range v.Stores {
-			if store[0].Origin == ir.Device {
+			if store[0].Origin == ir.Device || store[0].Reg != 0 && s.findsVectorTable(v) {
 				for _, values := range s.Evaluate(f, store[1:], s.callers) {
 					toDevice[s.Pointee(values[0])] = true
 				}
@@ -137,10 +140,19 @@ func (s *siting) escapedFunctions(missing []frontend.Call, apart map[*frontend.S
 		isTask := s.spawns && f.Params <= 1 && s.Survey(f).Endless
 		uncalled := !s.arities[f.Params] && !toModels[f] && !isTask && (len(missing) > 0 || f.Params == 0 && !s.spawns)
 		if reach := s.footprint(apart, f); (calls != nil || uncalled || toDevice[f]) && reach.accesses && !reach.functions.has[s.entry] {
-			found = append(found, suspect{f, reach, calls, true})
+			found = append(found, suspect{function: f, footprint: reach, handedTo: calls, escaped: true, callers: s.missing, interrupts: true})
 		}
 	}
 	return found
+}
+
+// findsVectorTable reports whether a function, or one that it calls, asks the hardware where the vector table is.
+func (s *siting) findsVectorTable(v *frontend.Survey) bool {
+	layout := s.target.VectorTable()
+	return layout != nil && (slices.Contains(v.Registers, layout.Register) ||
+		slices.ContainsFunc(v.Calls, func(call frontend.Call) bool {
+			return slices.Contains(s.Survey(call.Callee).Registers, layout.Register)
+		}))
 }
 
 // carried lists the signatures of the functions that a value of some type is, or points to a struct with.
@@ -160,58 +172,12 @@ func carried(t *ctype.Type, depth int) (signatures []string) {
 
 func signature(function *ctype.Type) string { return fmt.Sprint(function.Params) }
 
-// uncalledFunctions lists the external functions that nothing mentions, if there is any code that could.
-func (s *siting) uncalledFunctions() (found []suspect) {
-	if len(s.missing)+len(s.foreign)+len(s.orphans) == 0 {
-		return nil
-	}
-	headers := map[string]bool{}
-	for _, call := range s.missing {
-		headers[call.Callee.Declared] = true
-	}
-	inner := map[*frontend.Symbol]bool{}
-	for _, f := range s.Functions() {
-		if !f.Defined || f.Static || f.Model || f.Alias != "" || s.live.has[f] {
-			continue
-		}
-		mentioned := len(s.foreignMentions(f.Name)) > 0
-		if len(s.missing) == 0 && !mentioned && (len(s.orphans) == 0 || f.Params > 0) {
-			continue
-		}
-		reach := s.footprint(nil, f)
-		isRoot := !s.placed[f] && !reach.functions.has[s.entry] && !s.runsOnlyByTheRules(f.Name)
-		// A vendor's unused function is for the user to call, unless it leads to the user's code or belongs with a missing one.
-		if isRoot && (mentioned || headers[f.Declared] || slices.ContainsFunc(reach.functions.list, s.isOwn)) {
-			found = append(found, suspect{function: f, footprint: reach})
-		}
-		for _, g := range reach.functions.list[1:] {
-			inner[g] = inner[g] || !slices.Contains(s.Survey(g).Refers, f)
-		}
-	}
-	return slices.DeleteFunc(found, func(c suspect) bool { return inner[c.function] })
-}
-
-func (l *loader) isOwn(f *frontend.Symbol) bool {
-	own, known := l.ownFiles[f.Pos.File]
-	if !known {
-		own = !l.config.IsVendor(f.Pos.File)
-		l.ownFiles[f.Pos.File] = own
-	}
-	return own && !f.Model
-}
-
-// runsOnlyByTheRules reports whether the target or the kernel has settled already if a function runs.
-func (l *loader) runsOnlyByTheRules(name string) bool {
-	return l.kernel != nil && (strings.HasPrefix(name, "vApplication") || l.kernelOwns(name) || l.kernelHandles(name)) ||
-		strings.Contains(name, "Fault_Handler") || name == "MemManage_Handler" || name == "DebugMon_Handler"
-}
-
 // place puts one callback into the calls, and the interrupt, that may make it.
 func (s *siting) place(c suspect, all []suspect) {
 	f, homes := c.function, c.handedTo
 	name, named, initialises := f.Name, false, false
 	if homes == nil {
-		homes, named, initialises = likest(f.Name, s.missing)
+		homes, named, initialises = likest(f.Name, c.callers)
 		named = named && slices.ContainsFunc(homes, func(call frontend.Call) bool { return call.Callee.Declared == f.Declared })
 	} else {
 		name = homes[0].Callee.Name
@@ -235,18 +201,20 @@ func (s *siting) place(c suspect, all []suspect) {
 		return
 	}
 	inThreads := slices.DeleteFunc(slices.Clone(homes), func(call frontend.Call) bool { return !s.threads.functions.has[call.Caller] })
-	if initialises || meetsHandlers && !(named && len(inThreads) < len(homes)) || s.spawns && !named {
+	if len(inThreads) > 0 && (initialises || meetsHandlers && !(named && len(inThreads) < len(homes)) || s.spawns && !named) {
 		s.placed[f], s.inThreads = true, append(s.inThreads, f)
 		s.callFrom(inThreads, f, c.handedTo != nil)
 	}
-	if initialises || f.Name == "SystemInit" {
+	if initialises {
 		return
 	}
 	if c.handedTo != nil {
 		homes, named, _ = likest(name, s.missing)
 	}
 	inHandlers := slices.DeleteFunc(slices.Clone(homes), func(call frontend.Call) bool { return !s.handlers.functions.has[call.Caller] })
-	s.placeInInterrupt(c, inHandlers, named)
+	if c.interrupts || len(inHandlers) > 0 {
+		s.placeInInterrupt(c, inHandlers, named)
+	}
 }
 
 // isCalledFrom reports whether some code calls a missing function.

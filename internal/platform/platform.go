@@ -66,11 +66,13 @@ type loader struct {
 	config  config.Config
 	files   []source.File
 	foreign []string // the files in other languages
-	passes  simplify.Options
-	target  *target.Target
-	machine *target.Interrupts
-	named   named
-	chip    chip
+	// described is set if they are all that a build compiles.
+	described bool
+	passes    simplify.Options
+	target    *target.Target
+	machine   *target.Interrupts
+	named     named
+	chip      chip
 
 	units    []*source.Unit // the program and the user's models
 	models   []*source.Unit // the built-in ones
@@ -91,7 +93,7 @@ type loader struct {
 }
 
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
-	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
+	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, described: files.Whole, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
 	if err := l.run(
 		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel,
 		l.findCode, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,

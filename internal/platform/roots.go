@@ -40,7 +40,8 @@ type search struct {
 	hasWriters bool
 	ownFiles   map[string]bool
 	kernelOwns func(name string) bool
-	// Of the files that are not C, these have the text, the weak names, and the files that have each name.
+	// Of the files that are not C, these have the text, the weak names, the files that have each name, and the one that defines it.
+	definedIn    map[string]string
 	foreignText  map[string]string
 	weakIn       map[string]map[string]bool
 	foreignNames map[string][]string

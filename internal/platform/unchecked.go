@@ -57,10 +57,11 @@ func (l *loader) addUnread(name, path string) {
 
 // findInAssembly reports a handler that a vector table names, if a file that is not C has more than a default for it.
 func (l *loader) findInAssembly(name string) {
-	for _, path := range l.foreignMentions(name) {
-		if text := l.peekForeign(path); !l.weakIn[path][name] && !strings.Contains(strings.ToLower(name), "default") && definitionOf(name).MatchString(text) {
-			l.addUnread(name, path)
-		}
+	if strings.Contains(strings.ToLower(name), "default") || slices.ContainsFunc(l.foreignMentions(name), func(path string) bool { return l.weakIn[path][name] }) {
+		return
+	}
+	if path := l.foreignFileOf(name); path != "" {
+		l.addUnread(name, path)
 	}
 }
 
@@ -91,7 +92,7 @@ func language(path string) string {
 func (l *loader) peekForeign(path string) string {
 	if l.foreignText == nil {
 		l.foreignText, l.foreignNames = map[string]string{}, map[string][]string{}
-		l.weakIn = map[string]map[string]bool{}
+		l.weakIn, l.definedIn = map[string]map[string]bool{}, map[string]string{}
 		for _, path := range l.foreign {
 			text := l.peek(path)
 			l.weakIn[path] = weakNames(text)
@@ -128,16 +129,23 @@ func weakNames(text string) map[string]bool {
 	return weak
 }
 
+// foreignFileOf returns the file in C++ or assembly that defines a function, or "".
+func (l *loader) foreignFileOf(name string) string {
+	files := l.foreignMentions(name)
+	if _, known := l.definedIn[name]; !known && len(files) > 0 {
+		i := slices.IndexFunc(files, func(path string) bool { return definitionOf(name).MatchString(l.foreignText[path]) })
+		l.definedIn[name] = append([]string{""}, files...)[i+1]
+	}
+	return l.definedIn[name]
+}
+
 // foreignDefinition says which file that is not C defines a function, or returns "".
 func (l *loader) foreignDefinition(name string) string {
-	definition := definitionOf(name)
-	for _, path := range l.foreign {
-		switch {
-		case definition.MatchString(l.peekForeign(path)):
-			return fmt.Sprintf("%s is written in %s (%s), which irqcheck does not read; give --library to check the C files alone", name, language(path), path)
-		case name == "main" && filepath.Ext(path) == ".ino":
-			return fmt.Sprintf("%s is an Arduino sketch: it and its main are C++, which irqcheck does not read", path)
-		}
+	if path := l.foreignFileOf(name); path != "" {
+		return fmt.Sprintf("%s is written in %s (%s), which irqcheck does not read; give --library to check the C files alone", name, language(path), path)
+	}
+	if i := slices.IndexFunc(l.foreign, func(path string) bool { return filepath.Ext(path) == ".ino" }); i >= 0 && name == "main" {
+		return fmt.Sprintf("%s is an Arduino sketch: it and its main are C++, which irqcheck does not read", l.foreign[i])
 	}
 	return ""
 }

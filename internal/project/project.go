@@ -28,6 +28,8 @@ type Files struct {
 	C []source.File
 	// Foreign has the paths of those in C++ or assembly, which cannot be checked.
 	Foreign []string
+	// Whole is set if they are all that a build description lists.
+	Whole bool
 	// Remarks say which build was taken, and which of its options were not.
 	Remarks []string
 }
@@ -35,7 +37,12 @@ type Files struct {
 // Resolve returns the program's files, and c with the target, the chip, the optimisation level and
 // the layout flags that a build description names, where c has none.
 func Resolve(c config.Config) (_ config.Config, files Files, err error) {
-	commands, remarks, err := collect(c)
+	descriptions, paths, err := classify(c)
+	if err != nil {
+		return c, files, err
+	}
+	files.Whole = len(paths) == 0
+	commands, remarks, err := collect(c, descriptions, paths)
 	if err != nil {
 		return c, files, err
 	}
@@ -109,11 +116,7 @@ func define(f *source.File, definition string) {
 
 // collect returns a command for each file, once. With a description, the other arguments choose
 // among its files, and may add files that it lacks.
-func collect(c config.Config) (chosen []*command, remarks []string, err error) {
-	descriptions, paths, err := classify(c)
-	if err != nil {
-		return nil, nil, err
-	}
+func collect(c config.Config, descriptions, paths []string) (chosen []*command, remarks []string, err error) {
 	if c.Build != "" && len(descriptions) == 0 {
 		return nil, nil, fmt.Errorf("--build %s needs a build description to choose from", c.Build)
 	}

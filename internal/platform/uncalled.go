@@ -1,0 +1,72 @@
+package platform
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/frontend"
+)
+
+// uncalledFunctions lists the external functions that nothing mentions, each with the missing calls that could know it by name.
+func (s *siting) uncalledFunctions() (found []suspect) {
+	if len(s.missing)+len(s.foreign)+len(s.orphans) == 0 {
+		return nil
+	}
+	inner := map[*frontend.Symbol]bool{}
+	for _, f := range s.Functions() {
+		if !f.Defined || f.Static || f.Model || f.Alias != "" || s.live.has[f] {
+			continue
+		}
+		c := suspect{function: f, footprint: s.footprint(nil, f)}
+		for _, g := range c.functions.list[1:] {
+			inner[g] = inner[g] || !slices.Contains(s.Survey(g).Refers, f)
+		}
+		if !s.placed[f] && !c.functions.has[s.entry] && !s.runsOnlyByTheRules(f.Name) && s.findCallers(&c) {
+			found = append(found, c)
+		}
+	}
+	return slices.DeleteFunc(found, func(c suspect) bool { return inner[c.function] })
+}
+
+// findCallers works out which missing code could know a function by name, and reports whether any could.
+//
+// A library knows the names in its own header, and hooks. The rest of the user's functions is known only to the
+// user's code, and none of that is missing if a build description lists the files.
+func (s *siting) findCallers(c *suspect) bool {
+	f, own := c.function, words(c.function.Name)
+	mentions, isOwn := s.foreignMentions(f.Name), s.isOwn(f.Pos.File)
+	isHook := isOwn && (f.Declared == f.Pos.File || slices.ContainsFunc(own, isHookWord))
+	c.interrupts = len(mentions) > 0 || len(s.orphans) > 0 && f.Params == 0 && (isHook || slices.ContainsFunc(own, isHandlerWord))
+	for _, call := range s.missing {
+		m := call.Callee
+		switch file := s.foreignFileOf(m.Name); {
+		case file != "" && len(mentions) == 0:
+			continue
+		case len(mentions) > 0, isHook, m.Declared == f.Declared && (isOwn || slices.ContainsFunc(own, isHookWord)):
+			c.interrupts = true
+		case !isOwn || s.described || !s.isOwn(m.Declared):
+			continue
+		default:
+			c.interrupts = c.interrupts || f.Params == 0 && !f.Type().Elem.IsScalar()
+		}
+		c.callers = append(c.callers, call)
+	}
+	return c.interrupts || c.callers != nil
+}
+
+func isHookWord(word string) bool {
+	return isHandlerWord(word) || slices.Contains([]string{"callback", "cb", "hook", "on", "event", "evt", "interrupt"}, word)
+}
+
+func (l *loader) isOwn(file string) bool {
+	if _, known := l.ownFiles[file]; !known {
+		l.ownFiles[file] = !l.config.IsVendor(file)
+	}
+	return l.ownFiles[file]
+}
+
+// runsOnlyByTheRules reports whether the target or the kernel has settled already if a function runs.
+func (l *loader) runsOnlyByTheRules(name string) bool {
+	return l.kernel != nil && (strings.HasPrefix(name, "vApplication") || l.kernelOwns(name) || l.kernelHandles(name)) ||
+		strings.Contains(name, "Fault_Handler") || name == "MemManage_Handler" || name == "DebugMon_Handler"
+}
