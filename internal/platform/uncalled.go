@@ -3,6 +3,7 @@ package platform
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/frontend"
 )
@@ -35,8 +36,16 @@ func (s *siting) uncalledFunctions() (found []suspect) {
 func (s *siting) findCallers(c *suspect) bool {
 	f, own := c.function, words(c.function.Name)
 	mentions, isOwn := s.foreignMentions(f.Name), s.isOwn(f.Pos.File)
-	isHook := isOwn && (f.Declared == f.Pos.File || slices.ContainsFunc(own, isHookWord))
+	isHook := isOwn && (f.Declared == f.Pos.File && !f.Type().Elem.IsScalar() || slices.ContainsFunc(own, isHookWord))
 	c.interrupts = len(mentions) > 0 || len(s.orphans) > 0 && f.Params == 0 && (isHook || slices.ContainsFunc(own, isHandlerWord))
+	// If the one thread runs all its racing accesses anyway, another way to them tells nothing new.
+	addsAccesses := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(c.functions.list, func(g *frontend.Symbol) bool {
+			own := &footprint{}
+			own.use(s.census, s.Survey(g))
+			return !s.threads.functions.has[g] && own.conflicts(s.handlers)
+		})
+	})
 	for _, call := range s.missing {
 		m := call.Callee
 		switch file := s.foreignFileOf(m.Name); {
@@ -46,8 +55,10 @@ func (s *siting) findCallers(c *suspect) bool {
 			c.interrupts = true
 		case !isOwn || s.described || !s.isOwn(m.Declared):
 			continue
-		default:
-			c.interrupts = c.interrupts || f.Params == 0 && !f.Type().Elem.IsScalar()
+		case f.Params == 0 && !f.Type().Elem.IsScalar():
+			c.interrupts = true
+		case !s.handlers.functions.has[call.Caller] && !s.spawns && !addsAccesses():
+			continue
 		}
 		c.callers = append(c.callers, call)
 	}
