@@ -71,7 +71,6 @@ var routines = sync.OnceValue(func() map[string]*Routine {
 	heap := &Shared{Name: "the heap of malloc", Guard: [2]string{"__malloc_lock", "__malloc_unlock"}}
 	eeprom := &Shared{Name: "the EEPROM's registers"}
 	buffer := &Shared{Name: "the buffer of stdio", Buffered: true}
-	cursor := &Shared{Name: "the position of strtok", Hosted: true}
 	calendar := &Shared{Name: "the result of localtime", Hosted: true}
 	all := map[string]*Routine{}
 	add := func(r Routine, names string, suffixes ...string) {
@@ -100,7 +99,6 @@ var routines = sync.OnceValue(func() map[string]*Routine {
 	add(Routine{Reads: first, Writes: first, Calls: fourth}, `qsort`)
 	add(Routine{Reads: first | second, Calls: fifth}, `bsearch`)
 	add(Routine{Reads: first, Keeps: calendar}, `localtime gmtime asctime ctime`)
-	add(Routine{Keeps: cursor}, `strtok`)
 	add(Routine{Keeps: heap}, `malloc calloc realloc aligned_alloc free strdup`)
 	add(Routine{Keeps: eeprom}, `eeprom_read eeprom_write eeprom_update`, "_byte", "_word", "_dword", "_float", "_block")
 	add(Routine{Texts: every &^ first}, `sprintf snprintf`)

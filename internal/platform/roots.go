@@ -38,8 +38,9 @@ type search struct {
 	unknowns   []frontend.Callback // for the start of the entry function
 	reset      *frontend.Symbol    // the function that a vector table has for reset, or nil
 	hasWriters bool
-	ownFiles   map[string]bool
-	kernelOwns func(name string) bool
+	// ownFiles and leftOut remember the answers of isOwn and mayBeLeftOut.
+	ownFiles, leftOut map[string]bool
+	kernelOwns        func(name string) bool
 	// Of the files that are not C, these have the text, the weak names, the files that have each name, and the one that defines it.
 	definedIn    map[string]string
 	foreignText  map[string]string
@@ -53,7 +54,7 @@ func (l *loader) findRoots() (err error) {
 	if l.roots, err = l.namedRoots(); err != nil {
 		return err
 	}
-	l.placed, l.unread, l.ownFiles = map[*frontend.Symbol]bool{}, map[string]bool{}, map[string]bool{}
+	l.placed, l.unread, l.ownFiles, l.leftOut = map[*frontend.Symbol]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
 	if l.kernel != nil {
 		l.kernelOwns = l.kernel.Owns()
 	}

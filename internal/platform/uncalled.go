@@ -1,11 +1,13 @@
 package platform
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/irqcheck/irqcheck/frontend"
+	"github.com/irqcheck/irqcheck/frontend/source"
 )
 
 // uncalledFunctions lists the external functions that nothing mentions, each with the missing calls that could know it by name.
@@ -31,13 +33,13 @@ func (s *siting) uncalledFunctions() (found []suspect) {
 
 // findCallers works out which missing code could know a function by name, and reports whether any could.
 //
-// A library knows the names in its own header, and hooks. The rest of the user's functions is known only to the
-// user's code, and none of that is missing if a build description lists the files.
+// A library knows the names in its own header, and hooks. The rest of the user's functions is known only to
+// a file of the user's that has been left out.
 func (s *siting) findCallers(c *suspect) bool {
 	f, own := c.function, words(c.function.Name)
 	mentions, isOwn := s.foreignMentions(f.Name), s.isOwn(f.Pos.File)
-	isHook := isOwn && (f.Declared == f.Pos.File && !f.Type().Elem.IsScalar() || slices.ContainsFunc(own, isHookWord))
-	c.interrupts = len(mentions) > 0 || len(s.orphans) > 0 && f.Params == 0 && (isHook || slices.ContainsFunc(own, isHandlerWord))
+	isHook := isOwn && (f.Declared == f.Pos.File && !f.Type().Elem.IsScalar() || isNamedLikeHook(own))
+	c.interrupts = len(mentions) > 0 || len(s.orphans) > 0 && f.Params == 0 && isHook
 	// If the one thread runs all its racing accesses anyway, another way to them tells nothing new.
 	addsAccesses := sync.OnceValue(func() bool {
 		return slices.ContainsFunc(c.functions.list, func(g *frontend.Symbol) bool {
@@ -51,11 +53,11 @@ func (s *siting) findCallers(c *suspect) bool {
 		switch file := s.foreignFileOf(m.Name); {
 		case file != "" && len(mentions) == 0:
 			continue
-		case len(mentions) > 0, isHook, m.Declared == f.Declared && (isOwn || slices.ContainsFunc(own, isHookWord)):
+		case len(mentions) > 0, isHook, m.Declared == f.Declared && (isOwn || isNamedLikeHook(own)):
 			c.interrupts = true
-		case !isOwn || s.described || !s.isOwn(m.Declared):
+		case !isOwn || !s.mayBeLeftOut(m):
 			continue
-		case f.Params == 0 && !f.Type().Elem.IsScalar():
+		case f.Params == 0 && !f.Type().Elem.IsScalar() && (len(s.loader.handlers) == 0 || len(s.orphans) > 0):
 			c.interrupts = true
 		case !s.handlers.functions.has[call.Caller] && !s.spawns && !addsAccesses():
 			continue
@@ -65,8 +67,23 @@ func (s *siting) findCallers(c *suspect) bool {
 	return c.interrupts || c.callers != nil
 }
 
-func isHookWord(word string) bool {
-	return isHandlerWord(word) || slices.Contains([]string{"callback", "cb", "hook", "on", "event", "evt", "interrupt"}, word)
+// mayBeLeftOut reports whether a missing function may be in a file of the user's, and not in a library:
+// no build description lists the files, and it has no header or one whose C file is there.
+func (l *loader) mayBeLeftOut(m *frontend.Symbol) bool {
+	if _, known := l.leftOut[m.Declared]; !known && !l.described && l.isOwn(m.Declared) {
+		stem, isHeader := strings.CutSuffix(m.Declared, ".h")
+		l.leftOut[m.Declared] = !isHeader || l.peek(stem+".c") != "" || slices.ContainsFunc(l.files, func(f source.File) bool {
+			return l.peek(filepath.Join(filepath.Dir(f.Path), filepath.Base(stem)+".c")) != ""
+		})
+	}
+	return l.leftOut[m.Declared]
+}
+
+// isNamedLikeHook reports whether the words of a name are those of on_receive or of Uart_RxCallback.
+func isNamedLikeHook(words []string) bool {
+	return len(words) > 0 && words[0] == "on" || slices.ContainsFunc(words, func(word string) bool {
+		return isHandlerWord(word) || slices.Contains([]string{"callback", "cb", "hook", "interrupt"}, word)
+	})
 }
 
 func (l *loader) isOwn(file string) bool {
