@@ -34,7 +34,7 @@ func (l *lowerer) assignment(n *cc.AssignmentExpression) value {
 	unused := l.unused == n
 	place := l.assignable(n.UnaryExpression)
 	if unused {
-		defer l.fuse(place, l.here())
+		defer l.fuse(place, l.here(), false)
 	}
 	if n.Case != cc.AssignmentExpressionAssign {
 		return l.compoundAssignment(place, n, unused)
@@ -90,7 +90,7 @@ func (l *lowerer) increment(n cc.ExpressionNode, token *cc.Token, wantOld bool) 
 		operator = '-'
 	}
 	if unused {
-		defer l.fuse(place, l.here())
+		defer l.fuse(place, l.here(), true)
 	}
 	l.atomicallyIf(place.isAtomic(), n, func() {
 		old := l.readToUpdate(place)

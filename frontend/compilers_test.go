@@ -35,6 +35,9 @@ func TestLayoutAndConstantsAgreeWithCompilers(t *testing.T) {
 		{"avr", []string{"avr-gcc", "-std=gnu11"}, 16, true},
 		{"cortex-m3", []string{"arm-none-eabi-gcc", "-mcpu=cortex-m3"}, 32, true},
 		{"mcs51", []string{"sdcc", "-mmcs51"}, 16, false},
+		{"stm8", []string{"sdcc", "-mstm8"}, 16, false},
+		{"cortex-m33", []string{"arm-none-eabi-gcc", "-mcpu=cortex-m33"}, 32, true},
+		{"riscv32", []string{"riscv64-unknown-elf-gcc", "-march=rv32imac", "-mabi=ilp32"}, 32, true},
 	} {
 		t.Run(c.target, func(t *testing.T) {
 			testenv.Need(t, c.command[0])
@@ -64,7 +67,7 @@ func (c compiler) compile(t *testing.T, size int64) (bytes []byte) {
 		require.NoError(t, file.Close())
 	} else {
 		mustRun(t, c.command[0], append(c.command[1:], "probe.c")...)
-		mustRun(t, "makebin", "probe.ihx", "probe.bin")
+		mustRun(t, "makebin", "-s", "65536", "probe.ihx", "probe.bin")
 		if bytes, err = os.ReadFile("probe.bin"); err == nil {
 			bytes = bytes[sdccProbeAddress:]
 		}
@@ -111,7 +114,7 @@ func (p *probe) text() string {
 	}
 	place := ""
 	if !p.gnu {
-		place = fmt.Sprintf("__code __at(%d)", sdccProbeAddress)
+		place = fmt.Sprintf("__at(%d)", sdccProbeAddress)
 	}
 	return fmt.Sprintf("#include <stddef.h>\n%sstruct all {%s};\n%s const struct all probe = {%s};\nint main(void) { return *(volatile char *)&probe; }\n",
 		&p.declarations, &members, place, strings.Join(p.values, ",\n"))

@@ -23,7 +23,7 @@ func (l *lowerer) updatesInPlace(place value) bool {
 	switch {
 	case place.class != inMemory || place.op.Reg != 0 || place.isAtomic() || !place.typ.IsInteger():
 		return false
-	case place.field != nil && (!can.Fields || place.field.Unit != 1), place.field == nil && place.typ.Size() != 1:
+	case place.field != nil && (!can.Folds || place.field.Unit != 1), place.field == nil && place.typ.Size() != 1:
 		return false
 	case place.op.Origin == ir.Device:
 		return can.From <= place.op.Bits && place.op.Bits < can.To
@@ -41,14 +41,20 @@ type statement struct {
 func (l *lowerer) here() statement { return statement{l.block, len(l.block.Instrs)} }
 
 // fuse makes one instruction of the update of a byte that has just been lowered, if the compiler would.
-// It goes by what the update does to each value, so the spelling does not matter.
-func (l *lowerer) fuse(place value, start statement) {
+// It goes by what the update does to each value, and counts says that it is ++ or --.
+func (l *lowerer) fuse(place value, start statement, counts bool) {
 	if l.block != start.block || l.block == l.limbo || !l.updatesInPlace(place) {
 		return
 	}
 	can, code := l.target.InPlace, l.block.Instrs[start.from:]
 	after, ok := l.tabulate(place, code)
-	if !ok {
+	operators := 0
+	for _, instr := range code {
+		if instr.Op >= ir.Add && instr.Op <= ir.AShr {
+			operators++
+		}
+	}
+	if !ok || operators > 1 && !can.Folds && place.bit == 0 {
 		return
 	}
 	is := func(f func(old uint8) uint8) bool {
@@ -69,7 +75,7 @@ func (l *lowerer) fuse(place value, start statement) {
 		l.block.Instrs = l.block.Instrs[:start.from]
 		l.setBits(place, ir.Writes, ir.Const(8, uint64(zeros)), ir.Const(8, uint64(^zeros)))
 	case can.Toggles && allowed(ones) && is(func(old uint8) uint8 { return old ^ ones }),
-		can.Counts && !place.typ.Has(ctype.Volatile) && (ones == 1 || ones == 0xFF) && is(func(old uint8) uint8 { return old + ones }):
+		can.Counts && counts && !place.typ.Has(ctype.Volatile):
 		code = slices.Clone(code)
 		l.block.Instrs = l.block.Instrs[:start.from]
 		l.atomically(place.node, func() { l.block.Instrs = append(l.block.Instrs, code...) })
@@ -94,7 +100,7 @@ func (l *lowerer) tabulate(place value, code []*ir.Instr) (after [256]uint8, ok 
 			switch {
 			case instr.Op == ir.Load && instr.Args[0] == place.op:
 				regs[instr.Dst], reads = old, reads+1
-			case instr.Op == ir.Load && l.target.InPlace.FoldsConst && l.constantImage(instr.Args[0]) != nil && l.symbolAt(instr.Args[0]).unit == l.unit:
+			case instr.Op == ir.Load && l.target.InPlace.Folds && l.constantImage(instr.Args[0]) != nil && l.symbolAt(instr.Args[0]).unit == l.unit:
 				regs[instr.Dst] = getInteger(l.constantImage(instr.Args[0]).read(int64(instr.Args[0].Bits), int64(instr.Size)), l.program.BigEndian)
 			case instr.Op.IsPure() && len(instr.Args) <= 2 && l.regs[instr.Dst].Name == "":
 				regs[instr.Dst] = ir.Eval(instr.Op, int(instr.Args[0].Width), l.regs[instr.Dst].Width, get(instr.Args[0]), get(instr.Args[len(instr.Args)-1]))

@@ -45,7 +45,7 @@ func avr(mcu string) *Target {
 	t := &Target{
 		MCU: cmp.Or(mcu, "atmega328p"), ABI: abi, AtomicBytes: 1, Dialect: AVR,
 		SystemInclude: []string{"/usr/lib/avr/include", "/usr/avr/include"},
-		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Fields: true, FoldsConst: true, NeedsOptimizer: true},
+		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Folds: true, NeedsOptimizer: true},
 		Header:        "avr/io.h", Sign: "_AVR_SFR_DEFS_H_", Fit: fitAVR, HighByteFirst: core == avrClassic,
 		Idioms: avrIdioms(),
 		Helpers: map[string]string{

@@ -31,7 +31,7 @@ type Target struct {
 	BitBands []uint64
 	// HighByteFirst says that the compiler may store the two bytes of a word from the top down.
 	HighByteFirst bool
-	// SplitsLogic says that the compiler moves a word a byte at a time if it masks or shifts it.
+	// SplitsLogic says that the compiler may move a word a byte at a time, unless it only copies it, adds to it or tests it.
 	SplitsLogic bool
 	// SleepNeedsFlag says that no interrupt ends a sleep while the global enable bit is closed.
 	SleepNeedsFlag bool
@@ -95,8 +95,8 @@ type InPlace struct {
 	OneBit bool
 	// Toggles allows x ^= k, and Counts allows x++ and x-- unless x is volatile.
 	Toggles, Counts bool
-	// Fields allows bit-fields, and FoldsConst takes a const variable of the same unit for a constant.
-	Fields, FoldsConst bool
+	// Folds says that the compiler sees through any spelling: bit-fields, several operators, and const variables of the same unit.
+	Folds bool
 	// NeedsOptimizer says that none of this happens at -O0 or -Og.
 	NeedsOptimizer bool
 }

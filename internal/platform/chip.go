@@ -91,6 +91,7 @@ func (l *loader) finishMachine() {
 	l.applyQuirks()
 	l.checkSleeps()
 	l.orderStores()
+	l.splitWords()
 	l.rankUnknown(use)
 	l.gateRequests(use, hidesWrites)
 }

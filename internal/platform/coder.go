@@ -59,11 +59,15 @@ func (c *coder) emit(op ir.Op, site ir.Site, width int, args ...ir.Operand) ir.O
 	return result
 }
 
+func (c *coder) register(width int) ir.Operand {
+	c.f.Regs = append(c.f.Regs, ir.Register{Width: width})
+	return c.f.Use(ir.Reg(len(c.f.Regs) - 1))
+}
+
 // compute adds an instruction that needs no site.
 func (c *coder) compute(op ir.Op, width int, args ...ir.Operand) (result ir.Operand) {
 	if width > 0 {
-		c.f.Regs = append(c.f.Regs, ir.Register{Width: width})
-		result = c.f.Use(ir.Reg(len(c.f.Regs) - 1))
+		result = c.register(width)
 	}
 	c.keep(&ir.Instr{Op: op, Dst: result.Reg, Args: args})
 	return result
