@@ -5,6 +5,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/frontend/ctype"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // accessSite returns a new site for a read or a write of a place.
@@ -26,7 +27,7 @@ func (l *lowerer) widest(place value) int64 {
 	switch {
 	case place.isAtomic() || l.target.AtomicBytes >= widestValue:
 		return widestValue
-	case place.packed:
+	case place.packed, place.field != nil && l.target.ABI.BitFields == target.Bytewise:
 		return 1
 	default:
 		return int64(l.target.AtomicBytes)
@@ -76,8 +77,8 @@ func (l *lowerer) access(op ir.Op, place value, sizes []int64, parts []ir.Operan
 
 // significance returns how far up, in a value of total bits, lie the width bits that follow
 // the first done bits in memory.
-func (l *lowerer) significance(total, done, width int) int {
-	if l.program.BigEndian {
+func (l *lowerer) significance(place value, total, done, width int) int {
+	if l.program.BigEndian && (place.field == nil || l.target.ABI.FieldsBigEndian()) {
 		return total - done - width
 	}
 	return done
@@ -93,7 +94,7 @@ func (l *lowerer) loadBits(place value, width int) (bits ir.Operand) {
 	place.packed = place.packed && !l.movesUnaligned(place)
 	done := 0
 	for i, part := range l.access(ir.Load, place, l.pieces(place), nil) {
-		placed := l.shift(ir.Shl, l.resize(part, width, false), l.significance(width, done, int(part.Width)))
+		placed := l.shift(ir.Shl, l.resize(part, width, false), l.significance(place, width, done, int(part.Width)))
 		if done += int(part.Width); i > 0 {
 			placed = l.compute(ir.Or, bits, placed)
 		}
@@ -110,7 +111,7 @@ func (l *lowerer) storeBits(place value, bits ir.Operand) {
 	parts := make([]ir.Operand, len(sizes))
 	for i, size := range sizes {
 		width := int(size) * 8
-		parts[i] = l.resize(l.shift(ir.LShr, bits, l.significance(int(bits.Width), done, width)), width, false)
+		parts[i] = l.resize(l.shift(ir.LShr, bits, l.significance(place, int(bits.Width), done, width)), width, false)
 		parts[i] = l.keepOrigin(parts[i], bits)
 		done += width
 	}

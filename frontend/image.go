@@ -49,6 +49,7 @@ func (l *lowerer) paint(im *image, it item) {
 	case op.Reg != 0 || it.field != nil && !isNumber(op):
 		l.fail(it.node, "the initialiser of a static object is not constant")
 	case it.field != nil:
+		bigEndian = l.target.ABI.FieldsBigEndian()
 		unit := ir.Const(len(bytes)*8, getInteger(bytes, bigEndian))
 		putInteger(bytes, l.insertField(it.field, unit, op).Bits, bigEndian)
 	case it.typ.IsScalar():

@@ -26,11 +26,13 @@ type ABI struct {
 	SizeType, PtrdiffType, WcharType string
 }
 
+// FieldsBigEndian reports whether bit-fields fill their unit from the high bit of its first byte. SDCC's never do.
+func (abi *ABI) FieldsBigEndian() bool { return abi.BigEndian && abi.BitFields != Bytewise }
+
 // Scalar is the size of a type and its alignment inside a struct, in bytes.
 type Scalar struct{ Size, Align int }
 
-// BitFieldRule says where bit-fields go. Under each rule they fill a unit from its low bit on
-// a little-endian machine, and from its high bit on a big-endian one.
+// BitFieldRule says where bit-fields go. See also [ABI.FieldsBigEndian].
 type BitFieldRule uint8
 
 const (

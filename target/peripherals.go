@@ -140,7 +140,7 @@ func (v *Vector) addSources(p *Peripheral, r PeripheralRegister, line string) {
 			enables |= ir.Mask(top) &^ named
 		}
 		if len(names) == 1 {
-			name = names[0]
+			name = p.Name + "->" + r.Name + "." + names[0]
 		}
 	}
 	for i := range r.Size {

@@ -153,7 +153,7 @@ func (m *Machine) chooseUnit(f *Field, from, to int64) {
 		low, high = max(whole, from), min(whole+size, to)
 	}
 	f.Offset, f.Unit, f.Shift = low, high-low, int(f.bit-low*8)
-	if m.ABI.BigEndian {
+	if m.ABI.FieldsBigEndian() {
 		f.Shift = int(f.Unit)*8 - f.Shift - f.Width
 	}
 }

@@ -243,7 +243,7 @@ func (l *loader) checkSleeps() {
 	flag := l.machine.Flag
 	l.rewrite(func(c *coder, instr *ir.Instr) {
 		if b := instr.Block; instr.Op == ir.Sleep && !slices.ContainsFunc(b.Instrs[:instr.Index()], func(before *ir.Instr) bool { return l.changesFlag(before, ir.Masks) }) {
-			for _, site := range l.program.WakeTests[instr.Site] {
+			for _, site := range slices.Backward(l.program.WakeTests[instr.Site]) {
 				if test := tests[site]; test != nil && signalled[test.Args[0].Origin] && (b.Loop == nil || test.Block.Func == b.Func && b.Loop.Contains(test.Block)) {
 					c.check(c.holds(flag), l.program.Objects[test.Args[0].Origin].Name, &ir.Fault{
 						Reason: "nothing can end the sleep, since " + flag.Name + " is clear", Advice: l.target.Advice.Sleep})
