@@ -180,6 +180,13 @@ func (l *lowerer) castIntoSpace(v value, t *ctype.Type, n cc.Node) value {
 
 // startsAtZero reports whether a type name is of a pointer into memory in which address 0 is like any other.
 func (l *lowerer) startsAtZero(n *cc.TypeName, t *ctype.Type) bool {
+	if l.target.RegistersAtZero && t.Kind == ctype.Pointer {
+		first := t.Elem
+		if first.IsRecord() && first.IsComplete() && len(first.Record.Fields) > 0 {
+			first = first.Record.Fields[0].Type
+		}
+		return first.Has(ctype.Volatile)
+	}
 	if len(l.target.ZeroSpaces) == 0 || t.Kind != ctype.Pointer || t.Elem.Kind == ctype.Pointer {
 		return false
 	}

@@ -23,7 +23,7 @@ const avrLevel1Vector = 0x113
 
 func avrCoreOf(mcu string) avrCore {
 	switch {
-	case whole(`atmega(8|16|32|48)0[89]|attiny(2|4|8|16|32)[012][24678]|avr\d+[a-z]{2}\d+`).MatchString(mcu):
+	case whole(`atmega(8|16|32|48)0[89]|attiny(2|4|8|16|32)[012][2467]|avr\d+[a-z]{2}\d+`).MatchString(mcu):
 		return avrXT
 	case whole(`attiny(4|5|9|10|20|40|102|104)`).MatchString(mcu):
 		return avrReduced
@@ -46,7 +46,7 @@ func avr(mcu string) *Target {
 		MCU: cmp.Or(mcu, "atmega328p"), ABI: abi, AtomicBytes: 1, Dialect: AVR,
 		SystemInclude: []string{"/usr/lib/avr/include", "/usr/avr/include"},
 		InPlace:       InPlace{From: io, To: io + 0x20, OneBit: true, Folds: true, NeedsOptimizer: true},
-		Header:        "avr/io.h", Sign: "_AVR_SFR_DEFS_H_", Fit: fitAVR, HighByteFirst: core == avrClassic,
+		Header:        "avr/io.h", Sign: "_AVR_SFR_DEFS_H_", Fit: fitAVR, HighByteFirst: core == avrClassic, RegistersAtZero: core != avrClassic,
 		Idioms: avrIdioms(),
 		Helpers: map[string]string{
 			"__iCliRetVal": "ATOMIC_BLOCK", "__iSeiParam": "ATOMIC_FORCEON", "__iRestore": "ATOMIC_RESTORESTATE",

@@ -21,15 +21,15 @@ var avrSources = []avrSource{
 	{`(?:EXT_)?INT(\d)`, "INT$1", "EIMSK GICR GIMSK"},
 	{`PCINT(\d?)`, "PCIE$1 PCIE", "PCICR EIMSK GICR GIMSK"},
 	{`TIM(?:ER)?(\d)_OVF\d?`, "TOIE$1", "TIMSK$1"},
-	{`TIM(?:ER)?(\d)_COMP_?([A-D])`, "OCIE$1$2", "TIMSK$1"},
-	{`TIM(?:ER)?(\d)_COMP`, "OCIE$1 OCIE${1}A", "TIMSK$1"},
-	{`TIM(?:ER)?(\d)_(?:CAPT|IC)`, "ICIE$1 TICIE$1", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_CO?MP_?([A-D])`, "OCIE$1$2", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_COMP1?`, "OCIE$1 OCIE${1}A", "TIMSK$1"},
+	{`TIM(?:ER)?(\d)_(?:CAPT1?|IC)`, "ICIE$1 TICIE$1", "TIMSK$1"},
 	{`US?ART(\d?)_([RT]X)C?`, "${2}CIE$1 ${2}CIE ${2}CIE0", "UCSR${1}B UCSR0B UCSRB UCR"},
 	{`US?ART(\d?)_U?DRE`, "UDRIE$1 UDRIE UDRIE0", "UCSR${1}B UCSR0B UCSRB UCR"},
 	{`ADC`, "ADIE", "ADCSRA ADCSR"},
 	{`ANA(?:LOG)?_COMP`, "ACIE", "ACSR ACSRA"},
 	{`EE(?:PROM)?_?R(?:EA)?DY`, "EERIE", "EECR"},
-	{`SPI(?:_?STC)?`, "SPIE", "SPCR"},
+	{`SPI(?:_?STC)?`, "SPIE SPIE0", "SPCR SPCR0"},
 	{`SPM(?:_?R(?:EA)?DY)?`, "SPMIE", "SPMCSR SPMCR"},
 	{`TWI`, "TWIE", "TWCR"},
 	{`USI_ST(?:ART|RT?)`, "USISIE", "USICR"},
@@ -53,14 +53,15 @@ func avrStatus(driven uint8) func(string, uint64, int) Register {
 }
 
 var avrKinds = []avrKind{
-	{`PIN[A-L]|UDR\d?|SPDR|TWDR|USI[DB]R|E?TIFR\d?|EIFR|GIFR|PCIFR`, port},
+	{`PIN[A-L]|UDR\d?|SPDR0?|TWDR|USI[DB]R|E?TIFR\d?|EIFR|GIFR|PCIFR`, port},
 	{`(PORT|DDR)[A-L]|OCR\d[A-D]?`, avrStatus(0)},
 	{`(TCNT|ICR)\d|ADC|EEDR|USISR`, avrStatus(0xFF)},
-	{`E?TIMSK\d?|EIMSK|GIMSK|GICR|PCICR|SPCR`, avrControl(0)},
+	{`E?TIMSK\d?|EIMSK|GIMSK|GICR|PCICR|SPCR0?`, avrControl(0)},
 	{`UCSR\d?A|USR`, avrStatus(0xFC)}, {`UCSR\d?B|UCR`, avrControl(0x02)},
-	{`WDTCS?R`, avrControl(0x90)}, {`MCUC?SR|ASSR`, avrStatus(0x1F)}, {`SPSR`, avrStatus(0xC0)},
+	{`WDTCS?R`, avrControl(0x90)}, {`MCUC?SR|ASSR`, avrStatus(0x1F)}, {`SPSR0?`, avrStatus(0xC0)},
 	{`ADCSRA?`, avrControl(0x50)}, {`ACSRA?`, avrControl(0x30)}, {`EECR`, avrControl(0x07)},
 	{`SPMCS?R`, avrControl(0x7F)}, {`TWCR`, avrControl(0x9C)}, {`TWSR`, avrStatus(0xF8)},
+	{`USICR`, avrControl(0x03)}, {`LCDCRA`, avrControl(0x10)},
 }
 
 // avrFlagsOf turns the name of a register of enable bits into that of its flags.

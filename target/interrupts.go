@@ -2,6 +2,7 @@ package target
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -94,6 +95,8 @@ type Vector struct {
 	// then stays pending until it is taken, unless Direct is set.
 	Sources []ir.Bits
 	Direct  bool
+	// Linked has more sources, in registers that only the linker places.
+	Linked []LinkedBits
 	// Blocks has the peripherals of which nothing is known but that they raise no request before they are written to.
 	Blocks []Block
 	// Kinds has words by which a function's name shows that it may set the peripheral up.
@@ -124,6 +127,12 @@ type Vector struct {
 	Guessed bool
 	// Remark states what is assumed about it, beyond an unknown Enable.
 	Remark string
+}
+
+// LinkedBits is some bits of each register whose name matches.
+type LinkedBits struct {
+	Name *regexp.Regexp
+	Mask uint16
 }
 
 // BlockSize is the room that a peripheral usually has on a chip with an NVIC.

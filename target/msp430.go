@@ -57,5 +57,28 @@ func msp430Vector(line int, names Constants) Vector {
 			return topLevel(v)
 		}
 	}
+	for _, source := range msp430Sources {
+		for _, instance := range strings.Fields("0 1 2 3 4 5 6") {
+			spell := strings.NewReplacer("#", instance).Replace
+			if n, ok := names.Constant(spell(source.vector) + "_VECTOR"); ok && n == int64(line) {
+				v.Linked = append(v.Linked, LinkedBits{whole(spell(source.registers)), source.mask})
+				v.Direct, v.Inferred, v.From, v.Kinds = true, true, "the names of the registers", []string{source.vector[:3]}
+			}
+		}
+	}
 	return v
+}
+
+// msp430Sources lists the enable bits of each vector. # stands for the number of an instance.
+var msp430Sources = []struct {
+	vector, registers string
+	mask              uint16
+}{
+	{"PORT#", "P#IE|P[A-D]IE(_[LH])?", 0xFFFF},
+	{"TIMER#_A0", "TA#?CCTL0", 0x10}, {"TIMER#_A1", "TA#?CCTL[1-6]", 0x10}, {"TIMER#_A1", "TA#?CTL", 0x02},
+	{"TIMER#_B0", "TB#?CCTL0", 0x10}, {"TIMER#_B1", "TB#?CCTL[1-6]", 0x10}, {"TIMER#_B1", "TB#?CTL", 0x02},
+	{"TIMERA0", "TA0?CCTL0", 0x10}, {"TIMERA1", "TA0?CCTL[12]", 0x10}, {"TIMERA1", "TA0?CTL", 0x02},
+	{"USCIAB0RX", "IE2", 0x05}, {"USCIAB0RX", "UCB0I2CIE", 0x0F}, {"USCIAB0TX", "IE2", 0x0E},
+	{"USCI_A#", "UCA#(IE|ICTL)(_L)?", 0xFF}, {"USCI_B#", "UCB#(IE|ICTL)(_L)?", 0xFFFF},
+	{"WDT", "IE1|SFRIE1(_L)?", 0x01}, {"ADC12", "ADC12IE.*", 0xFFFF}, {"ADC12", "ADC12CTL0(_L)?", 0x0C},
 }

@@ -35,6 +35,8 @@ type Target struct {
 	SplitsLogic bool
 	// SleepNeedsFlag says that no interrupt ends a sleep while the global enable bit is closed.
 	SleepNeedsFlag bool
+	// RegistersAtZero says that a cast of 0 to a pointer to volatile is the address of a register.
+	RegistersAtZero bool
 	// ZeroSpaces names the address spaces in which address 0 is memory like any other.
 	ZeroSpaces []string
 	// SFRPage is added to the address of each special function register, which has a space of its own.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -148,4 +150,71 @@ func (e *emitter) model(t *testing.T, text, level string) map[string]int {
 		}
 	}
 	return counts
+}
+
+// TestHelpersAreThoseThatSDCCCalls has each random statement run in main and in a handler.
+func TestHelpersAreThoseThatSDCCCalls(t *testing.T) {
+	testenv.Need(t, "sdcc")
+	t.Chdir(t.TempDir())
+	const prelude = "volatile unsigned char u8; volatile signed char s8; volatile unsigned u16; volatile int s16; volatile unsigned long u32; volatile long s32;\n"
+	e, names, equal := emitter{command: "sdcc -mmcs51 -S"}, []string{"u8", "s8", "u16", "s16", "u32", "s32"}, 0
+	for seed := range uint64(*batches) {
+		r := rand.New(rand.NewPCG(seed, 16))
+		text, calls, statements := prelude, "", make([]string, statementsPerBatch)
+		for i := range statements {
+			statements[i] = fmt.Sprint(pick(r, names...), " = ", pick(r, append(names, "(u8 + 1)", "u8")...), pick(r, " * ", " / ", " % "), pick(r, append(names, "4", "10", "1000")...))
+			text, calls = text+fmt.Sprintf("void f%d(void) { %s; }\n", i, statements[i]), calls+fmt.Sprintf("f%d();", i)
+		}
+		emitted := e.emit(t, text, "")
+		loaded, err := platform.LoadTextWith(t.Context(), config.Config{Target: "mcs51"}, "all.c",
+			text+"void tick(void) __interrupt(1) {"+calls+"} void main(void) {"+calls+"}", simplify.Options{NoInlining: true})
+		require.NoError(t, err)
+		modelled := map[string]bool{}
+		for _, instr := range loaded.Program.Instrs[1:] {
+			modelled[instr.Block.Func.Name] = modelled[instr.Block.Func.Name] || loaded.Program.Sites[instr.Site].Scratch
+		}
+		for i, statement := range statements {
+			name := fmt.Sprint("f", i)
+			called := strings.Contains(emitted[name], "_PARM_2")
+			if assert.True(t, modelled[name] || !called, "%s:%s", statement, emitted[name]) && modelled[name] == called {
+				equal++
+			}
+		}
+	}
+	t.Logf("%d of %d are equal", equal, *batches*statementsPerBatch)
+	assert.Greater(t, equal, *batches*statementsPerBatch*9/10)
+}
+
+// TestEnableBitsOfEachClassicAVR compares what is read from each of avr-libc's headers with what the compiler makes of it.
+func TestEnableBitsOfEachClassicAVR(t *testing.T) {
+	testenv.Need(t, "avr-gcc")
+	t.Chdir(t.TempDir())
+	parts := regexp.MustCompile(`\bat(mega|tiny|90)\w+`).FindAllString(command(t, "avr-gcc --target-help"), -1)
+	rand.New(rand.NewPCG(1, 17)).Shuffle(len(parts), reflect.Swapper(parts))
+	known, all := 0, 0
+	for _, mcu := range parts[:min(len(parts), 8**batches)] {
+		require.NoError(t, os.WriteFile("io.c", []byte("#include <avr/interrupt.h>\n"), 0o600))
+		macros, err := exec.Command("avr-gcc", "-mmcu="+mcu, "-E", "-dM", "io.c").Output()
+		text := "#include <avr/interrupt.h>\nint main(void) {}\n"
+		for _, m := range regexp.MustCompile(`_VECTOR ?\((\d+)\)`).FindAllStringSubmatch(string(macros), -1) {
+			if handler := "ISR(_VECTOR(" + m[1] + ")) {}\n"; !strings.Contains(text, handler) {
+				text += handler
+			}
+		}
+		if err != nil || !strings.Contains(text, "ISR") {
+			continue // it has no C library
+		}
+		loaded, checks := load(t, config.Config{Target: "avr", MCU: mcu}, text), "#define _SFR_ASM_COMPAT 1\n#include <avr/io.h>\n"
+		for _, h := range loaded.Program.Controller.Handlers {
+			if all++; len(h.Gates) > 1 {
+				gate, register := h.Gates[1], loaded.Program.Controller.Bytes[h.Gates[1].Address]
+				assert.NotZero(t, register.Control&gate.Mask, "%s of %s", gate.Name, mcu)
+				known, checks = known+1, checks+fmt.Sprintf("_Static_assert(%s == %d && 1 << %s == %d, %q);\n", register.Name, gate.Address, gate.Name, gate.Mask, h.Func.Name)
+			}
+		}
+		require.NoError(t, os.WriteFile("io.c", []byte(checks), 0o600))
+		command(t, "avr-gcc -fsyntax-only io.c -mmcu="+mcu)
+	}
+	t.Logf("%d of %d vectors have a known enable bit", known, all)
+	assert.Greater(t, 3*known, 2*all)
 }

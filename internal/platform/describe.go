@@ -137,7 +137,7 @@ func (l *loader) remarkOnHandlers() {
 		case h.Unmaskable || h.inKernel || h.assumed:
 		case l.machine.Numbered && !h.HasLine && l.masksByLine:
 			unnumbered = append(unnumbered, h.Name)
-		case !l.machine.Numbered && len(l.ownGates(h)) == 0 && !h.Direct:
+		case !l.machine.Numbered && len(l.ownGates(h)) == 0 && len(h.Sources) == 0:
 			unknown = append(unknown, h.Name)
 		}
 		if h.Remark != "" && h.stated == 0 {

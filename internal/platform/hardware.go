@@ -126,9 +126,23 @@ func (l *loader) placeLinkedRegisters() {
 		if o := s.Object; o != nil && s.IsVolatile() && o.Shape.Kind <= ir.SignedInt {
 			moved[o.ID] = true
 			l.declare(target.Register{Address: o.Address, Size: int(o.Size), DeviceByte: ir.DeviceByte{Name: o.Name}})
+			for _, h := range l.handlers {
+				h.linkSources(o)
+			}
 		}
 	}
 	l.moveToDevice(moved, func(address uint64) uint64 { return address })
+}
+
+func (h *handler) linkSources(register *ir.Object) {
+	for _, linked := range h.Linked {
+		for i := range uint64(register.Size) {
+			source := ir.Bits{Name: "the enable bits of " + register.Name, Address: register.Address + i, Mask: uint8(linked.Mask >> (8 * i))}
+			if source.Mask != 0 && linked.Name.MatchString(register.Name) && !slices.Contains(h.Sources, source) {
+				h.Sources = append(h.Sources, source)
+			}
+		}
+	}
 }
 
 // moveToDevice makes every pointer to one of some objects a pointer into the device. Those in code get a new address.

@@ -90,7 +90,7 @@ func (s *sharer) findParams(f *ir.Function, overlays bool) {
 // findHelpers finds the arithmetic of a function that is left to the library, and reports whether it makes any call.
 func (s *sharer) findHelpers(f *ir.Function, areStatic bool) (calls bool) {
 	for instr := range f.Instructions() {
-		name := helperOf(instr)
+		name := s.helperOf(instr)
 		callee := s.program.Callee(instr)
 		if calls = calls || name != "" || instr.Op.IsFloat() || instr.Op == ir.Call && (callee == nil || !callee.Model) || s.missingName(instr) != ""; name == "" || !areStatic {
 			continue
@@ -104,22 +104,38 @@ func (s *sharer) findHelpers(f *ir.Function, areStatic bool) (calls bool) {
 }
 
 // helperOf returns the routine that does an instruction, or nothing if the machine or a shift can.
-func helperOf(instr *ir.Instr) string {
+func (s *sharer) helperOf(instr *ir.Instr) string {
 	name := map[ir.Op]string{ir.Mul: "_mul", ir.UDiv: "_divu", ir.SDiv: "_divs", ir.URem: "_modu", ir.SRem: "_mods"}[instr.Op]
 	if name == "" || instr.Args[0].Width < 16 {
 		return ""
 	}
-	isByte := func(o ir.Operand) bool {
+	// extension returns how a value comes from a byte, or zero.
+	extension := func(o ir.Operand) ir.Op {
 		def := definition(o, instr)
-		for def != nil && (def.Op == ir.ZExt || def.Op == ir.SExt) && def.Args[0].Width > 8 {
-			def = definition(def.Args[0], def)
+		if def != nil && (def.Op == ir.ZExt || def.Op == ir.SExt) && def.Args[0].Width == 8 && o.Width == 16 {
+			return def.Op
 		}
-		return o.Reg == 0 && o.Bits < 0x100 || def != nil && (def.Op == ir.ZExt || def.Op == ir.SExt)
+		return 0
 	}
 	isShift := func(o ir.Operand) bool { return o.Reg == 0 && bits.OnesCount64(o.Bits) <= 1 }
-	x, y, next := instr.Args[0], instr.Args[1], instr.Block.Instrs[instr.Index()+1]
-	if isByte(x) && isByte(y) && x.Width == 16 || isShift(y) && instr.Op != ir.SRem ||
-		instr.Op == ir.Mul && (isShift(x) || next.Op == ir.Trunc && next.Args[0].Reg == instr.Dst && next.Block.Func.Regs[next.Dst].Width == 8) {
+	x, y, rest := instr.Args[0], instr.Args[1], instr.Block.Instrs[instr.Index()+1:]
+	toByte := rest[0].Op == ir.Trunc && !slices.ContainsFunc(rest, func(use *ir.Instr) bool {
+		return slices.Contains(use.Args, use.Block.Func.Use(instr.Dst)) && (use.Op != ir.Trunc || use.Block.Func.Regs[use.Dst].Width > 8)
+	})
+	var inline bool
+	switch {
+	case instr.Op == ir.Mul:
+		inline = extension(x) != 0 && extension(y) != 0 || isShift(x) || isShift(y) || toByte
+	case y.Reg != 0:
+		inline = extension(x) != 0 && extension(y) != 0
+	default:
+		// A constant is an int, so the division is signed unless all else is an unsigned byte.
+		stored := s.program.Sites[rest[min(1, len(rest)-1)].Site].Shape
+		if inline = extension(x) == ir.ZExt && y.Bits < 0x100 && toByte && (stored == nil || stored.Kind != ir.SignedInt); isShift(y) {
+			inline = instr.Op == ir.UDiv || instr.Op == ir.URem || instr.Op == ir.SRem && extension(x) == ir.ZExt
+		}
+	}
+	if inline {
 		return ""
 	}
 	return name + map[uint8]string{16: "int", 32: "long", 64: "longlong"}[x.Width]

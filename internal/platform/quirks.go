@@ -17,9 +17,9 @@ func (l *loader) applyQuirks() {
 		}
 	}
 	quirkOf := func(instr *ir.Instr) (target.Quirk, bool) {
-		address, _ := deviceAddress(instr)
+		address, fixed := deviceAddress(instr)
 		q, ok := quirks[address]
-		return q, ok && (!q.Bypassed || instr.Op != ir.Load)
+		return q, ok && fixed && (!q.Bypassed || instr.Op != ir.Load)
 	}
 	for _, instr := range l.program.Instrs[1:] {
 		if q, ok := quirkOf(instr); ok {
