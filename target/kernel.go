@@ -15,6 +15,8 @@ type Framework struct {
 	// Models are linked if the program names one of their functions.
 	Models   []Model
 	Settings []Setting
+	// Sources is a pattern for the names of its own files, which the models replace, and Inside one for what each holds.
+	Sources, Inside string
 	// Needs lists the functions of the target's models that its own call.
 	Needs []string
 }
@@ -33,8 +35,6 @@ type Kernel struct {
 	// OtherStems lists what its headers may put in the place of Stem at the start of a function's name.
 	Stem       string
 	OtherStems []string
-	// Sources is a pattern for the names of its own files, which the models replace, and Inside one for what each holds.
-	Sources, Inside string
 	// Makers describes the functions that create a mutex, a semaphore or a queue.
 	Makers map[string]Maker
 	// Hooks lists the names that the models ask about. Each that the program has sets a macro NAMES_name.
@@ -49,6 +49,8 @@ type Kernel struct {
 	Handlers []string
 	// Tick is the name in reports of its timer's handler, which a model has if that runs code of the program.
 	Tick string
+	// Main gives, from the settings, the priority of the entry function if that is a thread. The models get it as MAIN_PRIORITY.
+	Main func(settings map[string]int64) int64
 	// Inverted says that a smaller priority is more urgent.
 	Inverted bool
 }
@@ -74,6 +76,7 @@ const (
 // Functions of the kernels' models that the platform knows.
 const (
 	TickHandler    = "__model_tick"
+	ThreadRunner   = "run_task"
 	StartScheduler = "start_scheduler"
 )
 

@@ -34,8 +34,11 @@ func Frameworks() []Framework {
 	return []Framework{{
 		Signs: strings.Fields(`irq_set_exclusive_handler irq_add_shared_handler gpio_set_irq_enabled_with_callback gpio_set_irq_callback
 			gpio_add_raw_irq_handler save_and_disable_interrupts spin_lock_blocking critical_section_enter_blocking multicore_launch_core1
-			add_repeating_timer_ms add_repeating_timer_us add_alarm_in_ms add_alarm_in_us`),
-		Models: replacing("pico"), Settings: settings("PICO_RP2350"), Needs: nvicCalls,
+			add_repeating_timer_ms add_repeating_timer_us add_alarm_in_ms add_alarm_in_us stdio_init_all uart_set_irq_enables`),
+		// Its start-up code, timers and standard streams lean on the linker and on the boot ROM.
+		Sources: `runtime(_init\w*)?|\w+_init_rom\w*|bootrom(_lock)?|boot_lock|newlib_interface|irq|time|critical_section|stdio(_\w+)?|stdlib|malloc|mutex`,
+		Inside:  `Raspberry Pi \(Trading\)(?s:.*)include "(pico|hardware)/|runtime_init_per_core_install_stack_guard`,
+		Models:  append(replacing("pico"), Model{File: "pico_runtime.c"}), Settings: settings("PICO_RP2350"), Needs: nvicCalls,
 	}, {
 		Signs: []string{"irq_restore", "cortexm_isr_end"}, Models: []Model{{File: "riot.c"}},
 	}, {
@@ -65,9 +68,11 @@ func freeRTOS() *Kernel {
 		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", Handlers: portHandlers, Tick: "vApplicationTickHook",
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
-		Sources: `tasks|queue|timers|port|portasm|event_groups|stream_buffer|croutine|mpu_wrappers`,
-		Inside: `pxCurrentTCB|prvCopyDataToQueue|prvTimerTask|xPortStartScheduler|prvTestWaitCondition|prvBytesInBuffer` +
-			`|pxCurrentCoRoutine|xPortRaisePrivilege`,
+		Framework: Framework{
+			Sources: `tasks|queue|timers|port|portasm|event_groups|stream_buffer|croutine|mpu_wrappers`,
+			Inside: `pxCurrentTCB|prvCopyDataToQueue|prvTimerTask|xPortStartScheduler|prvTestWaitCondition|prvBytesInBuffer` +
+				`|pxCurrentCoRoutine|xPortRaisePrivilege`,
+		},
 		Makers: map[string]Maker{"osMutexNew": {Mutex: true}, "osMessageQueueNew": {SizeArgument: 2}, "osSemaphoreNew": {}},
 		Hooks:  []string{"vApplicationTickHook", "vApplicationIdleHook", "vApplicationDaemonTaskStartupHook"},
 		Groups: map[string]string{
@@ -112,12 +117,13 @@ func threadX() *Kernel {
 	return &Kernel{
 		Name: "threadx", Title: "ThreadX", Policy: ir.FixedPriority, Inverted: true, Describable: true,
 		Start: "tx_kernel_enter", Handlers: portHandlers, Tick: "_tx_timer_interrupt",
-		Calls:    `^_?tx[er]?_(thread|mutex|semaphore|queue|event_flags|block|byte|timer?|interrupt|initialize|kernel)_`,
-		Stem: "tx_", OtherStems: []string{"_tx_", "_txe_", "_txr_"}, Sources: `tx[er]?_\w+`, Inside: `define TX_SOURCE_CODE`,
-		Makers: map[string]Maker{"tx_queue_create": {SizeArgument: 3, InPlace: true}},
+		Calls: `^_?tx[er]?_(thread|mutex|semaphore|queue|event_flags|block|byte|timer?|interrupt|initialize|kernel)_`,
+		Stem:  "tx_", OtherStems: []string{"_tx_", "_txe_", "_txr_"}, Makers: map[string]Maker{"tx_queue_create": {SizeArgument: 3, InPlace: true}},
 		Framework: Framework{
-			Signs:  strings.Fields("tx_kernel_enter _tx_initialize_kernel_enter tx_thread_create _tx_thread_create _txe_thread_create _txr_thread_create"),
-			Models: replacing("threadx"),
+			Sources: `tx[er]?_\w+`,
+			Inside:  `define TX_SOURCE_CODE`,
+			Signs:   strings.Fields("tx_kernel_enter _tx_initialize_kernel_enter tx_thread_create _tx_thread_create _txe_thread_create _txr_thread_create"),
+			Models:  replacing("threadx"),
 			Settings: settings("TX_PORT_USE_BASEPRI TX_PORT_BASEPRI TX_INT_ENABLE TX_TIMER_PROCESS_IN_ISR TX_TIMER_THREAD_PRIORITY TX_THREAD_SMP_MAX_CORES",
 				Setting{Name: "TX_INT_DISABLE", Default: 1}),
 		},
@@ -128,13 +134,14 @@ func zephyr() *Kernel {
 	return &Kernel{
 		Name: "zephyr", Title: "Zephyr", Policy: ir.FixedPriority, Inverted: true, Describable: true,
 		Start: "z_cstart", Handlers: portHandlers, Tick: "sys_clock_isr", Measured: "k_mem_slab_free",
-		Calls: `^(z_impl_)?k_(thread|sched|sem|mutex|condvar|futex|msgq|queue|fifo|lifo|stack|mbox|pipe|event|poll|mem_slab|heap|timer|work)(_|$)`,
-		Sources: `sched|thread|init|idle|mutex|sem|condvar|futex|msg_q|queue|stack|mailbox|pipes?|events|poll|mem_slab|kheap|mempool|timer|timeout` +
-			`|timeslicing|work|system_work_q|main_weak|irq_manage|swap|prep_c|cortex_m_systick`,
-		Inside: `include <(ksched|kswap|kernel_internal|zephyr/drivers/timer/system_timer)\.h>|z_arm_irq_priority_set\(unsigned|k_work_q k_sys_work_q;`,
+		Calls:  `^(z_impl_)?k_(thread|sched|sem|mutex|condvar|futex|msgq|queue|fifo|lifo|stack|mbox|pipe|event|poll|mem_slab|heap|timer|work)(_|$)`,
 		Makers: map[string]Maker{"k_msgq_init": {SizeArgument: 3, InPlace: true}},
+		Main:   func(settings map[string]int64) int64 { return settings["CONFIG_MAIN_THREAD_PRIORITY"] },
 		Hooks:  []string{"NVIC_SetPriority", "__NVIC_SetPriority"},
 		Framework: Framework{
+			Sources: `sched|thread|init|idle|mutex|sem|condvar|futex|msg_q|queue|stack|mailbox|pipes?|events|poll|mem_slab|kheap|mempool|timer|timeout` +
+				`|timeslicing|work|system_work_q|main_weak|irq_manage|swap|prep_c|cortex_m_systick`,
+			Inside: `include <(ksched|kswap|kernel_internal|zephyr/drivers/timer/system_timer)\.h>|z_arm_irq_priority_set\(unsigned|k_work_q k_sys_work_q;`,
 			Signs: strings.Fields(`k_thread_create k_sleep k_msleep k_sem_take k_sem_give k_mutex_lock k_msgq_get k_msgq_put k_work_submit
 				k_work_schedule k_timer_start k_spin_lock arch_irq_lock irq_connect_dynamic IRQ_CONNECT IRQ_DIRECT_CONNECT`),
 			Models: replacing("zephyr"), Needs: nvicCalls,
@@ -148,12 +155,18 @@ func rtThread() *Kernel {
 	return &Kernel{
 		Name: "rt-thread", Title: "RT-Thread", Policy: ir.FixedPriority, Inverted: true, Describable: true,
 		Start: "rt_system_scheduler_start", Handlers: portHandlers, Tick: "rt_tick_increase",
-		Calls:   `^rt_(thread|sched|scheduler|mutex|sem|event|mb|mq|mp|timer|signal|spin)_`,
-		Sources: `thread|scheduler(_\w+)?|ipc|timer|clock|idle|irq|components|mempool|signal|cpuport`,
-		Inside: `rt_thread_init\(struct|rt_thread_priority_table|_ipc_object_init|rt_timer_check\(void|rt_tick_increase\(void|rt_thread_idle_init\(void` +
-			`|rt_interrupt_nest\b|rt_components_board_init\(void|rt_mp_init\(struct|rt_signal_mask\(int|rt_hw_stack_init\(void`,
+		Calls: `^rt_(thread|sched|scheduler|mutex|sem|event|mb|mq|mp|timer|signal|spin)_`,
 		Hooks: []string{"rt_hw_board_init"},
+		Main: func(settings map[string]int64) int64 {
+			if priority := settings["RT_MAIN_THREAD_PRIORITY"]; priority != unseen {
+				return priority
+			}
+			return settings["RT_THREAD_PRIORITY_MAX"] / 3
+		},
 		Framework: Framework{
+			Sources: `thread|scheduler(_\w+)?|ipc|timer|clock|idle|irq|components|mempool|signal|cpuport`,
+			Inside: `rt_thread_init\(struct|rt_thread_priority_table|_ipc_object_init|rt_timer_check\(void|rt_tick_increase\(void|rt_thread_idle_init\(void` +
+				`|rt_interrupt_nest\b|rt_components_board_init\(void|rt_mp_init\(struct|rt_signal_mask\(int|rt_hw_stack_init\(void`,
 			Signs:  strings.Fields("rt_thread_create rt_thread_init rt_thread_mdelay rt_thread_delay rt_hw_interrupt_disable rt_sem_take rt_timer_start"),
 			Models: replacing("rt_thread"),
 			Settings: settings("RT_USING_SMP RT_VERSION_MAJOR RT_USING_TIMER_SOFT",
@@ -167,11 +180,12 @@ func microC(name, title string, hooks []string, own ...Setting) *Kernel {
 	return &Kernel{
 		Name: name, Title: title, Policy: ir.FixedPriority, Inverted: true, Describable: true,
 		Start: "OSStart", Handlers: slices.Concat(portHandlers, []string{"OS_CPU_PendSVHandler", "OS_CPU_SysTickHandler"}), Tick: "OSTimeTick",
-		Calls:   `^OS(Task|Sched|Time|Mutex|Sem|Mbox|Q|Flag|Event|Pend|Mem|Tmr)[A-Z]`,
-		Sources: `os_(core|task|time|tick|prio|mutex|sem|mbox|q|msg|flag|pend_multi|mem|tmr|int|stat|var|dbg|cfg_app|cpu_c)|ucos_ii`,
-		Inside:  `ucos_ii\.h|MICRIUM_SOURCE|OS_CPU_GLOBALS`, Hooks: hooks,
+		Calls: `^OS(Task|Sched|Time|Mutex|Sem|Mbox|Q|Flag|Event|Pend|Mem|Tmr)[A-Z]`,
+		Hooks: hooks,
 		Framework: Framework{
-			Signs: []string{"OSTaskCreate"}, Models: replacing("ucos", name),
+			Sources: `os_(core|task|time|tick|prio|mutex|sem|mbox|q|msg|flag|pend_multi|mem|tmr|int|stat|var|dbg|cfg_app|cpu_c)|ucos_ii`,
+			Inside:  `ucos_ii\.h|MICRIUM_SOURCE|OS_CPU_GLOBALS`,
+			Signs:   []string{"OSTaskCreate"}, Models: replacing("ucos", name),
 			Settings: settings("CPU_CFG_KA_IPL_BOUNDARY CPU_CFG_NVIC_PRIO_BITS", own...),
 		},
 	}

@@ -180,7 +180,7 @@ func TestDataRaceSaysWhichLocksAreHeld(t *testing.T) {
 func TestMutexIsNamedByItsHandle(t *testing.T) {
 	f := worst(t, irqcheck.Config{RTOS: "freertos"}, race.Lock, `void *guard, *xSemaphoreCreateMutex(void); long xSemaphoreGive(void *);
 		void run(void *p) { xSemaphoreGive(guard); for (;;) {} }
-		void main(void) { guard = xSemaphoreCreateMutex(); xTaskCreate(run, "", 99, 0, 1, 0); vTaskStartScheduler(); }`)
+		void main(void) { guard = xSemaphoreCreateMutex(); xSemaphoreTake(guard, 0); xTaskCreate(run, "", 99, 0, 1, 0); vTaskStartScheduler(); }`)
 	assert.Equal(t, "run releases guard without holding it", f.Reason)
 }
 

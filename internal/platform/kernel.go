@@ -17,16 +17,24 @@ import (
 // usualSyscallPriority is that of the projects that STM32CubeMX generates.
 const usualSyscallPriority = 0x50
 
+const mainPriority = "MAIN_PRIORITY"
+
 // admits reports whether the configuration leaves room for a kernel.
 func (l *loader) admits(k *target.Kernel) bool {
 	return l.config.RTOS == k.Name || l.config.RTOS == "" && (!k.Describable || len(l.config.Task) == 0)
 }
 
-// setKernelAside leaves out a kernel's own files, which its models replace. They are not even
+// setKernelAside leaves out the files of a kernel or another framework that its models replace. They are not even
 // parsed, since a port may need macros that only its compiler defines.
 func (l *loader) setKernelAside() error {
+	frameworks := target.Frameworks()
 	for _, k := range target.Kernels() {
-		if k.Sources == "" || !l.admits(k) {
+		if l.admits(k) {
+			frameworks = append(frameworks, k.Framework)
+		}
+	}
+	for _, k := range frameworks {
+		if k.Sources == "" {
 			continue
 		}
 		name := regexp.MustCompile(`^(` + k.Sources + `)\.c$`)
@@ -68,6 +76,9 @@ func (l *loader) chooseKernel() (err error) {
 		if s := l.declaration(l.kernel.Measured); s != nil {
 			l.settings["POINTEE_SIZE"] = s.PointeeSize()
 		}
+	}
+	if l.kernel != nil && l.kernel.Main != nil {
+		l.settings[mainPriority] = l.kernel.Main(l.settings)
 	}
 	l.assumeSyscallPriority()
 	return nil

@@ -80,7 +80,13 @@ func needsScheduler(instr *ir.Instr) bool {
 }
 
 func (l *loader) addEntryRecord() ir.ObjectID {
-	return l.addObject(ir.Object{Name: "the task record of " + l.config.Entry, Pos: l.entry.Pos, Size: entryRecordSize, Initialised: true})
+	record := ir.Object{Name: "the task record of " + l.config.Entry, Pos: l.entry.Pos, Size: entryRecordSize, Initialised: true}
+	// A thread that has its priority from the start never seems less urgent to the static analysis.
+	if priority, isThread := l.settings[mainPriority]; isThread {
+		urgency := l.kernel.Urgency(int(priority))
+		record.Init = []byte{byte(urgency >> l.program.ByteShift(0, 2)), byte(urgency >> l.program.ByteShift(1, 2))}
+	}
+	return l.addObject(record)
 }
 
 // addObject places an object above all others.
@@ -130,7 +136,8 @@ func (l *loader) leavesForGood(instr *ir.Instr) bool {
 }
 
 // specialiseTasks gives a context of its own to each function that a model's task runs. The model
-// starts one function of its own for all of them, with the program's as the argument.
+// starts one function of its own for all of them, with the program's as the argument. Threads that
+// run one function have a context each, so that the analysis can tell their arguments apart.
 func (l *loader) specialiseTasks() {
 	copies := map[[2]*ir.Function]*ir.Function{}
 	for _, spawn := range l.program.Instrs[1:] {
@@ -142,7 +149,7 @@ func (l *loader) specialiseTasks() {
 			continue
 		}
 		key := [2]*ir.Function{runner, code}
-		if copies[key] == nil {
+		if copies[key] == nil || runner.Name == target.ThreadRunner {
 			copies[key] = l.bindParameter(runner, code.Name, spawn.Args[1])
 		}
 		spawn.Args[0] = l.address(copies[key].Object, 0)

@@ -79,6 +79,7 @@ static inline void *new_task(size_t size, u16 ready, u16 running)
     __irq_atomic_begin();
     struct task *task = __irq_alloc(size);
     task->record.held = task->record.done = 0;
+    task->next = 0;
 #if THRESHOLDS || KEEPS_PRIORITY
     task->ready = ready;
     task->running = running;
@@ -569,8 +570,8 @@ static inline u32 await_flags(struct flags *group, u32 wanted, u8 mode, int pati
         __irq_atomic_end();
         await(&self->woken, patience);
         struct task **link = &group->waiters;
-        while (*link != self)
-            link = &(*link)->next;
+        for (struct task *t; (t = *link) && t != self;)
+            link = &t->next;
         *link = self->next;
         if (self->woken & 1) {
             bits = self->seen;

@@ -37,11 +37,10 @@ __attribute__((constructor(1))) static void enter_kernel(void)
 /* This comes after the functions that set up the board, and before those of the application. */
 __attribute__((constructor(3))) static void start_kernel(void)
 {
-    u16 urgency = URGENCY(RT_MAIN_THREAD_PRIORITY < 0 ? RT_THREAD_PRIORITY_MAX / 3 : RT_MAIN_THREAD_PRIORITY);
 #if RT_USING_SMP
     NOT_MODELLED("RT-Thread on more than one core");
 #endif
-    become_thread(&main_thread, urgency, urgency);
+    become_thread(&main_thread, URGENCY(MAIN_PRIORITY), URGENCY(MAIN_PRIORITY));
     start_scheduler();
 }
 #endif

@@ -31,7 +31,7 @@ static void *main_thread;
 
 __attribute__((constructor(1))) static void enter_kernel(void)
 {
-    become_thread(&main_thread, URGENCY(CONFIG_MAIN_THREAD_PRIORITY), RUNNING(CONFIG_MAIN_THREAD_PRIORITY));
+    become_thread(&main_thread, URGENCY(MAIN_PRIORITY), RUNNING(MAIN_PRIORITY));
 }
 
 /* This comes after the functions that define objects and threads. */
