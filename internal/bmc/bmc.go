@@ -57,8 +57,8 @@ func (s stage) Try(t *engine.Trial) { s.try(&trial{Checker: s.Checker, Trial: t}
 type trial struct {
 	*Checker
 	*engine.Trial
-	// terms counts those of its formulas so far.
-	terms int
+	// spent is the work of its formulas so far.
+	spent int
 }
 
 // The limits of one formula follow from the work of the trial.
@@ -74,7 +74,7 @@ func (q *trial) mostWindowTerms() int { return q.mostTerms() / q.params.Formulas
 // unrollWindow counts its terms as the trial's own.
 func (q *trial) unrollWindow(stack []unroll.Call, unwind int) *unroll.Trace {
 	trace := q.Unroller.Window(q.Ctx, stack, q.windowLimits(unwind))
-	q.terms += trace.Terms.Len()
+	q.spent += tuning.Terms.Cost(trace.Terms.Len())
 	return trace
 }
 
@@ -84,9 +84,15 @@ func (q *trial) windowLimits(unwind int) unroll.Options {
 	return limits
 }
 
+// count books some work as the trial's own.
+func (q *trial) count(u tuning.Unit, n int) {
+	q.spent += u.Cost(n)
+	q.Meter.Add(u, n)
+}
+
 // isSpent reports whether to make no more windows. A goal can have thousands that lead nowhere.
 func (q *trial) isSpent() bool {
-	return q.Ctx.Err() != nil || q.terms > q.mostTerms()
+	return q.Ctx.Err() != nil || q.spent > q.Work
 }
 
 func lower(goals engine.Goals, to engine.Coverage) {

@@ -44,11 +44,10 @@ func (q *trial) newProbe(library *seqz.Library, members engine.Goals, options se
 	options.NoSlicing, options.AllPoints, options.MaxSteps = q.off(tuning.Slicing), q.off(tuning.FewPoints), q.mostSteps()
 	program := seqz.Sequentialize(library, options)
 	if program == nil {
-		q.Meter.Add(tuning.Sliced, options.MaxSteps)
-		q.terms += q.mostTerms() / q.params.FormulasPerTrial
+		q.count(tuning.Sliced, options.MaxSteps)
 		return nil
 	}
-	q.Meter.Add(tuning.Sliced, program.Size())
+	q.count(tuning.Sliced, program.Size())
 	encoding.MaxTerms = q.mostTerms()
 	sat, _ := solver.New(q.Solver) // the scheduler has tried the name
 	solver.Limit(sat, tuning.Propagations.For(q.Work))
@@ -145,10 +144,9 @@ func fromTheStart(*engine.Goal) int { return 0 }
 
 // close books the cost, and ends the use of the formula.
 func (p *probe) close() {
-	p.terms += p.formula.Terms()
-	p.Meter.Add(tuning.Terms, p.formula.Terms())
-	p.Meter.Add(tuning.Clauses, p.prober.Clauses())
-	p.Meter.Add(tuning.Propagations, solver.Work(p.sat))
+	p.count(tuning.Terms, p.formula.Terms())
+	p.count(tuning.Clauses, p.prober.Clauses())
+	p.count(tuning.Propagations, solver.Work(p.sat))
 	p.formula.Release()
 }
 
@@ -214,7 +212,7 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 	if goal.Impossible() {
 		return nil, true
 	}
-	if p.misses >= p.params.MissesPerFormula {
+	if p.misses >= p.params.MissesPerFormula || p.program.Window && p.isOverdrawn() {
 		return nil, false
 	}
 	p.queries++
@@ -228,6 +226,11 @@ func (p *probe) find(goal encode.Goal) (*encode.Run, bool) {
 		}
 	}
 	return run, err == nil
+}
+
+// isOverdrawn reports whether the queries so far have taken more than all the work of the trial.
+func (p *probe) isOverdrawn() bool {
+	return tuning.Propagations.Cost(solver.Work(p.sat))+tuning.Clauses.Cost(p.prober.Clauses()) > p.Work
 }
 
 // unreached returns the first of sites that no run gets to, or zero, and whether that is known.

@@ -146,7 +146,7 @@ func (q windowSearch) windowAt(start window.Point, beginning bool) *seqz.Code {
 	limits := q.windowLimits(q.Bounds.Unwind)
 	if beginning {
 		limits.Terms /= q.params.FormulasPerTrial
-	} else if limits.Terms = q.mostTerms(); q.Planner.SizeFrom(start) > q.mostWindowTerms() {
+	} else if q.isSpent() || q.Planner.SizeFrom(start) > q.mostWindowTerms() {
 		return &seqz.Code{Trace: &unroll.Trace{Exhausted: true}}
 	}
 	code, ok := q.windows.Load(key{start, limits.Terms})
@@ -155,5 +155,9 @@ func (q windowSearch) windowAt(start window.Point, beginning bool) *seqz.Code {
 			return seqz.Index(q.Unroller.Window(q.Ctx, []unroll.Call{{Instance: start.Instance, At: start.Instr}}, limits))
 		}))
 	}
-	return code.(func() *seqz.Code)()
+	shared := code.(func() *seqz.Code)()
+	if shared.Exhausted {
+		q.spent += tuning.Terms.Cost(shared.Terms.Len()) // whichever trial has paid for it
+	}
+	return shared
 }

@@ -28,8 +28,10 @@ type Engine interface {
 // Explorer is an engine with work of its own that serves all its goals.
 type Explorer interface {
 	Engine
+	// Wants reports whether more of it could serve some goals.
+	Wants(goals Goals) bool
 	// Explore does about so much more of it. No trial runs meanwhile.
-	Explore(ctx context.Context, goals []*Goal, work int)
+	Explore(ctx context.Context, goals Goals, work int)
 }
 
 // Snapshots is a source of states that runs from reset get to. Trials may use it at once.

@@ -3,6 +3,8 @@ package fuzz
 import (
 	"context"
 	"math"
+	"os"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
@@ -21,20 +23,32 @@ type Engine struct {
 // NewEngine returns an engine that does no work until it is asked.
 func NewEngine(s *engine.Setting) *Engine { return &Engine{Setting: s} }
 
-// pursuits is how many times a goal is pursued once exploring has gone stale.
-const pursuits = 2
-
-// Serves implements engine.Engine. A goal that has no execution from any state within the bounds is left alone.
-func (e *Engine) Serves(g *engine.Goal, level int) bool {
-	if !Seeks(g.Key.Kind) || g.Final() || g.InWindows == engine.Covered || g.FromReset == engine.Covered && !e.AnyArrivals {
-		return false
-	}
-	return !e.begun || e.Knows(g) && (!e.fuzzer.isStale(e.patience(g)) || level < pursuits && isWorthPursuing(g) || e.fuzzer.hasNews(g.Candidate))
+// seeks leaves alone a goal that has no execution from any state within the bounds.
+func (e *Engine) seeks(g *engine.Goal) bool {
+	return Seeks(g.Key.Kind) && !g.Final() && g.InWindows != engine.Covered && (g.FromReset != engine.Covered || e.AnyArrivals) && (!e.begun || e.Knows(g))
 }
+
+// Wants implements engine.Explorer.
+func (e *Engine) Wants(goals engine.Goals) bool {
+	return slices.ContainsFunc(goals, func(g *engine.Goal) bool { return e.seeks(g) && (!e.begun || !e.fuzzer.isStale(e.patience(g))) })
+}
+
+// Serves implements engine.Engine.
+func (e *Engine) Serves(g *engine.Goal, _ int) bool {
+	return e.begun && e.seeks(g) && (e.fuzzer.hasNews(g.Candidate) || e.isDue(g))
+}
+
+// isDue reports whether to pursue a goal: once exploring has had half its time, and again at its end.
+func (e *Engine) isDue(g *engine.Goal) bool {
+	own := e.fuzzer.wanted.byCandidate[g.Candidate]
+	return own.pursued < pursuits && isWorthPursuing(g) && e.fuzzer.spent > e.patience(g)*(1+own.pursued)/2 && len(ripe([]*goal{own}, e.fuzzer.corpus)) > 0
+}
+
+var pursuits = len(os.Getenv("PU"))
 
 // isWorthPursuing reports whether a goal has no witness, or a harmful one that only assumes its state.
 func isWorthPursuing(g *engine.Goal) bool {
-	return g.Undecided() || g.Grade() == engine.Harmful && len(g.Witness.Execution.Start) > 0
+	return g.Undecided() && g.Prospect > engine.Unproven || g.Grade() == engine.Harmful && len(g.Witness.Execution.Start) > 0
 }
 
 // patience returns how many instructions to explore for a goal, however little that brings: the more, the less is known without.
@@ -42,6 +56,8 @@ func (e *Engine) patience(g *engine.Goal) int {
 	params := &e.Facts.Params.Search
 	least := max(params.FuzzTask, params.FuzzPatience*len(e.Facts.Program.Instrs))
 	switch {
+	case g.Prospect <= engine.Unproven:
+		return least
 	case g.Undecided():
 		return max(least, params.FuzzForUndecided)
 	case !g.Windowed():
@@ -57,20 +73,20 @@ func (e *Engine) Knows(g *engine.Goal) bool {
 }
 
 // Explore implements engine.Explorer.
-func (e *Engine) Explore(ctx context.Context, goals []*engine.Goal, work int) {
+func (e *Engine) Explore(ctx context.Context, goals engine.Goals, work int) {
 	if !e.begun {
 		bounds := vm.Bounds{Arrivals: e.Bounds.Arrivals, Nesting: e.Bounds.Nesting}
 		if e.AnyArrivals {
 			bounds.Arrivals = math.MaxInt32
 		}
-		e.begun, e.fuzzer = true, New(e.Facts, engine.Goals(goals).Candidates(), bounds, e.Meter)
+		e.begun, e.fuzzer = true, New(e.Facts, goals.Candidates(), bounds, e.Meter)
 	}
 	if e.fuzzer == nil {
 		return
 	}
 	patience := 0
 	for _, g := range goals {
-		if e.Serves(g, 0) {
+		if e.seeks(g) {
 			patience = max(patience, e.patience(g))
 		}
 	}
@@ -87,7 +103,10 @@ func (e *Engine) Try(t *engine.Trial) {
 	if len(goals) == 0 {
 		return
 	}
-	pursued := goals.Filter(func(g *engine.Goal) bool { return t.Level > 0 && isWorthPursuing(g) })
+	pursued := goals.Filter(e.isDue)
+	for _, g := range pursued {
+		e.fuzzer.wanted.byCandidate[g.Candidate].pursued++
+	}
 	for i, find := range e.fuzzer.Pursue(t.Ctx, goals.Candidates(), pursued.Candidates(), tuning.Fuzzed.For(t.Work)/mostFunded) {
 		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed || len(g.Witness.Execution.Start) > 0) {
 			e.Meter.Add(tuning.Fuzzed, recordingCost*find.Work)

@@ -24,6 +24,8 @@ type goal struct {
 	shown, met, armed feature
 	// taken has the entries that have been offered as its witness.
 	taken map[*entry]bool
+	// pursued counts the times that it has been.
+	pursued int
 }
 
 // site is what one access means for the goals.

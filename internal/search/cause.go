@@ -102,6 +102,8 @@ func (c *cause) wants(g *goal, w *worker) bool {
 		return false
 	case !c.isUnit || g == c.best:
 		return true
+	case g.Prospect == engine.Unproven && !w.confirms:
+		return false
 	case c.best == nil:
 		return g.Prospect > engine.Harmless
 	default:

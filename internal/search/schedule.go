@@ -62,6 +62,7 @@ func newScheduler(setting *engine.Setting, options Options) *scheduler {
 	s := &scheduler{Setting: setting, options: options, params: &setting.Facts.Params.Search}
 	s.options.Replayer = cmp.Or(options.Replayer, interp.NewReplayer(setting.Facts.Program))
 	s.budget = s.params.Budget + int(max(0, options.Extra).Seconds()*float64(s.params.WorkPerSecond))
+	s.budget = s.budget / 100 * cmp.Or(options.Share, 100)
 	s.patience = s.budget / s.params.PatienceShare
 	return s
 }
@@ -71,11 +72,15 @@ func (s *scheduler) run(ctx context.Context, workers []*worker) {
 	for _, w := range workers {
 		w.levels = make([]uint8, s.goals)
 	}
-	for share := s.params.FirstShare; s.budget > 0 && ctx.Err() == nil; share = min(2*share, s.budget) {
+	share := max(1, s.budget/s.params.Shares)
+	for s.budget > 0 && ctx.Err() == nil {
 		busy := false
 		for _, w := range workers {
-			w.credit = min(w.credit, 0) + int(float64(share)*weight(w, workers))
-			w.spent, w.earned = w.spent/2, w.earned/2
+			if !w.busy {
+				w.credit = min(w.credit, 0)
+			}
+			w.credit += int(float64(share) * s.weight(w, workers))
+			w.spent, w.earned = w.spent-w.spent/4, w.earned-w.earned/4
 			if w.busy = s.budget > 0 && ctx.Err() == nil && s.turn(ctx, w); w.busy {
 				busy = true
 			}
@@ -87,8 +92,11 @@ func (s *scheduler) run(ctx context.Context, workers []*worker) {
 }
 
 // weight compares what an engine has lately earned for its work with the mean of those that have work.
-func weight(w *worker, workers []*worker) float64 {
+func (s *scheduler) weight(w *worker, workers []*worker) float64 {
 	const least, luck = 0.125, 1e6 // with luck, each has earned so much for as much work
+	if _, explores := w.Engine.(engine.Explorer); explores {
+		return float64(s.params.ExplorerShares) // it pays late, and then for all goals at once
+	}
 	yield := func(w *worker) float64 { return min(1, (float64(w.earned)+luck/4)/(float64(w.spent)+luck)) }
 	sum, count := yield(w), 1.0
 	for _, other := range workers {
@@ -99,29 +107,33 @@ func weight(w *worker, workers []*worker) float64 {
 	return max(least, yield(w)*count/sum)
 }
 
+// leastBatch keeps some workers busy, even where each trial might use up the credit.
+const leastBatch = 2
+
 // turn lets an engine use its credit, and reports whether it had anything to try.
-func (s *scheduler) turn(ctx context.Context, w *worker) bool {
+func (s *scheduler) turn(ctx context.Context, w *worker) (busy bool) {
+	explorer, explores := w.Engine.(engine.Explorer)
+	if explores {
+		goals := s.wanted(w)
+		if busy = explorer.Wants(goals); busy && w.credit > 0 {
+			s.account(w, nil, func() { explorer.Explore(ctx, goals, min(w.credit, s.budget)) })
+		}
+	}
 	jobs := s.jobsOf(w)
-	if len(jobs) == 0 {
-		return false
-	}
-	most := w.credit
-	if explorer, ok := w.Engine.(engine.Explorer); ok && w.credit > 0 {
-		// Its trials are mostly a harvest, for which there is always credit.
-		s.account(w, nil, func() { explorer.Explore(ctx, s.wanted(w), min(w.credit, s.budget)) })
-		jobs, w.credit, most = s.jobsOf(w), max(w.credit, 0)+most/4, max(most/8, s.params.FirstTrial)
-	} else {
-		jobs = slices.DeleteFunc(jobs, func(j job) bool { return s.workAt(j.level) > max(most, s.params.FirstTrial) })
-	}
+	busy = busy || len(jobs) > 0
+	// An engine saves up for a job that is dear. What exploring has found is taken on credit.
+	affords := func(j job) bool { return explores || w.credit > s.workAt(j.level)-s.params.FirstTrial && s.budget > 0 }
 	// A batch ends with all its trials, so that what follows does not depend on which ended first.
-	for size := 2; len(jobs) > 0 && w.credit > 0 && s.budget > 0 && ctx.Err() == nil; {
-		batch := jobs[:min(size, len(jobs))]
-		jobs = jobs[len(batch):]
-		spent := s.account(w, batch, func() { s.try(ctx, w, batch, most) })
-		size = max(2, min(2*size, size*min(w.credit, s.budget)/(1+spent)))
+	for len(jobs) > 0 && affords(jobs[0]) && ctx.Err() == nil {
+		size, work := 1, s.workAt(jobs[0].level)
+		for ; size < len(jobs) && (work < min(w.credit, s.budget) || size < leastBatch && jobs[size].level <= jobs[0].level); size++ {
+			work += s.workAt(jobs[size].level)
+		}
+		s.account(w, jobs[:size], func() { s.try(ctx, w, jobs[:size]) })
+		jobs = jobs[size:]
 		s.report()
 	}
-	return true
+	return busy
 }
 
 // workAt returns the work of a trial that follows so many.
@@ -151,14 +163,17 @@ func (s *scheduler) jobsOf(w *worker) (jobs []job) {
 	for _, c := range s.causes {
 		first, rank := len(jobs), 0
 		for _, g := range c.goals {
-			if !c.wants(g, w) || !explores && s.hasGivenUp(w, g) {
+			if !c.wants(g, w) || !explores && s.hasGivenUp(w, c, g) {
 				continue
 			}
-			next := job{cause: c, level: int(w.levels[g.index])}
+			next := job{cause: c}
+			if !explores {
+				next.level = int(w.levels[g.index])
+			}
 			if rank++; c.isUnit && g != c.best {
 				next.tier = bits.Len(uint(rank-1)) / 2
 			}
-			if !w.Serves(&g.Goal, next.level) || !explores && next.level > 0 && s.workAt(next.level) > s.budget {
+			if !w.Serves(&g.Goal, next.level) || next.level > 0 && s.workAt(next.level) > s.budget {
 				continue
 			}
 			i := slices.IndexFunc(jobs[first:], func(j job) bool {
@@ -175,8 +190,12 @@ func (s *scheduler) jobsOf(w *worker) (jobs []job) {
 }
 
 // hasGivenUp reports whether an engine has long been of no use, and could only improve on an answer that there is.
-func (s *scheduler) hasGivenUp(w *worker, g *goal) bool {
-	return w.barren > s.patience && g.Witness != nil
+// What is a note unless it happens from reset gets one trial.
+func (s *scheduler) hasGivenUp(w *worker, c *cause, g *goal) bool {
+	if c.isUnit && g.Prospect == engine.Unproven {
+		return w.levels[g.index] > 0 || w.barren > s.patience
+	}
+	return w.barren > s.patience && (g.Witness != nil || c.best != nil)
 }
 
 // delay is the larger, the less a job promises for its work.
@@ -184,12 +203,12 @@ func (j job) delay() int {
 	return 2*(j.level+j.tier+min(j.cause.class, 1)) + 3*int(engine.Harmful-j.goals[0].Prospect)
 }
 
-// try makes the trials of a batch, each with at most so much work.
-func (s *scheduler) try(ctx context.Context, w *worker, batch []job, most int) {
+// try makes the trials of a batch.
+func (s *scheduler) try(ctx context.Context, w *worker, batch []job) {
 	var trials errgroup.Group
 	trials.SetLimit(s.Jobs)
 	for _, j := range batch {
-		t := &engine.Trial{Ctx: ctx, Level: j.level, Work: min(s.workAt(j.level), max(most, s.params.FirstTrial))}
+		t := &engine.Trial{Ctx: ctx, Level: j.level, Work: s.workAt(j.level)}
 		t.Show = func(execution *witness.Execution, goals engine.Goals) (engine.Goals, error) {
 			return s.show(t, w.name, execution, goals)
 		}
@@ -219,8 +238,8 @@ func contain(name tuning.Switch, goals engine.Goals) {
 	}
 }
 
-// account does some work for an engine, books it against what its jobs have gained, and returns how much it was.
-func (s *scheduler) account(w *worker, batch []job, work func()) (spent int) {
+// account does some work for an engine, and books it against what its jobs have gained.
+func (s *scheduler) account(w *worker, batch []job, work func()) {
 	i := slices.IndexFunc(s.stats, func(stage result.Stage) bool { return stage.Name == string(w.name) })
 	if i < 0 {
 		i, s.stats = len(s.stats), append(s.stats, result.Stage{Name: string(w.name), Sizes: map[string]int{}})
@@ -228,7 +247,7 @@ func (s *scheduler) account(w *worker, batch []job, work func()) (spent int) {
 	stage, start := &s.stats[i], time.Now()
 	work()
 	stage.Time += time.Since(start)
-	spent = s.Meter.Drain(stage.Sizes) + len(batch)*s.params.TrialOverhead
+	spent := s.Meter.Drain(stage.Sizes) + len(batch)*s.params.TrialOverhead
 	earned := 0
 	for _, j := range batch {
 		earned += j.cause.review(j.goals, w.name, s.params.Reward)
@@ -241,7 +260,6 @@ func (s *scheduler) account(w *worker, batch []job, work func()) (spent int) {
 	stage.Sizes["trials"] += len(batch)
 	stage.Sizes["work"] += spent
 	stage.Sizes["earned"] += earned
-	return spent
 }
 
 func (s *scheduler) report() {

@@ -37,6 +37,8 @@ type Options struct {
 	Jobs        int
 	// Extra is how much longer than usual the user will wait. It buys work.
 	Extra time.Duration
+	// Share, if not zero, is how many per cent of that work to do.
+	Share int
 	// Solver names an external solver; the default is gini.
 	Solver string
 	// Causes asks for the most harmful member of each cause, and not for an answer about each candidate.

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/engine"
@@ -12,11 +11,13 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
+const workOfSettingUp = 2_000 // instructions
+
 // show has the interpreter replay an execution that an engine proposes, and offers it to each goal that it shows.
 func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.Execution, goals engine.Goals) (shown engine.Goals, err error) {
 	replay, err := s.options.Replayer.Replay(t.Ctx, execution, s.replayOptions(t, execution, goals))
 	if replay != nil {
-		s.Meter.Add(tuning.Replayed, s.replayCost(execution, replay))
+		s.Meter.Add(tuning.Replayed, workOfSettingUp+int(replay.Work))
 	}
 	if err != nil {
 		return nil, err
@@ -37,15 +38,6 @@ func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.E
 		shown = append(shown, g)
 	}
 	return shown, nil
-}
-
-// replayCost counts instructions, but for a replay that can pass over what it has seen before.
-func (s *scheduler) replayCost(execution *witness.Execution, replay *interp.Run) int {
-	const setUp = 2_000
-	if s.options.Replayer.Skips(execution) {
-		return setUp * bits.Len64(uint64(replay.Instructions))
-	}
-	return setUp + int(replay.Instructions)
 }
 
 // replayOptions makes the interpreter look for the goals' defects and few others. In a long execution it watches only their memory.

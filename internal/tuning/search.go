@@ -5,7 +5,8 @@ type Search struct {
 	Budget         int `default:"350_000_000" least:"20_000" help:"Work that settles nothing, after which the search ends."`
 	WorkPerSecond  int `default:"30_000_000" least:"0" help:"Work added to that for each second by which the time limit exceeds its default."`
 	PatienceShare  int `default:"10" least:"1" help:"An engine that has spent the budget divided by this to no avail stops improving witnesses."`
-	FirstShare     int `default:"4_000_000" least:"4_000" help:"Work of each engine in the first sweep. It doubles with each sweep."`
+	Shares         int `default:"100" least:"8" help:"In each sweep an engine gets the budget divided by this, and more or less by how it has lately paid."`
+	ExplorerShares int `default:"3" least:"1" help:"Shares that the fuzzer gets."`
 	Reward         int `default:"1_000_000" least:"0" help:"Work that an engine earns by settling a cause, or a candidate if each is asked for."`
 	FirstTrial     int `default:"3_000_000" least:"2_400" help:"Work of an engine's first trial on a candidate."`
 	TrialGrowth    int `default:"6" least:"2" help:"Factor by which each further trial is larger."`

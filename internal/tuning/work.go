@@ -35,6 +35,9 @@ var units = [...]struct {
 // For returns how many of the unit so much work buys, and at least one.
 func (u Unit) For(work int) int { return max(1, work/units[u].work) }
 
+// Cost returns the work of so many of the unit.
+func (u Unit) Cost(n int) int { return n * units[u].work }
+
 // Meter adds up what is done, for any number of goroutines. A nil one counts nothing.
 type Meter struct{ counts [len(units)]atomic.Int64 }
 

@@ -47,8 +47,8 @@ const (
 	mostSteps       = 20_000_000
 	growth          = 5
 	// These are in units of tuning.Work.
-	workOfStep = 6
-	workOfPass = 20_000
+	workOfStep = 10
+	workOfPass = 60_000
 )
 
 func (x *program) stepsFor(level, members int) int {
