@@ -150,6 +150,14 @@ func decode(text string) (*document, error) {
 	if err := textfile.DecodeJSON(text, d); err != nil {
 		return nil, fmt.Errorf("the witness is damaged: %w", err)
 	}
+	for _, part := range []struct {
+		key  string
+		size int
+	}{{"sources", len(d.Sources)}, {"kind", len(d.Kind)}, {"defect.places", len(d.Defect.Places)}, {"execution.turns", len(d.Execution.Turns)}} {
+		if part.size == 0 {
+			return nil, fmt.Errorf("the witness is damaged: %q is missing or empty", part.key)
+		}
+	}
 	return d, nil
 }
 

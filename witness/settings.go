@@ -2,12 +2,14 @@ package witness
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/config"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 )
 
 // forReplay drops what does not shape the program. Above all, a witness names no command to run.
@@ -42,7 +44,7 @@ func (s settings) MarshalJSON() ([]byte, error) {
 
 func (s *settings) UnmarshalJSON(text []byte) error {
 	var set map[string]json.RawMessage
-	if err := json.Unmarshal(text, &set); err != nil {
+	if err := decodeAt("config", text, &set); err != nil {
 		return err
 	}
 	fields := s.fields()
@@ -51,9 +53,18 @@ func (s *settings) UnmarshalJSON(text []byte) error {
 		if !known {
 			return fmt.Errorf("unknown setting %q", key)
 		}
-		if err := json.Unmarshal(set[key], field.Addr().Interface()); err != nil {
-			return fmt.Errorf("setting %q: %w", key, err)
+		if err := decodeAt("config."+key, set[key], field.Addr().Interface()); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// decodeAt decodes a part of the file, in which a line would be counted from the wrong start.
+func decodeAt(key string, text []byte, value any) error {
+	err := json.Unmarshal(text, value)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return textfile.Mismatch(mismatch, key)
+	}
+	return err
 }

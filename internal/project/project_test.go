@@ -149,7 +149,7 @@ func TestBadDatabases(t *testing.T) {
 	inProject(t, "a.c")
 	write(t, "loop", "@loop")
 	for text, want := range map[string]string{
-		"[\n{,": "line 2: not JSON", "{}": "line 1: unexpected object", "[]": "no entry compiles a C file",
+		"[\n{,": "line 2: not JSON", "{}": "line 1: the file has an object where a list belongs", "[]": "no entry compiles a C file",
 		`[{"file": "a.c"}]`:                        `entry 1: it needs "file", and "command" or "arguments"`,
 		`[{"file": "a.c", "command": "cc @loop"}]`: "entry 1: more than 100 response files",
 		`[{"file": "a.c", "command": "cc @none"}]`: "entry 1: response file: ",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 )
 
 const counterSource = `int count;
@@ -95,4 +96,13 @@ func render(t *testing.T, r *result.Report, options Options) string {
 	var out bytes.Buffer
 	require.NoError(t, Write(&out, r, options))
 	return out.String()
+}
+
+// maskTick is a fix for lostUpdate.
+func maskTick(t *testing.T) *result.Fix {
+	t.Helper()
+	edits := []result.Edit{{File: "counter.c", Line: 6, Text: "\tmask();\n"}, {File: "counter.c", Line: 8, Text: "\tunmask();\n"}}
+	diff, err := textfile.Diff(edits)
+	require.NoError(t, err)
+	return &result.Fix{Checked: true, Edits: edits, Diff: diff}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -45,12 +46,17 @@ func readShard(path string, given int) (part *result.Report, index int, err erro
 	if err != nil || part.Shard == "" || part.Version != result.Version {
 		return nil, 0, fmt.Errorf("%s: not a report of version %d from check --shard I/N --format json", path, result.Version)
 	}
+	if c := part.Counts; c.Confirmed+c.Possible+c.Refuted+c.Bounded+c.Unknown != len(part.Findings) {
+		return nil, 0, fmt.Errorf("%s: it does not list all the findings that it counts; run that shard again", path)
+	}
 	if total != given {
 		return nil, 0, fmt.Errorf("%s: this is shard %s, so merge needs %d reports, not %d", path, part.Shard, total, given)
 	}
 	for _, f := range part.Findings {
 		if !f.Verdict.Valid() {
 			return nil, 0, fmt.Errorf("%s: %q is no verdict", path, f.Verdict)
+		} else if !slices.Contains([]result.Severity{result.Error, result.Warning, result.Note}, f.Severity) {
+			return nil, 0, fmt.Errorf("%s: %q is no severity", path, f.Severity)
 		}
 	}
 	return part, index, nil

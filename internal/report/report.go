@@ -1,5 +1,5 @@
 // Package report takes the findings of a run, decides which of them count and which are
-// shown, and writes them as text, JSON, SARIF or HTML. The same findings give the same
+// shown, and writes them as text, JSON, SARIF, HTML or a diff. The same findings give the same
 // bytes, and users' text stays text in every format.
 package report
 
@@ -17,7 +17,7 @@ import (
 
 // Options says how to write a report.
 type Options struct {
-	Format  string // text, json, sarif or html
+	Format  string // text, json, sarif, html or diff
 	Colour  bool   // of text
 	Brief   bool   // text sums up what would be too long to read
 	Version string // of irqcheck
@@ -34,12 +34,34 @@ func Write(w io.Writer, r *result.Report, options Options) error {
 	case "json":
 		return WriteJSON(w, r)
 	case "sarif":
-		return WriteJSON(w, sarif.FromReport(r, sources, options.Version))
+		return WriteJSON(w, sarif.FromReport(r, sources, options.Version, options.Threshold))
 	case "html":
 		return writeHTML(w, r, sources)
+	case "diff":
+		return writeDiff(w, r)
 	default:
 		return fmt.Errorf("unknown format %q", options.Format)
 	}
+}
+
+// writeDiff writes the checked fixes as one patch. Programs that apply it pass over the lines ahead of the first file.
+func writeDiff(w io.Writer, r *result.Report) error {
+	var edits []result.Edit
+	head := "irqcheck: " + outcome(r) + "\n"
+	for _, group := range result.Groups(r.Findings) {
+		f, state := group[0], "Not fixed"
+		if !f.Fails(result.Warning) {
+			continue
+		} else if f.Fix != nil && f.Fix.Checked {
+			edits, state = append(edits, f.Fix.Edits...), "Fixed"
+		}
+		head += Plain(fmt.Sprintf("%s: %s at %s", state, f.Title(), f.Place())) + "\n"
+	}
+	diff, err := textfile.Diff(edits)
+	if err == nil {
+		_, err = io.WriteString(w, head+diff)
+	}
+	return err
 }
 
 // WriteJSON writes a value as indented JSON.

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -10,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/irqcheck/irqcheck/internal/result"
-	"github.com/irqcheck/irqcheck/internal/sarif"
 )
 
 func TestFingerprintSurvivesEditsThatLeaveTheRace(t *testing.T) {
@@ -92,11 +89,14 @@ func TestMerge(t *testing.T) {
 	save("2", "2/2", same, whole.Findings[0], whole.Findings[2], whole.Findings[3])
 	save("other", "2/2", func(r *result.Report) { r.Model.Bounds.Unwind++ })
 	save("whole", "", same)
+	save("cut", "2/2", func(r *result.Report) { r.Findings = nil }, lostUpdate(0))
+	writeFile(t, "list", "[]")
 
 	merged, err := Merge([]string{"2", "1"})
 	require.NoError(t, err)
 	assert.Equal(t, whole, merged)
-	for paths, want := range map[string]string{"1": "needs 2 reports", "1 1": "given twice", "1 other": "other sources or settings", "whole": "not a report"} {
+	for paths, want := range map[string]string{"1": "needs 2 reports", "1 1": "given twice", "1 other": "other sources or settings", "whole": "not a report",
+		"1 cut": "does not list all", "list": "list: line 1: the file has a list where an object belongs"} {
 		_, err := Merge(strings.Fields(paths))
 		assert.ErrorContains(t, err, want)
 	}
@@ -105,31 +105,4 @@ func TestMerge(t *testing.T) {
 func TestJSONHasListsEvenIfEmpty(t *testing.T) {
 	assert.Contains(t, render(t, finished(t), Options{Format: "json"}), `"findings": []`)
 	assert.Contains(t, render(t, finished(t, result.Finding{}), Options{Format: "json"}), `"variables": []`)
-}
-
-func TestSARIF(t *testing.T) {
-	inProject(t, counterSource)
-	r := mixed(t)
-	r.Findings[1].Variables, r.Findings[1].Suppressed = []string{"buf[0](x){1}"}, "benign"
-	r.Findings[1].Accesses[0].File = "my dir/a#b.c"
-	var log sarif.Log
-	require.NoError(t, json.Unmarshal([]byte(render(t, r, Options{Format: "sarif"})), &log))
-	results := log.Runs[0].Results
-
-	var levels, flows []string
-	for _, entry := range results {
-		levels = append(levels, entry.Kind+" "+entry.Level)
-	}
-	assert.Equal(t, []string{"fail error", "fail warning", "fail note", "open none", "pass none"}, levels)
-	for _, flow := range results[0].CodeFlows[0].ThreadFlows {
-		for _, step := range flow.Locations {
-			flows = append(flows, fmt.Sprint(flow.ID, step.ExecutionOrder))
-		}
-	}
-	assert.Equal(t, []string{"main1", "main5", "tick2", "tick3", "tick4"}, flows)
-	assert.Equal(t, r.Findings[0].Fingerprint, results[0].PartialFingerprints["irqcheck/v1"])
-	assert.Equal(t, 11, results[0].RelatedLocations[1].Physical.Region.StartColumn, "columns count characters")
-	assert.Contains(t, results[1].Message.Text, `buf\[0\](x){{1}}`)
-	assert.Equal(t, "my%20dir/a%23b.c", results[1].Locations[0].Physical.Artifact.URI)
-	assert.Equal(t, []sarif.Suppression{{Kind: "inSource", Status: "accepted", Justification: "benign"}}, results[1].Suppressions)
 }

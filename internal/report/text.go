@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -32,7 +33,7 @@ func writeText(w io.Writer, r *result.Report, sources *textfile.Sources, options
 		p.groups(groups[own:], max(mostInFull-own, 1))
 	}
 	for _, link := range r.Skipped {
-		p.line("%s %s is not about concurrency: %s", p.paint("skipped:", color.Bold), link.Describe(), link.Message)
+		p.line("%s %s", p.paint("skipped:", color.Bold), link.Dismissal())
 	}
 	if len(r.Skipped) > 0 {
 		p.line("")
@@ -121,6 +122,31 @@ func (p *printer) finding(f *result.Finding, also []result.Place) {
 		p.line("")
 		p.trace(f.Trace, colourOf(level(f)))
 	}
+	if f.Fix != nil {
+		p.line("")
+		p.diff(f.Fix.Diff)
+	}
+}
+
+// diff prints a fix for reading. A brief report keeps to its first hunk.
+func (p *printer) diff(diff string) {
+	hunks, begun := strings.Count(diff, "\n@@ "), 0
+	for _, line := range diffLines(diff) {
+		if strings.HasPrefix(line, "@@ ") || strings.HasPrefix(line, "--- a/") && begun > 0 {
+			if begun++; p.Brief && begun > 1 {
+				p.line("  and %s, which --format diff gives", result.Plural(hunks-1, "more change"))
+				return
+			}
+		}
+		p.line("  %s", p.paint(line, map[byte][]color.Attribute{'+': {color.FgGreen}, '-': {color.FgRed}, '@': {color.FgBlue}}[line[0]]...))
+	}
+}
+
+func diffLines(diff string) (lines []string) {
+	for line := range strings.Lines(diff) {
+		lines = append(lines, cmp.Or(Plain(strings.ReplaceAll(strings.TrimRight(line, "\t\r\n"), "\t", "    ")), " "))
+	}
+	return lines
 }
 
 // places lists lines, and names a file only where it changes.

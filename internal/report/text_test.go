@@ -135,3 +135,16 @@ func TestDeadlockIsOneFinding(t *testing.T) {
 	wait.Kind = "deadlock"
 	assert.Len(t, finished(t, wait, wait).Findings, 1)
 }
+
+func TestOnlyCheckedFixesAreInThePatch(t *testing.T) {
+	inProject(t, counterSource)
+	fixed, doubtful := lostUpdate(0), lostUpdate(0)
+	fixed.Fix, doubtful.Cause = maskTick(t), "other"
+	doubtful.Fix = &result.Fix{Provided: []string{"send returns"}, Edits: []result.Edit{{File: "counter.c", Line: 1, Text: "x\n"}}}
+	r := finished(t, fixed, doubtful)
+	assert.Equal(t, `irqcheck: 2 errors, 0 warnings
+Fixed: access-order violation on count at counter.c:6
+Not fixed: access-order violation on count at counter.c:6
+`+fixed.Fix.Diff, render(t, r, Options{Format: "diff"}))
+	assert.Regexp(t, `(?s)fix: checked.*\n  \+    mask\(\);\n.*fix: enough only if send returns\n`, render(t, r, Options{Format: "text"}))
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 	"github.com/irqcheck/irqcheck/witness"
 )
 
@@ -87,6 +88,8 @@ type Link struct {
 	ID      string `json:"id,omitempty"` // the tool's own key for it
 	Rule    string `json:"rule,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Remark is set if the tool itself does not call it a warning: it is a summary, or says that all is well.
+	Remark bool `json:"remark,omitempty"`
 }
 
 // Model states what was checked.
@@ -180,13 +183,8 @@ type Fix struct {
 	Diff     string   `json:"diff"`  // the edits as a unified diff
 }
 
-// Edit replaces some whole lines of a file, from Line on, by Text. That has the encoding and the line ends of the file.
-type Edit struct {
-	File  string `json:"file"`
-	Line  int    `json:"line"`
-	Lines int    `json:"lines"`
-	Text  string `json:"text"`
-}
+// Edit replaces some whole lines of a file.
+type Edit = textfile.Edit
 
 // InBaseline is what Finding.Suppressed says of a finding that a baseline records.
 const InBaseline = "in the baseline"

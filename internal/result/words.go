@@ -12,23 +12,24 @@ type Rule struct {
 	Kind        race.Kind
 	Name        string
 	Description string
+	Cure        string
 }
 
 // Rules describes every kind.
 var Rules = []Rule{
-	{race.AccessOrder, "access-order violation", "Another context accesses a variable between two accesses to it, in a way that no serial order explains."},
-	{race.MultiVariable, "multi-variable race", "Another context accesses two related locations between the accesses to the first and to the second."},
-	{race.Torn, "torn access", "A conflicting access falls between the pieces of an access that is wider than the machine can do at once."},
-	{race.Transient, "transient value", "A value is stored and then corrected, and another context reads it in between."},
-	{race.EndlessWait, "endless wait", "A loop or a sleep waits for something that cannot come, or that it can miss."},
-	{race.Lock, "broken lock", "A critical section is opened before its end, or a mutex is taken twice or released by a context that does not hold it."},
-	{race.Order, "order violation", "A context uses something before another has initialised it, or after it has been freed."},
-	{race.LostWakeup, "lost wake-up", "The event arrives between the test for it and the sleep."},
-	{race.Deadlock, "deadlock", "Tasks or threads wait for each other for ever."},
-	{race.DataRace, "data race", "No synchronisation orders two conflicting accesses."},
-	{race.Assertion, "assertion failure", "An assertion fails."},
-	{race.InvalidAccess, "invalid access", "An access is null, dangling or out of bounds."},
-	{race.Unsupported, "unmodelled construct", "Execution may reach something that is not modelled, so what lies behind it is not checked."},
+	{race.AccessOrder, "access-order violation", "Another context accesses a variable between two accesses to it, in a way that no serial order explains.", "Keep the other context out from the first access to the second, or read the variable once into a local one."},
+	{race.MultiVariable, "multi-variable race", "Another context accesses two related locations between the accesses to the first and to the second.", "Access both locations in one critical section."},
+	{race.Torn, "torn access", "A conflicting access falls between the pieces of an access that is wider than the machine can do at once.", "Make the access in a critical section, or use a type that the machine moves at once."},
+	{race.Transient, "transient value", "A value is stored and then corrected, and another context reads it in between.", "Work out the value in a local variable, and store it once."},
+	{race.EndlessWait, "endless wait", "A loop or a sleep waits for something that cannot come, or that it can miss.", "Let the context that ends the wait run during it."},
+	{race.Lock, "broken lock", "A critical section is opened before its end, or a mutex is taken twice or released by a context that does not hold it.", "Restore the earlier mask instead of unmasking, and pair each lock with one unlock in the same context."},
+	{race.Order, "order violation", "A context uses something before another has initialised it, or after it has been freed.", "Initialise it before the other context may run, and free it only after that has stopped."},
+	{race.LostWakeup, "lost wake-up", "The event arrives between the test for it and the sleep.", "Mask the handler before the test, and unmask it only as part of going to sleep."},
+	{race.Deadlock, "deadlock", "Tasks or threads wait for each other for ever.", "Take mutexes in the same order everywhere."},
+	{race.DataRace, "data race", "No synchronisation orders two conflicting accesses.", "Hold one mutex over both accesses, or make the variable atomic."},
+	{race.Assertion, "assertion failure", "An assertion fails.", "The code flow shows the execution that leads there."},
+	{race.InvalidAccess, "invalid access", "An access is null, dangling or out of bounds.", "The code flow shows where the address comes from."},
+	{race.Unsupported, "unmodelled construct", "Execution may reach something that is not modelled, so what lies behind it is not checked.", "Describe the construct in irqcheck.toml, or give a model of its function."},
 }
 
 // Title names the finding in a few words: "torn access on ticks".
@@ -57,13 +58,45 @@ func (f *Finding) Remarks() []Remark {
 	}
 	for _, remark := range []Remark{
 		{"harm", f.Harm}, {"harmless", f.Rule}, {assumes, strings.Join(f.Assumptions, "; ")},
-		{"advice", f.Advice}, {"suppressed", f.Suppressed},
+		{"advice", f.Advice}, {"fix", f.Fix.Status()}, {"suppressed", f.Suppressed},
 	} {
 		if remark.Text != "" {
 			remarks = append(remarks, remark)
 		}
 	}
 	return remarks
+}
+
+// Status says how far the fix is known to work. It is empty if there is no fix.
+func (fix *Fix) Status() string {
+	switch {
+	case fix == nil:
+		return ""
+	case fix.Checked:
+		return "checked: with this change the cause is gone, and nothing new appears"
+	default:
+		return "enough only if " + strings.Join(fix.Provided, ", and if ")
+	}
+}
+
+// Place returns that of the first access, if there is one.
+func (f *Finding) Place() Place {
+	if len(f.Accesses) == 0 {
+		return Place{}
+	}
+	return f.Accesses[0].Place
+}
+
+// PlaceOfStep returns the place of a step or, for one such as a return that has none, of the nearest in its context.
+func (f *Finding) PlaceOfStep(i int) Place {
+	for apart := range f.Trace {
+		for _, at := range []int{i - apart, i + apart} {
+			if at >= 0 && at < len(f.Trace) && f.Trace[at].Context == f.Trace[i].Context && f.Trace[at].Line > 0 {
+				return f.Trace[at].Place
+			}
+		}
+	}
+	return f.Place()
 }
 
 // Gaps lists all that the report leaves out: what the run could not see, and the other shards.
@@ -131,6 +164,11 @@ func (s Step) Aside() string {
 	return strings.TrimSuffix("changed out of view, "+s.Note, ", ")
 }
 
+// Sentence says all that is known of the step, on one line.
+func (s Step) Sentence() string {
+	return strings.TrimSuffix(strings.TrimSpace(s.Describe()+" "+s.Numbers())+"; "+s.Aside(), "; ")
+}
+
 // Shows reports whether a value stands in the step.
 func (s Step) Shows(value string) bool {
 	return s.Value == value || strings.Contains(s.Note+",", " "+value+",")
@@ -151,6 +189,14 @@ func (l *Link) Describe() string {
 		text += " (" + tags + ")"
 	}
 	return text
+}
+
+// Dismissal says why the warning was skipped.
+func (l *Link) Dismissal() string {
+	if l.Remark {
+		return l.Describe() + " is only a remark: " + l.Message
+	}
+	return l.Describe() + " is not about concurrency: " + l.Message
 }
 
 // Lanes returns the contexts of a trace in the order in which they first run, and for

@@ -44,7 +44,7 @@ func annotate(warning object, f *result.Finding, sources *textfile.Sources) {
 		warning["properties"] = properties
 	}
 	if f == nil {
-		properties["irqcheck"] = object{"verdict": "skipped", "reason": "not about concurrency"}
+		properties["irqcheck"] = object{"verdict": "skipped", "reason": "no warning about concurrency"}
 		return
 	}
 	summary := *f
@@ -53,7 +53,8 @@ func annotate(warning object, f *result.Finding, sources *textfile.Sources) {
 	// What an earlier triage added goes, since the sources may have changed.
 	flows := without(list(warning, "codeFlows"), func(flow object) bool {
 		message, _ := flow["message"].(object)
-		return message["text"] == FlowTitle
+		title, _ := message["text"].(string)
+		return strings.HasPrefix(title, FlowTitle)
 	})
 	for _, flow := range codeFlows(f, sources) {
 		flows = append(flows, flow)

@@ -17,10 +17,24 @@ type Run struct {
 	Tool struct {
 		Driver Driver `json:"driver"`
 	} `json:"tool"`
-	Artifacts  []Artifact     `json:"artifacts,omitempty"`
-	ColumnKind string         `json:"columnKind,omitempty"`
-	Results    []Result       `json:"results"`
-	Properties map[string]any `json:"properties,omitempty"`
+	Invocations []Invocation   `json:"invocations,omitempty"`
+	Artifacts   []Artifact     `json:"artifacts,omitempty"`
+	ColumnKind  string         `json:"columnKind,omitempty"`
+	Results     []Result       `json:"results"`
+	Properties  map[string]any `json:"properties,omitempty"`
+}
+
+// Invocation says how a run went.
+type Invocation struct {
+	Successful    bool           `json:"executionSuccessful"`
+	Notifications []Notification `json:"toolExecutionNotifications,omitempty"`
+}
+
+// Notification is about the run, and not about the code.
+type Notification struct {
+	Level     string     `json:"level"`
+	Message   Message    `json:"message"`
+	Locations []Location `json:"locations,omitempty"`
 }
 
 // Driver describes the tool.
@@ -36,6 +50,7 @@ type Rule struct {
 	Name             string         `json:"name,omitempty"`
 	ShortDescription Message        `json:"shortDescription,omitzero"`
 	FullDescription  Message        `json:"fullDescription,omitzero"`
+	Help             Message        `json:"help,omitzero"`
 	Properties       map[string]any `json:"properties,omitempty"`
 }
 
@@ -55,6 +70,7 @@ type Result struct {
 	Locations           []Location        `json:"locations,omitempty"`
 	RelatedLocations    []Location        `json:"relatedLocations,omitempty"`
 	CodeFlows           []CodeFlow        `json:"codeFlows,omitempty"`
+	Fixes               []Fix             `json:"fixes,omitempty"`
 	PartialFingerprints map[string]string `json:"partialFingerprints,omitempty"`
 	Suppressions        []Suppression     `json:"suppressions,omitempty"`
 	Properties          map[string]any    `json:"properties,omitempty"`
@@ -84,10 +100,36 @@ type ArtifactLocation struct {
 	Index *int   `json:"index,omitempty"`
 }
 
-// Region is where something starts.
+// Region is a stretch of a file, up to but without its end.
 type Region struct {
 	StartLine   int `json:"startLine,omitempty"`
 	StartColumn int `json:"startColumn,omitempty"`
+	EndLine     int `json:"endLine,omitempty"`
+	EndColumn   int `json:"endColumn,omitempty"`
+}
+
+// Fix is a change to some files.
+type Fix struct {
+	Description Message  `json:"description"`
+	Changes     []Change `json:"artifactChanges"`
+}
+
+// Change is the part of a Fix in one file.
+type Change struct {
+	Artifact     ArtifactLocation `json:"artifactLocation"`
+	Replacements []Replacement    `json:"replacements"`
+}
+
+// Replacement puts new content in place of a region.
+type Replacement struct {
+	Deleted  Region  `json:"deletedRegion"`
+	Inserted Content `json:"insertedContent"`
+}
+
+// Content is text, or bytes that are not UTF-8.
+type Content struct {
+	Text   string `json:"text,omitempty"`
+	Binary []byte `json:"binary,omitempty"`
 }
 
 // CodeFlow is one execution.

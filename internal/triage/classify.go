@@ -29,6 +29,12 @@ var topics = []struct {
 // otherTopics mark a rule as one about concurrency that irqcheck has no kind for.
 var otherTopics = []string{"concurrency", "thread", "threads", "pthread", "mutex", "lock", "unlock", "interrupt", "sleep", "atomic"}
 
+// sequential marks a warning of a defect that needs no second context.
+var sequential = []string{
+	"overflow", "underflow", "division", "divide", "null", "uninitialized", "uninitialised", "initialized", "bound", "bounds", "overrun",
+	"leak", "unused", "unreachable", "dead code", "conversion", "cast", "shift", "misra", "shadow", "shadows",
+}
+
 var (
 	wordStart = pattern(`([a-z])([A-Z])`)
 	nonWord   = pattern(`[^a-z0-9]+`)
@@ -43,18 +49,29 @@ func (w *Warning) classify(tags ...string) {
 		return
 	}
 	rule := words(w.Rule + " " + strings.Join(tags, " "))
-	for _, text := range []string{rule, words(w.Message)} {
+	for _, text := range []string{rule, prose(w.Message)} {
 		for _, topic := range topics {
 			if hasPhrase(text, topic.phrases) {
 				w.Kinds, w.Skipped = topic.kinds, topic.kinds == nil
 				return
 			}
 		}
+		if isSequential(rule) {
+			break // whatever words the message has
+		}
 	}
 	if w.Skipped = !hasPhrase(rule, otherTopics); !w.Skipped {
 		w.leaveOpen()
 	}
 }
+
+// isSequential reports whether some words name a sequential defect, and nothing of concurrency.
+func isSequential(words string) bool {
+	return hasPhrase(words, sequential) && !hasPhrase(words, otherTopics) && !hasPhrase(words, []string{"race", "races", "isr", "irq", "shared", "task"})
+}
+
+// prose returns the words of a message less the names that it quotes, one of which may be race.
+func prose(message string) string { return words(quoted().ReplaceAllString(message, " ")) }
 
 // leaveOpen marks a warning that is about concurrency, but about no kind of irqcheck's.
 func (w *Warning) leaveOpen() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ const (
 	fileColumn
 	lineColumn
 	opColumn
+	functionColumn
+	directoryColumn
 )
 
 // roleOf reads a heading, less any number or ordinal: "Line 2", "first access".
@@ -36,13 +39,13 @@ func roleOf(heading string) role {
 		return idColumn
 	case "variable", "var", "variablename", "sharedvariable", "symbol":
 		return variableColumn
-	case "rule", "check", "checker", "kind":
+	case "rule", "check", "checker", "kind", "ruleid", "checkername", "propertykind":
 		return ruleColumn
 	case "group":
 		return groupColumn
 	case "family":
 		return familyColumn
-	case "message", "description", "information", "detail":
+	case "message", "description", "information", "detail", "property", "type", "category":
 		return messageColumn
 	case "place", "places", "location", "locations", "access", "accesses", "at", "site":
 		return placeColumn
@@ -52,6 +55,10 @@ func roleOf(heading string) role {
 		return lineColumn
 	case "op", "operation":
 		return opColumn
+	case "function":
+		return functionColumn
+	case "directory", "folder":
+		return directoryColumn
 	default:
 		return unused
 	}
@@ -104,7 +111,7 @@ func layoutOfRow(cells []string) layout {
 // score counts the columns that are understood, if they are enough to ask a question.
 func (l layout) score() int {
 	has := func(r role) bool { return slices.Contains(l.roles, r) }
-	if !has(variableColumn) && !has(placeColumn) && (!has(fileColumn) || !has(lineColumn)) {
+	if !has(variableColumn) && !has(placeColumn) && (!has(fileColumn) || !has(lineColumn) && !l.isPolyspace()) {
 		return 0
 	}
 	return len(slices.DeleteFunc(slices.Clone(l.roles), func(r role) bool { return r == unused }))
@@ -120,7 +127,13 @@ func (l layout) warning(cells []string) (Warning, error) {
 		return Warning{}, err
 	}
 	first := func(r role) string { return cmp.Or(columns[r]...) }
-	w := Warning{Link: result.Link{Tool: "the table", ID: first(idColumn), Rule: first(ruleColumn), Message: first(messageColumn)}}
+	message := strings.Join(slices.DeleteFunc(columns[messageColumn], func(cell string) bool { return cell == "" }), "; ")
+	w := Warning{Link: result.Link{Tool: "the table", ID: first(idColumn), Rule: first(ruleColumn), Message: message}}
+	for i, file := range columns[fileColumn] {
+		if file != "" && !strings.ContainsAny(file, `/\`) {
+			columns[fileColumn][i] = path.Join(first(directoryColumn), file)
+		}
+	}
 	w.Variable = first(variableColumn)
 	if w.Places, err = placesIn(columns); err != nil {
 		return w, err
@@ -128,13 +141,19 @@ func (l layout) warning(cells []string) (Warning, error) {
 	if len(w.Places) > 3 {
 		w.Relation = question.AnyPair
 	}
-	if l.isPolyspace() && w.Rule != "" {
-		w.readPolyspace(first(groupColumn))
-	} else if w.Variable == "" && len(w.Places) == 0 {
+	switch {
+	case l.isPolyspace() && w.Rule != "":
+		w.readPolyspace(first(groupColumn), first(fileColumn), first(functionColumn))
+	case slices.Contains(l.heading, "property kind"):
+		// Frama-C's properties are alarms and annotations, of which none is a race. Their text is C.
+		w.Tool, w.Skipped = "Frama-C", true
+	case w.Variable == "" && len(w.Places) == 0:
 		return w, errors.New("the row has neither a variable nor a place")
-	} else if w.Rule != "" {
-		// A row that names a variable is a suspicion, whatever its author calls it.
-		if w.classify(first(groupColumn)); w.Variable != "" && w.Kinds == nil {
+	case w.Rule == "":
+		w.Skipped = w.Variable == "" && len(w.Places) == 1 && isSequential(prose(w.Message))
+	default:
+		// A row that names a variable is a suspicion under any label, unless that names another defect.
+		if w.classify(first(groupColumn)); w.Variable != "" && w.Kinds == nil && !isSequential(words(w.Rule)) {
 			w.Skipped, w.Unanswerable = false, ""
 		}
 	}
@@ -167,11 +186,22 @@ func (l layout) sort(cells []string) (map[role][]string, error) {
 	return columns, nil
 }
 
-// readPolyspace takes "Missing lock" in Polyspace's sense, an unlock without a lock.
-func (w *Warning) readPolyspace(group string) {
+// readPolyspace takes "Missing lock" in Polyspace's sense, an unlock without a lock. It places a race on the
+// definition of the variable. An export of Polyspace Access has no lines, so the function or the variable must do.
+func (w *Warning) readPolyspace(group, file, function string) {
 	w.Tool, w.Mentions = "Polyspace", mentions(w.Message)
-	if w.classify(group); strings.HasPrefix(w.Rule, "Missing lock") {
+	w.classify(group)
+	w.Declared = slices.Equal(w.Kinds, dataRace)
+	switch function = strings.TrimSuffix(function, "()"); {
+	case strings.HasPrefix(w.Rule, "Missing lock"):
 		w.leaveOpen()
+	case len(w.Places) > 0 || w.Variable != "" || w.Kinds == nil:
+	case w.Declared && len(w.Mentions) > 0:
+		w.Variable = w.Mentions[0]
+	case function != "" && variableIn(function) == function:
+		w.Function, w.Places = function, []question.Place{{File: file}}
+	default:
+		w.Unanswerable = "the export gives no line, function or variable for it; polyspace-results-export adds a Line column"
 	}
 }
 

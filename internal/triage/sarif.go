@@ -47,8 +47,13 @@ func sarifWarning(run *sarif.Run, r *sarif.Result, rule sarif.Rule) Warning {
 		w.ID = cmp.Or(w.ID, r.PartialFingerprints[key])
 	}
 	w.classify(rule.Name, rule.ShortDescription.Text, fmt.Sprint(rule.Properties["tags"]))
+	w.Declared = strings.Contains(w.Tool, "Polyspace")
 	w.takeCoverityVariable()
 	w.takeGoblintVariable()
+	// Goblint also lists what is safe, and each line of its summary.
+	if r.Kind == "pass" && w.Tool != "irqcheck" || r.Kind == "notApplicable" || r.Kind == "informational" && len(r.Locations) == 0 {
+		w.Skipped, w.Remark = true, true
+	}
 	for _, location := range slices.Concat(r.Locations, r.RelatedLocations, endsOfThreads(r)) {
 		place, ok := sarifPlace(run, location.Physical)
 		if ok {

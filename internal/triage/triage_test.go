@@ -36,6 +36,7 @@ func TestEachFormat(t *testing.T) {
 		"helgrind.xml":   {"[data-race] hits /src/app.c:20:read /src/app.c:12:write", "[data-race] /src/app.c:14:write"},
 		"goblint.txt":    {"[data-race] state.hits app.c:12:write app.c:20:read", "[data-race] app.c:33", "skipped"},
 		"coverity.json":  {`[data-race] dev->hits C:\fw\app.c:12`, anyKind + " old app.c:22", "skipped", "unanswerable"},
+		"frama-c.csv":    {"skipped", "skipped", "skipped", "skipped", "skipped"},
 		"polyspace.csv":  {`[data-race] D:\fw/app.c:12`, "skipped", "skipped"},
 		"analyser.sarif": {"[data-race] hits app.c:12 app.c:20 app.c:12", anyKind + " hits /C:/my fw/app.c:12", "unanswerable", "skipped", "skipped"},
 	} {
@@ -44,6 +45,37 @@ func TestEachFormat(t *testing.T) {
 		assert.Equal(t, want, summaries(warnings), name)
 		assert.Equal(t, len(want), warnings.List[len(want)-1].Number, name)
 	}
+}
+
+func TestWarningsOfOtherKindsAreNoRaces(t *testing.T) {
+	for _, text := range []string{
+		"directory\tfile\tline\tfunction\tproperty kind\tstatus\tproperty\n.\ta.c\t5\tmain\tsigned_overflow\tUnknown\trace + 1 ≤ 127",
+		"variable,place,rule\nmode,a.c:5,integer overflow",
+		"file,line,type\na.c,5,Null pointer dereference",
+		"file,line,checker,message\na.c,5,UNUSED_VALUE,the race counter is never read",
+		"file,line,rule,message\na.c,5,W550,symbol 'race' is not accessed",
+		`{"version": "2.1.0", "runs": [{"results": [{"ruleId": "GO0005", "kind": "informational", "message": {"text": "[Race] summary:\nsafe: 2"}}]}]}`,
+		`{"version": "2.1.0", "runs": [{"results": [{"ruleId": "GO0005", "kind": "pass", "message": {"text": "[Race] Memory location x (safe)"}}]}]}`,
+	} {
+		warnings, err := parse(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, []string{"skipped"}, summaries(warnings), text)
+	}
+	warnings, err := parse("variable,place,rule,message\nmode,a.c:5,P1,may overflow\n,a.c:6,,overflow count shared with the ISR")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"[] mode a.c:5", "[] a.c:6"}, summaries(warnings))
+}
+
+func TestPolyspaceExportWithoutLines(t *testing.T) {
+	warnings, err := parse(strings.ReplaceAll(`ID|Family|Group|Check|Information|Function|File|Detail
+1|Defect|Concurrency|Data race|Impact: High|File Scope|/fw/a.c|Operations on variable 'hits' can interfere
+2|Defect|Concurrency|Double lock|Impact: High|send()|/fw/a.c|
+3|Defect|Concurrency|Data race|Impact: High|File Scope|/fw/a.c|
+4|Defect|Numerical|Integer overflow|Impact: Medium|send()|/fw/a.c|`, "|", "\t"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"[data-race] hits hits", "[lock] /fw/a.c:0", "unanswerable", "skipped"}, summaries(warnings))
+	assert.Equal(t, "send", warnings.List[1].Function)
+	assert.Contains(t, warnings.List[2].Unanswerable, "Line column")
 }
 
 func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {

@@ -1,147 +1,150 @@
 "use strict";
-// Every string of the report enters the page as a text node, never as markup.
+// The address holds the view, the filters and the chosen finding, and render makes the page agree with it.
 
 const byId = (id) => document.getElementById(id);
-const placeOf = (step) => step.file + ":" + step.line;
-const findings = (report.Groups ?? []).flat();
-let moveStep = () => {};
+const causes = report.Causes ?? [];
+const filters = ["q", "level", "kind"];
+const levels = ["error", "warning", "unknown", "note", "suppressed", "bounded", "refuted"];
+const rootOf = (variable) => variable.split(/[.[]| at /)[0];
+const state = () => new URLSearchParams(location.hash.slice(1));
+let listed = null; // the filters that the list was built for
+let entries = [];
 
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  node.className = className;
-  for (const child of children.flat(2)) node.append(child);
+function address(changes, from = state()) {
+  for (const [key, value] of Object.entries(changes)) value ? from.set(key, value) : from.delete(key);
+  return "#" + from;
+}
+
+const link = (href, ...children) => Object.assign(element("a", "", ...children), { href });
+
+// A word that is a whole name somewhere in the report matches only that name, and any other matches anywhere.
+const names = new Set();
+for (const f of causes.flat()) {
+  const variables = (f.Variables ?? []).flatMap((v) => [v, rootOf(v)]);
+  const places = [...f.Accesses ?? [], ...f.Also ?? []].flatMap((a) => [a.File, baseName(a.File ?? ""), placeOf(a), a.Context]);
+  f.names = [f.Level, f.Verdict, f.Kind, ...variables, ...places].filter(Boolean).map((name) => name.toLowerCase());
+  for (const name of f.names) names.add(name);
+}
+for (const name of [...levels, ...(report.Sharing ?? []).map((use) => rootOf(use.variable).toLowerCase())]) names.add(name);
+
+function matching({ q, level, kind }) {
+  const text = (q ?? "").trim().toLowerCase();
+  const words = names.has(text) ? [text] : text.split(/\s+/);
+  const has = (f, word) => names.has(word) ? f.names.includes(word) : [...f.names, f.Title, f.Reason].join(" ").toLowerCase().includes(word);
+  const passes = (f) => (!level || f.Level === level) && (!kind || f.Kind === kind) && words.every((word) => has(f, word));
+  return causes.map((cause) => cause.filter(passes)).filter((cause) => cause.length);
+}
+
+function headline(f) {
+  return [element("span", "level", f.Level), f.Title + " ", element("span", "faint", (f.Accesses ?? []).map(placeOf).filter((p, i, all) => p !== all[i - 1]).join(", "))];
+}
+
+// An entry draws its finding only when it is opened.
+function entry(members) {
+  const leader = members[0];
+  const tags = [leader.Verdict !== leader.Level && leader.Verdict, leader.Vendor && "vendor code", members.length > 1 && members.length + " findings"];
+  const summary = element("summary", "", headline(leader), tags.map((tag) => tag && element("small", "tag", tag)),
+    element("span", "gist", leader.Harm || leader.Reason));
+  const node = Object.assign(element("details", "cause " + leader.Level, summary), { members });
+  node.choose = (finding) => {
+    if (node.chosen !== finding) {
+      const others = members.length > 1 && element("details", "members", element("summary", "", "All " + members.length + " findings of this cause"),
+        element("ul", "", members.map((f) => element("li", f.Level, link(address({ finding: f.ID }), headline(f))))));
+      const title = finding !== leader && element("h3", finding.Level, headline(finding));
+      node.replaceChildren(summary, element("div", "", title, drawFinding(finding), others));
+      node.chosen = finding;
+    }
+    node.open = true;
+  };
+  summary.onclick = (event) => {
+    event.preventDefault();
+    if (node.open) node.open = false; else node.choose(node.chosen ?? leader);
+    if (node.open || state().get("finding") === node.chosen.ID) history.pushState(null, "", address({ finding: node.open && node.chosen.ID }));
+  };
   return node;
 }
 
-function button(className, onclick, ...children) {
-  return Object.assign(element("button", className, ...children), { onclick });
+// Like the last line of a report, a heading counts causes for what happens, and else findings.
+function heading(level, own) {
+  const isCause = ["error", "warning", "note"].includes(level);
+  return element("h2", "", isCause ? plural(own.length, level) : own.flatMap((node) => node.members).length + " " + level);
 }
 
-function markCurrent(nodes, current) {
-  for (const node of nodes) node.setAttribute("aria-current", node === current);
+function buildList(chosen) {
+  const found = matching(chosen);
+  entries = found.map(entry);
+  const sections = levels.map((level) => {
+    const own = entries.filter((node) => node.members[0].Level === level);
+    return own.length && [heading(level, own), own];
+  });
+  byId("list").replaceChildren(element("div", "", sections, !found.length && causes.length && element("p", "faint", "No finding matches the filter.")));
 }
 
-function definitions(pairs) {
-  return element("dl", "", pairs.map(([term, text]) => [element("dt", "", term), element("dd", "", text)]));
-}
-
-function listing(step, reach, note) {
-  const lines = report.Sources[step.file] ?? {};
-  const rows = [];
-  for (let n = step.line - reach; n - reach <= step.line; n++) {
-    if (!(n in lines)) continue;
-    const here = n === step.line;
-    rows.push(element("div", here ? "here" : "", element("span", "faint", n), lines[n], here ? element("b", "", step.Text) : ""));
+function render() {
+  const chosen = Object.fromEntries(state());
+  const view = ["sharing", "model"].includes(chosen.view) ? chosen.view : "findings";
+  for (const tab of document.querySelectorAll("nav a")) {
+    tab.ariaCurrent = tab.dataset.view === view ? "page" : null;
+    byId(tab.dataset.view).hidden = tab.dataset.view !== view;
   }
-  const caption = element("figcaption", "", step.file ? placeOf(step) + " " : "", element("span", "faint", note));
-  return element("figure", "", caption, element("pre", "", rows.length ? rows : element("b", "", step.Text)));
-}
-
-function lastValues(steps) {
-  const values = new Map(steps.filter((s) => s.Variable && s.Value).map((s) => [s.Variable, s.Value]));
-  return element("figure", "values", element("figcaption", "", "Last values seen"), definitions([...values]));
-}
-
-function timeline(finding) {
-  const steps = finding.Steps;
-  const stage = element("div", "stage");
-  const counter = element("span", "faint");
-  const previous = button("", () => moveStep(-1), "\u2190 Previous");
-  const next = button("", () => moveStep(1), "Next \u2192");
-  // A long timeline spells out only the finding's accesses and the current step.
-  const plain = steps.length > 8 ? "step brief" : "step";
-  const chips = steps.map((step, i) => Object.assign(step.Access
-    ? button("step access", () => show(i), step.Text + " (" + step.Access + ")")
-    : button(plain, () => show(i), element("span", "", step.Text)), { title: step.Text }));
-  let current = 0;
-  function show(index) {
-    current = Math.max(0, Math.min(index, steps.length - 1));
-    markCurrent(chips, chips[current]);
-    chips[current].scrollIntoView({ block: "nearest", inline: "center" });
-    previous.disabled = current === 0;
-    next.disabled = current === steps.length - 1;
-    counter.textContent = "Step " + (current + 1) + " of " + steps.length;
-    const step = steps[current];
-    stage.replaceChildren(listing(step, 6, "in " + finding.Lanes[step.Lane] + ": " + step.Text), lastValues(steps.slice(0, current + 1)));
+  for (const id of filters) if (byId(id).value !== (chosen[id] ?? "")) byId(id).value = chosen[id] ?? "";
+  if (view === "sharing") buildSharing();
+  const key = JSON.stringify(filters.map((id) => chosen[id]));
+  if (key !== listed) buildList(chosen);
+  listed = key;
+  for (const node of entries) {
+    const finding = node.members.find((f) => f.ID === chosen.finding);
+    if (finding) {
+      node.choose(finding);
+      node.firstChild.focus({ preventScroll: true });
+      node.scrollIntoView();
+    } else if (entries.length === 1) {
+      node.choose(node.members[0]);
+    } else {
+      node.open = false;
+    }
   }
-  moveStep = (by) => show(current + by);
-  const lanes = finding.Lanes.map((context, lane) => element("tr", "", element("th", "", context),
-    steps.map((step, i) => step.Lane === lane ? element("td", "runs", chips[i]) : element("td", "")), element("td", "")));
-  byId("detail").append(element("h3", "", "Interleaving"), element("div", "controls", previous, next, counter),
-    element("div", "timeline", element("table", "", lanes)), stage);
-  show(steps.findIndex((step) => step.Access));
-}
-
-function showFinding(finding) {
-  markCurrent(document.querySelectorAll(".entry"), finding.entry);
-  const detail = byId("detail");
-  const verdict = finding.Verdict === finding.Level ? "" : element("small", "", " " + finding.Verdict);
-  detail.className = finding.Level;
-  detail.replaceChildren(
-    element("h2", "", element("span", "level", finding.Level), finding.Title, verdict),
-    element("div", "", finding.Reason),
-    definitions((finding.Remarks ?? []).map((remark) => [remark.Label, remark.Text])));
-  moveStep = () => {};
-  if (finding.Steps) timeline(finding);
-  if (finding.Accesses) {
-    detail.append(element("h3", "", "Accesses"), ...finding.Accesses.map((a) => listing(a, 1, "(" + a.Access + ")")));
-  }
-  detail.scrollTop = 0;
-}
-
-function filterList() {
-  const words = byId("search").value.toLowerCase().split(" ");
-  const passes = (f) => ["", f.Level].includes(byId("level").value) && ["", f.Kind].includes(byId("kind").value) &&
-    words.every((word) => f.words.includes(word));
-  const groups = (report.Groups ?? []).map((group) => group.filter(passes)).filter((group) => group.length);
-  const sections = groups.map((group) => element("section", "", group.map((f) => f.entry)));
-  byId("list").replaceChildren(element("div", "", sections));
-  if (groups.length) {
-    showFinding(groups[0][0]);
-  } else {
-    byId("detail").replaceChildren(element("p", "faint", findings.length ? "No finding matches the filter." : "There is no finding to list."));
-  }
-}
-
-function buildList() {
-  for (const f of findings) {
-    const accesses = f.Accesses ?? [];
-    const places = accesses.map((a, i) => i && a.file === accesses[i - 1].file ? a.line : placeOf(a));
-    f.words = [f.Title, f.Verdict, f.Reason, ...accesses.map((a) => placeOf(a) + " " + a.Text)].join(" ").toLowerCase();
-    f.entry = button("entry " + f.Level, () => showFinding(f), element("span", "level", f.Level), f.Title, element("small", "", places.join(", ")));
-  }
-  for (const [id, field] of [["level", "Level"], ["kind", "Kind"]]) {
-    for (const value of new Set(findings.map((f) => f[field]))) byId(id).append(new Option(value));
-  }
-  for (const id of ["search", "level", "kind"]) byId(id).oninput = filterList;
-  filterList();
-}
-
-function useCell(use) {
-  if (!use) return element("td", "");
-  const ops = [use.reads && "reads", use.writes && "writes"].filter(Boolean).join(", ");
-  return element("td", "", element("span", use.writes ? "writes" : "", ops), (use.protection ?? []).map((text) => element("small", "", text)));
 }
 
 function buildSharing() {
-  const uses = report.Sharing ?? [];
-  const contexts = [...new Set([...report.Contexts ?? [], ...uses.map((use) => use.context)])];
-  const rows = [...Map.groupBy(uses, (use) => use.variable)].map(([variable, own]) =>
-    element("tr", "", element("th", "", variable), contexts.map((c) => useCell(own.find((use) => use.context === c)))));
-  const head = element("tr", "", ["Variable", ...contexts].map((name) => element("th", "", name)));
-  byId("sharing").append(rows.length ? element("table", "", head, rows) : element("p", "faint", "The contexts share no variable."));
+  if (byId("sharing").children.length > 1) return;
+  const counts = new Map();
+  for (const cause of causes) {
+    for (const root of new Set(cause.flatMap((f) => f.Variables ?? []).map(rootOf))) counts.set(root, [...counts.get(root) ?? [], cause[0].Level]);
+  }
+  const users = (uses) => element("td", "", uses.map((use) => element("div", "", use.context + " ",
+    element("small", "", [use.writes && use.reads && "also reads", ...use.protection ?? []].filter(Boolean).join("; ")))));
+  const rows = [...Map.groupBy(report.Sharing ?? [], (use) => use.variable)].map(([variable, uses]) => {
+    const found = counts.get(rootOf(variable)) ?? [];
+    const tally = levels.map((level) => [level, found.filter((l) => l === level).length]).filter(([, n]) => n);
+    return element("tr", "", element("th", "", found.length ? link(address({ q: rootOf(variable) }, new URLSearchParams()), variable) : variable),
+      element("td", "", tally.map(([level, n]) => element("div", level, element("span", "level", n + " " + level)))),
+      users(uses.filter((use) => use.writes)), users(uses.filter((use) => !use.writes)));
+  });
+  const head = element("thead", "", element("tr", "", ["Variable", "Causes", "Written by", "Only read by"].map((name) => element("th", "", name))));
+  byId("sharing").append(rows.length ? element("table", "", head, element("tbody", "", rows)) : element("p", "faint", "The contexts share no variable."));
 }
 
-function showView(tab) {
-  markCurrent(document.querySelectorAll("nav button"), tab);
-  for (const view of document.querySelectorAll("main")) view.hidden = view.id !== tab.dataset.view;
+for (const [id, field] of [["level", "Level"], ["kind", "Kind"]]) {
+  for (const value of new Set(causes.flat().map((f) => f[field]))) byId(id).append(new Option(value));
 }
-
-for (const tab of document.querySelectorAll("nav button")) tab.onclick = () => showView(tab);
+for (const id of filters) {
+  byId(id).oninput = () => {
+    history.replaceState(null, "", address({ [id]: byId(id).value, finding: "" }));
+    render();
+  };
+}
 document.onkeydown = (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (by && !event.target.matches("input, select")) moveStep(by);
+  if (!by || event.altKey || event.metaKey || event.target.matches("input, select")) return;
+  (event.target.closest(".cause[open]") ?? document.querySelector(".cause[open]"))?.querySelector(".trace")?.move(by);
 };
-showView(document.querySelector("nav button"));
-buildList();
-buildSharing();
+window.onbeforeprint = () => {
+  buildSharing();
+  for (const node of entries) node.choose(node.chosen ?? node.members[0]);
+  for (const node of document.querySelectorAll("details")) node.open = true;
+};
+window.onhashchange = window.onafterprint = render;
+history.scrollRestoration = "manual";
+document.querySelector("search").hidden = !causes.length;
+render();
