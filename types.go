@@ -4,6 +4,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 )
 
 type (
@@ -46,7 +47,7 @@ type (
 	// Fix is a change to the sources.
 	Fix = result.Fix
 	// Edit replaces some whole lines of a file.
-	Edit = result.Edit
+	Edit = textfile.Edit
 	// Place is a place in the source.
 	Place = result.Place
 	// Link points to a warning of another tool.

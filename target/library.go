@@ -72,6 +72,7 @@ var routines = sync.OnceValue(func() map[string]*Routine {
 	eeprom := &Shared{Name: "the EEPROM's registers"}
 	buffer := &Shared{Name: "the buffer of stdio", Buffered: true}
 	calendar := &Shared{Name: "the result of localtime", Hosted: true}
+	position := &Shared{Name: "the position of strtok"}
 	all := map[string]*Routine{}
 	add := func(r Routine, names string, suffixes ...string) {
 		for name := range strings.FieldsSeq(names) {
@@ -99,6 +100,7 @@ var routines = sync.OnceValue(func() map[string]*Routine {
 	add(Routine{Reads: first, Writes: first, Calls: fourth}, `qsort`)
 	add(Routine{Reads: first | second, Calls: fifth}, `bsearch`)
 	add(Routine{Reads: first, Keeps: calendar}, `localtime gmtime asctime ctime`)
+	add(Routine{Keeps: position}, `strtok`)
 	add(Routine{Keeps: heap}, `malloc calloc realloc aligned_alloc free strdup`)
 	add(Routine{Keeps: eeprom}, `eeprom_read eeprom_write eeprom_update`, "_byte", "_word", "_dword", "_float", "_block")
 	add(Routine{Texts: every &^ first}, `sprintf snprintf`)

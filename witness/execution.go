@@ -79,6 +79,16 @@ type Frame struct {
 	Registers map[ir.Reg]Value
 }
 
+// Arrivals counts the handlers that arrive.
+func (e *Execution) Arrivals() (n int) {
+	for _, turn := range e.Turns {
+		if turn.Arrives != nil {
+			n++
+		}
+	}
+	return n
+}
+
 // Extend lets the last turn go on to where another ends, or adds that if it is of another activation.
 func (e *Execution) Extend(turn Turn) {
 	if last := len(e.Turns) - 1; last >= 0 && e.Turns[last].Activation == turn.Activation {

@@ -13,7 +13,7 @@ import (
 var (
 	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
-	notInAnchor = regexp.MustCompile(`[^\w -]`)
+	notInAnchor = regexp.MustCompile(`[^\pL\w -]`)
 )
 
 func TestManualLinks(t *testing.T) {

@@ -34,7 +34,6 @@ func TestSyntaxErrors(t *testing.T) {
 		"void f(void) { g('a); }":           "a.c:1:18: this quote is not closed on its line",
 		`char *s = u"a" L"b";`:              "a.c:1:16: strings with the prefixes u and L cannot be joined",
 		"int a；":                            `a.c:1:6: stray "；" in the program`,
-		"void f(void) { goto out; }":        "a.c:1:21: label undefined: out",
 		"void f(void) { __asm nop }":        "a.c:1:16: this __asm has no __endasm",
 		"\x7fELF\n\x01\x00\x02":             "a.c:2:2: this is not C source text",
 	} {

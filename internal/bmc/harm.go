@@ -7,6 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
+	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
@@ -41,7 +42,8 @@ func (q windowSearch) compareOrders(paths []path) {
 	serial := map[*engine.Goal]bool{}
 	for _, p := range paths {
 		for _, g := range p.members {
-			serial[g] = !g.MoreScopes && !slices.ContainsFunc(g.Pairs, func(p flow.Pair) bool { return p.Intruder == nil || p.Intruder.Handler == nil })
+			// The formula does not know what a register is left with.
+			serial[g] = !g.MoreScopes && g.Key.Object != ir.Device && g.Key.Other != ir.Device && !slices.ContainsFunc(g.Pairs, func(p flow.Pair) bool { return p.Intruder == nil || p.Intruder.Handler == nil })
 		}
 	}
 	// A goal is serial only if each of its scopes has a window.

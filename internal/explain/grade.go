@@ -24,7 +24,7 @@ func (e *Explainer) Prospect(c *flow.Candidate) race.Grade {
 		return race.Unproven
 	case rule != nil:
 		return race.Harmless
-	case e.idioms.LooksHarmful(c) || e.faultOf(c.Key) != "":
+	case e.idioms.LooksHarmful(c) || e.idioms.Corrects(c) || e.faultOf(c.Key) != "":
 		return race.Harmful
 	default:
 		return race.Visible

@@ -42,10 +42,15 @@ func (e *Explainer) EndlessWaits() (findings []result.Finding) {
 // hazard words the way in which a wait can miss the intruder's write.
 func (s *scene) hazard(h idiom.Hazard) (harm, advice string) {
 	name, intruder := s.nameAt(s.last()), s.event(s.marked[1]).Context.Name
-	if h == idiom.Hoisted {
+	switch h {
+	case idiom.Hoisted:
 		return fmt.Sprintf("%s is not volatile, so an optimising compiler may read it once, ahead of the loop, and never see that write", name),
 			fmt.Sprintf("declare %s volatile", name)
+	case idiom.Erased:
+		return fmt.Sprintf("%s may as well arrive just ahead of the first write, which then erases its only report", intruder),
+			fmt.Sprintf("initialise %s before %s is enabled", name, intruder)
+	default:
+		return fmt.Sprintf("the loop ends only at one value of %s, which it misses if %s arrives twice between two reads", name, intruder),
+			"compare the time that has passed with >= instead of waiting for one value"
 	}
-	return fmt.Sprintf("the loop ends only at one value of %s, which it misses if %s arrives twice between two reads", name, intruder),
-		"compare the time that has passed with >= instead of waiting for one value"
 }

@@ -1,6 +1,11 @@
 package flow
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // gap is what other contexts may do between two events of one context.
 type gap struct {
@@ -110,6 +115,8 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 		g.arrivals, g.switches = g.arrivals[:noted], g.switches || a.switchesIn(g, states)
 		for _, c := range a.handlers {
 			if !a.mayPreempt(states, c, g.context) {
+				c.keptOutByGuess = c.keptOutByGuess || c.Handler.Inferred && g.context.Handler == nil && h.closedGate(states, c.Handler.Gates) == nil &&
+					h.outranks(states, c.Handler.Priority, cmp.Or(h.Controller.Threshold, ir.Number(0)))
 				continue
 			}
 			root := a.arrive(c, g, states)

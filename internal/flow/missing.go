@@ -203,32 +203,36 @@ func (s *stretchSearch) leave(at stretchPlace) {
 	}
 }
 
-// unseen returns what stands for code that never runs unless a missing function does more than it is taken to.
-// Without that, a check that saw nothing would pass.
+// unseen returns what stands for code that never runs unless a missing function does more than it is taken to,
+// or a guess is wrong. Without that, a check that saw nothing would pass.
 func (f *Facts) unseen() (all []Omission) {
-	if f.anyMissing == "" {
-		return nil
-	}
-	omit := func(what string, blocks []*ir.Block) {
+	omit := func(reason string, blocks []*ir.Block) {
 		for _, b := range blocks {
 			if i := slices.IndexFunc(b.Instrs, f.mayShare); i >= 0 {
-				reason := fmt.Sprintf("%s, and %s, whose body is missing, might change that", what, f.anyMissing)
 				all = append(all, Omission{Kind: race.Unsupported, Sites: []ir.SiteID{b.Instrs[i].Site}, Reason: reason})
 				return
 			}
 		}
 	}
+	unless := fmt.Sprintf(", and %s, whose body is missing, might change that", f.anyMissing)
 	for _, c := range f.handlers {
-		if len(c.Roots) == 0 {
-			omit(c.Func.Name+" never runs", c.Func.Blocks)
+		switch {
+		case len(c.Roots) > 0:
+		case c.keptOutByGuess:
+			omit(fmt.Sprintf("%s never runs if %s", c.Func.Name, guessOf(c.Handler)), c.Func.Blocks)
+		case f.anyMissing != "":
+			omit(c.Func.Name+" never runs"+unless, c.Func.Blocks)
 		}
+	}
+	if f.anyMissing == "" {
+		return all
 	}
 	loops := slices.DeleteFunc(slices.Clone(f.entry.Func.Blocks), func(b *ir.Block) bool { return b.MainLoop() == nil })
 	isWork := func(b *ir.Block) bool {
 		return f.entry.Roots[0].Reached(b) && slices.ContainsFunc(b.Instrs, f.mayShare)
 	}
 	if f.Program.Scheduler.Policy == ir.NoTasks && !slices.ContainsFunc(loops, isWork) {
-		omit("the main loop is never reached", loops)
+		omit("the main loop is never reached"+unless, loops)
 	}
 	return all
 }

@@ -3,6 +3,7 @@ package flow
 import (
 	"context"
 	"math/bits"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow/value"
 	"github.com/irqcheck/irqcheck/internal/tuning"
@@ -21,6 +22,7 @@ type analysis struct {
 	objects []*object
 	writes  map[writeKey]*write
 	views   map[viewKey]*view
+	stored  sync.Map            // storedKey → Value, once the analysis is done
 	changed []*object           // written in this round
 	births  map[*ir.Instr]uint8 // stores that fill a new instance, with a bit for each byte that nobody sees
 

@@ -156,12 +156,24 @@ func (s State) Stored(id ir.ObjectID, offset int64) (ir.Span, Value) {
 	case o.Storage == ir.Static || o.Storage == ir.Local:
 		p = cellOf(o.Shape, offset)
 	}
-	var initial value.Value
-	if o.Storage != ir.Static || !o.isCovered(s.machine.written, p) {
-		initial = a.initial(o, p)
+	key := storedKey{p.span(id), s.machine.phases.history(), o.Storage == ir.Static && o.isCovered(s.machine.written, p)}
+	content, known := a.stored.Load(key)
+	if !known {
+		var initial value.Value
+		if !key.overwritten {
+			initial = a.initial(o, p)
+		}
+		content = a.export(a.everContent(o, p, initial, func(w *write) bool { return w.phases&key.history != 0 }))
+		a.stored.Store(key, content)
 	}
-	content := a.everContent(o, p, initial, func(w *write) bool { return w.phases&s.machine.phases.history() != 0 })
-	return p.span(id), a.export(content)
+	return key.Span, content.(Value)
+}
+
+// storedKey is all that the result of Stored depends on.
+type storedKey struct {
+	ir.Span
+	history     phases
+	overwritten bool
 }
 
 // cellOf returns the scalar of a shape that holds a byte. Where members overlap, the first one counts.

@@ -21,6 +21,9 @@ type Context struct {
 	token        int     // in machine.may once it may have been spawned
 	writes       control // every change that it makes to control bits while other tasks exist
 
+	// keptOutByGuess is set for a handler that is somewhere unmasked, and whose request is only inferred to be absent.
+	keptOutByGuess bool
+
 	preemptedBy bitset // of Context.ID
 	rank
 	enabling

@@ -3,7 +3,6 @@ package fuzz
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/engine"
@@ -38,13 +37,11 @@ func (e *Engine) Serves(g *engine.Goal, _ int) bool {
 	return e.begun && e.seeks(g) && (e.fuzzer.hasNews(g.Candidate) || e.isDue(g))
 }
 
-// isDue reports whether to pursue a goal: once exploring has had half its time, and again at its end.
+// isDue reports whether to pursue a goal: it is so once, when exploring has had half its time.
 func (e *Engine) isDue(g *engine.Goal) bool {
 	own := e.fuzzer.wanted.byCandidate[g.Candidate]
-	return own.pursued < pursuits && isWorthPursuing(g) && e.fuzzer.spent > e.patience(g)*(1+own.pursued)/2 && len(ripe([]*goal{own}, e.fuzzer.corpus)) > 0
+	return !own.pursued && isWorthPursuing(g) && e.fuzzer.spent > e.patience(g)/2 && len(ripe([]*goal{own}, e.fuzzer.corpus)) > 0
 }
-
-var pursuits = len(os.Getenv("PU"))
 
 // isWorthPursuing reports whether a goal has no witness, or a harmful one that only assumes its state.
 func isWorthPursuing(g *engine.Goal) bool {
@@ -105,7 +102,7 @@ func (e *Engine) Try(t *engine.Trial) {
 	}
 	pursued := goals.Filter(e.isDue)
 	for _, g := range pursued {
-		e.fuzzer.wanted.byCandidate[g.Candidate].pursued++
+		e.fuzzer.wanted.byCandidate[g.Candidate].pursued = true
 	}
 	for i, find := range e.fuzzer.Pursue(t.Ctx, goals.Candidates(), pursued.Candidates(), tuning.Fuzzed.For(t.Work)/mostFunded) {
 		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed || len(g.Witness.Execution.Start) > 0) {

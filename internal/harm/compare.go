@@ -113,7 +113,7 @@ func (c *comparison) outcome(triggers bool) Outcome {
 	leavesOther := isWrite && !c.some(func(r *run) bool { return r.left.Bits == c.left.Bits })
 	switch {
 	case c.key.Kind == race.Torn && c.got != nil && !c.some(func(r *run) bool { return r.got == nil || r.got[0] == c.got[0] }):
-		return c.tornRead(differs)
+		return c.tornRead()
 	case c.key.Kind == race.Torn && leavesOther && c.between.Instr.Op != ir.Load && !c.writesBack:
 		return c.about(TornValue, c.last, left)
 	case leavesOther && c.erased != nil && c.losesUpdate(differs):
@@ -203,17 +203,11 @@ func (s snapshot) isLike(other snapshot) bool {
 	return s.state == other.state && s.outputs == other.outputs
 }
 
-// tornRead judges a mixture by the turn in which it is read: that the next one mends it is no excuse.
-func (c *comparison) tornRead(differs bool) Outcome {
-	if len(c.turnEnds) > 0 {
-		differs = differs || !c.some(func(r *run) bool { return len(r.turnEnds) == 0 || r.turnEnds[0].isLike(c.turnEnds[0]) })
-	}
+// tornRead is a mixture that is used. That it happens to make no difference this time is no excuse.
+func (c *comparison) tornRead() Outcome {
 	read := c.first
 	if read.Instr.Op != ir.Load {
 		read = c.between
-	}
-	if !differs {
-		return Outcome{Effect: None}
 	}
 	return c.about(TornValue, read, func(r *run) []witness.Value { return r.got })
 }

@@ -26,7 +26,7 @@ const (
 	LostEvent                   // the victim overwrites what it has not seen
 	LostUpdate                  // the variable ends with another value
 	Overwritten                 // the victim gets back another value than it has kept in scratch memory
-	TornValue                   // a mixture of two values makes a difference
+	TornValue                   // a mixture of two values is used
 	Underflow                   // a difference below zero is used as a large number
 	DivisionByZero
 	InvalidAccess

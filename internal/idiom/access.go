@@ -17,6 +17,7 @@ type index struct {
 	checks    map[*ir.Loop][]check
 	tested    map[*ir.Instr][]*access // by branch
 	inherited map[*ir.Function][]gate
+	checked   map[[2]side]bool // an access follows a test of what a context writes
 }
 
 // access is one load or store of the source.
@@ -27,6 +28,8 @@ type access struct {
 	instrs   []*ir.Instr // its pieces and copies
 	contexts flow.ContextSet
 	spans    []ir.Span
+	// isProtected is set if some mask or lock always holds there.
+	isProtected bool
 
 	known struct {
 		writers, inputs, selectors memo[[]*access]
@@ -55,10 +58,10 @@ func (r *Recogniser) buildIndex() *index {
 	x := &index{
 		bySite: make([]*access, len(r.program.Sites)), byObject: make([][]*access, len(r.program.Objects)),
 		polling: map[*ir.Loop]bool{}, checks: map[*ir.Loop][]check{},
-		tested: map[*ir.Instr][]*access{}, inherited: map[*ir.Function][]gate{},
+		tested: map[*ir.Instr][]*access{}, inherited: map[*ir.Function][]gate{}, checked: map[[2]side]bool{},
 	}
 	for _, known := range r.facts.Accesses() {
-		a := &access{Recogniser: r, site: &r.program.Sites[known.Site], id: known.Site, contexts: known.Contexts, spans: known.Spans}
+		a := &access{Recogniser: r, site: &r.program.Sites[known.Site], id: known.Site, contexts: known.Contexts, spans: known.Spans, isProtected: known.Protection != ""}
 		x.bySite[known.Site] = a
 		for i, span := range known.Spans {
 			if i == 0 || span.Object != known.Spans[i-1].Object {
@@ -91,7 +94,8 @@ func (a *access) selectors() []*access {
 				}
 			}
 		}
-		return reads
+		slices.SortFunc(reads, func(x, y *access) int { return int(x.id - y.id) })
+		return slices.Compact(reads)
 	})
 }
 
@@ -145,7 +149,7 @@ func (a *access) isOfDevice() bool {
 func (a *access) neighbours(wanted func(*access) bool) (found []*access) {
 	for _, span := range a.spans {
 		for _, b := range a.index().byObject[span.Object] {
-			if a.overlaps(b) && wanted(b) && !slices.Contains(found, b) {
+			if wanted(b) && a.overlaps(b) && (len(a.spans) == 1 || !slices.Contains(found, b)) {
 				found = append(found, b)
 			}
 		}
@@ -178,7 +182,7 @@ func (r *Recogniser) AddressIsShared(c *flow.Candidate) bool {
 	defer r.mu.Unlock()
 	isShared := func(span ir.Span) bool {
 		writers := r.facts.Writers(span)
-		return span.Object != ir.Device && (writers.Len() > 1 || writers.Len() == 1 && slices.ContainsFunc(slices.Collect(r.facts.Readers(span).All()),
+		return span.Object != ir.Device && r.facts.Escapes(span.Object) && (writers.Len() > 1 || writers.Len() == 1 && slices.ContainsFunc(slices.Collect(r.facts.Readers(span).All()),
 			func(id int) bool { return !writers.Has(id) || r.facts.Contexts[id].Many }))
 	}
 	return slices.ContainsFunc(c.Scopes, func(scope flow.Scope) bool {

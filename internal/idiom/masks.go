@@ -30,12 +30,16 @@ func (r *Recogniser) findMaskVariable() bool {
 // switchesItselfOff reports whether the intruder, along with an access, clears bits of a register
 // that the victim sets again: a handler that runs once for each request.
 func (a *access) switchesItselfOff(intruder, victim *flow.Context) bool {
+	return a.masksItself(intruder, func(off *access) bool {
+		return slices.ContainsFunc(off.writers(), func(on *access) bool { return on.contexts.Has(victim.ID) && !on.isStartUp() })
+	})
+}
+
+// masksItself reports whether a context clears a bit of a register along with the access, by a wanted write.
+func (a *access) masksItself(c *flow.Context, wanted func(off *access) bool) bool {
 	return slices.ContainsFunc(a.index().byObject[ir.Device], func(off *access) bool {
-		if !off.contexts.Has(intruder.ID) || off.site.Action != ir.Masks && off.operation() != ir.And {
-			return false
-		}
-		together := a.meets(off, func(x, y *ir.Instr) bool { return x.Block == y.Block })
-		return together && slices.ContainsFunc(off.writers(), func(on *access) bool { return on.contexts.Has(victim.ID) && !on.isStartUp() })
+		return off.contexts.Has(c.ID) && (off.site.Action == ir.Masks || off.operation() == ir.And) &&
+			a.meets(off, func(x, y *ir.Instr) bool { return x.Block == y.Block }) && wanted(off)
 	})
 }
 

@@ -83,16 +83,18 @@ func (s *suspect) isRingSlot() bool {
 // usesOwnSlot reports whether the access is at an index of its context's own, after a test of
 // something that the peer writes, and before any update of what the peer's access waits for.
 func (s side) usesOwnSlot(peer side) bool {
-	gates := s.gates()
 	// A pointer to the slot may be kept from when the test was made.
-	for _, selector := range s.selectors() {
-		for _, w := range s.ownWrites(selector) {
-			if selector.isPointer() && !w.isConstant() {
-				gates = slices.Concat(gates, w.gates())
-			}
-		}
+	isChecked := func(a *access) bool {
+		return slices.ContainsFunc(a.gates(), func(test gate) bool { return test.isWrittenBy(peer.context) })
 	}
-	checks := slices.ContainsFunc(gates, func(test gate) bool { return test.isWrittenBy(peer.context) })
+	key := [2]side{s, {context: peer.context}}
+	checks, known := s.index().checked[key]
+	if !known {
+		checks = isChecked(s.access) || slices.ContainsFunc(s.selectors(), func(selector *access) bool {
+			return selector.isPointer() && slices.ContainsFunc(s.ownWrites(selector), func(w *access) bool { return !w.isConstant() && isChecked(w) })
+		})
+		s.index().checked[key] = checks
+	}
 	return checks && slices.ContainsFunc(s.selectors(), func(index *access) bool {
 		handsOverEarly := func(awaited gate) bool {
 			return slices.ContainsFunc(s.ownWrites(awaited.access), func(w *access) bool {

@@ -9,7 +9,8 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Hazard is a way in which a loop can miss the write that it waits for. No replay shows it: it takes a compiler, or for ever.
+// Hazard is a way in which a loop can miss the write that it waits for. A replay of the candidate does not show it:
+// it takes a compiler, for ever, or an earlier arrival.
 type Hazard uint8
 
 // The hazards.
@@ -17,13 +18,19 @@ const (
 	Safe    Hazard = iota
 	Hoisted        // the variable is not volatile, and nothing in the loop makes the compiler read it again
 	Skipped        // the loop ends at one value of a counter that runs freely
+	Erased         // start-up overwrites what the handler has reported, and the handler does not come again
 )
 
 // Hazard tells how the loop of which a candidate is two turns can miss the intruder's write.
 func (r *Recogniser) Hazard(c *flow.Candidate) (hazard Hazard) {
 	r.ask(c, func(s *suspect) bool {
-		if s.Key.Kind != race.AccessOrder || s.a1.writes() || s.a2.writes() || s.a2.isOfDevice() {
+		if s.Key.Kind != race.AccessOrder || s.a2.writes() || s.a2.isOfDevice() {
 			return false
+		} else if s.a1.writes() {
+			if s.initialisesLate() {
+				hazard = Erased
+			}
+			return true
 		}
 		for _, sink := range s.a2.sinks() {
 			switch test := sink.Instr; {
@@ -37,6 +44,17 @@ func (r *Recogniser) Hazard(c *flow.Candidate) (hazard Hazard) {
 		return true
 	})
 	return hazard
+}
+
+// initialisesLate covers "enable(); status = OK;" against a handler that stores another constant and masks itself for good.
+func (s *suspect) initialisesLate() bool {
+	own, theirs := s.a1.change(), s.b1.change()
+	return own.op == ir.Store && theirs.op == ir.Store && own != theirs && s.a1.isStartUp() && !s.a1.isProtected &&
+		s.forAllPairs(func(_, intruder *flow.Context) bool {
+			return s.b1.masksItself(intruder, func(off *access) bool {
+				return all(off.writers(), func(w *access) bool { return w.site.Action == ir.Masks || w == off || w.isStartUp() })
+			})
+		})
 }
 
 // isRepeatedFor reports whether both reads lie in the loop of a test that waits: it ends that, or that is a main loop.

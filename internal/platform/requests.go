@@ -140,7 +140,12 @@ func (l *loader) needsRequest(h *handler, use *deviceUse) bool {
 		}) ||
 			slices.ContainsFunc(h.Triggers, func(t target.Trigger) bool { return t.Raises && use.writes[t.Address].ones != 0 })
 	}
-	return slices.ContainsFunc(h.Sources, use.maySet) || slices.ContainsFunc(h.Blocks, func(b target.Block) bool { return len(use.portsOf(b)) > 0 })
+	sets := use.maySet
+	if !l.machine.HasPeripherals {
+		// All registers lie in one block, so any pointer to a fixed address would do.
+		sets = func(bits ir.Bits) bool { return use.writes[bits.Address].ones&bits.Mask != 0 }
+	}
+	return slices.ContainsFunc(h.Sources, sets) || slices.ContainsFunc(h.Blocks, func(b target.Block) bool { return len(use.portsOf(b)) > 0 })
 }
 
 // portsOf returns the bytes of a peripheral at which the program's first write to it may be.

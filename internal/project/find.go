@@ -18,7 +18,7 @@ const findDepth = 4 // directories below the one that is searched
 var kinds = []string{databaseName, ".cproject", ".uvprojx", ".uvproj", ".ewp"}
 
 // toolDirectory matches the directories in which tools keep their files about the project above them.
-var toolDirectory = regexp.MustCompile(`(?i)(^|/)(.*build[^/]*|out|debug|release|mdk[^/]*|keil[^/]*|rvmdk|ewarm[^/]*|iar[^/]*|stm32cubeide|sw4stm32|truestudio)(/.*|$)`)
+var toolDirectory = regexp.MustCompile(`(?i)(^|/)([^/]*build[^/]*|out|debug|release|mdk[^/]*|keil[^/]*|rvmdk|ewarm[^/]*|iar[^/]*|stm32cubeide|sw4stm32|truestudio)(/.*|$)`)
 
 // ErrNotFound says that a directory has no build description.
 var ErrNotFound = errors.New("no C files to check: name files, a directory or a build description")

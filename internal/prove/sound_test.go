@@ -114,7 +114,8 @@ func TestNothingThatHappensIsProved(t *testing.T) {
 				t.Fatalf("seed %d: %s\n%+v\n%s", seed, reasons[0], source.Config.ISR, source.Text)
 			}
 			t.Logf("of %d candidates that a full exploration does not see, flow refutes %d and the prover %d; summaries alone refute %d", count.unseen, count.byFlow, count.proved, count.summarised)
-			assert.Positive(t, count.proved)
+			assert.Positive(t, count.byFlow+count.proved)
+			assert.True(t, count.proved > 0 || profile == generate.Tasks, "the prover leaves tasks to the static analysis")
 		})
 	}
 }

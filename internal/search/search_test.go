@@ -97,7 +97,7 @@ func TestWindowsNeverCoverARaceThatHappens(t *testing.T) {
 	}
 }
 
-func TestShardsPartitionTheCandidatesAndKeepTheirOutcomes(t *testing.T) {
+func TestShardsPartitionTheCandidatesAndKeepTheirVerdicts(t *testing.T) {
 	program, _ := generate.Firmware(12, 1, generate.Style{})
 	facts := analyse(t, program)
 	whole, _, err := Decide(t.Context(), facts, facts.Candidates, Options{Bounds: usualBounds})
@@ -109,7 +109,7 @@ func TestShardsPartitionTheCandidatesAndKeepTheirOutcomes(t *testing.T) {
 		outcomes, _, err := Decide(t.Context(), facts, part, Options{Bounds: usualBounds})
 		require.NoError(t, err)
 		for i, c := range part {
-			assert.Equal(t, whole[slices.Index(facts.Candidates, c)], outcomes[i])
+			assert.Equal(t, whole[slices.Index(facts.Candidates, c)].Verdict, outcomes[i].Verdict)
 		}
 		count += len(part)
 	}

@@ -15,6 +15,9 @@ const workOfSettingUp = 2_000 // instructions
 
 // show has the interpreter replay an execution that an engine proposes, and offers it to each goal that it shows.
 func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.Execution, goals engine.Goals) (shown engine.Goals, err error) {
+	if !s.AnyArrivals && len(execution.Start) == 0 && execution.Arrivals() > s.Bounds.Arrivals {
+		return nil, nil // a window from a snapshot has gone past the user's bound
+	}
 	replay, err := s.options.Replayer.Replay(t.Ctx, execution, s.replayOptions(t, execution, goals))
 	if replay != nil {
 		s.Meter.Add(tuning.Replayed, workOfSettingUp+int(replay.Work))

@@ -1,6 +1,6 @@
 // The race lies behind a loop of unknown length that has to run for a long time.
 //! isr = ["tick"]
-//= possible access-order A B A
+//= confirmed access-order A B A
 int clock_is_stable(void);
 unsigned total;
 
