@@ -6,7 +6,6 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
-	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/search"
 )
 
@@ -28,8 +27,7 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 		return nil, err
 	}
 	if index == 1 {
-		findings = append(findings, question.Omitted(a.facts)...)
-		findings = append(findings, a.explainer.EndlessWaits()...)
+		findings = append(findings, a.besideCandidates()...)
 	}
 	return a.report(findings)
 }

@@ -8,22 +8,18 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/explain"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/report"
 	"github.com/irqcheck/irqcheck/internal/search"
 	"github.com/irqcheck/irqcheck/ir"
-	"github.com/irqcheck/irqcheck/witness"
 )
 
 // findings returns a finding for each candidate, in their order, or else for each cause among them.
 func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, causes bool) ([]Finding, error) {
-	options := search.Options{
-		Bounds: a.bounds(), AnyArrivals: a.anyArrivals, Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
-		Extra: a.config.Timeout - Config{}.WithDefaults().Timeout, Causes: causes, Judge: judge{a.explainer.Explainer}, Replayer: a.explainer.Replayer(),
-	}
+	options := a.searchOptions()
+	options.Causes = causes
 	if causes {
 		known, err := report.NewKnown(a.config.Encoding, a.config.Accepted)
 		if err != nil {
@@ -41,6 +37,21 @@ func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, c
 	}
 	a.stats = append(a.stats, stats...)
 
+	findings, adviser := a.explain(ctx, outcomes), a.newAdviser()
+	if curable := a.advise(adviser, findings, outcomes); causes {
+		a.fix(ctx, adviser, findings, outcomes, curable)
+	}
+	return findings, nil
+}
+
+func (a *analysis) searchOptions() search.Options {
+	return search.Options{
+		Bounds: a.bounds(), AnyArrivals: a.anyArrivals, Jobs: a.config.Jobs, Solver: a.config.Solver, Progress: a.config.Progress,
+		Extra: a.config.Timeout - Config{}.WithDefaults().Timeout, Judge: a.explainer, Replayer: a.explainer.Replayer(),
+	}
+}
+
+func (a *analysis) explain(ctx context.Context, outcomes []search.Outcome) []Finding {
 	// What has been found is worth reporting in full, even when the time is up.
 	ctx = context.WithoutCancel(ctx)
 	defer a.timed("explanation")()
@@ -53,7 +64,8 @@ func (a *analysis) findings(ctx context.Context, candidates []*flow.Candidate, c
 			return nil
 		})
 	}
-	return findings, workers.Wait()
+	_ = workers.Wait() // none fails
+	return findings
 }
 
 // finding puts an outcome in the user's terms. A panic on the way costs only that one.
@@ -92,14 +104,4 @@ func (a *analysis) lines(sites []ir.SiteID) (places []Place) {
 	}
 	slices.SortFunc(places, func(p, q Place) int { return cmp.Or(cmp.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column) })
 	return slices.CompactFunc(places, func(p, q Place) bool { return p.File == q.File && p.Line == q.Line })
-}
-
-// judge grades harm for the search.
-type judge struct{ *explain.Explainer }
-
-func (j judge) Prospect(c *flow.Candidate) engine.Grade { return engine.Grade(j.Explainer.Prospect(c)) }
-
-func (j judge) Grade(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (engine.Grade, int) {
-	grade, instructions := j.Judge(ctx, c, execution)
-	return engine.Grade(grade), int(instructions)
 }

@@ -69,6 +69,7 @@ func TestPackagesKeepToTheirLayer(t *testing.T) {
 		{"nor does the fuzzer", "fuzz", data + " fuzz " + static + " " + solving},
 		{"the search knows neither C nor chips", "search", data + " interp prove fuzz " + static + " " + solving},
 		{"every value that is shown comes from the interpreter", "explain idiom harm", data + " idiom harm interp target " + static},
+		{"advice reads the text of the sources", "advice", data + " target frontend/source/lex " + static},
 		{"questions are matched to candidates without a search", "question triage", data + " question sarif " + static},
 		{"a report is a view of plain data", "report sarif", data + " sarif"},
 	} {

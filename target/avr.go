@@ -60,7 +60,11 @@ func avr(mcu string) *Target {
 		Core:   []Model{flagModel, {File: "avr.c", Replaces: true}},
 		Models: []Model{{File: "avr_bare.c"}, {File: "avr_flash.c"}, {File: "avr_eeprom.c"}},
 		Advice: Advice{
-			Before: "ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {", After: "}",
+			Sections: []Section{
+				{"ATOMIC_BLOCK", "ATOMIC_BLOCK(ATOMIC_RESTORESTATE) {", "}"},
+				{"cli", "unsigned char {saved} = SREG; cli();", "SREG = {saved};"},
+				{"", `unsigned char {saved}; __asm__ volatile("in %0, __SREG__\n cli" : "=r"({saved}) : : "memory");`, `__asm__ volatile("out __SREG__, %0" : : "r"({saved}) : "memory");`},
+			},
 			Sleep: "call cli() before the test, and sei() immediately before sleep_cpu()",
 		},
 	}

@@ -18,6 +18,6 @@ func c6000(string) *Target {
 			idioms("__model_dint", "dint"), idioms("__model_rint", "rint")),
 		Core:       []Model{flagModel, {File: "c6000.c", Replaces: true}},
 		Interrupts: in,
-		Advice:     Advice{Before: "unsigned state = _disable_interrupts();", After: "_restore_interrupts(state);"},
+		Advice:     Advice{Sections: []Section{{"", "unsigned {saved} = _disable_interrupts();", "_restore_interrupts({saved});"}}},
 	}
 }

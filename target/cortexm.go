@@ -157,7 +157,11 @@ func (n nvic) target(defines ...string) *Target {
 			},
 		},
 		Advice: Advice{
-			Before: "uint32_t primask = __get_PRIMASK(); __disable_irq();", After: "__set_PRIMASK(primask);",
+			Sections: []Section{
+				{"__get_PRIMASK", "unsigned long {saved} = __get_PRIMASK(); __disable_irq();", "__set_PRIMASK({saved});"},
+				{"save_and_disable_interrupts", "unsigned long {saved} = save_and_disable_interrupts();", "restore_interrupts({saved});"},
+				{"", `unsigned long {saved}; __asm volatile("mrs %0, primask\n cpsid i" : "=r"({saved}) : : "memory");`, `__asm volatile("msr primask, %0" : : "r"({saved}) : "memory");`},
+			},
 			Sleep: "call __disable_irq() before the test and __enable_irq() after __WFI(), which still wakes",
 		},
 	}

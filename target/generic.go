@@ -11,6 +11,6 @@ func generic(string) *Target {
 			Flag:      bit("the critical section", reserved32, 0),
 			Registers: []Register{State("the critical section", reserved32, 1)},
 		},
-		Advice: Advice{Before: "disable_isr({line});", After: "enable_isr({line});"},
+		Advice: Advice{Sections: []Section{{"", "disable_isr({line});", "enable_isr({line});"}}},
 	}
 }

@@ -51,6 +51,8 @@ type Kernel struct {
 	Tick string
 	// Main gives, from the settings, the priority of the entry function if that is a thread. The models get it as MAIN_PRIORITY.
 	Main func(settings map[string]int64) int64
+	// Section is its own critical section for tasks, if that is not just the chip's.
+	Section Section
 	// Inverted says that a smaller priority is more urgent.
 	Inverted bool
 }

@@ -66,6 +66,7 @@ func settings(names string, others ...Setting) []Setting {
 func freeRTOS() *Kernel {
 	k := &Kernel{
 		Name: "freertos", Title: "FreeRTOS", Policy: ir.FixedPriority, Start: "vTaskStartScheduler", Handlers: portHandlers, Tick: "vApplicationTickHook",
+		Section: Section{"taskENTER_CRITICAL", "taskENTER_CRITICAL();", "taskEXIT_CRITICAL();"},
 		Calls: `^(v|x|e|u[xlc]|p[vcx])(Task|Queue|Semaphore|Timer|EventGroup|StreamBuffer|MessageBuffer|Port|CoRoutine)[A-Z]` +
 			`|^(task|port)[A-Z]{2}|^os(Kernel|Thread|Delay|Mutex|Semaphore|Message|Mail|Signal|Timer|EventFlags|Pool|MemoryPool)`,
 		Framework: Framework{
@@ -133,7 +134,8 @@ func threadX() *Kernel {
 func zephyr() *Kernel {
 	return &Kernel{
 		Name: "zephyr", Title: "Zephyr", Policy: ir.FixedPriority, Inverted: true, Describable: true,
-		Start: "z_cstart", Handlers: portHandlers, Tick: "sys_clock_isr", Measured: "k_mem_slab_free",
+		Section: Section{"irq_lock", "unsigned {saved} = irq_lock();", "irq_unlock({saved});"},
+		Start:   "z_cstart", Handlers: portHandlers, Tick: "sys_clock_isr", Measured: "k_mem_slab_free",
 		Calls:  `^(z_impl_)?k_(thread|sched|sem|mutex|condvar|futex|msgq|queue|fifo|lifo|stack|mbox|pipe|event|poll|mem_slab|heap|timer|work)(_|$)`,
 		Makers: map[string]Maker{"k_msgq_init": {SizeArgument: 3, InPlace: true}},
 		Main:   func(settings map[string]int64) int64 { return settings["CONFIG_MAIN_THREAD_PRIORITY"] },
@@ -154,7 +156,8 @@ func zephyr() *Kernel {
 func rtThread() *Kernel {
 	return &Kernel{
 		Name: "rt-thread", Title: "RT-Thread", Policy: ir.FixedPriority, Inverted: true, Describable: true,
-		Start: "rt_system_scheduler_start", Handlers: portHandlers, Tick: "rt_tick_increase",
+		Section: Section{"rt_hw_interrupt_disable", "long {saved} = rt_hw_interrupt_disable();", "rt_hw_interrupt_enable({saved});"},
+		Start:   "rt_system_scheduler_start", Handlers: portHandlers, Tick: "rt_tick_increase",
 		Calls: `^rt_(thread|sched|scheduler|mutex|sem|event|mb|mq|mp|timer|signal|spin)_`,
 		Hooks: []string{"rt_hw_board_init"},
 		Main: func(settings map[string]int64) int64 {

@@ -34,8 +34,8 @@ func mcs51(string) *Target {
 		Core:       []Model{flagModel, {File: "mcs51.c", Replaces: true}},
 		Interrupts: mcs51Interrupts(),
 		Advice: Advice{
-			Before: "__critical {", After: "}",
-			Sleep: "clear EA before the test, and set it immediately before the write to PCON",
+			Sections: []Section{{"__critical", "__critical {", "}"}, {"EA", "unsigned char {saved} = EA; EA = 0;", "EA = {saved};"}, {"", "__critical {", "}"}},
+			Sleep:    "clear EA before the test, and set it immediately before the write to PCON",
 		},
 	}
 }

@@ -32,8 +32,8 @@ func msp430(mcu string) *Target {
 		Wrappers:   map[string]Wrapper{"critical": keepFlag, "reentrant": {"__wrapper_save_flag", "__wrapper_open_flag"}},
 		Interrupts: in,
 		Advice: Advice{
-			Before: "unsigned short state = __get_interrupt_state(); __disable_interrupt();", After: "__set_interrupt_state(state);",
-			Sleep: "call __disable_interrupt() before the test, and sleep with __bis_SR_register(LPM0_bits | GIE)",
+			Sections: []Section{{"", "unsigned short {saved} = __get_interrupt_state(); __disable_interrupt();", "__set_interrupt_state({saved});"}},
+			Sleep:    "call __disable_interrupt() before the test, and sleep with __bis_SR_register(LPM0_bits | GIE)",
 		},
 	}
 	if mcu != "" {

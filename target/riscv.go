@@ -46,9 +46,11 @@ func riscv32(mcu string) *Target {
 		Models:     []Model{{File: "riscv_pfic.c", Replaces: true}},
 		Interrupts: in,
 		Advice: Advice{
-			Before: `unsigned saved; __asm__ volatile("csrrci %0, mstatus, 8" : "=r"(saved) : : "memory");`,
-			After:  `__asm__ volatile("csrs mstatus, %0" : : "r"(saved & 8) : "memory");`,
-			Sleep:  "clear mstatus.MIE before the test, and set it after wfi, which still wakes",
+			Sections: []Section{{
+				Before: `unsigned {saved}; __asm__ volatile("csrrci %0, mstatus, 8" : "=r"({saved}) : : "memory");`,
+				After:  `__asm__ volatile("csrs mstatus, %0" : : "r"({saved} & 8) : "memory");`,
+			}},
+			Sleep: "clear mstatus.MIE before the test, and set it after wfi, which still wakes",
 		},
 	}
 }
@@ -102,5 +104,4 @@ func fitRISCV(t *Target, names Constants) {
 	in.Identify, in.Vector, in.Declaration = n.identify, n.vector, "void NAME_IRQHandler(void) __attribute__((interrupt))"
 	in.Registers = append(in.Registers, State(in.Flag.Name, in.Flag.Address, 1), port("PFIC.IPSR", nvicISPR, 32), port("PFIC.IPRR", nvicICPR, 32))
 	in.HasPeripherals = true
-	t.Advice.Before, t.Advice.After = "NVIC_DisableIRQ({line});", "NVIC_EnableIRQ({line});"
 }

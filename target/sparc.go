@@ -29,8 +29,8 @@ func sparc(string) *Target {
 		Core:       []Model{flagModel, {File: "sparc.c", Replaces: true}},
 		Interrupts: in,
 		Advice: Advice{
-			Before: "int level = bcc_int_disable(); /* or set PIL to 15 */", After: "bcc_int_enable(level);",
-			Sleep: "raise PIL before the test, and restore it after the power-down",
+			Sections: []Section{{"", "int {saved} = bcc_int_disable();", "bcc_int_enable({saved});"}},
+			Sleep:    "raise PIL before the test, and restore it after the power-down",
 		},
 	}
 }

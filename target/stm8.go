@@ -31,7 +31,7 @@ func stm8(mcu string) *Target {
 		Helpers:    map[string]string{"__critical_enter": "__critical", "__critical_leave": "__critical"},
 		Core:       []Model{flagModel, wrappersModel, {File: "stm8.c", Replaces: true}},
 		Interrupts: in,
-		Advice:     Advice{Before: "__critical {", After: "}", Sleep: "run sim before the test; wfi enables interrupts as it sleeps"},
+		Advice:     Advice{Sections: []Section{{"", "__critical {", "}"}}, Sleep: "run sim before the test; wfi enables interrupts as it sleeps"},
 	}
 }
 

@@ -111,11 +111,19 @@ const (
 
 // Advice holds the target's own ways to keep a handler out of some lines.
 type Advice struct {
-	// Before and After are the statements to put around the lines. In both, {line} stands for
-	// the handler's line, and {enable} for the name of its enable bit.
-	Before, After string
+	// Sections lists the ways to write a critical section, the most usual first.
+	Sections []Section
 	// Sleep says how to test a flag and go to sleep without losing the wake-up.
 	Sleep string
+}
+
+// Section is one way to write a critical section.
+type Section struct {
+	// Needs, if not empty, is a name that the file or one of its headers must have.
+	Needs string
+	// Before and After are the statements to put around the lines. In both, {line} stands for
+	// the handler's line, and {saved} for the name of a new variable.
+	Before, After string
 }
 
 var builders = []struct {

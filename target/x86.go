@@ -27,9 +27,11 @@ func x86(string) *Target {
 		Core:       []Model{flagModel, wrappersModel, {File: "x86.c"}},
 		Interrupts: in,
 		Advice: Advice{
-			Before: `__asm__ volatile("pushf; pop %0; cli" : "=r"(flags) : : "memory");`,
-			After:  `__asm__ volatile("push %0; popf" : : "r"(flags) : "memory", "cc");`,
-			Sleep:  `run cli before the test, and sleep with "sti; hlt"`,
+			Sections: []Section{{
+				Before: `unsigned long {saved}; __asm__ volatile("pushf; pop %0; cli" : "=r"({saved}) : : "memory");`,
+				After:  `__asm__ volatile("push %0; popf" : : "r"({saved}) : "memory", "cc");`,
+			}},
+			Sleep: `run cli before the test, and sleep with "sti; hlt"`,
 		},
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 	"github.com/irqcheck/irqcheck/target"
 )
 
@@ -55,6 +56,8 @@ type Options struct {
 	Headers []fs.FS
 	// Jobs is the number of units parsed at once, by default one for each core.
 	Jobs int
+	// Edits are made to the files as they are read. The lines keep their numbers.
+	Edits []textfile.Edit
 }
 
 // Parse returns a unit for each file, or the error of the first file that has one.

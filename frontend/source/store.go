@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +31,7 @@ type store struct {
 	table    *lex.Table
 	encoding string
 	extra    []fs.FS
+	edits    []textfile.Edit
 
 	files     memo[*cpp.File]
 	builtIns  memo[*cpp.File]
@@ -38,7 +40,7 @@ type store struct {
 }
 
 func newStore(table *lex.Table, options Options) *store {
-	return &store{table: table, encoding: options.Encoding, extra: options.Headers}
+	return &store{table: table, encoding: options.Encoding, extra: options.Headers, edits: options.Edits}
 }
 
 // memo computes a value for each key once.
@@ -76,8 +78,25 @@ func (s *store) disk(path string) (*cpp.File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return cpp.Compile(s.table, path, []byte(text))
+		return cpp.Compile(s.table, path, []byte(s.edited(path, text)))
 	})
+}
+
+// edited makes the edits of one file. A new line gets the number of the one at which its edit begins.
+func (s *store) edited(path, text string) string {
+	edits := slices.DeleteFunc(textfile.Sorted(s.edits), func(e textfile.Edit) bool { return e.File != path })
+	if len(edits) == 0 {
+		return text
+	}
+	lines := slices.Collect(strings.Lines(text))
+	for _, e := range slices.Backward(edits) {
+		var added []string
+		for line := range strings.Lines(e.Text) {
+			added = append(added, fmt.Sprintf("#line %d\n%s\n", e.Line, line))
+		}
+		lines = slices.Replace(lines, min(e.Line-1, len(lines)), min(e.Line-1+e.Lines, len(lines)), append(added, fmt.Sprintf("#line %d\n", e.Line+e.Lines))...)
+	}
+	return strings.Join(lines, "")
 }
 
 // compilerHeader returns a built-in header that replaces a C library's, or nil.

@@ -26,10 +26,10 @@ func (s *Checker) Harm() engine.Engine {
 		paths := harm.paths(q.Planner.Router(), q.Goals)
 		harm.compareOrders(paths)
 		harm.tryShortest(slices.DeleteFunc(paths, func(p path) bool {
-			return !slices.ContainsFunc(p.members, func(g *engine.Goal) bool { return g.Prospect == engine.Harmful })
+			return !slices.ContainsFunc(p.members, func(g *engine.Goal) bool { return g.Prospect == race.Harmful })
 		}))
 		if q.Level > 0 {
-			harm.inWide(q.Goals.Filter(func(g *engine.Goal) bool { return g.LacksHarm() && g.Prospect == engine.Harmful }), widest)
+			harm.inWide(q.Goals.Filter(func(g *engine.Goal) bool { return g.LacksHarm() && g.Prospect == race.Harmful }), widest)
 		}
 		for _, g := range q.Goals {
 			g.InWindows = before[g]
@@ -56,7 +56,7 @@ func (q windowSearch) compareOrders(paths []path) {
 	for _, p := range paths {
 		open := p.members.Filter(func(g *engine.Goal) bool {
 			tries[g]++
-			return g.LacksHarm() && (serial[g] || g.Grade() < engine.Visible && tries[g] <= q.params.PathsPerGoal)
+			return g.LacksHarm() && (serial[g] || g.Grade() < race.Visible && tries[g] <= q.params.PathsPerGoal)
 		})
 		proved := q.compare(p, open)
 		for _, g := range p.members {

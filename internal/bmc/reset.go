@@ -38,7 +38,7 @@ func (s *Checker) Deep() engine.Engine {
 
 // needsReset leaves out a note between tasks once it has any answer, since the search for those is long.
 func needsReset(g *engine.Goal, level int) bool {
-	worthwhile := level == 0 || g.Undecided() || g.Prospect > engine.Harmless || g.Interrupted()
+	worthwhile := level == 0 || g.Undecided() || g.Prospect > race.Harmless || g.Interrupted()
 	return !g.Final() && g.FromReset <= engine.Unfinished && worthwhile
 }
 

@@ -27,7 +27,7 @@ func (s *Checker) Wide() engine.Engine {
 
 // isDoubtful reports whether a goal's witness begins so late that the code ahead of it may rule its state out.
 func isDoubtful(g *engine.Goal) bool {
-	return g.Prospect > engine.Harmless && g.Witness.By != tuning.FormulaWide && len(g.Witness.Execution.Start) > 0
+	return g.Prospect > race.Harmless && g.Witness.By != tuning.FormulaWide && len(g.Witness.Execution.Start) > 0
 }
 
 func (q *trial) searchWide(members engine.Goals) {

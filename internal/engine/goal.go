@@ -13,7 +13,7 @@ import (
 type Goal struct {
 	*flow.Candidate
 	// Prospect is the most harm that it can be expected to do.
-	Prospect Grade
+	Prospect race.Grade
 
 	// Witness is the best execution that shows it: one from reset if there is any, and then the most harmful.
 	Witness *Witness
@@ -34,17 +34,6 @@ type Goal struct {
 	Obstacle, Fault string
 }
 
-// Grade orders executions by the harm that they show.
-type Grade uint8
-
-// The grades.
-const (
-	Harmless Grade = iota // a note
-	Unproven              // a warning: the race happens, though this execution is none the worse for it
-	Visible               // a warning: the outcome is that of no serial order
-	Harmful               // an error
-)
-
 // Witness is an execution in which the interpreter has seen a defect.
 type Witness struct {
 	Execution *witness.Execution
@@ -52,7 +41,7 @@ type Witness struct {
 	Shown *flow.Candidate
 	// Assumed is set if it starts from an assumed state, or has a register that does not read back.
 	Assumed bool
-	Grade   Grade
+	Grade   race.Grade
 	By      tuning.Switch
 }
 
@@ -98,10 +87,10 @@ func (g *Goal) Undecided() bool {
 }
 
 // Grade returns the most harm that a witness shows.
-func (g *Goal) Grade() Grade {
+func (g *Goal) Grade() race.Grade {
 	switch {
-	case g.Witness == nil || g.Serial && g.Witness.Grade < Visible:
-		return Harmless
+	case g.Witness == nil || g.Serial && g.Witness.Grade < race.Visible:
+		return race.Harmless
 	case g.Harmful != nil:
 		return g.Harmful.Grade
 	default:

@@ -31,6 +31,11 @@ func (e *Explainer) Prospect(c *flow.Candidate) race.Grade {
 	}
 }
 
+// Matters reports whether no rule covers a candidate in one of its scopes.
+func (e *Explainer) Matters(c *flow.Candidate, scope flow.Scope) bool {
+	return e.idioms.MatchAt(c, idiom.Meeting{First: scope.First, Last: scope.Last}) == nil
+}
+
 // Worthwhile drops the candidates that are none: those on two variables which merely stand near each other, and which
 // the victim does not rely on together.
 func (e *Explainer) Worthwhile(candidates []*flow.Candidate) []*flow.Candidate {
@@ -120,7 +125,7 @@ const (
 func (e *Explainer) weigh(c *flow.Candidate, o harm.Outcome, assumed bool) judgement {
 	j := judgement{Outcome: o, grade: o.Effect.Grade()}
 	rule := e.idioms.Match(c)
-	if o.First != nil && o.Last != nil && c.Key.Kind != race.Torn && o.Effect > harm.Discarded {
+	if o.First != nil && o.Last != nil && c.Key.Kind != race.Torn && (o.Effect > harm.Discarded || rule == nil && !e.idioms.LooksHarmful(c)) {
 		rule = e.idioms.MatchAt(c, idiom.Meeting{First: o.First, Last: o.Last, Lapped: o.Lapped})
 	}
 	switch {

@@ -97,7 +97,7 @@ func (s *scene) invalidity() string {
 	}
 }
 
-// advice says what to change, in the target's idiom.
+// advice says what to change. It leaves critical sections to package advice.
 func (s *scene) advice(f *result.Finding) string {
 	first, last := f.Accesses[0], f.Accesses[len(f.Accesses)-1]
 	switch kind := s.candidate.Key.Reported(s.program); {
@@ -141,25 +141,15 @@ func lines(first, last result.Access) string {
 	}
 }
 
-// protect says how to keep the context of one event away from some lines of another's.
+// protect says how to keep the context of one event away from some lines of another's, unless a critical section is the way.
 func (s *scene) protect(victim, intruder int, lines string) string {
 	own, other := s.event(victim), s.event(intruder).Context
-	h := s.handlerOf(other)
 	switch {
-	case h == nil:
+	case s.program.Scheduler.Policy == ir.FreeThreads:
 		return fmt.Sprintf("hold one mutex over %s in %s and over the access at %s in %s", lines, own.Context.Name, shortPlace(s.site(intruder).Pos), other.Name)
-	case own.Protection != nil && own.Protection.Threshold > 0:
+	case s.handlerOf(other) != nil && own.Protection != nil && own.Protection.Threshold > 0:
 		return fmt.Sprintf("%s is more urgent than the priority that is masked at %s: make it less urgent, or mask it there too", other.Name, lines)
+	default:
+		return ""
 	}
-	var enable string
-	if len(h.Gates) > 0 {
-		enable = h.Gates[len(h.Gates)-1].Name
-	}
-	line, hasLine := strings.CutPrefix(enable, "line ")
-	if !hasLine {
-		line = "-1"
-	}
-	fill := strings.NewReplacer("{enable}", enable, "{line}", line)
-	return fmt.Sprintf("keep %s out of %s: put `%s` before and `%s` after", other.Name, lines,
-		fill.Replace(s.target.Advice.Before), fill.Replace(s.target.Advice.After))
 }

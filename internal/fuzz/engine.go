@@ -7,6 +7,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/fuzz/vm"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
@@ -45,7 +46,7 @@ func (e *Engine) isDue(g *engine.Goal) bool {
 
 // isWorthPursuing reports whether a goal has no witness, or a harmful one that only assumes its state.
 func isWorthPursuing(g *engine.Goal) bool {
-	return g.Undecided() && g.Prospect > engine.Unproven || g.Grade() == engine.Harmful && len(g.Witness.Execution.Start) > 0
+	return g.Undecided() && g.Prospect > race.Unproven || g.Grade() == race.Harmful && len(g.Witness.Execution.Start) > 0
 }
 
 // patience returns how many instructions to explore for a goal, however little that brings: the more, the less is known without.
@@ -53,7 +54,7 @@ func (e *Engine) patience(g *engine.Goal) int {
 	params := &e.Facts.Params.Search
 	least := max(params.FuzzTask, params.FuzzPatience*len(e.Facts.Program.Instrs))
 	switch {
-	case g.Prospect <= engine.Unproven:
+	case g.Prospect <= race.Unproven:
 		return least
 	case g.Undecided():
 		return max(least, params.FuzzForUndecided)

@@ -140,7 +140,8 @@ func (r *run) note(a *actor, s *interp.Step) {
 	case s.Caller != nil:
 		a.setTaint(s.Depth-1, s.Caller.Dst, first)
 	case instr.Op == ir.Return && len(instr.Args) > 0 && a.Handler() == nil:
-		s.Result = s.Args[0]
+		s.Result = s.Args[0] // a window may lack the caller, which is taken to use it
+		r.noteUse(a, s, first)
 		r.output(a, s)
 	}
 	if a.setTaint(s.Depth, s.Instr.Dst, result); s.Instr.Op.IsAccess() {

@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/frontend/source"
@@ -20,6 +21,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/project"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/simplify"
+	"github.com/irqcheck/irqcheck/internal/textfile"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/target"
 )
@@ -35,18 +37,20 @@ type Loaded struct {
 	Reads map[string][]string
 	// Missing names the functions that have no body, model or description, those that matter most first.
 	Missing []string
+	// Sections has the critical sections that the user has described, and that of the kernel.
+	Sections []target.Section
 
 	// unnamed has the tasks among Model.Contexts whose function only an analysis can tell.
 	unnamed map[result.Context]bool
 }
 
-// Load reads the program that c describes.
-func Load(ctx context.Context, c config.Config) (*Loaded, error) {
+// Load reads the program that c describes, as if some edits had been made.
+func Load(ctx context.Context, c config.Config, edits ...textfile.Edit) (*Loaded, error) {
 	c, files, err := project.Resolve(c)
 	if err != nil {
 		return nil, err
 	}
-	return load(ctx, c, files, simplify.Options{})
+	return load(ctx, c, files, simplify.Options{}, edits)
 }
 
 // LoadText is Load for a program of one file that is held in memory.
@@ -57,7 +61,7 @@ func LoadText(ctx context.Context, c config.Config, name, text string) (*Loaded,
 // LoadTextWith is LoadText with a choice of simplifications.
 func LoadTextWith(ctx context.Context, c config.Config, name, text string, passes simplify.Options) (*Loaded, error) {
 	file := source.File{Path: name, Text: []byte(text), Include: c.Include, Define: c.Define, Undefine: c.Undefine}
-	return load(ctx, c, project.Files{C: []source.File{file}}, passes)
+	return load(ctx, c, project.Files{C: []source.File{file}}, passes, nil)
 }
 
 // loader holds what the stages of one load hand on to each other.
@@ -65,6 +69,7 @@ type loader struct {
 	ctx     context.Context
 	config  config.Config
 	files   []source.File
+	edits   []textfile.Edit
 	foreign []string // the files in other languages
 	// described is set if they are all that a build compiles.
 	described bool
@@ -92,8 +97,8 @@ type loader struct {
 	masksByLine bool
 }
 
-func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options) (*Loaded, error) {
-	l := &loader{ctx: ctx, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, described: files.Whole, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
+func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options, edits []textfile.Edit) (*Loaded, error) {
+	l := &loader{ctx: ctx, edits: edits, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, described: files.Whole, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
 	if err := l.run(
 		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel,
 		l.findCode, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
@@ -102,8 +107,21 @@ func load(ctx context.Context, c config.Config, files project.Files, passes simp
 	}
 	slices.Sort(l.sources)
 	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Reads: l.reads, Missing: l.missing, unnamed: map[result.Context]bool{}}
-	loaded.Model = l.describe(loaded.unnamed)
+	loaded.Model, loaded.Sections = l.describe(loaded.unnamed), l.sections()
 	return loaded, nil
+}
+
+func (l *loader) sections() (sections []target.Section) {
+	if c := l.config; len(c.SaveFn) > 0 && len(c.RestoreFn) > 0 {
+		sections = append(sections, target.Section{Needs: c.SaveFn[0], Before: "unsigned long {saved} = " + c.SaveFn[0] + "();", After: c.RestoreFn[0] + "({saved});"})
+	}
+	if c := l.config; len(c.MaskFn) > 0 && len(c.UnmaskFn) > 0 && !strings.Contains(c.MaskFn[0]+c.UnmaskFn[0], "=") {
+		sections = append(sections, target.Section{Needs: c.MaskFn[0], Before: c.MaskFn[0] + "();", After: c.UnmaskFn[0] + "();"})
+	}
+	if l.kernel != nil && l.kernel.Section.Needs != "" {
+		sections = append(sections, l.kernel.Section)
+	}
+	return sections
 }
 
 func (l *loader) run(stages ...func() error) error {
@@ -150,7 +168,7 @@ func (l *loader) parseProgram() (err error) {
 }
 
 func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
-	options := source.Options{Target: l.target, Encoding: l.config.Encoding, Headers: []fs.FS{target.Headers}, Jobs: l.config.Jobs}
+	options := source.Options{Target: l.target, Encoding: l.config.Encoding, Headers: []fs.FS{target.Headers}, Jobs: l.config.Jobs, Edits: l.edits}
 	units, err := source.Parse(l.ctx, options, files)
 	for _, unit := range units {
 		l.sources = append(l.sources, unit.Files...)

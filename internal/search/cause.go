@@ -49,15 +49,15 @@ func (s *scheduler) enlist(candidates []*flow.Candidate) []*goal {
 		case c.Refuted != "":
 			g.Refute(c.Refuted, tuning.Static)
 		case s.options.Judge == nil:
-			g.Prospect = engine.Visible
+			g.Prospect = race.Visible
 		case c.Key.Kind == race.Unsupported || c.Incomplete != "":
-			g.Prospect = max(engine.Visible, s.options.Judge.Prospect(c)) // it stands for more than itself
+			g.Prospect = max(race.Visible, s.options.Judge.Prospect(c)) // it stands for more than itself
 		default:
 			g.Prospect = s.options.Judge.Prospect(c)
 		}
 		k := key{name: l.memory}
 		if s.options.Causes {
-			if k.name, k.part = l.cause, l.part; s.options.Class != nil && g.Prospect > engine.Harmless {
+			if k.name, k.part = l.cause, l.part; s.options.Class != nil && g.Prospect > race.Harmless {
 				k.class = s.options.Class(c, l.cause)
 			}
 		}
@@ -102,10 +102,10 @@ func (c *cause) wants(g *goal, w *worker) bool {
 		return false
 	case !c.isUnit || g == c.best:
 		return true
-	case g.Prospect == engine.Unproven && !w.confirms:
+	case g.Prospect == race.Unproven && !w.confirms:
 		return false
 	case c.best == nil:
-		return g.Prospect > engine.Harmless
+		return g.Prospect > race.Harmless
 	default:
 		return g.Prospect > c.best.Grade() || g.Prospect == c.best.Grade() && w.confirms && !c.best.Confirmed()
 	}
@@ -113,7 +113,7 @@ func (c *cause) wants(g *goal, w *worker) bool {
 
 // progressOf measures how much is known about a goal.
 func progressOf(g *goal) (progress int) {
-	for _, step := range []bool{!g.Undecided(), g.Final() || g.Serial, g.Grade() >= engine.Visible, g.Grade() == engine.Harmful} {
+	for _, step := range []bool{!g.Undecided(), g.Final() || g.Serial, g.Grade() >= race.Visible, g.Grade() == race.Harmful} {
 		if step {
 			progress++
 		}
@@ -140,10 +140,10 @@ func (c *cause) review(goals []*goal, by tuning.Switch, reward int) (earned int)
 	c.best = nil
 	hopeful := 0
 	for _, g := range c.goals {
-		if g.Grade() > engine.Harmless && (c.best == nil || compareShown(g, c.best) > 0) {
+		if g.Grade() > race.Harmless && (c.best == nil || compareShown(g, c.best) > 0) {
 			c.best = g
 		}
-		if g.Prospect > engine.Harmless {
+		if g.Prospect > race.Harmless {
 			hopeful++
 		}
 	}

@@ -66,7 +66,10 @@ func (s *scheduler) concludeCauses(ctx context.Context) (outcomes []Outcome) {
 		}
 	}
 	for _, k := range keys {
-		outcomes = append(outcomes, s.concludeCause(ctx, parts[k])...)
+		for _, o := range s.concludeCause(ctx, parts[k]) {
+			o.Class = k.class
+			outcomes = append(outcomes, o)
+		}
 	}
 	return outcomes
 }
@@ -76,11 +79,11 @@ func (s *scheduler) concludeCauses(ctx context.Context) (outcomes []Outcome) {
 func (s *scheduler) concludeCause(ctx context.Context, parts []*cause) (outcomes []Outcome) {
 	var undecided, other *Outcome
 	var unspoken []*goal
-	worst, feared := engine.Harmless, engine.Harmless
+	worst, feared := race.Harmless, race.Harmless
 	for _, c := range parts {
 		var open []*goal
 		for _, g := range c.goals {
-			hopeful := g.Prospect >= engine.Visible || g.Grade() > engine.Harmless
+			hopeful := g.Prospect >= race.Visible || g.Grade() > race.Harmless
 			if !hopeful && g.Proof == nil && g.Witness == nil {
 				continue
 			}
@@ -102,7 +105,7 @@ func (s *scheduler) concludeCause(ctx context.Context, parts []*cause) (outcomes
 			unspoken = append(unspoken, open...)
 		} else if o := s.conclude(ctx, c.best); o.Verdict.Happens() {
 			o.speakFor(open, c.best.Prospect)
-			outcomes, worst = append(outcomes, o), max(worst, c.best.Grade(), engine.Visible)
+			outcomes, worst = append(outcomes, o), max(worst, c.best.Grade(), race.Visible)
 		}
 	}
 	switch {
@@ -118,10 +121,13 @@ func (s *scheduler) concludeCause(ctx context.Context, parts []*cause) (outcomes
 }
 
 // speakFor adds some open goals to an outcome. Those that are undecided look alike from a certain prospect on.
-func (o *Outcome) speakFor(open []*goal, prospect engine.Grade) {
+func (o *Outcome) speakFor(open []*goal, prospect race.Grade) {
 	for _, g := range open {
 		o.Open = append(o.Open, g.Candidate)
-		if g.Undecided() && g.Prospect >= prospect || g.Grade() > engine.Harmless {
+		if g.Undecided() || g.Grade() > race.Harmless {
+			o.Live = append(o.Live, g.Candidate)
+		}
+		if g.Undecided() && g.Prospect >= prospect || g.Grade() > race.Harmless {
 			o.Alike = append(o.Alike, g.Candidate)
 		}
 	}

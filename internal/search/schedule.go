@@ -12,6 +12,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/witness"
@@ -192,7 +193,7 @@ func (s *scheduler) jobsOf(w *worker) (jobs []job) {
 // hasGivenUp reports whether an engine has long been of no use, and could only improve on an answer that there is.
 // What is a note unless it happens from reset gets one trial.
 func (s *scheduler) hasGivenUp(w *worker, c *cause, g *goal) bool {
-	if c.isUnit && g.Prospect == engine.Unproven {
+	if c.isUnit && g.Prospect == race.Unproven {
 		return w.levels[g.index] > 0 || w.barren > s.patience
 	}
 	return w.barren > s.patience && (g.Witness != nil || c.best != nil)
@@ -200,7 +201,7 @@ func (s *scheduler) hasGivenUp(w *worker, c *cause, g *goal) bool {
 
 // delay is the larger, the less a job promises for its work.
 func (j job) delay() int {
-	return 2*(j.level+j.tier+min(j.cause.class, 1)) + 3*int(engine.Harmful-j.goals[0].Prospect)
+	return 2*(j.level+j.tier+min(j.cause.class, 1)) + 3*int(race.Harmful-j.goals[0].Prospect)
 }
 
 // try makes the trials of a batch.

@@ -21,6 +21,7 @@ import (
 	"github.com/irqcheck/irqcheck/internal/fuzz"
 	"github.com/irqcheck/irqcheck/internal/interp"
 	"github.com/irqcheck/irqcheck/internal/prove"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/result"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/internal/unroll"
@@ -57,9 +58,9 @@ type Options struct {
 // Judge says how much a candidate matters. Several goroutines use it at once.
 type Judge interface {
 	// Prospect returns the most harm that it can be expected to do.
-	Prospect(c *flow.Candidate) engine.Grade
-	// Grade returns the harm that an execution which shows it does, and how many instructions it has replayed to tell.
-	Grade(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (engine.Grade, int)
+	Prospect(c *flow.Candidate) race.Grade
+	// Judge returns the harm that an execution which shows it does, and how many instructions it has replayed to tell.
+	Judge(ctx context.Context, c *flow.Candidate, execution *witness.Execution) (race.Grade, int64)
 }
 
 // Outcome is what became of a candidate.
@@ -76,8 +77,10 @@ type Outcome struct {
 	Harmful *witness.Execution
 	// Serial is set if every interleaving of its window equals a serial order.
 	Serial bool
-	// Open has the members of the cause that the outcome speaks for, and Alike those that look as harmful. Both are for Options.Causes.
-	Open, Alike []*flow.Candidate
+	// The rest is for Options.Causes. Open has the members of the cause that the outcome speaks for, Live those of them
+	// that are not known to be harmless, and Alike those that look as harmful.
+	Open, Live, Alike []*flow.Candidate
+	Class             int
 }
 
 // Decide returns outcomes, and the cost of each engine. There is one for each candidate, in their order, unless

@@ -5,6 +5,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/internal/engine"
 	"github.com/irqcheck/irqcheck/internal/interp"
+	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/tuning"
 	"github.com/irqcheck/irqcheck/ir"
 	"github.com/irqcheck/irqcheck/seqz"
@@ -32,10 +33,10 @@ func (s *scheduler) show(t *engine.Trial, by tuning.Switch, execution *witness.E
 		}
 		seen := &replay.Observations[i]
 		w := &engine.Witness{Execution: execution, Shown: g.Member(seen.Key), Assumed: seen.Assumed || len(execution.Start) > 0, By: by, Grade: g.Prospect}
-		if s.options.Judge != nil && g.Prospect > engine.Harmless {
-			var replayed int
-			w.Grade, replayed = s.options.Judge.Grade(t.Ctx, w.Shown, execution)
-			s.Meter.Add(tuning.Replayed, replayed)
+		if s.options.Judge != nil && g.Prospect > race.Harmless {
+			var replayed int64
+			w.Grade, replayed = s.options.Judge.Judge(t.Ctx, w.Shown, execution)
+			s.Meter.Add(tuning.Replayed, int(replayed))
 		}
 		g.Offer(w)
 		shown = append(shown, g)

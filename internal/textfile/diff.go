@@ -18,11 +18,16 @@ type Edit struct {
 	Text  string `json:"text"`
 }
 
-// Diff returns edits that are equal or do not overlap as a unified diff of the files on disk.
-func Diff(edits []Edit) (string, error) {
-	edits = slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b Edit) int {
+// Sorted returns edits in order, each once.
+func Sorted(edits []Edit) []Edit {
+	return slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b Edit) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Lines-b.Lines)
 	}))
+}
+
+// Diff returns edits that are equal or do not overlap as a unified diff of the files on disk.
+func Diff(edits []Edit) (string, error) {
+	edits = Sorted(edits)
 	var diff strings.Builder
 	for len(edits) > 0 {
 		path := edits[0].File
