@@ -30,7 +30,7 @@ type analysis struct {
 }
 
 // analyse runs the stages that every command needs.
-func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, error) {
+func analyse(ctx context.Context, c Config, options flow.Options, edits ...Edit) (*analysis, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 		return witness.NewRecorder(a.loaded.Program, a.config, a.loaded.Sources)
 	})
 	done := a.timed("front end")
-	if a.loaded, err = platform.Load(ctx, a.config); err != nil {
+	if a.loaded, err = platform.Load(ctx, a.config, edits...); err != nil {
 		if ctx.Err() != nil {
 			err = fmt.Errorf("stopped in the front end: %w", context.Cause(ctx))
 		}
@@ -60,7 +60,9 @@ func analyse(ctx context.Context, c Config, options flow.Options) (*analysis, er
 	a.dump("facts", a.facts)
 	a.explainer = explainer{explain.New(a.loaded.Program, a.facts, a.loaded.Target), a.loaded.Program}
 	a.explainer.Unoptimised = a.config.Optimize == "0"
-	a.facts.Candidates = a.explainer.Worthwhile(a.facts.Candidates)
+	if len(edits) == 0 { // a check of edits looks at few of them
+		a.facts.Candidates = a.explainer.Worthwhile(a.facts.Candidates)
+	}
 	a.nameTasks()
 	if assumption := a.facts.Assumption(); assumption != "" {
 		a.loaded.Model.Remarks = append(slices.Clip(a.loaded.Model.Remarks), assumption)

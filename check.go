@@ -3,9 +3,11 @@ package irqcheck
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/flow"
+	"github.com/irqcheck/irqcheck/internal/question"
 	"github.com/irqcheck/irqcheck/internal/search"
 )
 
@@ -30,6 +32,11 @@ func Check(ctx context.Context, c Config) (*Report, error) {
 		findings = append(findings, a.besideCandidates()...)
 	}
 	return a.report(findings)
+}
+
+// besideCandidates returns the findings that need no search.
+func (a *analysis) besideCandidates() []Finding {
+	return slices.Concat(question.Omitted(a.facts), a.explainer.EndlessWaits())
 }
 
 // Sequentialize writes the sequential program that Check decides as C, with an assertion for

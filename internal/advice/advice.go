@@ -17,7 +17,7 @@ import (
 
 // Project is what an adviser needs to know.
 type Project struct {
-	Program  *ir.Program
+	*flow.Facts
 	Target   *target.Target
 	Encoding string
 	// ForTasks has the sections of the user's and of the kernel, which a handler may not be able to use.
@@ -35,11 +35,12 @@ type Adviser struct {
 	files    map[string]*file
 	sources  *textfile.Sources
 	mentions map[[2]string]bool
+	loops    map[*ir.Function]bool
 }
 
 // New returns an adviser, which reads files as it needs them.
 func New(p Project) *Adviser {
-	return &Adviser{p, map[string]*file{}, textfile.NewSources(p.Encoding), map[[2]string]bool{}}
+	return &Adviser{p, map[string]*file{}, textfile.NewSources(p.Encoding), map[[2]string]bool{}, map[*ir.Function]bool{}}
 }
 
 // Cures reports whether a critical section is a cure for a kind of defect in a program.
@@ -95,19 +96,32 @@ func addAll[T comparable](set []T, more ...T) []T {
 // regions returns the one of a scope or, for vendor code, those of the user's calls that lead there.
 func (a *Adviser) regions(scope flow.Scope) []*region {
 	first, last := a.Program.Sites[a.beginning(scope.First).Site].Pos, a.Program.Sites[scope.Last.Site].Pos
+	if scope.First.ID > scope.Last.ID || slices.ContainsFunc(a.Program.Instrs[scope.First.ID:scope.Last.ID+1], a.mayTakeLong) {
+		return nil
+	}
 	if a.IsVendor(first.File) {
 		if calls := a.usersCalls(scope.Instance, 0); len(calls) > 0 {
 			return calls
 		}
 	}
-	// One access twice is two turns of a loop. The operands of a statement may run in any order.
-	if scope.First.ID > scope.Last.ID || first.File != last.File {
-		return nil
-	}
-	if r := a.regionAt(first, last); r != nil {
+	if r := a.regionAt(first, last); r != nil && first.File == last.File {
 		return []*region{r}
 	}
 	return nil
+}
+
+// mayTakeLong reports whether an instruction blocks, or calls something that loops or blocks.
+func (a *Adviser) mayTakeLong(instr *ir.Instr) bool {
+	if instr.Op != ir.Call {
+		return instr.Op == ir.Wait || instr.Op == ir.Lock || instr.Op == ir.Sleep
+	}
+	return slices.ContainsFunc(a.Callees(instr), func(f *ir.Function) bool {
+		if _, known := a.loops[f]; !known {
+			a.loops[f] = true // for recursion
+			a.loops[f] = slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return b.Loop != nil || slices.ContainsFunc(b.Instrs, a.mayTakeLong) })
+		}
+		return a.loops[f]
+	})
 }
 
 // beginning returns the write that a read takes up again, which must be in the section too, or else the instruction itself.
@@ -130,7 +144,9 @@ func (a *Adviser) usersCalls(in *flow.Instance, depth int) (regions []*region) {
 	}
 	for _, edge := range in.Callers {
 		pos, more := a.Program.Sites[edge.Instr.Site].Pos, []*region(nil)
-		if a.IsVendor(pos.File) {
+		if a.mayTakeLong(edge.Instr) {
+			return nil
+		} else if a.IsVendor(pos.File) {
 			more = a.usersCalls(edge.Instance, depth+1)
 		} else if r := a.regionAt(pos, pos); r != nil {
 			more = []*region{r}
@@ -153,6 +169,12 @@ func (a *Adviser) regionAt(first, last ir.Pos) *region {
 		return nil
 	}
 	return f.regionOf(min(from, to), max(from, to))
+}
+
+// Guards reports whether there is a region for a candidate.
+func (a *Adviser) Guards(c *flow.Candidate) bool {
+	guards, _ := a.guards(c)
+	return len(guards) > 0
 }
 
 // Describe says how to keep an intruder out of a candidate.
@@ -212,7 +234,10 @@ func merged(guards []*guard) (kept []*guard) {
 }
 
 // mostSections is how many one fix may add. Beyond that, the cure is another design.
-const mostSections = 12
+const mostSections = 10
+
+// Cause is the open members of one cause. The Core does harm, or looks as if it did.
+type Cause struct{ Core, Rest []*flow.Candidate }
 
 // Fix is the edits for one cause.
 type Fix struct {
@@ -221,28 +246,35 @@ type Fix struct {
 	Unguarded []*flow.Candidate
 }
 
-// Fixes returns one for each cause, given by its members, the most harmful first. Any two edits are equal or can both be applied.
-func (a *Adviser) Fixes(causes [][]*flow.Candidate) []Fix {
+// cover adds guards for some members, and returns those that it leaves out.
+func (a *Adviser) cover(guards []*guard, members []*flow.Candidate) (all []*guard, left []*flow.Candidate) {
+	for _, c := range members {
+		own, complete := a.guards(c)
+		if more := merged(slices.Concat(guards, own)); len(more) <= mostSections {
+			guards = more
+		} else {
+			complete = false
+		}
+		if !complete {
+			left = append(left, c)
+		}
+	}
+	return guards, left
+}
+
+// Fixes returns one for each cause. It guards the rest too if that ends the cause. Any two edits are equal or can both be applied.
+func (a *Adviser) Fixes(causes []Cause) []Fix {
 	fixes := make([]Fix, len(causes))
 	var all []*guard
-	for i, members := range causes {
-		var own []*guard
-		for n, c := range members {
-			guards, complete := a.guards(c)
-			if n == 0 && len(guards) == 0 {
-				break
-			}
-			for _, g := range guards {
-				g.fixes = []int{i}
-			}
-			if more := merged(slices.Concat(own, guards)); len(more) <= mostSections {
-				own = more
-			} else {
-				complete = false
-			}
-			if !complete {
-				fixes[i].Unguarded = append(fixes[i].Unguarded, c)
-			}
+	for i, c := range causes {
+		own, left := a.cover(nil, c.Core)
+		if more, rest := a.cover(own, c.Rest); len(left)+len(rest) == 0 {
+			own = more
+		} else {
+			fixes[i].Unguarded = slices.Concat(left, c.Rest)
+		}
+		for _, g := range own {
+			g.fixes = []int{i}
 		}
 		all = append(all, own...)
 	}

@@ -129,9 +129,9 @@ func (g *Graph) Definitions(use *ir.Instr, r ir.Reg) (found []*ir.Instr, fromEnt
 	if len(all) == 0 || len(all) == 1 && g.Precedes(all[0], use) {
 		return all, len(all) == 0
 	}
-	var points set // each stands for the place just ahead of it
-	for points.add(use); points.pending(); {
-		at := points.next()
+	seen := make([]bool, len(use.Block.Func.Blocks))
+	for points := []*ir.Instr{use}; len(points) > 0; points = points[1:] {
+		at := points[0] // stands for the place just ahead of it
 		i, _ := slices.BinarySearchFunc(all, at.ID, func(def *ir.Instr, id ir.InstrID) int { return int(def.ID - id) })
 		if i > 0 && all[i-1].Block == at.Block {
 			if !slices.Contains(found, all[i-1]) {
@@ -141,7 +141,9 @@ func (g *Graph) Definitions(use *ir.Instr, r ir.Reg) (found []*ir.Instr, fromEnt
 		}
 		fromEntry = fromEntry || at.Block.Index == 0
 		for _, pred := range at.Block.Preds {
-			points.add(pred.Terminator())
+			if !seen[pred.Index] {
+				seen[pred.Index], points = true, append(points, pred.Terminator())
+			}
 		}
 	}
 	return found, fromEntry
@@ -155,12 +157,18 @@ type set struct {
 }
 
 func (s *set) add(instrs ...*ir.Instr) {
-	if s.has == nil {
-		s.has = map[*ir.Instr]bool{}
-	}
+	const few = 24 // are quicker to go through than to hash
 	for _, instr := range instrs {
-		if !s.has[instr] {
-			s.has[instr], s.members = true, append(s.members, instr)
+		if s.has[instr] || s.has == nil && slices.Contains(s.members, instr) {
+			continue
+		}
+		if s.members = append(s.members, instr); s.has != nil {
+			s.has[instr] = true
+		} else if len(s.members) > few {
+			s.has = make(map[*ir.Instr]bool, 4*few)
+			for _, member := range s.members {
+				s.has[member] = true
+			}
 		}
 	}
 }

@@ -1,10 +1,16 @@
 package flow
 
-import "github.com/irqcheck/irqcheck/internal/flow/value"
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/flow/value"
+)
 
 // control says what each bit of the tracked device bytes may be: as it was before, zero, or
 // one. With no bit kept it is a set of states; otherwise it is the effect of some code.
-// Three bytes stand for each device byte, so that it is immutable and can be a map key.
+// It is a string, so that it is immutable and can be a map key. Each group of eight device bytes takes
+// three words, one for each outcome, so that whole words can be combined at once.
 type control string
 
 // outcomes is the part of a control for one device byte.
@@ -15,69 +21,86 @@ var (
 	unknown   = outcomes{zero: 0xff, one: 0xff}
 )
 
+// words is the outcomes of eight device bytes.
+type words struct{ kept, zero, one uint64 }
+
+const wordsSize = 24
+
+// slot returns where the first outcome of a device byte stands. The others follow a word apart.
+func slot(i int) int { return i/8*wordsSize + i%8 }
+
 func newControl(bytes int, of func(i int) outcomes) control {
-	b := make([]byte, 0, 3*bytes)
+	b := make([]byte, (bytes+7)/8*wordsSize)
 	for i := range bytes {
-		o := of(i)
-		b = append(b, o.kept, o.zero, o.one)
+		of(i).put(b, slot(i))
 	}
 	return control(b)
 }
 
-func (c control) at(i int) outcomes { return outcomes{c[3*i], c[3*i+1], c[3*i+2]} }
+func (o outcomes) put(b []byte, at int) { b[at], b[at+8], b[at+16] = o.kept, o.zero, o.one }
+
+func (c control) at(i int) outcomes {
+	at := slot(i)
+	return outcomes{c[at], c[at+8], c[at+16]}
+}
 
 func (c control) with(i int, o outcomes) control {
 	if c.at(i) == o {
 		return c
 	}
-	return c[:3*i] + control([]byte{o.kept, o.zero, o.one}) + c[3*i+3:]
+	from, b := i/8*wordsSize, [wordsSize]byte{}
+	copy(b[:], c[from:])
+	o.put(b[:], i%8)
+	return c[:from] + control(b[:]) + c[from+wordsSize:]
 }
 
-// revise applies f byte by byte. It passes over the runs in which d is like idle, where f must give
-// its first argument, and copies c only if something changes.
-func (c control) revise(d, idle control, f func(a, b outcomes) outcomes) control {
-	var revised []byte
-	for from := 0; from < len(c); from += len(idleRun) {
-		to := min(from+len(idleRun), len(c))
-		if like := idle[from%len(idle):]; d[from:to] == like[:to-from] {
-			continue
-		}
-		for i := from / 3; i < to/3; i++ {
-			o := f(c.at(i), d.at(i))
-			if o == c.at(i) {
-				continue
-			}
-			if revised == nil {
-				revised = []byte(c)
-			}
-			revised[3*i], revised[3*i+1], revised[3*i+2] = o.kept, o.zero, o.one
+func (c control) wordsAt(from int) words {
+	b := []byte(c[from : from+wordsSize])
+	return words{binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:]), binary.LittleEndian.Uint64(b[16:])}
+}
+
+// revise applies f to eight device bytes at a time, and copies c only if something changes.
+func (c control) revise(d control, f func(a, b words) words) control {
+	var revised strings.Builder
+	for from := 0; from < len(c); from += wordsSize {
+		old := c.wordsAt(from)
+		if g := f(old, d.wordsAt(from)); g != old {
+			var b [wordsSize]byte
+			binary.LittleEndian.PutUint64(b[:], g.kept)
+			binary.LittleEndian.PutUint64(b[8:], g.zero)
+			binary.LittleEndian.PutUint64(b[16:], g.one)
+			revised.Grow(len(c) - revised.Len())
+			revised.WriteString(string(c[revised.Len():from]))
+			revised.Write(b[:])
 		}
 	}
-	if revised == nil {
+	if revised.Len() == 0 {
 		return c
 	}
-	return control(revised)
+	revised.WriteString(string(c[revised.Len():]))
+	return control(revised.String())
 }
-
-// idleRun is the effect of doing nothing to 16 bytes.
-const idleRun control = "\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00" +
-	"\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00\xff\x00\x00"
 
 func (c control) join(d control) control {
 	if c == d {
 		return c
 	}
-	return c.revise(d, c, outcomes.join)
+	return c.revise(d, func(a, b words) words { return words{a.kept | b.kept, a.zero | b.zero, a.one | b.one} })
 }
 
 // then returns c followed by an effect.
-func (c control) then(effect control) control { return c.revise(effect, idleRun, outcomes.then) }
+func (c control) then(effect control) control {
+	return c.revise(effect, func(a, b words) words { return words{a.kept & b.kept, a.zero&b.kept | b.zero, a.one&b.kept | b.one} })
+}
+
+// mayThen returns c, followed by an effect or not.
+func (c control) mayThen(effect control) control {
+	return c.revise(effect, func(a, b words) words { return words{a.kept, a.zero | b.zero, a.one | b.one} })
+}
 
 // within drops the values that no state of the given set has.
 func (c control) within(states control) control {
-	return c.revise(states, c, func(a, b outcomes) outcomes {
-		return outcomes{a.kept, a.zero & b.zero, a.one & b.one}
-	})
+	return c.revise(states, func(a, b words) words { return words{a.kept, a.zero & b.zero, a.one & b.one} })
 }
 
 func (o outcomes) join(p outcomes) outcomes {

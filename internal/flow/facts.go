@@ -79,6 +79,9 @@ func Analyze(ctx context.Context, program *ir.Program, options Options) (*Facts,
 	return f, nil
 }
 
+// Work returns the steps that the analysis has taken.
+func (f *Facts) Work() int { return f.work }
+
 // Preempts reports whether the handler inner can arrive while outer is the running context.
 func (f *Facts) Preempts(inner, outer *Context) bool { return outer.preemptedBy.has(inner.ID) }
 

@@ -126,7 +126,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 			}
 			for _, end := range []ending{root.returned, root.exited} {
 				if end.reached && (end.effect != h.identity || len(c.Handler.OnEntry)+len(c.Handler.OnReturn) > 0) {
-					effect = effect.join(effect.then(h.visit(c.Handler, end.effect)))
+					effect = effect.mayThen(h.visit(c.Handler, end.effect))
 				}
 			}
 		}

@@ -19,12 +19,14 @@ type hardware struct {
 	reset     control
 	identity  control
 	anything  control
+	minor     control // the states in which the major bits have no value, and the others any
+	visits    map[visit]control
 	program   *ir.Program
 	levels    map[*ir.Formula]*level
 }
 
 func newHardware(p *ir.Program) *hardware {
-	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, program: p, levels: map[*ir.Formula]*level{}}
+	h := &hardware{Controller: &p.Controller, index: map[uint64]int{}, program: p, visits: map[visit]control{}, levels: map[*ir.Formula]*level{}}
 	h.trackGates(p.Scheduler.Gates)
 	h.trackLevel(h.Threshold, 0xff)
 	for _, gate := range p.Scheduler.Gates {
@@ -50,6 +52,7 @@ func newHardware(p *ir.Program) *hardware {
 	h.findAutomatic()
 	h.reset = newControl(len(h.tracked), func(i int) outcomes { return writing(0xff, h.Bytes[h.tracked[i]].Reset) })
 	h.identity = newControl(len(h.tracked), func(int) outcomes { return unchanged })
+	h.minor = newControl(len(h.tracked), func(i int) outcomes { return outcomes{zero: ^h.major[i], one: ^h.major[i]} })
 	h.anything = newControl(len(h.tracked), func(int) outcomes { return unknown })
 	return h
 }
@@ -190,20 +193,29 @@ func (h *hardware) closedGate(states control, gates []ir.Bits) *ir.Bits {
 
 // coarsen forgets all but the major bits of a set of states.
 func (h *hardware) coarsen(states control) control {
-	return newControl(len(h.tracked), func(i int) outcomes {
-		return states.at(i).join(outcomes{zero: ^h.major[i], one: ^h.major[i]})
-	})
+	return states.join(h.minor)
 }
 
-// visit returns the effect of one arrival, given that of the handler's body.
+// visit is one arrival, with the effect of the handler's body.
+type visit struct {
+	handler *ir.Handler
+	body    control
+}
+
+// visit returns the effect of one.
 func (h *hardware) visit(handler *ir.Handler, body control) control {
-	effect := h.set(h.set(h.identity, handler.OnEntry).then(body), handler.OnReturn)
+	effect, known := h.visits[visit{handler, body}]
+	if known {
+		return effect
+	}
+	effect = h.set(h.set(h.identity, handler.OnEntry).then(body), handler.OnReturn)
 	for _, gate := range handler.Gates {
 		// The gate held as the handler arrived, so opening it again changes nothing.
 		i := h.index[gate.Address]
 		o, open := effect.at(i), writing(gate.Mask, gate.Value)
 		effect = effect.with(i, outcomes{o.kept | o.zero&open.zero | o.one&open.one, o.zero &^ open.zero, o.one &^ open.one})
 	}
+	h.visits[visit{handler, body}] = effect
 	return effect
 }
 

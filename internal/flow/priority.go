@@ -44,7 +44,7 @@ func (h *hardware) boundsOf(states control, f *ir.Formula) bounds {
 	}
 	l, key := h.levels[f], make([]byte, 0, 16)
 	for _, i := range l.inputs {
-		key = append(key, states[3*i+1:3*i+3]...)
+		key = append(key, states.at(i).zero, states.at(i).one)
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

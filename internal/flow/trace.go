@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -43,7 +44,7 @@ type succession struct {
 	exposure      exposure
 	scopes        []exposedScope
 	moreScopes    bool
-	meetings      []Scope // one scope for each pair of instructions
+	meetings      []Scope // one scope for each pair of instructions, in their order
 	moreMeetings  bool
 }
 
@@ -56,7 +57,7 @@ type exposedScope struct {
 const mostScopes = 8
 
 // mostMeetings bounds the pairs of instructions at which two uses are known to meet.
-const mostMeetings = 128
+const mostMeetings = 2048
 
 // trace is the result of following some marks, all of one context.
 type trace struct {
@@ -263,8 +264,9 @@ func (f *Facts) addSuccession(result *trace, first, second *use, scope exposedSc
 	}
 	s.exposure, s.moreScopes = f.join(s.exposure, scope.exposure), s.moreScopes || moreScopes
 	s.moreMeetings = s.moreMeetings || moreScopes || len(s.meetings) == mostMeetings
-	if !s.moreMeetings && !slices.ContainsFunc(s.meetings, func(m Scope) bool { return m.First == scope.First && m.Last == scope.Last }) {
-		s.meetings = append(s.meetings, scope.Scope)
+	order := func(m, n Scope) int { return cmp.Or(int(m.First.ID-n.First.ID), int(m.Last.ID-n.Last.ID)) }
+	if at, known := slices.BinarySearchFunc(s.meetings, scope.Scope, order); !s.moreMeetings && !known {
+		s.meetings = slices.Insert(s.meetings, at, scope.Scope)
 	}
 	switch {
 	case slices.Contains(s.scopes, scope):

@@ -35,18 +35,26 @@ func (e *Engine) Wants(goals engine.Goals) bool {
 
 // Serves implements engine.Engine.
 func (e *Engine) Serves(g *engine.Goal, _ int) bool {
-	return e.begun && e.seeks(g) && (e.fuzzer.hasNews(g.Candidate) || e.isDue(g))
+	return e.begun && e.seeks(g) && e.fuzzer.hasNews(g.Candidate)
 }
 
-// isDue reports whether to pursue a goal: it is so once, when exploring has had half its time.
-func (e *Engine) isDue(g *engine.Goal) bool {
-	own := e.fuzzer.wanted.byCandidate[g.Candidate]
-	return !own.pursued && isWorthPursuing(g) && e.fuzzer.spent > e.patience(g)/2 && len(ripe([]*goal{own}, e.fuzzer.corpus)) > 0
+// Pursuit returns the engine that joins what exploring has found into an execution for one goal.
+func (e *Engine) Pursuit() engine.Engine { return pursuer{e} }
+
+type pursuer struct{ fuzz *Engine }
+
+// Serves waits until exploring has had half its time.
+func (p pursuer) Serves(g *engine.Goal, level int) bool {
+	e := p.fuzz
+	return level < 2 && e.begun && e.seeks(g) && isWorthPursuing(g) && e.fuzzer.spent > e.patience(g)/2 &&
+		len(ripe([]*goal{e.fuzzer.wanted.byCandidate[g.Candidate]}, e.fuzzer.corpus)) > 0
 }
 
-// isWorthPursuing reports whether a goal has no witness, or a harmful one that only assumes its state.
+func (p pursuer) Try(t *engine.Trial) { p.fuzz.harvest(t, t.Goals) }
+
+// isWorthPursuing reports whether a goal is undecided and either looks harmful or has no window, or has a harmful witness that only assumes its state.
 func isWorthPursuing(g *engine.Goal) bool {
-	return g.Undecided() && g.Prospect > race.Unproven || g.Grade() == race.Harmful && len(g.Witness.Execution.Start) > 0
+	return g.Undecided() && (g.Prospect == race.Harmful || g.Prospect == race.Visible && !g.Windowed()) || g.Grade() == race.Harmful && len(g.Witness.Execution.Start) > 0
 }
 
 // patience returns how many instructions to explore for a goal, however little that brings: the more, the less is known without.
@@ -95,15 +103,13 @@ func (e *Engine) Explore(ctx context.Context, goals engine.Goals, work int) {
 	}
 }
 
-// Try takes what exploring has found, and pursues what is still undecided.
-func (e *Engine) Try(t *engine.Trial) {
+// Try takes what exploring has found.
+func (e *Engine) Try(t *engine.Trial) { e.harvest(t, nil) }
+
+func (e *Engine) harvest(t *engine.Trial, pursued engine.Goals) {
 	goals := t.Goals.Filter(e.Knows)
 	if len(goals) == 0 {
 		return
-	}
-	pursued := goals.Filter(e.isDue)
-	for _, g := range pursued {
-		e.fuzzer.wanted.byCandidate[g.Candidate].pursued = true
 	}
 	for i, find := range e.fuzzer.Pursue(t.Ctx, goals.Candidates(), pursued.Candidates(), tuning.Fuzzed.For(t.Work)/mostFunded) {
 		if g := goals[i]; find != nil && t.Ctx.Err() == nil && e.fuzzer.take(g.Candidate, find) && (g.Witness == nil || !find.Assumed || len(g.Witness.Execution.Start) > 0) {

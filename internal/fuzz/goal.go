@@ -23,8 +23,7 @@ type goal struct {
 	// shown is the whole defect, met the victim's part, and armed the first access with the intruder's after it.
 	shown, met, armed feature
 	// taken has the entries that have been offered as its witness.
-	taken   map[*entry]bool
-	pursued bool
+	taken map[*entry]bool
 }
 
 // site is what one access means for the goals.

@@ -13,11 +13,16 @@ type index struct {
 	bySite   []*access
 	byObject [][]*access
 
-	polling   map[*ir.Loop]bool
-	checks    map[*ir.Loop][]check
-	tested    map[*ir.Instr][]*access // by branch
-	inherited map[*ir.Function][]gate
-	checked   map[[2]side]bool // an access follows a test of what a context writes
+	polling    map[*ir.Loop]bool
+	checks     map[*ir.Loop][]check
+	tested     map[*ir.Instr][]*access // by branch
+	inherited  map[*ir.Function][]gate
+	near       map[[2]*ir.Instr]bool
+	stretches  map[[2]*ir.Instr]stretch
+	influences map[*ir.Instr][]*ir.Instr
+	results    map[*ir.Function][]*access
+	accessors  map[*ir.Function]bool
+	checked    map[[2]side]bool // an access follows a test of what a context writes
 }
 
 // access is one load or store of the source.
@@ -54,11 +59,23 @@ func (m *memo[T]) get(find func() T) T {
 	return m.value
 }
 
+// cached is a memo for each key.
+func cached[K comparable, V any](cache map[K]V, key K, find func() V) V {
+	value, known := cache[key]
+	if !known {
+		value = find()
+		cache[key] = value
+	}
+	return value
+}
+
 func (r *Recogniser) buildIndex() *index {
 	x := &index{
 		bySite: make([]*access, len(r.program.Sites)), byObject: make([][]*access, len(r.program.Objects)),
 		polling: map[*ir.Loop]bool{}, checks: map[*ir.Loop][]check{},
 		tested: map[*ir.Instr][]*access{}, inherited: map[*ir.Function][]gate{}, checked: map[[2]side]bool{},
+		near: map[[2]*ir.Instr]bool{}, stretches: map[[2]*ir.Instr]stretch{}, influences: map[*ir.Instr][]*ir.Instr{},
+		results: map[*ir.Function][]*access{}, accessors: map[*ir.Function]bool{},
 	}
 	for _, known := range r.facts.Accesses() {
 		a := &access{Recogniser: r, site: &r.program.Sites[known.Site], id: known.Site, contexts: known.Contexts, spans: known.Spans, isProtected: known.Protection != ""}

@@ -41,8 +41,10 @@ func (s *suspect) walksOneObject() bool {
 // transactions, and an intruder between them is in a serial order already.
 func (s *suspect) isIndependent() bool {
 	switch {
-	case s.First == nil || slices.ContainsFunc(s.program.Declared, s.isAbout):
+	case slices.ContainsFunc(s.program.Declared, s.isAbout):
 		return false
+	case s.First == nil:
+		return s.isIndependentAnywhere()
 	case s.Key.Kind == race.MultiVariable:
 		return !s.b1.isBeside(s.b2) || !s.couplesTwo()
 	case s.a1.site.Rereads && s.b1.reads():
@@ -56,6 +58,15 @@ func (s *suspect) isIndependent() bool {
 	default:
 		return !s.expectsOwnValue()
 	}
+}
+
+// isIndependentAnywhere covers the cases of isIndependent that need no meeting: a write is followed by an
+// update of its own, or by another write to a register.
+func (s *suspect) isIndependentAnywhere() bool {
+	if s.Key.Kind == race.MultiVariable {
+		return !s.b1.isBeside(s.b2)
+	}
+	return s.a1.writes() && (s.a2.site.Updates && (s.a1.isUpdate() || s.b1.isUpdate()) || s.a2.writes() && s.a1.isOfDevice())
 }
 
 func (s *suspect) isAbout(pair [2]ir.Span) bool {
@@ -102,6 +113,10 @@ const nearby = 8
 func (s *suspect) areNear() bool { return s.isNear(s.First, s.Last) }
 
 func (r *Recogniser) isNear(first, last *ir.Instr) bool {
+	return cached(r.index().near, [2]*ir.Instr{first, last}, func() bool { return r.findNear(first, last) })
+}
+
+func (r *Recogniser) findNear(first, last *ir.Instr) bool {
 	if first == last {
 		return first.Op != ir.Call || r.isAccessor(first)
 	}
@@ -166,11 +181,7 @@ func (s *suspect) outlastsFirst() bool {
 	if !s.yields(s.First, s.a1) {
 		return false
 	}
-	influence, known := s.influences[s.First]
-	if !known {
-		influence = s.graph.Influence(s.First)
-		s.influences[s.First] = influence
-	}
+	influence := cached(s.index().influences, s.First, func() []*ir.Instr { return s.graph.Influence(s.First) })
 	return slices.ContainsFunc(influence, func(instr *ir.Instr) bool {
 		return instr == s.Last || s.First.ID < s.Last.ID && instr.ID > s.Last.ID && instr.Op != ir.Jump
 	})
@@ -182,7 +193,7 @@ func (r *Recogniser) yields(instr *ir.Instr, read *access) bool {
 		return true
 	}
 	return instr.Dst != 0 && slices.ContainsFunc(r.facts.Callees(instr), func(f *ir.Function) bool {
-		return slices.Contains(r.readsAmong(r.graph.Results(f)), read)
+		return slices.Contains(cached(r.index().results, f, func() []*access { return r.readsAmong(r.graph.Results(f)) }), read)
 	})
 }
 
@@ -205,13 +216,15 @@ func (r *Recogniser) isAccessor(instr *ir.Instr) bool {
 	if callee == nil {
 		return instr.Op != ir.Call
 	}
-	var sites []ir.SiteID
-	for instr := range callee.Instructions() {
-		if r.acts(instr) {
-			sites = append(sites, instr.Site)
+	return cached(r.index().accessors, callee, func() bool {
+		var sites []ir.SiteID
+		for instr := range callee.Instructions() {
+			if r.acts(instr) {
+				sites = append(sites, instr.Site)
+			}
 		}
-	}
-	return len(slices.Compact(sites)) == 1 && r.index().bySite[sites[0]] != nil
+		return len(slices.Compact(sites)) == 1 && r.index().bySite[sites[0]] != nil
+	})
 }
 
 // acts reports whether an instruction does more than compute, test or mask.

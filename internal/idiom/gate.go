@@ -92,12 +92,7 @@ func (r *Recogniser) localGates(instr *ir.Instr) (gates []gate) {
 }
 
 func (r *Recogniser) readsTestedBy(branch *ir.Instr) []*access {
-	reads, known := r.index().tested[branch]
-	if !known {
-		reads = r.readsAmong(r.graph.Slice(branch))
-		r.index().tested[branch] = reads
-	}
-	return reads
+	return cached(r.index().tested, branch, func() []*access { return r.readsAmong(r.graph.Slice(branch)) })
 }
 
 // waitsAhead returns what the functions that are called just ahead of instr have waited for.

@@ -60,8 +60,7 @@ type Recogniser struct {
 
 	mu         sync.Mutex // guards what follows, and what the index caches
 	matches    map[match]*Rule
-	stretches  map[[2]*ir.Instr]stretch
-	influences map[*ir.Instr][]*ir.Instr
+	everywhere map[*flow.Candidate]int // the index of a rule, or -1
 }
 
 // Meeting is where the victim's two accesses meet: each access, or the call that leads to it, in one function.
@@ -77,10 +76,7 @@ type match struct {
 
 // New returns a recogniser. It does no work until it is asked.
 func New(facts *flow.Facts, graph *depend.Graph) *Recogniser {
-	r := &Recogniser{
-		program: facts.Program, facts: facts, graph: graph,
-		matches: map[match]*Rule{}, stretches: map[[2]*ir.Instr]stretch{}, influences: map[*ir.Instr][]*ir.Instr{},
-	}
+	r := &Recogniser{program: facts.Program, facts: facts, graph: graph, matches: map[match]*Rule{}, everywhere: map[*flow.Candidate]int{}}
 	r.index, r.masksByVariable = sync.OnceValue(r.buildIndex), sync.OnceValue(r.findMaskVariable)
 	return r
 }
@@ -90,16 +86,20 @@ func (r *Recogniser) Match(c *flow.Candidate) (rule *Rule) {
 	if rule = r.MatchAt(c, Meeting{}); rule != nil && !rule.Excludes || !slices.Contains(spanning, c.Key.Kind) {
 		return rule
 	}
-	last := -1
-	if !c.EveryMeeting(func(scope flow.Scope) bool {
-		found := r.MatchAt(c, Meeting{First: scope.First, Last: scope.Last})
-		for i := range rules {
-			if found == &rules[i] {
-				last = max(last, i)
-			}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	last := cached(r.everywhere, c, func() int {
+		last, s := -1, r.suspect(c)
+		if s == nil || !c.EveryMeeting(func(scope flow.Scope) bool {
+			found := s.firstRule(Meeting{First: scope.First, Last: scope.Last})
+			last = max(last, found)
+			return found >= 0
+		}) {
+			return -1
 		}
-		return found != nil
-	}) {
+		return last
+	})
+	if last < 0 {
 		return rule
 	}
 	return &rules[last]
@@ -109,18 +109,22 @@ func (r *Recogniser) Match(c *flow.Candidate) (rule *Rule) {
 func (r *Recogniser) MatchAt(c *flow.Candidate, at Meeting) *Rule {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rule, known := r.matches[match{c.Key, at}]
-	if known {
-		return rule
-	}
-	if s := r.suspect(c); s != nil && !s.spoilsScratch() {
-		s.Meeting = at
-		if i := slices.IndexFunc(rules, func(rule Rule) bool { return slices.Contains(rule.kinds, c.Key.Kind) && rule.applies(s) }); i >= 0 {
-			rule = &rules[i]
+	return cached(r.matches, match{c.Key, at}, func() *Rule {
+		if s := r.suspect(c); s != nil {
+			if i := s.firstRule(at); i >= 0 {
+				return &rules[i]
+			}
 		}
-	}
-	r.matches[match{c.Key, at}] = rule
-	return rule
+		return nil
+	})
+}
+
+// firstRule returns its index, or -1.
+func (s *suspect) firstRule(at Meeting) int {
+	s.Meeting = at
+	return slices.IndexFunc(rules, func(rule Rule) bool {
+		return slices.Contains(rule.kinds, s.Key.Kind) && !s.spoilsScratch() && rule.applies(s)
+	})
 }
 
 // ask answers a question about a candidate, or gives false if its accesses are not known.
@@ -153,7 +157,8 @@ func (r *Recogniser) LooksHarmful(c *flow.Candidate) bool {
 		case race.Torn:
 			return s.a1.writes() && s.b1.writes() || len(s.a1.sinks())+len(s.b1.sinks()) > 0
 		case race.AccessOrder:
-			return s.spoilsScratch() || s.a1.reads() && s.b1.writes() && s.a2.writes() && (s.writesBackStale() || s.b1.isUpdate() && !s.a1.isOnlyTested() && !s.a2.isUpdate())
+			return s.spoilsScratch() || s.a1.reads() && s.b1.writes() && s.a2.writes() && (s.writesBackStale() ||
+				s.b1.isUpdate() && !s.a2.isUpdate() && (!s.a1.isOnlyTested() || s.b1.operation() == ir.Or))
 		default:
 			return false
 		}

@@ -87,14 +87,11 @@ func (s side) usesOwnSlot(peer side) bool {
 	isChecked := func(a *access) bool {
 		return slices.ContainsFunc(a.gates(), func(test gate) bool { return test.isWrittenBy(peer.context) })
 	}
-	key := [2]side{s, {context: peer.context}}
-	checks, known := s.index().checked[key]
-	if !known {
-		checks = isChecked(s.access) || slices.ContainsFunc(s.selectors(), func(selector *access) bool {
+	checks := cached(s.index().checked, [2]side{s, {context: peer.context}}, func() bool {
+		return isChecked(s.access) || slices.ContainsFunc(s.selectors(), func(selector *access) bool {
 			return selector.isPointer() && slices.ContainsFunc(s.ownWrites(selector), func(w *access) bool { return !w.isConstant() && isChecked(w) })
 		})
-		s.index().checked[key] = checks
-	}
+	})
 	return checks && slices.ContainsFunc(s.selectors(), func(index *access) bool {
 		handsOverEarly := func(awaited gate) bool {
 			return slices.ContainsFunc(s.ownWrites(awaited.access), func(w *access) bool {

@@ -10,12 +10,10 @@ import (
 // between returns the instructions on the paths from one operation of a function to another
 // that stay within one turn of every polling loop, and whether there is such a path.
 func (r *Recogniser) between(first, last *ir.Instr) (instrs []*ir.Instr, connected bool) {
-	key := [2]*ir.Instr{first, last}
-	s, known := r.stretches[key]
-	if !known {
+	s := cached(r.index().stretches, [2]*ir.Instr{first, last}, func() (s stretch) {
 		s.instrs, s.connected = r.findBetween(first, last)
-		r.stretches[key] = s
-	}
+		return s
+	})
 	return s.instrs, s.connected
 }
 
@@ -61,11 +59,7 @@ func flood(start *ir.Block, edges func(*ir.Block) []*ir.Block, open func(b, next
 
 // runsForEver reports whether the victim's last access lies in a main loop below the call.
 func (s *suspect) runsForEver(call *ir.Instr) bool {
-	callee := s.program.Callee(call)
-	return all(s.a2.instrs, func(instr *ir.Instr) bool {
-		inCallee := slices.DeleteFunc(s.graph.Chain(instr), func(at *ir.Instr) bool { return at.Block.Func != callee })
-		return each(inCallee, inMainLoop)
-	})
+	return each(s.a2.standIns()[s.program.Callee(call)], inMainLoop)
 }
 
 func inMainLoop(instr *ir.Instr) bool { return instr.Block.MainLoop() != nil }

@@ -44,7 +44,7 @@ func Write(w io.Writer, r *result.Report, options Options) error {
 	}
 }
 
-// writeDiff writes the checked fixes as one patch. Programs that apply it pass over the lines ahead of the first file.
+// writeDiff writes the fixes that end a race as one patch. Programs that apply it pass over the lines ahead of the first file.
 func writeDiff(w io.Writer, r *result.Report) error {
 	var edits []result.Edit
 	head := "irqcheck: " + outcome(r) + "\n"
@@ -52,8 +52,10 @@ func writeDiff(w io.Writer, r *result.Report) error {
 		f, state := group[0], "Not fixed"
 		if !f.Fails(result.Warning) {
 			continue
-		} else if f.Fix != nil && f.Fix.Checked {
-			edits, state = append(edits, f.Fix.Edits...), "Fixed"
+		} else if f.Fix != nil && (f.Fix.Checked || f.Fix.Ends) {
+			if edits, state = append(edits, f.Fix.Edits...), "Fixed"; !f.Fix.Checked {
+				state = "Fixed in part"
+			}
 		}
 		head += Plain(fmt.Sprintf("%s: %s at %s", state, f.Title(), f.Place())) + "\n"
 	}

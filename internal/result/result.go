@@ -177,7 +177,9 @@ type Finding struct {
 // Fix is a change to the sources.
 type Fix struct {
 	// Checked is set if the cause is gone with the change, and nothing new can happen. If not, Provided says what must hold.
-	Checked  bool     `json:"checked"`
+	Checked bool `json:"checked"`
+	// Ends is set if a check has shown at least the errors of the cause to be gone, and nothing new.
+	Ends     bool     `json:"ends"`
 	Provided []string `json:"provided,omitempty"`
 	Edits    []Edit   `json:"edits"` // by file and line; they do not overlap
 	Diff     string   `json:"diff"`  // the edits as a unified diff

@@ -74,6 +74,8 @@ func (fix *Fix) Status() string {
 		return ""
 	case fix.Checked:
 		return "checked: with this change the cause is gone, and nothing new appears"
+	case fix.Ends:
+		return "ends this race, and nothing new appears; the cause is gone only if " + strings.Join(fix.Provided, ", and if ")
 	default:
 		return "enough only if " + strings.Join(fix.Provided, ", and if ")
 	}

@@ -32,6 +32,8 @@ type cause struct {
 	best   *goal
 	// paid is the most progress that it has made, and settled counts the goals that have made any.
 	paid, settled int
+	// shown counts the goals that have a witness.
+	shown int
 }
 
 // enlist sorts candidates into causes, and returns their goals.
@@ -137,9 +139,12 @@ func (c *cause) review(goals []*goal, by tuning.Switch, reward int) (earned int)
 	if !c.isUnit {
 		return earned
 	}
-	c.best = nil
+	c.best, c.shown = nil, 0
 	hopeful := 0
 	for _, g := range c.goals {
+		if g.Witness != nil {
+			c.shown++
+		}
 		if g.Grade() > race.Harmless && (c.best == nil || compareShown(g, c.best) > 0) {
 			c.best = g
 		}

@@ -62,8 +62,7 @@ type job struct {
 func newScheduler(setting *engine.Setting, options Options) *scheduler {
 	s := &scheduler{Setting: setting, options: options, params: &setting.Facts.Params.Search}
 	s.options.Replayer = cmp.Or(options.Replayer, interp.NewReplayer(setting.Facts.Program))
-	s.budget = s.params.Budget + int(max(0, options.Extra).Seconds()*float64(s.params.WorkPerSecond))
-	s.budget = s.budget / 100 * cmp.Or(options.Share, 100)
+	s.budget = options.budget(s.params)
 	s.patience = s.budget / s.params.PatienceShare
 	return s
 }
@@ -122,10 +121,19 @@ func (s *scheduler) turn(ctx context.Context, w *worker) (busy bool) {
 	}
 	jobs := s.jobsOf(w)
 	busy = busy || len(jobs) > 0
-	// An engine saves up for a job that is dear. What exploring has found is taken on credit.
-	affords := func(j job) bool { return explores || w.credit > s.workAt(j.level)-s.params.FirstTrial && s.budget > 0 }
+	// An engine saves up for a job that is dear. What exploring has found is taken on credit, if its cause has nothing as good.
+	affords := func(j job) bool {
+		return explores && (!j.cause.isUnit || j.cause.shown < s.params.ShownOnCredit || j.goals[0].Prospect == race.Harmful) ||
+			w.credit > s.workAt(j.level)-s.params.FirstTrial && s.budget > 0
+	}
 	// A batch ends with all its trials, so that what follows does not depend on which ended first.
-	for len(jobs) > 0 && affords(jobs[0]) && ctx.Err() == nil {
+	for ctx.Err() == nil {
+		if explores {
+			jobs = slices.DeleteFunc(jobs, func(j job) bool { return !affords(j) })
+		}
+		if len(jobs) == 0 || !affords(jobs[0]) {
+			break
+		}
 		size, work := 1, s.workAt(jobs[0].level)
 		for ; size < len(jobs) && (work < min(w.credit, s.budget) || size < leastBatch && jobs[size].level <= jobs[0].level); size++ {
 			work += s.workAt(jobs[size].level)

@@ -55,6 +55,16 @@ type Options struct {
 	Progress func(done, total int)
 }
 
+// budget returns the work that may settle nothing.
+func (o Options) budget(params *tuning.Search) int {
+	return (params.Budget + int(max(0, o.Extra).Seconds()*float64(params.WorkPerSecond))) / 100 * cmp.Or(o.Share, 100)
+}
+
+// Affords reports whether it costs little, beside the search, to analyse a program once more.
+func (o Options) Affords(facts *flow.Facts) bool {
+	return facts.Work()*facts.Params.Search.WorkPerStep <= max(o.budget(&facts.Params.Search), tuning.Default().Search.Budget)
+}
+
 // Judge says how much a candidate matters. Several goroutines use it at once.
 type Judge interface {
 	// Prospect returns the most harm that it can be expected to do.
@@ -115,6 +125,7 @@ func engines(ctx context.Context, setting *engine.Setting) []*worker {
 		{name: tuning.Concolic, Engine: concolic.NewEngine(setting)},
 		{name: tuning.Fuzzer, Engine: fuzzer, confirms: true},
 		{name: tuning.FormulaSnapshot, Engine: formula.Snapshot(fuzzer), confirms: true},
+		{name: tuning.Fuzzer, Engine: fuzzer.Pursuit(), confirms: true},
 		{name: tuning.FormulaHarm, Engine: formula.Harm()},
 	}
 }

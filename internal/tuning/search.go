@@ -2,7 +2,7 @@ package tuning
 
 // Search has the limits of the scheduler, the formula, the fuzzer and the concolic search.
 type Search struct {
-	Budget         int `default:"350_000_000" least:"20_000" help:"Work that settles nothing, after which the search ends."`
+	Budget         int `default:"300_000_000" least:"20_000" help:"Work that settles nothing, after which the search ends."`
 	WorkPerSecond  int `default:"30_000_000" least:"0" help:"Work added to that for each second by which the time limit exceeds its default."`
 	PatienceShare  int `default:"10" least:"1" help:"An engine that has spent the budget divided by this to no avail stops improving witnesses."`
 	Shares         int `default:"100" least:"8" help:"In each sweep an engine gets the budget divided by this, and more or less by how it has lately paid."`
@@ -12,6 +12,9 @@ type Search struct {
 	TrialGrowth    int `default:"6" least:"2" help:"Factor by which each further trial is larger."`
 	TrialOverhead  int `default:"10_000" least:"100" help:"Work that a trial counts as, on top of what it does."`
 	ReplayPerInstr int `default:"64" least:"64" help:"Instructions that a replay may take for each of the program, on top of the work of its trial."`
+	ShownOnCredit  int `default:"3" least:"1" help:"Members of a cause after which the fuzzer pays for the replay of further ones like any engine."`
+	RecheckShare   int `default:"5" least:"1" help:"Per cent of the budget for the search that checks fixes."`
+	WorkPerStep    int `default:"300" least:"1" help:"Fixes are checked only if the steps of the static analysis, times this, are within the budget."`
 	GoalsPerTrial  int `default:"64" least:"1" help:"Candidates in one trial."`
 
 	TermsPerStep     int `default:"30" least:"1" help:"Terms of a trial's largest formula for each step of its longest slice."`
