@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -64,6 +65,7 @@ func analyse(ctx context.Context, c Config, options flow.Options, edits ...Edit)
 		a.facts.Candidates = a.explainer.Worthwhile(a.facts.Candidates)
 	}
 	a.nameTasks()
+	a.noteDormant()
 	if assumption := a.facts.Assumption(); assumption != "" {
 		a.loaded.Model.Remarks = append(slices.Clip(a.loaded.Model.Remarks), assumption)
 	}
@@ -79,6 +81,20 @@ func (a *analysis) nameTasks() {
 		}
 	}
 	a.loaded.NameTasks(functions)
+}
+
+// noteDormant says which handlers have not been checked, since the program never lets their peripherals interrupt.
+func (a *analysis) noteDormant() {
+	var names []string
+	for _, h := range a.facts.Dormant() {
+		names = append(names, h.Func.Name)
+	}
+	if len(names) > 0 {
+		a.loaded.Model.Unchecked = append(a.loaded.Model.Unchecked, Gap{
+			What: strings.Join(names, ", ") + ", since the program enables no interrupt in the peripheral",
+			Add:  "if a boot loader does, give --irqs-at-start on",
+		})
+	}
 }
 
 // timed starts the clock of a stage, and returns what stops it.

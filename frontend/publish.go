@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 // them, so code that is lowered and thrown away leaves no trace.
 type output struct {
 	program  *ir.Program
+	marker   uint64    // the address of every array that marks a table
 	pending  []*Symbol // published, but still without body or initial value
 	bodiless map[string]bool
 	// copies remembers the sites of each static function, for its copies in other units.
@@ -73,6 +75,11 @@ func (p *Linked) publish(s *Symbol) *ir.Object {
 		room, align = max(o.Size, 1), max(s.typ.Align(), s.aligned)
 	}
 	o.Address = p.allot(room, align)
+	// Arrays of no length mark the ends of a table that the linker gathers. It counts as empty: its entries are roots.
+	if _, placed := s.Argument("section"); placed && s.storage == ir.Static && o.Size == 0 {
+		p.marker = cmp.Or(p.marker, o.Address)
+		o.Address = p.marker
+	}
 	if s.Function || s.image != nil {
 		p.pending = append(p.pending, s)
 	}

@@ -25,7 +25,18 @@ func (c Config) IsVendor(file string) bool {
 			return !own
 		}
 	}
-	return covers(usualVendors, name)
+	return covers(usualVendors, name) || isAboveExample(name)
+}
+
+// isAboveExample reports whether the working directory is among the examples of a library, and a file is the library's.
+func isAboveExample(name string) bool {
+	here, _ := os.Getwd() // without it, no file is
+	for ; strings.HasPrefix(name, "../"); name, here = name[len("../"):], filepath.Dir(here) {
+		if slices.Contains([]string{"examples", "samples", "demos"}, strings.ToLower(filepath.Base(here))) {
+			return true
+		}
+	}
+	return false
 }
 
 // covers reports whether a pattern matches a run of the names in a path.

@@ -137,7 +137,8 @@ func (e *Explainer) describe(ctx context.Context, c *flow.Candidate, evidence Ev
 	case j.grade == race.Harmless:
 		f.Severity, f.Rule = result.Note, j.rule
 		return nil
-	case j.grade == race.Harmful && !s.seen.Assumed:
+	case j.grade == race.Harmful && (!s.seen.Assumed || j.Effect.Loses() && c.Key.Object != ir.Device):
+		// A register that does not read back can lead to any fault, but cannot make a variable lose data.
 		f.Severity = result.Error
 	}
 	if f.Advice = s.advice(f); j.hazard != idiom.Safe {

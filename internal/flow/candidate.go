@@ -127,7 +127,8 @@ func (f *Facts) enumerate(ctx context.Context) error {
 	l.listBrokenSections()
 	l.listFaults()
 	l.listMutexFaults()
-	f.Candidates, f.Omissions = l.finish(), slices.Concat(f.assumed(), f.unseen(), l.omissions())
+	f.Candidates = l.finish()
+	f.Omissions = slices.Concat(f.assumed(), f.unseen(), l.omissions())
 	return nil
 }
 

@@ -203,36 +203,48 @@ func (s *stretchSearch) leave(at stretchPlace) {
 	}
 }
 
-// unseen returns what stands for code that never runs unless a missing function does more than it is taken to,
-// or a guess is wrong. Without that, a check that saw nothing would pass.
+// Dormant returns the handlers that are unmasked, and never run only because of what is inferred of their peripherals.
+func (f *Facts) Dormant() (handlers []*ir.Handler) {
+	for _, c := range f.handlers {
+		if len(c.Roots) == 0 && c.keptOutByGuess {
+			handlers = append(handlers, c.Handler)
+		}
+	}
+	return handlers
+}
+
+// unseen returns what stands for code that never runs unless a missing function does more than it is taken to, or an invalid access less.
+// Without that, a check that saw nothing would pass.
 func (f *Facts) unseen() (all []Omission) {
-	omit := func(reason string, blocks []*ir.Block) {
+	doubt := fmt.Sprintf("%s, whose body is missing, might change that", f.anyMissing)
+	if f.anyMissing == "" {
+		// The model ends an execution at an invalid access, which the chip may well survive.
+		i := slices.IndexFunc(f.Candidates, func(c *Candidate) bool { return c.Key.Kind == race.InvalidAccess && c.Refuted == "" })
+		if i < 0 {
+			return nil
+		}
+		doubt = "that may be for an invalid access on the way, such as at " + f.Program.Sites[f.Candidates[i].Key.Sites[0]].Pos.String()
+	}
+	omit := func(what string, blocks []*ir.Block) {
 		for _, b := range blocks {
 			if i := slices.IndexFunc(b.Instrs, f.mayShare); i >= 0 {
+				reason := what + ", and " + doubt
 				all = append(all, Omission{Kind: race.Unsupported, Sites: []ir.SiteID{b.Instrs[i].Site}, Reason: reason})
 				return
 			}
 		}
 	}
-	unless := fmt.Sprintf(", and %s, whose body is missing, might change that", f.anyMissing)
 	for _, c := range f.handlers {
-		switch {
-		case len(c.Roots) > 0:
-		case c.keptOutByGuess:
-			omit(fmt.Sprintf("%s never runs if %s", c.Func.Name, guessOf(c.Handler)), c.Func.Blocks)
-		case f.anyMissing != "":
-			omit(c.Func.Name+" never runs"+unless, c.Func.Blocks)
+		if len(c.Roots) == 0 && f.anyMissing != "" {
+			omit(c.Func.Name+" never runs", c.Func.Blocks)
 		}
-	}
-	if f.anyMissing == "" {
-		return all
 	}
 	loops := slices.DeleteFunc(slices.Clone(f.entry.Func.Blocks), func(b *ir.Block) bool { return b.MainLoop() == nil })
 	isWork := func(b *ir.Block) bool {
 		return f.entry.Roots[0].Reached(b) && slices.ContainsFunc(b.Instrs, f.mayShare)
 	}
 	if f.Program.Scheduler.Policy == ir.NoTasks && !slices.ContainsFunc(loops, isWork) {
-		omit("the main loop is never reached"+unless, loops)
+		omit("the main loop is never reached", loops)
 	}
 	return all
 }

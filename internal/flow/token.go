@@ -18,6 +18,7 @@ type tokenKind uint8
 const (
 	owned      tokenKind = iota + 1 // the mutex is held exclusively
 	readLocked                      // it is held shared
+	retaken                         // it is recursive, and held more than once
 	awaited                         // a Wait has seen the byte set
 )
 
@@ -107,6 +108,9 @@ func (r *run) lock(instr *ir.Instr, s *step) {
 		r.machine.may = r.machine.may.with(r.intern(token{owned, t.object, t.at}))
 	}
 	r.attempt = attempt{}
+	if single && kind == owned && r.machine.must.has(r.intern(tokens[0])) {
+		tokens[0].kind = retaken
+	}
 	if single && succeeds {
 		r.machine.must = r.machine.must.with(r.intern(tokens[0]))
 	} else if single {
@@ -118,6 +122,13 @@ func (r *run) lock(instr *ir.Instr, s *step) {
 func (r *run) unlock(s *step) {
 	tokens, single, certain := r.named(owned, s.address, ir.MutexSize)
 	s.result, r.attempt = value.Of(value.Any(1)), attempt{}
+	defer r.touchMutex(s.address, value.Of(value.Exactly(r.program.PointerBits, 0)))
+	if single && certain {
+		if again, known := r.tokenIndex[token{retaken, tokens[0].object, tokens[0].at}]; known && r.machine.must.has(again) {
+			r.machine.must = r.machine.must.minus(only(again))
+			return
+		}
+	}
 	for i := range r.machine.must.intersect(r.lockTokens).all() {
 		for _, t := range tokens {
 			if held := r.tokens[i]; held.object == t.object && held.at.overlap(t.at) != apart {
@@ -128,7 +139,6 @@ func (r *run) unlock(s *step) {
 	if single && certain {
 		r.machine.may = r.machine.may.minus(only(r.intern(tokens[0])))
 	}
-	r.touchMutex(s.address, value.Of(value.Exactly(r.program.PointerBits, 0)))
 }
 
 func (r *run) touchMutex(address, owner value.Value) {

@@ -49,7 +49,7 @@ func (f *Facts) findTrust() {
 	f.findSpawns()
 	f.findJoins()
 	for i := range f.lockTokens.all() {
-		if t := f.tokens[i]; t.at.exact() && f.unique(t.object) && t.object != ir.Device {
+		if t := f.tokens[i]; t.kind != retaken && t.at.exact() && f.unique(t.object) && t.object != ir.Device {
 			f.mutexes = f.mutexes.with(i)
 		}
 	}

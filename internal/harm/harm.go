@@ -45,6 +45,9 @@ func (e Effect) Grade() race.Grade {
 	}
 }
 
+// Loses reports whether the effect is a loss of data in the raced variable itself.
+func (e Effect) Loses() bool { return e >= LostEvent && e <= TornValue }
+
 // The runs of which an Outcome gives values.
 const (
 	Interleaved = iota

@@ -94,7 +94,8 @@ func (l *loader) callsFromReset() (calls []frontend.Callback) {
 		})
 		for _, call := range v.Calls[:max(onward, 0)] {
 			c := frontend.Callback{Function: call.Callee}
-			if !call.Precedes(v.Calls[onward]) {
+			// A kernel undoes some of this as it starts its first task, such as a mask.
+			if !call.Precedes(v.Calls[onward]) || v.Calls[onward].Callee != f {
 				c.Assumes = "the start-up code calls " + c.Function.Name
 			}
 			if c.Function.Defined && !c.Function.Model && c.Function.Params == 0 && !l.linked.Survey(c.Function).Endless {

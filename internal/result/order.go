@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/irqcheck/irqcheck/internal/race"
 )
 
 var (
@@ -28,10 +30,21 @@ func Compare(a, b Finding) int {
 	if order := cmp.Compare(a.urgency(), b.urgency()); order != 0 {
 		return order
 	}
+	if order := cmp.Compare(a.vagueness(), b.vagueness()); order != 0 {
+		return order
+	}
 	if order := slices.CompareFunc(a.Accesses, b.Accesses, compareAccesses); order != 0 {
 		return order
 	}
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), slices.Compare(a.Variables, b.Variables), cmp.Compare(a.Reason, b.Reason))
+}
+
+// vagueness puts last those of which it is least sure that they matter: that two variables belong together is only inferred.
+func (f *Finding) vagueness() int {
+	if f.Kind == race.MultiVariable && f.Verdict.Happens() {
+		return 1
+	}
+	return 0
 }
 
 func (f *Finding) urgency() int {

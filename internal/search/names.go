@@ -22,7 +22,8 @@ type namer struct {
 	// ordinals numbers the sites that are a cause by themselves, among those with the same words.
 	ordinals map[string][]ir.SiteID
 	// groups names the members of a structure that the same functions race on.
-	groups map[string]string
+	groups     map[string]string
+	functionAt []*ir.Function // by SiteID
 }
 
 func newNamer(program *ir.Program, candidates []*flow.Candidate) *namer {
@@ -36,6 +37,7 @@ func newNamer(program *ir.Program, candidates []*flow.Candidate) *namer {
 
 func (n *namer) groupMembers(candidates []*flow.Candidate) {
 	functionAt := make([]*ir.Function, len(n.program.Sites))
+	n.functionAt = functionAt
 	for _, instr := range n.program.Instrs[1:] {
 		functionAt[instr.Site] = instr.Block.Func
 	}
@@ -99,6 +101,11 @@ func (n *namer) of(c *flow.Candidate) label {
 		slices.Sort(both)
 		if l.part, l.memory = variable+" and others"+victim, strings.Join(both, " and "); c.Key.Object == c.Key.Other && c.Key.Object != ir.Device {
 			l.memory = n.variable(c.Span.Hull(c.Other)) + " parts"
+			// What one function does to the members of a structure is one thing to fix.
+			if object, _, isMember := strings.Cut(variable, "."); isMember && n.functionAt[c.Key.Sites[0]] != nil {
+				variable = object + " in " + n.functionAt[c.Key.Sites[0]].Name
+				l.part = variable + victim
+			}
 		}
 	case kind == race.DataRace:
 		l.memory = string(kind) + variable
