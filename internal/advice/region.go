@@ -75,7 +75,7 @@ func (r *region) touches(other *region) bool {
 	if r.isExpression() && !r.needsBraces() {
 		end = r.expression[1]
 	}
-	return r.file == other.file && (other.from() <= end+1 || other.firstLine() <= r.line(end))
+	return r.file == other.file && other.firstLine() <= r.line(end)
 }
 
 // fits reports whether a kind of section can enclose the region. A block would end the scope of what is declared in it.
@@ -133,6 +133,7 @@ type lineChanges struct {
 
 type lineChange struct {
 	above   string
+	closes  bool
 	splices []splice
 }
 
@@ -180,6 +181,7 @@ func (c lineChanges) insertAfter(token int, indent string, texts []string) {
 	case len(texts) == 0:
 	case isLast && strings.Count(rest, "/*") <= strings.Count(rest, "*/") && !strings.HasSuffix(rest, `\`):
 		c.addLines(line+1, indent, texts)
+		c.at(line + 1).closes = true
 	default:
 		c.at(line).splices = append(c.at(line).splices, splice{end, end, " " + strings.Join(texts, " ")})
 	}
@@ -187,7 +189,7 @@ func (c lineChanges) insertAfter(token int, indent string, texts []string) {
 
 func (c lineChanges) edits() (edits []textfile.Edit) {
 	for line, change := range c.byLine {
-		edit := textfile.Edit{File: c.path, Line: line, Text: change.above}
+		edit := textfile.Edit{File: c.path, Line: line, Text: change.above, Closes: change.closes}
 		if len(change.splices) > 0 {
 			text := c.lines[line-1]
 			slices.SortFunc(change.splices, func(a, b splice) int { return b.from - a.from })

@@ -12,7 +12,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// assumptions has the terms of the assumed state. They are the same in each walk, so that what is learnt about them lasts.
+// assumptions has the terms of the assumed state. They are the same in each run, so that what is learnt about them lasts.
 type assumptions struct {
 	bytes     map[byteKey]cell
 	variants  map[ir.Span][]knownCell
@@ -65,26 +65,26 @@ func cached[K comparable, V any](known map[K]V, key K, make func() V) V {
 	return v
 }
 
-func (w *walk) variable(key spotKey, width int) term.Term {
+func (w *run) variable(key spotKey, width int) term.Term {
 	return cached(w.indices, key, func() term.Term { return w.b.Var(width) })
 }
 
 // fresh returns a variable for what the present step takes from outside.
-func (w *walk) fresh(width int) term.Term {
+func (w *run) fresh(width int) term.Term {
 	instr := w.steps[w.now()].instr
 	w.counts.set(int(instr.ID), w.counts.items[instr.ID]+1)
 	return cached(w.inputs, inputKey{instr.ID, w.counts.items[instr.ID]}, func() term.Term { return w.b.Var(width) })
 }
 
-func (w *walk) writersAt(span ir.Span) *writers {
+func (w *run) writersAt(span ir.Span) *writers {
 	return cached(w.written, span, func() *writers { return w.writersOf(span) })
 }
 
-func (w *walk) anyOf(width int, values flow.Value) memory.Value {
+func (w *run) anyOf(width int, values flow.Value) memory.Value {
 	return symbolic.AnyOf(w.b, w.program, width, values.Set, w.b.Var)
 }
 
-func (w *walk) registersAt(actor int, at window.Point) map[ir.Reg]memory.Value {
+func (w *run) registersAt(actor int, at window.Point) map[ir.Reg]memory.Value {
 	return cached(w.registers, frameKey{actor, at}, func() map[ir.Reg]memory.Value {
 		regs, state, f := map[ir.Reg]memory.Value{}, at.Instance.Before(at.Instr), at.Instance.Func
 		for _, reg := range w.unroller.Liveness(f).At(at.Instr) {
@@ -96,7 +96,7 @@ func (w *walk) registersAt(actor int, at window.Point) map[ir.Reg]memory.Value {
 }
 
 // derive replaces the registers that the block has just computed from the others, so that an address agrees with its index.
-func (w *walk) derive(regs map[ir.Reg]memory.Value, next *ir.Instr) {
+func (w *run) derive(regs map[ir.Reg]memory.Value, next *ir.Instr) {
 	before, known := next.Block.Instrs[:next.Index()], maps.Clone(regs)
 	// Going forwards, a register has its final value only once its last setter is past.
 	last := map[ir.Reg]*ir.Instr{}
@@ -129,7 +129,7 @@ func (w *walk) derive(regs map[ir.Reg]memory.Value, next *ir.Instr) {
 	}
 }
 
-func (w *walk) recordOf(c *flow.Context) memory.Value {
+func (w *run) recordOf(c *flow.Context) memory.Value {
 	record := ir.Const(w.program.PointerBits, 0)
 	if c.Handler == nil && w.program.Scheduler.Policy != ir.NoTasks {
 		span := w.records[c.ID]()
@@ -139,7 +139,7 @@ func (w *walk) recordOf(c *flow.Context) memory.Value {
 }
 
 // initial returns the cell that holds a byte until it is written.
-func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
+func (w *run) initial(origin symbolic.Origin, offset int64) cell {
 	zero := cell{Span: ir.Span{Object: origin.Object(), From: offset, To: offset + 1}, Value: w.plain(w.b.Const(8, 0))}
 	if origin.Serial() != 0 || zero.Object == ir.Device && !w.isDescribed(touch{origin, zero.Span}) {
 		return zero
@@ -152,12 +152,12 @@ func (w *walk) initial(origin symbolic.Origin, offset int64) cell {
 	})
 }
 
-func (w *walk) state() flow.State {
+func (w *run) state() flow.State {
 	return cached(w.states, w.origin, func() flow.State { return w.origin.Instance.Before(w.origin.Instr) })
 }
 
 // oneOf returns the cell for a span that may hold any of some values.
-func (w *walk) oneOf(span ir.Span, values flow.Value) cell {
+func (w *run) oneOf(span ir.Span, values flow.Value) cell {
 	known := w.variants[span]
 	i := slices.IndexFunc(known, func(c knownCell) bool { return c.values.Set.Equal(values.Set) })
 	if i < 0 {
@@ -167,7 +167,7 @@ func (w *walk) oneOf(span ir.Span, values flow.Value) cell {
 	return cell{Span: span, Value: known[i].Value, assumed: true}
 }
 
-func (w *walk) register(c cell) cell {
+func (w *run) register(c cell) cell {
 	known := w.program.Controller.Bytes[uint64(c.From)]
 	if known.Control != 0 && !w.isReset() {
 		return w.oneOf(c.Span, w.state().Control(uint64(c.From)))
@@ -178,7 +178,7 @@ func (w *walk) register(c cell) cell {
 
 // schedules reports whether a byte is part of what decides if a task may run. Left at zero, it lets all take turns:
 // the static analysis has said where the intruder can come.
-func (w *walk) schedules(span ir.Span) bool {
+func (w *run) schedules(span ir.Span) bool {
 	return w.program.Scheduler.Policy != ir.NoTasks && slices.ContainsFunc(w.facts.Contexts, func(c *flow.Context) bool {
 		if c.Handler != nil {
 			return false
@@ -189,7 +189,7 @@ func (w *walk) schedules(span ir.Span) bool {
 	})
 }
 
-func (w *walk) content(c cell) cell {
+func (w *run) content(c cell) cell {
 	object := w.program.Objects[c.Object]
 	if object.Arbitrary || !w.isReset() && symbolic.Varies(w.facts, object, false) && !w.schedules(c.Span) {
 		return w.oneOf(w.state().Stored(c.Object, c.From))

@@ -49,7 +49,7 @@ const intruded = -1
 const mostReads = 12
 
 // need is want for a condition without which the path ends.
-func (w *walk) need(condition term.Term) bool {
+func (w *run) need(condition term.Term) bool {
 	met := w.want(condition)
 	if !met {
 		w.regret(condition, &w.fault)
@@ -58,7 +58,7 @@ func (w *walk) need(condition term.Term) bool {
 }
 
 // wantFor is want for a condition without which a choice must go another way.
-func (w *walk) wantFor(c *choice, condition term.Term) bool {
+func (w *run) wantFor(c *choice, condition term.Term) bool {
 	met := w.want(condition)
 	if !met {
 		w.regret(condition, &c.blame)
@@ -66,7 +66,7 @@ func (w *walk) wantFor(c *choice, condition term.Term) bool {
 	return met
 }
 
-func (w *walk) regret(condition term.Term, b *blame) {
+func (w *run) regret(condition term.Term, b *blame) {
 	if condition != term.False {
 		w.wish = condition
 	}
@@ -79,7 +79,7 @@ func (b *blame) add(more blame) {
 	b.steps, b.reads = append(b.steps, more.steps...), append(b.reads, more.reads...)
 }
 
-func (w *walk) mark(id stepID, m marks, r remoteness) {
+func (w *run) mark(id stepID, m marks, r remoteness) {
 	s := &w.steps[id]
 	switch {
 	case id == 0 || r >= outOfReach:
@@ -90,7 +90,7 @@ func (w *walk) mark(id stepID, m marks, r remoteness) {
 	}
 }
 
-func (w *walk) accuse(b blame, r remoteness) {
+func (w *run) accuse(b blame, r remoteness) {
 	for _, s := range b.steps {
 		w.mark(s.stepID, s.marks, r)
 	}
@@ -100,7 +100,7 @@ func (w *walk) accuse(b blame, r remoteness) {
 	}
 }
 
-func (w *walk) watch(r read) {
+func (w *run) watch(r read) {
 	same := func(old read) bool { return old.span == r.span && old.reg == r.reg && old.since == r.since }
 	if len(w.watched) < mostReads && r.remoteness < outOfReach && !slices.ContainsFunc(w.watched, same) {
 		if r.reg == 0 {
@@ -111,7 +111,7 @@ func (w *walk) watch(r read) {
 }
 
 // unwatch drops the reads of what was written at or after a step.
-func (w *walk) unwatch(id stepID) {
+func (w *run) unwatch(id stepID) {
 	w.watched, w.newest = slices.DeleteFunc(w.watched, func(r read) bool { return r.since >= id }), 0
 	for _, r := range w.watched {
 		w.newest = max(w.newest, r.since)
@@ -119,7 +119,7 @@ func (w *walk) unwatch(id stepID) {
 }
 
 // help returns how remote the nearest read is that the other way of a branch might have changed.
-func (w *walk) help(s *step, c *choice) remoteness {
+func (w *run) help(s *step, c *choice) remoteness {
 	nearest := outOfReach
 	for i := range w.watched {
 		r := &w.watched[i]
@@ -139,7 +139,7 @@ func (w *walk) help(s *step, c *choice) remoteness {
 }
 
 // explain marks what has gone into a step.
-func (w *walk) explain(s *step, r remoteness) {
+func (w *run) explain(s *step, r remoteness) {
 	for i, input := range s.inputs {
 		if w.mark(input, byValue, r); input != 0 && len(s.frame.setters[s.instr.Args[i].Reg]) > 1 {
 			w.watch(read{since: input, firstReg: s.frame.firstReg, reg: s.instr.Args[i].Reg, remoteness: r})
@@ -148,7 +148,7 @@ func (w *walk) explain(s *step, r remoteness) {
 }
 
 // explainContent marks what has gone into the bytes that an access has found.
-func (w *walk) explainContent(s *step, c *choice) {
+func (w *run) explainContent(s *step, c *choice) {
 	if s.marks&byValue != 0 && s.instr.Op != ir.Store && c.touched.origin != 0 {
 		w.mark(c.writers[0], byValue, s.remoteness)
 		w.mark(c.writers[1], byValue, s.remoteness)
@@ -157,7 +157,7 @@ func (w *walk) explainContent(s *step, c *choice) {
 }
 
 // blameBefore returns what is marked and watched so far, of all that lies before a step.
-func (w *walk) blameBefore(id stepID) blame {
+func (w *run) blameBefore(id stepID) blame {
 	b := blame{reads: slices.Clone(w.watched)}
 	for _, marked := range w.marked {
 		switch s := &w.steps[marked]; {
@@ -170,7 +170,7 @@ func (w *walk) blameBefore(id stepID) blame {
 	return b
 }
 
-func (w *walk) acquit() {
+func (w *run) acquit() {
 	for _, id := range w.marked {
 		w.steps[id].marks = 0
 	}

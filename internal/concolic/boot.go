@@ -19,13 +19,13 @@ type task struct {
 // nobody is the number of the victim until it runs.
 const nobody = -1
 
-// boots reports whether a walk goes from reset through tasks.
-func (t *Terrain) boots(s start) bool {
+// boots reports whether a run goes from reset through tasks.
+func (t *Index) boots(s start) bool {
 	return s.isReset() && (s.victim != t.facts.Contexts[0] || s.intruder != nil && s.intruder.Handler == nil)
 }
 
 // boot sends the entry function to where tasks can first run.
-func (w *walk) boot() {
+func (w *run) boot() {
 	root, wanted := w.facts.Contexts[0].Roots[0], w.victim
 	if wanted == root.Context {
 		wanted = w.intruder
@@ -35,8 +35,8 @@ func (w *walk) boot() {
 	w.setErrand(errand{site: w.firstChance(root, wanted), yields: wanted})
 }
 
-// spawn creates a task. It runs only if the walk boots.
-func (w *walk) spawn(args [3]value) {
+// spawn creates a task. It runs only if the run boots.
+func (w *run) spawn(args [3]value) {
 	number := w.activations
 	w.activations++
 	if !w.boots(w.start) {
@@ -57,7 +57,7 @@ func (w *walk) spawn(args [3]value) {
 }
 
 // givesWay reports whether an actor that is only in the way can stop before an instruction.
-func (w *walk) givesWay(next *ir.Instr) bool {
+func (w *run) givesWay(next *ir.Instr) bool {
 	if w.errand.yields == nil || !next.Op.IsEvent() || w.atomic > 0 || next.Before > 0 {
 		return false
 	}
@@ -68,7 +68,7 @@ func (w *walk) givesWay(next *ir.Instr) bool {
 }
 
 // peek returns the number that some bytes hold, which stays so. It is zero if they cannot be read.
-func (w *walk) peek(address value, offset, size int) uint64 {
+func (w *run) peek(address value, offset, size int) uint64 {
 	var c choice
 	at := w.locate(&c, address, offset+size, false)
 	if at.origin == 0 {
@@ -78,7 +78,7 @@ func (w *walk) peek(address value, offset, size int) uint64 {
 }
 
 // dispatch goes on with the task that is wanted next, or with one that must block before that can run.
-func (w *walk) dispatch(blocks bool) outcome {
+func (w *run) dispatch(blocks bool) outcome {
 	w.tasks = slices.Clone(w.tasks)
 	w.tasks[slices.IndexFunc(w.tasks, func(t task) bool { return t.number == w.number })] = task{w.actor, blocks}
 	wanted := w.victim
@@ -111,20 +111,20 @@ func (w *walk) dispatch(blocks bool) outcome {
 	return going
 }
 
-func (w *walk) urgency(t task) uint64 { return w.peek(value{Value: t.record}, ir.TaskPriority, 2) }
+func (w *run) urgency(t task) uint64 { return w.peek(value{Value: t.record}, ir.TaskPriority, 2) }
 
 // waitFrom returns the nearest site at which the present actor can let a task run, or zero.
-func (w *walk) waitFrom(block *ir.Block, other *flow.Context) ir.SiteID {
+func (w *run) waitFrom(block *ir.Block, other *flow.Context) ir.SiteID {
 	return w.nearestWait(w.context(), other, func(site ir.SiteID) int {
 		return w.compassOf(w.frame, window.Route{Last: site, Free: true}).From(block)
 	})
 }
 
 // seeksWait reports whether the present actor is a task that need only block, wherever that is.
-func (w *walk) seeksWait() bool { return w.errand.yields != nil && w.number != 0 }
+func (w *run) seeksWait() bool { return w.errand.yields != nil && w.number != 0 }
 
 // findsOtherWait reports whether such a task can still do so from a block, and heads for that.
-func (w *walk) findsOtherWait(block *ir.Block) bool {
+func (w *run) findsOtherWait(block *ir.Block) bool {
 	if !w.seeksWait() {
 		return false
 	}
@@ -133,7 +133,7 @@ func (w *walk) findsOtherWait(block *ir.Block) bool {
 }
 
 // enablers returns the tasks that write to a gate of a handler which is shut at reset.
-func (t *Terrain) enablers(handler *ir.Handler) []*flow.Context {
+func (t *Index) enablers(handler *ir.Handler) []*flow.Context {
 	return slices.DeleteFunc(slices.Clone(t.facts.Contexts[1:]), func(c *flow.Context) bool {
 		return c.Handler != nil || len(c.Roots) == 0 || !slices.ContainsFunc(handler.Gates, func(gate ir.Bits) bool {
 			return t.program.Controller.Bytes[gate.Address].Reset&gate.Mask != gate.Value && t.facts.Writers(deviceByte(gate.Address).Span).Has(c.ID)

@@ -10,7 +10,7 @@ import (
 const detour = 12
 
 // branch takes the way to the goal, if the state can be chosen so.
-func (w *walk) branch(condition value) outcome {
+func (w *run) branch(condition value) outcome {
 	block, c := w.block, w.choose(forked, !w.isFixed(condition.Bits))
 	ways := [2]term.Term{condition.Bits, w.b.Not(condition.Bits)}
 	distances := [2]int{w.compass.Distance(block, block.Succs[0]), w.compass.Distance(block, block.Succs[1])}
@@ -54,7 +54,7 @@ func (w *walk) branch(condition value) outcome {
 
 // passRefused goes on from a branch whose other way cannot be taken. That way is urgent if the path should have
 // taken it, and promising if it is no worse.
-func (w *walk) passRefused(c *choice, print uint32, urgent, promising bool) outcome {
+func (w *run) passRefused(c *choice, print uint32, urgent, promising bool) outcome {
 	refused := w.block.Succs[1-c.way]
 	if c.shorter && c.condition == term.True {
 		w.noteObstacle(print)
@@ -75,13 +75,13 @@ func (w *walk) passRefused(c *choice, print uint32, urgent, promising bool) outc
 	}
 }
 
-func (w *walk) take(c *choice) outcome {
+func (w *run) take(c *choice) outcome {
 	w.open = &region{w.now(), w.joins.Parent(w.block), w.open}
 	return w.enter(w.block.Succs[c.way])
 }
 
 // learnt returns the way that a dead end has spoken for, and if none has, that of the guide.
-func (w *walk) learnt(c *choice, ways [2]term.Term, guided int) int {
+func (w *run) learnt(c *choice, ways [2]term.Term, guided int) int {
 	switch {
 	case c.option > 0:
 		return c.way
@@ -95,7 +95,7 @@ func (w *walk) learnt(c *choice, ways [2]term.Term, guided int) int {
 }
 
 // distanceFrom returns that of the block at which two ways join, which is nil if they do on return.
-func (w *walk) distanceFrom(join *ir.Block) int {
+func (w *run) distanceFrom(join *ir.Block) int {
 	if join == nil {
 		return w.compass.OnReturn()
 	}
@@ -103,7 +103,7 @@ func (w *walk) distanceFrom(join *ir.Block) int {
 }
 
 // prefers reports whether a way is worth changing the state for, given its distance and that of the usual one.
-func (w *walk) prefers(to *ir.Block, other, usual int) bool {
+func (w *run) prefers(to *ir.Block, other, usual int) bool {
 	slack := detour
 	if w.Attempt%2 == 1 {
 		slack *= detour

@@ -6,9 +6,9 @@ import (
 	"github.com/irqcheck/irqcheck/internal/tuning"
 )
 
-// walk is the state of one attempt.
-type walk struct {
-	*Terrain
+// run is the state of one attempt.
+type run struct {
+	*Index
 	Plan
 	start
 	*memo
@@ -16,7 +16,7 @@ type walk struct {
 	guide  *guide
 	// notBefore is how many forks of the guide the intruder lets pass.
 	notBefore int
-	// mooring, if the walk has shown a defect, is where the intruder first came.
+	// mooring, if the run has shown a defect, is where the intruder first came.
 	mooring *checkpoint
 	conditions
 	world
@@ -31,7 +31,7 @@ const (
 )
 
 // setOff begins an attempt afresh.
-func (w *walk) setOff(plan Plan, from start) {
+func (w *run) setOff(plan Plan, from start) {
 	w.Plan, w.start, w.random = plan, from, rand.New(rand.NewPCG(uint64(plan.Attempt), 0))
 	w.guide, w.notBefore, w.mooring = nil, 0, nil
 	w.conditions.reset(w.random, &w.Fuel)
@@ -55,7 +55,7 @@ func (w *walk) setOff(plan Plan, from start) {
 }
 
 // moor notes where the intruder has first come on a path that shows a defect.
-func (w *walk) moor() {
+func (w *run) moor() {
 	for _, s := range w.steps {
 		if s.role == arrives && w.choices[s.choice-1].kind == timed || s.role == cutsIn {
 			from := *w.before(&w.choices[s.choice-1])
@@ -66,7 +66,7 @@ func (w *walk) moor() {
 }
 
 // takeUp goes back to the mooring, for a candidate that differs from the last only in what the intruder does.
-func (w *walk) takeUp(plan Plan, from start) {
+func (w *run) takeUp(plan Plan, from start) {
 	w.Plan, w.between = plan, from.between
 	w.restore(w.mooring, attempt{})
 	w.retreats = newRetreats(w.mooring.step, w.habits)
@@ -88,7 +88,7 @@ func goingIf(ok bool) outcome {
 	return stuck
 }
 
-func (w *walk) run() bool {
+func (w *run) run() bool {
 	defer func(before int) { w.planner.Meter.Add(tuning.Traced, before-w.Fuel) }(w.Fuel)
 	for farthest := len(w.steps); w.Fuel > 0; {
 		result := w.step()
@@ -106,7 +106,7 @@ func (w *walk) run() bool {
 	return false
 }
 
-func (w *walk) step() outcome {
+func (w *run) step() outcome {
 	instr := w.block.Instrs[w.next]
 	switch {
 	case w.turning:

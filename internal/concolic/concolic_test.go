@@ -19,7 +19,7 @@ import (
 const prelude = "int rand(void); void enable_isr(int); volatile int x; void other(void);\n"
 
 // Each program has a defect that the shortest path and the first choices do not show.
-func TestWalksGoBackToTheChoiceThatIsToBlame(t *testing.T) {
+func TestRunsGoBackToTheChoiceThatIsToBlame(t *testing.T) {
 	for name, test := range map[string]struct {
 		kind race.Kind
 		text string
@@ -90,7 +90,7 @@ func concernsISR(c *flow.Candidate) bool {
 	return pair.Victim.Func.Name == "isr" || pair.Intruder != nil && pair.Intruder.Func.Name == "isr"
 }
 
-func TestWalksGoFromResetThroughTasks(t *testing.T) {
+func TestRunsGoFromResetThroughTasks(t *testing.T) {
 	const kernel = `int xTaskCreate(void *, const char *, int, void *, int, void *); void vTaskStartScheduler(void), vTaskDelay(int), enable_isr(int);
 		int period, seen, registers[2], *volatile handle;
 		void urgent(void *p) { for (;;) vTaskDelay(1); }
@@ -119,18 +119,18 @@ func TestWalksGoFromResetThroughTasks(t *testing.T) {
 	}
 }
 
-// assertShown checks that walks find a wanted candidate, and that each which they find replays.
+// assertShown checks that runs find a wanted candidate, and that each which they find replays.
 func assertShown(t *testing.T, c config.Config, text string, assumed int, wanted func(*flow.Candidate) bool) {
 	loaded, err := platform.LoadText(t.Context(), c, "test.c", text)
 	require.NoError(t, err)
 	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
 	require.NoError(t, err)
-	walker, shown := concolic.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
+	searcher, shown := concolic.New(facts, window.New(facts), unroll.New(facts)).Searcher(t.Context()), 0
 	for _, candidate := range facts.Candidates {
 		if candidate.Refuted != "" || !wanted(candidate) {
 			continue
 		}
-		execution := walker.Walk(concolic.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Ticks: true, Attempt: 1})
+		execution := searcher.Search(concolic.Plan{Candidate: candidate, Fuel: 20_000, Arrivals: 4, Nesting: 3, Helpers: true, Ticks: true, Attempt: 1})
 		if execution == nil {
 			continue
 		}
@@ -151,10 +151,10 @@ func TestAnAssumedAddressAgreesWithItsIndex(t *testing.T) {
 	require.NoError(t, err)
 	facts, err := flow.Analyze(t.Context(), loaded.Program, flow.Options{})
 	require.NoError(t, err)
-	walker, asked := concolic.New(facts, window.New(facts), unroll.New(facts)).Walker(t.Context()), 0
+	searcher, asked := concolic.New(facts, window.New(facts), unroll.New(facts)).Searcher(t.Context()), 0
 	for _, c := range facts.Candidates {
 		if c.Key.Kind == race.MultiVariable && c.Refuted == "" {
-			assert.Nil(t, walker.Walk(concolic.Plan{Candidate: c, Fuel: 20_000, Arrivals: 4, Nesting: 3}))
+			assert.Nil(t, searcher.Search(concolic.Plan{Candidate: c, Fuel: 20_000, Arrivals: 4, Nesting: 3}))
 			asked++
 		}
 	}

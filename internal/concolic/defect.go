@@ -34,7 +34,7 @@ type spot struct {
 	index term.Term // from the first of them, as wide as a pointer
 }
 
-func (w *walk) spotIn(among touch) spot {
+func (w *run) spotIn(among touch) spot {
 	size, width := uint64(among.To-among.From), w.program.PointerBits
 	s := spot{among, w.b.Const(width, 0)}
 	if size > 1 {
@@ -46,7 +46,7 @@ func (w *walk) spotIn(among touch) spot {
 }
 
 // covers returns when the whole of the access that begins with an instruction has a spot.
-func (w *walk) covers(instr *ir.Instr, address value, s spot) term.Term {
+func (w *run) covers(instr *ir.Instr, address value, s spot) term.Term {
 	b, width := w.b, w.program.PointerBits
 	if origin, known := b.Value(address.Origin); known && symbolic.Origin(origin) != s.origin {
 		return term.False
@@ -64,7 +64,7 @@ func (w *walk) covers(instr *ir.Instr, address value, s spot) term.Term {
 }
 
 // hits reports whether an access can be made to have a spot. A pointer into any of many objects is too much for the solver, so its object is settled first.
-func (w *walk) hits(c *choice, instr *ir.Instr, address value, s spot) bool {
+func (w *run) hits(c *choice, instr *ir.Instr, address value, s spot) bool {
 	if !w.isFixed(address.Origin) {
 		if !w.wantFor(c, w.b.Eq(address.Origin, s.origin.Term(w.b))) {
 			return false
@@ -75,7 +75,7 @@ func (w *walk) hits(c *choice, instr *ir.Instr, address value, s spot) bool {
 }
 
 // chosen returns the alternative that an address has at present, of those between which single bits choose. These stay as they are.
-func (w *walk) chosen(address term.Term) term.Term {
+func (w *run) chosen(address term.Term) term.Term {
 	switch n := w.b.Node(address); {
 	case n.Op == ir.Select && w.b.IsVar(n.Args[0]):
 		return w.chosen(n.Args[2-w.fix(n.Args[0])])
@@ -87,7 +87,7 @@ func (w *walk) chosen(address term.Term) term.Term {
 }
 
 // aim steers the address of an access to or from the spots, and reports whether the path can go on.
-func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
+func (w *run) aim(c *choice, instr *ir.Instr, address value) bool {
 	switch {
 	case !w.begun:
 		return w.aimFirst(instr, address)
@@ -119,7 +119,7 @@ func (w *walk) aim(c *choice, instr *ir.Instr, address value) bool {
 }
 
 // aimAstray tries to make an address null, or else to put it out of bounds.
-func (w *walk) aimAstray(c *choice, instr *ir.Instr, address value) {
+func (w *run) aimAstray(c *choice, instr *ir.Instr, address value) {
 	if instr.Site != w.Candidate.Key.Sites[0] {
 		return
 	}
@@ -129,7 +129,7 @@ func (w *walk) aimAstray(c *choice, instr *ir.Instr, address value) {
 	c.shorter = !w.ending
 }
 
-func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
+func (w *run) aimFirst(instr *ir.Instr, address value) bool {
 	w.spotsMade = 0
 	x := w.spotIn(touch{originOf(w.from.Object), w.from})
 	w.spots = &[2]spot{x, x}
@@ -140,7 +140,7 @@ func (w *walk) aimFirst(instr *ir.Instr, address value) bool {
 	return w.need(w.covers(instr, address, x))
 }
 
-func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
+func (w *run) aimIntruder(c *choice, instr *ir.Instr, address value) {
 	hit := false
 	if w.spots[0].origin != 0 && w.context().Func == w.intruder.Func {
 		for i, site := range w.between {
@@ -163,7 +163,7 @@ func (w *walk) aimIntruder(c *choice, instr *ir.Instr, address value) {
 }
 
 // noteMiss keeps the bytes of an access that should have had a spot, in case the others can be made to go there.
-func (w *walk) noteMiss(spot int, instr *ir.Instr, address value) {
+func (w *run) noteMiss(spot int, instr *ir.Instr, address value) {
 	object := w.program.Objects[symbolic.Origin(w.value(address.Origin)).Object()]
 	if among := w.spots[spot].Span; object != nil && w.missed[spot].Object == 0 {
 		from := int64(w.value(address.Bits) - object.Address)
@@ -174,7 +174,7 @@ func (w *walk) noteMiss(spot int, instr *ir.Instr, address value) {
 }
 
 // afterEvent notes what an event has done for the defect.
-func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
+func (w *run) afterEvent(instr *ir.Instr, touched touch) outcome {
 	whole := instr.After == 0
 	switch {
 	case !w.begun:
@@ -205,7 +205,7 @@ func (w *walk) afterEvent(instr *ir.Instr, touched touch) outcome {
 }
 
 // setOut points the victim at its last operation, now that its first has settled the bytes.
-func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
+func (w *run) setOut(first *ir.Instr, touched touch) outcome {
 	if touched.origin == 0 {
 		return stuck
 	}
@@ -223,7 +223,7 @@ func (w *walk) setOut(first *ir.Instr, touched touch) outcome {
 }
 
 // miss ends a path on which the victim has got to its end before the intruder came.
-func (w *walk) miss() outcome {
+func (w *run) miss() outcome {
 	if w.deferred != nil {
 		w.fault.add(*w.deferred)
 	} else if w.isVictim() && w.pending != 0 && w.intruder.Handler != nil {

@@ -12,7 +12,7 @@ import (
 // Engine is the concolic search as an [engine.Engine].
 type Engine struct {
 	*engine.Setting
-	terrain *Terrain
+	index *Index
 }
 
 // NewEngine returns an engine that does no work until it is asked.
@@ -29,15 +29,15 @@ func (e *Engine) Serves(g *engine.Goal, level int) bool {
 
 // Try implements engine.Engine.
 func (e *Engine) Try(t *engine.Trial) {
-	walker := e.terrain.Walker(t.Ctx)
-	defer walker.Release()
+	searcher := e.index.Searcher(t.Ctx)
+	defer searcher.Release()
 	isOpen := func(g *engine.Goal) bool { return g.Witness == nil }
 	for _, g := range slices.SortedStableFunc(slices.Values(t.Goals), compareJourneys) {
 		if !isOpen(g) || t.Ctx.Err() != nil {
 			continue
 		}
-		execution := walker.Walk(Plan{
-			Candidate: g.Candidate, Attempt: t.Level, Fuel: tuning.Traced.For(t.Work / e.Facts.Params.Search.WalkShare),
+		execution := searcher.Search(Plan{
+			Candidate: g.Candidate, Attempt: t.Level, Fuel: tuning.Traced.For(t.Work / e.Facts.Params.Search.ConcolicShare),
 			Arrivals: e.Bounds.Arrivals, Nesting: e.Bounds.Nesting, Helpers: t.Level > 0, Ticks: e.AnyArrivals,
 		})
 		if execution != nil {

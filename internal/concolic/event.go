@@ -22,7 +22,7 @@ func (t touch) part(offset, size int) touch {
 }
 
 // perform runs an event.
-func (w *walk) perform(instr *ir.Instr) outcome {
+func (w *run) perform(instr *ir.Instr) outcome {
 	args, ok := w.begin(instr), true
 	var touched touch
 	switch instr.Op {
@@ -48,7 +48,7 @@ func (w *walk) perform(instr *ir.Instr) outcome {
 	return w.afterEvent(instr, touched)
 }
 
-func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
+func (w *run) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 	// A read may be doubted, or come after a helper.
 	c := w.choose(located, !w.isFixed(args[0].Bits) || !w.isFixed(args[0].Origin) ||
 		instr.Op == ir.Load && (w.Helpers || args[0].Origin == originOf(ir.Device).Term(w.b)))
@@ -89,7 +89,7 @@ func (w *walk) access(instr *ir.Instr, args [3]value) (at touch, ok bool) {
 }
 
 // points returns when an address is that of some bytes.
-func (w *walk) points(address value, at touch) term.Term {
+func (w *run) points(address value, at touch) term.Term {
 	same := w.b.Eq(address.Origin, at.origin.Term(w.b))
 	if at.origin == 0 {
 		return same
@@ -98,7 +98,7 @@ func (w *walk) points(address value, at touch) term.Term {
 }
 
 // shun keeps an address from those that it has had before, and if it can, makes it suit what failed then.
-func (w *walk) shun(c *choice, address value) bool {
+func (w *run) shun(c *choice, address value) bool {
 	for _, old := range c.shunned {
 		if !w.need(w.b.Not(w.points(address, old))) {
 			return false
@@ -111,7 +111,7 @@ func (w *walk) shun(c *choice, address value) bool {
 }
 
 // fits returns when so many bytes at an address lie within the object that it points into at present.
-func (w *walk) fits(address value, size int) term.Term {
+func (w *run) fits(address value, size int) term.Term {
 	object := w.program.Objects[symbolic.Origin(w.value(address.Origin)).Object()]
 	if object == nil {
 		return term.False
@@ -122,7 +122,7 @@ func (w *walk) fits(address value, size int) term.Term {
 }
 
 // locate fixes the address of an access, validly if it can, and returns its bytes.
-func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
+func (w *run) locate(c *choice, address value, size int, writes bool) touch {
 	kept := len(w.kept)
 	if !w.isFixed(address.Origin) || !w.isFixed(address.Bits) {
 		w.wantFor(c, w.b.Not(w.b.Eq(address.Origin, w.none)))
@@ -149,7 +149,7 @@ func (w *walk) locate(c *choice, address value, size int, writes bool) touch {
 
 // pin makes constants of the registers that depend on nothing but the one variable of an address that has just been fixed,
 // as an index does. It reports whether there are any.
-func (w *walk) pin(address term.Term) (some bool) {
+func (w *run) pin(address term.Term) (some bool) {
 	variables := w.natureOf(address).variables
 	for i := w.firstReg; len(variables) == 1 && i < w.firstReg+len(w.instance.Func.Regs); i++ {
 		if v := w.regs.items[i]; v.Bits != 0 && slices.Equal(w.natureOf(v.Bits).variables, variables) {
@@ -161,7 +161,7 @@ func (w *walk) pin(address term.Term) (some bool) {
 }
 
 // synchronise passes a Wait, Lock or Unlock without blocking, or reports that it cannot.
-func (w *walk) synchronise(instr *ir.Instr, args [3]value) bool {
+func (w *run) synchronise(instr *ir.Instr, args [3]value) bool {
 	b, c, size := w.b, w.choose(located, true), ir.MutexSize
 	if instr.Op == ir.Wait {
 		size = 1

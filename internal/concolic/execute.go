@@ -22,7 +22,7 @@ type value struct {
 
 func mix(a, b uint32) uint32 { return (a^b)*0x9E3779B1 + a>>15 }
 
-func (w *walk) operand(arg ir.Operand) value {
+func (w *run) operand(arg ir.Operand) value {
 	if arg.Reg != 0 {
 		if v := w.regs.items[w.firstReg+int(arg.Reg)]; v.Bits != 0 {
 			return v
@@ -34,7 +34,7 @@ func (w *walk) operand(arg ir.Operand) value {
 	return value{Value: symbolic.Constant(w.b, arg), print: uint32(arg.Bits)}
 }
 
-func (w *walk) assign(reg ir.Reg, v value) {
+func (w *run) assign(reg ir.Reg, v value) {
 	if reg != 0 && v.Bits != 0 {
 		v.Bits = w.b.Resize(v.Bits, w.instance.Func.Regs[reg].Width)
 		w.regs.set(w.firstReg+int(reg), v)
@@ -42,16 +42,16 @@ func (w *walk) assign(reg ir.Reg, v value) {
 }
 
 // give sets the result of the present step.
-func (w *walk) give(instr *ir.Instr, v memory.Value) {
+func (w *run) give(instr *ir.Instr, v memory.Value) {
 	w.assign(instr.Dst, value{v, w.now(), uint32(v.Bits)})
 }
 
-func (w *walk) plain(bits term.Term) memory.Value {
+func (w *run) plain(bits term.Term) memory.Value {
 	return memory.Value{Bits: bits, Origin: w.none}
 }
 
 // begin records a step for an instruction, and returns its first operands.
-func (w *walk) begin(instr *ir.Instr) (args [3]value) {
+func (w *run) begin(instr *ir.Instr) (args [3]value) {
 	s := w.record(instr)
 	for i, arg := range instr.Args[:min(len(args), len(instr.Args))] {
 		args[i] = w.operand(arg)
@@ -61,7 +61,7 @@ func (w *walk) begin(instr *ir.Instr) (args [3]value) {
 }
 
 // execute runs an instruction that is no event.
-func (w *walk) execute(instr *ir.Instr) outcome {
+func (w *run) execute(instr *ir.Instr) outcome {
 	if instr.Op == ir.Jump {
 		return w.enter(w.block.Succs[0])
 	}
@@ -105,7 +105,7 @@ func (w *walk) execute(instr *ir.Instr) outcome {
 }
 
 // settleDivisor gives a divisor a value other than zero for good, since few conditions on a quotient of two unknowns can be met.
-func (w *walk) settleDivisor(divisor term.Term) {
+func (w *run) settleDivisor(divisor term.Term) {
 	if !w.isFixed(divisor) {
 		w.want(w.b.Not(w.b.Eq(divisor, w.b.Const(w.b.Width(divisor), 0))))
 		w.fix(divisor)
@@ -120,7 +120,7 @@ func nearest[T any](options []T, distance func(T) int) []T {
 }
 
 // pick returns the first option not tried yet whose condition can be met, and makes that a choice.
-func pick[T any](w *walk, options []T, condition func(T) term.Term) (option T, ok bool) {
+func pick[T any](w *run, options []T, condition func(T) term.Term) (option T, ok bool) {
 	c := w.choose(listed, true)
 	for c.options = len(options); c.option < c.options; c.option++ {
 		if w.wantFor(c, condition(options[c.option])) {
@@ -130,7 +130,7 @@ func pick[T any](w *walk, options []T, condition func(T) term.Term) (option T, o
 	return option, false
 }
 
-func (w *walk) call(instr *ir.Instr, address value) outcome {
+func (w *run) call(instr *ir.Instr, address value) outcome {
 	callees, open := w.instance.Callees(instr), w.open
 	if len(callees) == 0 {
 		return stuck
@@ -159,7 +159,7 @@ func (w *walk) call(instr *ir.Instr, address value) outcome {
 }
 
 // leave returns from a call. If no caller is known, it assumes one.
-func (w *walk) leave(result value) outcome {
+func (w *run) leave(result value) outcome {
 	result.source = w.now()
 	switch f := w.frame; {
 	case f.caller != nil:

@@ -7,7 +7,7 @@ import (
 )
 
 // execution returns the present path, with a value for every unknown.
-func (w *walk) execution() *witness.Execution {
+func (w *run) execution() *witness.Execution {
 	e := &witness.Execution{Start: w.assumedActivations()}
 	listed := map[ir.Span]bool{}
 	for _, index := range w.read {
@@ -38,7 +38,7 @@ func (w *walk) execution() *witness.Execution {
 	return e
 }
 
-func (w *walk) assumedActivations() []witness.Activation {
+func (w *run) assumedActivations() []witness.Activation {
 	if w.isReset() {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// guide is a path on which the victim has got to its last operation. Later walks keep to it where they can.
+// guide is a path on which the victim has got to its last operation. Later runs keep to it where they can.
 type guide struct {
 	path
 	length int
@@ -34,7 +34,7 @@ func newGuide(lead path) *guide {
 
 const stepsPerFork = 12
 
-// fuel returns that of one of the walks along the guide.
+// fuel returns that of one of the runs along the guide.
 func (g *guide) fuel(planned int) int { return planned/2 + 2*g.length }
 
 // gap lies before an event of the victim, after so many forks.
@@ -44,7 +44,7 @@ type gap struct {
 }
 
 // trodden returns the present path as a guide.
-func (w *walk) trodden() *guide {
+func (w *run) trodden() *guide {
 	lead, gaps := path{Start: w.origin}, []gap{}
 	summons := map[objection]attempt{}
 	for _, s := range w.steps[1:] {
@@ -74,8 +74,8 @@ func (w *walk) trodden() *guide {
 	return g
 }
 
-// follow makes a walk keep to a guide, if there is one.
-func (w *walk) follow(g *guide) {
+// follow makes a run keep to a guide, if there is one.
+func (w *run) follow(g *guide) {
 	if w.guide = g; g == nil {
 		return
 	}
@@ -88,7 +88,7 @@ func (w *walk) follow(g *guide) {
 }
 
 // advice returns the way that the guide takes at a branch of the victim, or -1.
-func (w *walk) advice(branch *ir.Instr) int {
+func (w *run) advice(branch *ir.Instr) int {
 	if !w.isVictim() {
 		return w.errand.way(window.Point{Instance: w.instance, Instr: branch})
 	}
@@ -120,7 +120,7 @@ func (g *guide) lastChance(facts *flow.Facts, c *flow.Context) int {
 	return 0
 }
 
-func (w *walk) isAdvised(caller window.Point) bool {
+func (w *run) isAdvised(caller window.Point) bool {
 	return w.guide != nil && slices.Contains(w.guide.Returns, caller)
 }
 
@@ -130,7 +130,7 @@ func (g *guide) first(starts []start) []start {
 	return append(slices.DeleteFunc(slices.Clone(starts), func(s start) bool { return !own(s) }), slices.DeleteFunc(slices.Clone(starts), own)...)
 }
 
-// scouting is what has come of the walks on a journey.
+// scouting is what has come of the runs on a journey.
 type scouting struct {
 	guide    *guide
 	attempts int
@@ -138,23 +138,23 @@ type scouting struct {
 	failures int
 }
 
-func (k *Walker) scoutingOf(j journey) *scouting {
+func (k *Searcher) scoutingOf(j journey) *scouting {
 	return cached(k.journeys, j, func() *scouting { return &scouting{} })
 }
 
 // scout looks for a path of the victim alone. Candidates that differ only in their intruder share it.
-func (k *Walker) scout(plan Plan, starts []start) *guide {
+func (k *Searcher) scout(plan Plan, starts []start) *guide {
 	known, last := k.scoutingOf(starts[0].journey), starts[0].last
 	if known.guide != nil || known.attempts > plan.Attempt {
 		return known.guide
 	}
 	if known.attempts = plan.Attempt + 1; plan.Attempt > 0 {
-		// The journeys of one walker end alike, so where some have been lost the next probably will be.
+		// The journeys of one searcher end alike, so where some have been lost the next probably will be.
 		plan.Fuel = scoutsFuel * plan.Fuel / min(1+k.lost, thriftiest)
 	}
 	k.lost++
 	starts = slices.CompactFunc(slices.Clone(starts), func(a, b start) bool { return a.origin == b.origin })
-	if k.fromEach(plan, starts, func(w *walk) bool {
+	if k.fromEach(plan, starts, func(w *run) bool {
 		if w.pending = 0; plan.Attempt%2 == 1 {
 			w.follow(k.latest[last])
 		}

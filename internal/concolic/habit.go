@@ -6,7 +6,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// habits are the remedies that a walk applies without waiting for another dead end.
+// habits are the remedies that a run applies without waiting for another dead end.
 type habits struct {
 	// doubted has the reads of registers that are no longer taken to read back.
 	doubted map[*ir.Instr]bool
@@ -27,7 +27,7 @@ func (h habits) adopt(other habits) {
 func (h habits) clone() habits { return habits{maps.Clone(h.doubted), maps.Clone(h.clocks)} }
 
 // findsClock reports whether a helper has come in this turn of a loop, whose way out is still shut. What it has written is then taken for a clock.
-func (w *walk) findsClock(refused *ir.Block) bool {
+func (w *run) findsClock(refused *ir.Block) bool {
 	loop := w.block.Loop
 	if !w.Ticks || loop == nil || loop.Contains(refused) || w.helped <= w.loops.items[w.turnsOf(loop)].since {
 		return false
@@ -39,7 +39,7 @@ func (w *walk) findsClock(refused *ir.Block) bool {
 }
 
 // expectsHelper reports whether the next instruction reads a clock, or has had a helper on the guide, and if so calls for that.
-func (w *walk) expectsHelper(instr *ir.Instr) bool {
+func (w *run) expectsHelper(instr *ir.Instr) bool {
 	if instr.Op != ir.Load || w.resumed != nil || w.helped > w.latest || w.atomic > 0 || w.activations >= mostActivations {
 		return false
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // helpersAt returns the writes to some bytes by handlers that can arrive before an instruction, easiest first.
-func (w *walk) helpersAt(in *flow.Instance, next *ir.Instr, span ir.Span) []window.Point {
+func (w *run) helpersAt(in *flow.Instance, next *ir.Instr, span ir.Span) []window.Point {
 	return cached(w.helpers, appeal{window.Point{Instance: in, Instr: next}, span}, func() []window.Point {
 		distances := map[window.Point]int{}
 		for _, write := range w.writersAt(span).helpers {
@@ -27,7 +27,7 @@ type appeal struct {
 }
 
 // maySummon reports whether one more handler may be able to change what a read has given.
-func (w *walk) maySummon(c *choice) bool {
+func (w *run) maySummon(c *choice) bool {
 	from := w.before(c)
 	next := from.block.Instrs[from.next]
 	return w.Helpers && c.touched.origin != 0 && from.begun && from.latest != 0 && from.atomic == 0 && (from.arrivals < w.Arrivals || c.ticks) &&
@@ -35,7 +35,7 @@ func (w *walk) maySummon(c *choice) bool {
 }
 
 // summon lets a handler write what the next instruction reads.
-func (w *walk) summon(instr *ir.Instr) outcome {
+func (w *run) summon(instr *ir.Instr) outcome {
 	w.record(instr).role = decides
 	c := w.choose(summoned, true)
 	c.touched, c.option = c.shunned[0], 1

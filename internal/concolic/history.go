@@ -156,7 +156,7 @@ func (h *history) reset() {
 func (h *history) now() stepID { return stepID(len(h.steps) - 1) }
 
 // record adds a step of the present actor.
-func (w *walk) record(instr *ir.Instr) *step {
+func (w *run) record(instr *ir.Instr) *step {
 	s := step{id: stepID(len(w.steps)), instr: instr, frame: w.frame, actor: uint16(w.number)}
 	if w.open != nil {
 		s.cause = w.open.step
@@ -167,7 +167,7 @@ func (w *walk) record(instr *ir.Instr) *step {
 }
 
 // choose makes the present step a choice, which can be made again if it is open. It must have changed nothing yet.
-func (w *walk) choose(kind choiceKind, open bool) *choice {
+func (w *run) choose(kind choiceKind, open bool) *choice {
 	w.choices = append(w.choices, choice{kind: kind})
 	w.steps[w.now()].choice = int32(len(w.choices))
 	c := &w.choices[len(w.choices)-1]
@@ -187,7 +187,7 @@ func (w *walk) choose(kind choiceKind, open bool) *choice {
 func (h *history) before(c *choice) *checkpoint { return &h.checkpoints[c.from-1] }
 
 // restore goes back to just before a choice.
-func (w *walk) restore(c *checkpoint, next attempt) {
+func (w *run) restore(c *checkpoint, next attempt) {
 	w.position, w.resumed, w.read = c.position, &next, w.read[:c.read]
 	w.regs.rewind(c.regs)
 	w.loops.rewind(c.loops)

@@ -26,7 +26,7 @@ type errand struct {
 func (e errand) route() window.Route { return window.Route{Last: e.site, To: e.spot.Span, Free: true} }
 
 // errands returns the accesses that the intruder has yet to make.
-func (w *walk) errands() (errands []errand) {
+func (w *run) errands() (errands []errand) {
 	for i, site := range w.between {
 		if w.pending&(1<<i) != 0 {
 			errands = append(errands, errand{site: site, spot: w.spots[i]})
@@ -38,7 +38,7 @@ func (w *walk) errands() (errands []errand) {
 }
 
 // mayIntrude reports whether the intruder can come before an instruction, as far as can be told at once.
-func (w *walk) mayIntrude(instr *ir.Instr) bool {
+func (w *run) mayIntrude(instr *ir.Instr) bool {
 	if !w.isVictim() || !w.begun || w.pending == 0 || w.deferred != nil || w.atomic > 0 {
 		return false
 	}
@@ -63,7 +63,7 @@ type door struct {
 const mostEntrances = 2
 
 // entrances returns the nearest few for an errand: where a handler starts, or where a task is about to do it.
-func (w *walk) entrances(c *flow.Context, e errand) (found []entrance) {
+func (w *run) entrances(c *flow.Context, e errand) (found []entrance) {
 	points := w.doorways(door{c, e.site, e.spot.Span})
 	for i := range min(len(points), mostEntrances) {
 		found = append(found, entrance{points[(i+w.Attempt)%len(points)], e})
@@ -71,7 +71,7 @@ func (w *walk) entrances(c *flow.Context, e errand) (found []entrance) {
 	return found
 }
 
-func (w *walk) doorways(d door) []window.Point {
+func (w *run) doorways(d door) []window.Point {
 	return cached(w.doors, d, func() (points []window.Point) {
 		if d.context.Handler == nil {
 			return w.planner.Points(d.context, d.site, d.span)
@@ -83,18 +83,18 @@ func (w *walk) doorways(d door) []window.Point {
 	})
 }
 
-func (w *walk) distanceThrough(d door, root *flow.Instance) int {
+func (w *run) distanceThrough(d door, root *flow.Instance) int {
 	return w.router.Outward(root, window.Route{Last: d.site, To: d.span, Free: true}).From(root.Func.Blocks[0])
 }
 
 // intrude lets the intruder in. The last option is to put that off.
-func (w *walk) intrude(instr *ir.Instr) outcome {
+func (w *run) intrude(instr *ir.Instr) outcome {
 	w.record(instr).role = decides
 	c := w.choose(timed, true)
 	var entrances, others []entrance
 	errands := w.errands()
 	if w.notBefore == 0 && w.Attempt%2 == 1 {
-		slices.Reverse(errands) // a walk that comes late has tried the other order
+		slices.Reverse(errands) // a run that comes late has tried the other order
 	}
 	for _, e := range errands {
 		if all := w.entrances(w.intruder, e); len(all) > 0 {
@@ -122,14 +122,14 @@ func (w *walk) intrude(instr *ir.Instr) outcome {
 }
 
 // strands reports whether a task that begins at one of its accesses could not go on to the other.
-func (w *walk) strands(e entrance) bool {
+func (w *run) strands(e entrance) bool {
 	return w.intruder.Handler == nil && slices.ContainsFunc(w.errands(), func(other errand) bool {
 		return other.site != e.site && w.router.Outward(e.at.Instance, other.route()).Beyond(e.at.Instr) >= window.Far
 	})
 }
 
 // admits reports whether a context can run now, choosing the state so that it can.
-func (w *walk) admits(c *choice, other *flow.Context) bool {
+func (w *run) admits(c *choice, other *flow.Context) bool {
 	controller, handler := w.controller(&c.blame), other.Handler
 	if handler == nil {
 		return w.context().Handler == nil && w.wantFor(c, controller.Holds(w.program.Scheduler.Gates))
@@ -144,7 +144,7 @@ func (w *walk) admits(c *choice, other *flow.Context) bool {
 }
 
 // arrive stops the present actor, and starts another.
-func (w *walk) arrive(e entrance) outcome {
+func (w *run) arrive(e entrance) outcome {
 	outer, open := w.actor, &region{step: w.now()}
 	if handler := e.at.Instance.Context.Handler; handler != nil {
 		w.actor = w.topOf(e.at.Instance, w.activations, w.plain(w.b.Const(w.program.PointerBits, 0)))
@@ -163,13 +163,13 @@ func (w *walk) arrive(e entrance) outcome {
 	return going
 }
 
-func (w *walk) setErrand(e errand) {
+func (w *run) setErrand(e errand) {
 	e.stretch = w.stretchFor(w.context(), e)
 	w.errand, w.frame = e, w.steered(w.frame, e.route())
 }
 
 // nextErrand sends an actor that has made its access on to the other one, or out.
-func (w *walk) nextErrand() outcome {
+func (w *run) nextErrand() outcome {
 	latest := w.steps[w.latest].instr
 	if w.record(latest).role = decides; w.outer == nil {
 		return w.dispatch(false)
@@ -192,14 +192,14 @@ func (w *walk) nextErrand() outcome {
 }
 
 // isNear reports whether an errand is nearer from just after an instruction of a handler than from its start.
-func (w *walk) isNear(e errand, after *ir.Instr) bool {
+func (w *run) isNear(e errand, after *ir.Instr) bool {
 	d := door{w.context(), e.site, e.spot.Span}
 	origins := w.doorways(d)
 	return len(origins) == 0 || w.compassOf(w.frame, e.route()).Beyond(after) < w.distanceThrough(d, origins[0].Instance)
 }
 
 // withdraw ends a handler.
-func (w *walk) withdraw() outcome {
+func (w *run) withdraw() outcome {
 	if w.errand.site != 0 {
 		return stuck
 	}
@@ -210,11 +210,11 @@ func (w *walk) withdraw() outcome {
 }
 
 // mayHandBack reports whether a task that intrudes is through, and has just made an event outside a section.
-func (w *walk) mayHandBack(next *ir.Instr) bool {
+func (w *run) mayHandBack(next *ir.Instr) bool {
 	return w.outer != nil && w.errand.site == 0 && w.stayed != w.latest && w.atomic == 0 && w.context().Handler == nil && next.Before == 0
 }
 
-func (w *walk) handBack() bool {
+func (w *run) handBack() bool {
 	switches := w.want(w.controller(&blame{}).Holds(w.program.Scheduler.Gates))
 	if w.stayed = w.latest; switches {
 		w.actor = *w.outer

@@ -19,11 +19,11 @@ type turns struct {
 	followed int
 }
 
-func (w *walk) turnsOf(loop *ir.Loop) int { return w.firstLoop + w.frame.loops[loop] }
+func (w *run) turnsOf(loop *ir.Loop) int { return w.firstLoop + w.frame.loops[loop] }
 
-// noteTest records a test that has kept the walk in the loops around it, since its other way could not be taken.
+// noteTest records a test that has kept the run in the loops around it, since its other way could not be taken.
 // It reports whether an earlier turn has made the very same test: a poll, though a time-out may count the turns.
-func (w *walk) noteTest(print uint32, refused *ir.Block) (stale bool) {
+func (w *run) noteTest(print uint32, refused *ir.Block) (stale bool) {
 	for loop := w.block.Loop; loop != nil && !loop.Contains(refused); loop = loop.Parent {
 		t := w.loops.items[w.turnsOf(loop)]
 		stale = stale || t.made && slices.Contains(t.tests[:], print)
@@ -35,7 +35,7 @@ func (w *walk) noteTest(print uint32, refused *ir.Block) (stale bool) {
 
 // noteObstacle records a test that has barred the short way to the goal. While such a test changes, as that of
 // a counter does, every loop around it is getting somewhere.
-func (w *walk) noteObstacle(print uint32) {
+func (w *run) noteObstacle(print uint32) {
 	for f, block := w.frame, w.block; f != nil; f = f.caller {
 		for loop := block.Loop; loop != nil; loop = loop.Parent {
 			index := f.firstLoop + f.loops[loop]
@@ -51,7 +51,7 @@ func (w *walk) noteObstacle(print uint32) {
 
 // isBarredAgain reports whether the very same test has already kept this activation from its goal. More turns of
 // a handler's loop, over its channels for instance, are then in vain.
-func (w *walk) isBarredAgain(print uint32) bool {
+func (w *run) isBarredAgain(print uint32) bool {
 	now := &w.steps[w.now()]
 	key := bar{now.instr, print}
 	earlier := w.bars[key]
@@ -68,7 +68,7 @@ type bar struct {
 }
 
 // enter moves on to a block, unless that begins one more turn of a loop that is getting nowhere.
-func (w *walk) enter(block *ir.Block) outcome {
+func (w *run) enter(block *ir.Block) outcome {
 	from := w.block
 	w.block, w.next = block, 0
 	for w.open != nil && w.open != w.around && w.open.join == block {

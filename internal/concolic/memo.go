@@ -9,40 +9,40 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// memo is what the walks of one walker have in common.
+// memo is what the runs of one searcher have in common.
 type memo struct {
 	router *window.Router
 	none   term.Term // the origin of a number
 	assumptions
-	// written and doors remember what the terrain and the router have said.
+	// written and doors remember what the index and the router have said.
 	written map[ir.Span]*writers
 	helpers map[appeal][]window.Point
 	doors   map[door][]window.Point
 	// latestTracks has one for each handler, and stretches the one that has led to each access.
 	latestTracks map[*flow.Context]*track
-	// missed has, for each spot, what an access has touched in its stead on a walk to the present candidate.
+	// missed has, for each spot, what an access has touched in its stead on a run to the present candidate.
 	missed    [2]ir.Span
 	stretches map[door]stretch
 }
 
-// mostTerms is how many a walker makes before it forgets them all.
+// mostTerms is how many a searcher makes before it forgets them all.
 const mostTerms = 400_000
 
-func (k *Walker) spareWalk() *walk {
+func (k *Searcher) spareRun() *run {
 	switch other := cmp.Or(k.spare, k.held); {
 	case other == nil || other.b.Len() > mostTerms:
 		known := &lore{b: term.New(), satisfier: satisfier{ctx: k.ctx}}
 		k.Release()
-		k.spare = k.newWalk(known, newMemo(k.router, known.b))
+		k.spare = k.newRun(known, newMemo(k.router, known.b))
 	case k.spare == nil:
-		k.spare = k.newWalk(other.lore, other.memo)
+		k.spare = k.newRun(other.lore, other.memo)
 	}
 	return k.spare
 }
 
-func (k *Walker) newWalk(known *lore, m *memo) *walk {
-	w := &walk{Terrain: k.Terrain, memo: m}
-	if old, ok := k.released.Get().(*walk); ok {
+func (k *Searcher) newRun(known *lore, m *memo) *run {
+	w := &run{Index: k.Index, memo: m}
+	if old, ok := k.released.Get().(*run); ok {
 		w.world, w.history = old.world, old.history
 	} else {
 		w.counts.grow(len(k.program.Instrs))
@@ -51,12 +51,12 @@ func (k *Walker) newWalk(known *lore, m *memo) *walk {
 	return w
 }
 
-// Release lets later walkers have the memory of this one's paths.
-func (k *Walker) Release() {
+// Release lets later searchers have the memory of this one's paths.
+func (k *Searcher) Release() {
 	const mostKept = 50_000 // steps; longer paths are rare, and their memory would stay in use
-	for _, w := range []*walk{k.held, k.spare} {
+	for _, w := range []*run{k.held, k.spare} {
 		if w != nil && cap(w.steps) <= mostKept {
-			k.released.Put(&walk{world: w.world, history: w.history})
+			k.released.Put(&run{world: w.world, history: w.history})
 		}
 	}
 	k.held, k.spare = nil, nil

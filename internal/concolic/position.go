@@ -7,7 +7,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// position is where a walk stands. What it points to never changes, so a copy is enough to come back to it.
+// position is where a run stands. What it points to never changes, so a copy is enough to come back to it.
 type position struct {
 	actor // the one that runs
 	progress
@@ -15,7 +15,7 @@ type position struct {
 	assumed                            *assumedFrame
 	// followed is how many forks of the guide lie behind.
 	followed int
-	// star is the number of the victim, and tasks has those that a walk from reset has created.
+	// star is the number of the victim, and tasks has those that a run from reset has created.
 	star  int
 	tasks []task
 	// turning is set if the actor has just done its errand.
@@ -77,24 +77,24 @@ type assumedFrame struct {
 func (a *actor) context() *flow.Context { return a.instance.Context }
 func (p *position) isVictim() bool      { return p.number == p.star }
 
-func (w *walk) newFrame(in *flow.Instance) *frame {
+func (w *run) newFrame(in *flow.Instance) *frame {
 	o := w.outline(in.Func)
 	return &frame{instance: in, outline: o, firstReg: w.regs.grow(len(in.Func.Regs)), firstLoop: w.loops.grow(len(o.loops))}
 }
 
 // topOf returns an activation that has yet to begin.
-func (w *walk) topOf(root *flow.Instance, number int, record memory.Value) actor {
+func (w *run) topOf(root *flow.Instance, number int, record memory.Value) actor {
 	return actor{number: number, frame: w.newFrame(root), block: root.Func.Blocks[0], record: record}
 }
 
 // assume returns an activation that is under way, of which only the innermost call is chosen so far.
-func (w *walk) assume(number int, at window.Point) actor {
+func (w *run) assume(number int, at window.Point) actor {
 	a := actor{number: number, record: w.recordOf(at.Instance.Context)}
 	w.assumeFrame(&a, at)
 	return a
 }
 
-func (w *walk) assumeFrame(a *actor, at window.Point) {
+func (w *run) assumeFrame(a *actor, at window.Point) {
 	a.frame, a.block, a.next = w.newFrame(at.Instance), at.Instr.Block, at.Instr.Index()
 	w.assumed = &assumedFrame{a.number, at, w.registersAt(a.number, at), a.record, w.assumed}
 	for reg, v := range w.assumed.regs {
@@ -103,7 +103,7 @@ func (w *walk) assumeFrame(a *actor, at window.Point) {
 }
 
 // compassOf returns the compass that a call would have on a route.
-func (w *walk) compassOf(f *frame, route window.Route) window.Compass {
+func (w *run) compassOf(f *frame, route window.Route) window.Compass {
 	if f.caller == nil {
 		return w.router.Outward(f.instance, route)
 	}
@@ -111,7 +111,7 @@ func (w *walk) compassOf(f *frame, route window.Route) window.Compass {
 }
 
 // steered returns a stack of calls whose compasses point at the end of a route.
-func (w *walk) steered(f *frame, route window.Route) *frame {
+func (w *run) steered(f *frame, route window.Route) *frame {
 	steered := *f
 	if f.caller == nil {
 		steered.compass = w.router.Outward(f.instance, route)

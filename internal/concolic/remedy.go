@@ -35,7 +35,7 @@ const mostAddresses, mostHelpers = 4, 6
 const stepsPerRemoteness = 600
 
 // bestRemedy follows the blame back through the path.
-func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
+func (w *run) bestRemedy(end *ir.Instr, limit remoteness) remedy {
 	best := remedy{remoteness: limit}
 	id := w.now()
 	for ; id >= w.floor && best.remoteness > 0 && (best.at == 0 || best.at-id < stepsPerRemoteness*stepID(best.remoteness)); id-- {
@@ -63,7 +63,7 @@ func (w *walk) bestRemedy(end *ir.Instr, limit remoteness) remedy {
 	return best
 }
 
-func (w *walk) retriesOf(s *step, c *choice, end *ir.Instr) [2]retry {
+func (w *run) retriesOf(s *step, c *choice, end *ir.Instr) [2]retry {
 	keys := [2]retry{{s.instr, end, c.kind, 0}, {s.instr, end, c.kind, term.True}}
 	if c.kind == forked {
 		keys[1].condition = min(c.condition, w.b.Not(c.condition))
@@ -72,7 +72,7 @@ func (w *walk) retriesOf(s *step, c *choice, end *ir.Instr) [2]retry {
 }
 
 // reluctance is what counts against making a choice again: that it has not helped before, or leaves the guide.
-func (w *walk) reluctance(s *step, c *choice, end *ir.Instr) remoteness {
+func (w *run) reluctance(s *step, c *choice, end *ir.Instr) remoteness {
 	keys := w.retriesOf(s, c, end)
 	r := w.tried[keys[0]]/4 + w.tried[keys[1]]
 	if c.kind == forked {
@@ -85,7 +85,7 @@ func (w *walk) reluctance(s *step, c *choice, end *ir.Instr) remoteness {
 }
 
 // remedyAt returns how a choice might be made again, and passes the blame on to what went into it.
-func (w *walk) remedyAt(s *step, c *choice) remedy {
+func (w *run) remedyAt(s *step, c *choice) remedy {
 	if c.kind == forked {
 		return w.remedyAtFork(s, c)
 	}
@@ -128,7 +128,7 @@ func (w *walk) remedyAt(s *step, c *choice) remedy {
 }
 
 // needsHelp reports whether the intruder has read something that only another handler can change, and notes that.
-func (w *walk) needsHelp(c *choice) bool {
+func (w *run) needsHelp(c *choice) bool {
 	if c.option != c.options-2 || len(w.watched) == 0 {
 		return false
 	}
@@ -140,7 +140,7 @@ func (w *walk) needsHelp(c *choice) bool {
 	return w.maySummon(c)
 }
 
-func (w *walk) remedyAtFork(s *step, c *choice) remedy {
+func (w *run) remedyAtFork(s *step, c *choice) remedy {
 	worth := outOfReach
 	switch {
 	case s.marks&byCondition != 0:

@@ -47,11 +47,11 @@ type retry struct {
 	condition term.Term
 }
 
-// mostObjections is how often a walk insists on one branch.
+// mostObjections is how often a run insists on one branch.
 const mostObjections = 3
 
 // retreat goes back from a dead end to the choice that is most directly to blame, and has another option.
-func (w *walk) retreat() bool {
+func (w *run) retreat() bool {
 	return w.goBack(outOfReach+remoteness(w.Attempt), func() {
 		w.mark(w.now(), byCondition, 0)
 		w.accuse(w.fault, 0)
@@ -59,7 +59,7 @@ func (w *walk) retreat() bool {
 }
 
 // insist goes back from a branch that has not gone the way that it should, if there is a remedy close at hand.
-func (w *walk) insist(c *choice, polls bool) bool {
+func (w *run) insist(c *choice, polls bool) bool {
 	s := &w.steps[w.now()]
 	key := objection{s.instr, w.followed}
 	if w.objections[key] >= mostObjections {
@@ -80,7 +80,7 @@ func (w *walk) insist(c *choice, polls bool) bool {
 }
 
 // goBack applies the best remedy, up to some remoteness, for what accuses marks.
-func (w *walk) goBack(limit remoteness, accuses func()) bool {
+func (w *run) goBack(limit remoteness, accuses func()) bool {
 	end := w.steps[w.now()].instr
 	for w.Fuel > 0 {
 		accuses()
@@ -106,7 +106,7 @@ func (w *walk) goBack(limit remoteness, accuses func()) bool {
 }
 
 // mayTurn reports whether the other way of a branch can be taken, given only what came before it.
-func (w *walk) mayTurn(c *choice) bool {
+func (w *run) mayTurn(c *choice) bool {
 	other := w.b.Not(c.condition)
 	if c.free = w.allows(other, int(w.before(c).kept)); c.free {
 		w.liked[other], w.liked[c.condition] = true, false

@@ -24,7 +24,7 @@ type journey struct {
 
 func (j journey) isReset() bool { return j.first == 0 && !j.scouts }
 
-// start is where a walk begins, and who makes which access.
+// start is where a run begins, and who makes which access.
 type start struct {
 	origin window.Point
 	journey
@@ -35,7 +35,7 @@ type start struct {
 }
 
 // casts returns the ways in which a pair of contexts can share out the accesses of a candidate.
-func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
+func (t *Index) casts(c *flow.Candidate, pair flow.Pair) []start {
 	sites := c.Key.Sites
 	one := start{journey: journey{victim: pair.Victim, from: c.Span, to: cmp.Or(c.Other, c.Span)}, intruder: pair.Intruder}
 	switch one.first, one.between, one.last = c.Key.Roles(); c.Key.Kind {
@@ -56,7 +56,7 @@ func (t *Terrain) casts(c *flow.Candidate, pair flow.Pair) []start {
 }
 
 // castsOfFault has a handler come to an invalid access as an intruder, on the entry function or on a task that enables it.
-func (t *Terrain) castsOfFault(site ir.SiteID, c *flow.Context) (casts []start) {
+func (t *Index) castsOfFault(site ir.SiteID, c *flow.Context) (casts []start) {
 	if c.Handler == nil {
 		return []start{{journey: journey{victim: c, last: site}}}
 	}
@@ -67,7 +67,7 @@ func (t *Terrain) castsOfFault(site ir.SiteID, c *flow.Context) (casts []start) 
 }
 
 // narrow leaves of the memory of a start what its own contexts can touch. An index is then chosen to suit them all.
-func (t *Terrain) narrow(s *start) {
+func (t *Index) narrow(s *start) {
 	s.from = t.within(t.within(s.from, s.victim, s.first), s.intruder, s.between[0])
 	if s.between[1] != 0 {
 		s.to = t.within(t.within(s.to, s.victim, s.last), s.intruder, s.between[1])
@@ -78,7 +78,7 @@ func (t *Terrain) narrow(s *start) {
 }
 
 // within returns the part of a span that a context can touch at a site, or all of it if that is no access.
-func (t *Terrain) within(span ir.Span, c *flow.Context, site ir.SiteID) ir.Span {
+func (t *Index) within(span ir.Span, c *flow.Context, site ir.SiteID) ir.Span {
 	var reach ir.Span
 	for _, at := range t.planner.Points(c, site, span) {
 		for _, touched := range at.Instance.Touches(at.Instr) {
@@ -117,7 +117,7 @@ func moved(starts []start, missed [2]ir.Span) (found []start) {
 const sheltered = 1_000
 
 // starts returns every place of the victim's first access from which it can get to its last, nearest first.
-func (k *Walker) starts(c *flow.Candidate) (starts []start) {
+func (k *Searcher) starts(c *flow.Candidate) (starts []start) {
 	for _, pair := range c.Pairs {
 		for _, s := range k.casts(c, pair) {
 			if k.narrow(&s); s.isReset() {
@@ -157,7 +157,7 @@ func byJourney(starts []start) (journeys [][]start) {
 }
 
 // via returns the site at which the victim can soonest give way to a task that intrudes, or zero.
-func (k *Walker) via(s start) ir.SiteID {
+func (k *Searcher) via(s start) ir.SiteID {
 	if s.last == 0 || s.intruder.Handler != nil {
 		return 0
 	}
@@ -167,7 +167,7 @@ func (k *Walker) via(s start) ir.SiteID {
 }
 
 // nearestWait returns the site of one at which a task can let another run, or zero.
-func (t *Terrain) nearestWait(c, other *flow.Context, distance func(ir.SiteID) int) ir.SiteID {
+func (t *Index) nearestWait(c, other *flow.Context, distance func(ir.SiteID) int) ir.SiteID {
 	sites := nearest(t.waits()[c], func(site ir.SiteID) int {
 		if !slices.ContainsFunc(t.planner.Points(c, site, ir.Span{}), func(at window.Point) bool { return t.facts.Admits(at.Instance, at.Instr, other) }) {
 			return window.Far
@@ -181,7 +181,7 @@ func (t *Terrain) nearestWait(c, other *flow.Context, distance func(ir.SiteID) i
 }
 
 // leaveRoot starts a context from its top.
-func (w *walk) leaveRoot() {
+func (w *run) leaveRoot() {
 	w.begun, w.spots, w.spotsMade = true, &[2]spot{}, 0
 	if w.from.Object != 0 {
 		x := w.spotIn(touch{originOf(w.from.Object), w.from})
@@ -196,7 +196,7 @@ func (w *walk) leaveRoot() {
 }
 
 // headOff points a victim that has no first access at its last, or else to where the intruder can first come.
-func (w *walk) headOff() {
+func (w *run) headOff() {
 	route := window.Route{Last: w.last, To: w.to, Free: true}
 	switch {
 	case w.last != 0:
@@ -209,7 +209,7 @@ func (w *walk) headOff() {
 }
 
 // firstChance returns the site of the earliest event of a call before which another context may run, or zero.
-func (t *Terrain) firstChance(root *flow.Instance, other *flow.Context) ir.SiteID {
+func (t *Index) firstChance(root *flow.Instance, other *flow.Context) ir.SiteID {
 	seen := map[*flow.Instance]bool{}
 	var search func(in *flow.Instance) ir.SiteID
 	search = func(in *flow.Instance) ir.SiteID {

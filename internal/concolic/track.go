@@ -26,7 +26,7 @@ type stretch struct {
 }
 
 // trackOf returns what a context has done on the present path.
-func (w *walk) trackOf(c *flow.Context) *track {
+func (w *run) trackOf(c *flow.Context) *track {
 	t := &track{places: map[window.Point][]int{}, habits: w.clone()}
 	for _, s := range w.steps[1:] {
 		if s.role == executes && s.instr.Op == ir.Branch && s.choice != 0 && s.frame.instance.Context == c && (s.actor != 0 || w.scouts) {
@@ -39,7 +39,7 @@ func (w *walk) trackOf(c *flow.Context) *track {
 }
 
 // stretchFor returns a track that is known to lead to an errand, or near it, up to where it is nearest.
-func (w *walk) stretchFor(c *flow.Context, e errand) stretch {
+func (w *run) stretchFor(c *flow.Context, e errand) stretch {
 	if e.site == 0 || c.Handler == nil {
 		return stretch{}
 	}
@@ -58,7 +58,7 @@ func (w *walk) stretchFor(c *flow.Context, e errand) stretch {
 	return s
 }
 
-func (w *walk) towards(t *track, e errand) stretch {
+func (w *run) towards(t *track, e errand) stretch {
 	if t == nil {
 		return stretch{}
 	}
@@ -93,8 +93,8 @@ func (s *stretch) way(at window.Point) int {
 	return s.track.forks[places[next]].Way
 }
 
-// learnTracks keeps the path of the intruder for the walks to come.
-func (w *walk) learnTracks() {
+// learnTracks keeps the path of the intruder for the runs to come.
+func (w *run) learnTracks() {
 	if w.intruder == nil || w.intruder.Handler == nil {
 		return
 	}
@@ -112,12 +112,12 @@ func (w *walk) learnTracks() {
 const handlerFuel = 30_000
 
 // scouted returns a track on which a handler gets to an access from some state, or nil. It does not
-// depend on who asks first, and so serves all walkers.
-func (t *Terrain) scouted(ctx context.Context, d door) *track {
+// depend on who asks first, and so serves all searchers.
+func (t *Index) scouted(ctx context.Context, d door) *track {
 	known, ok := t.tracks.Load(d)
 	if !ok {
 		known, _ = t.tracks.LoadOrStore(d, sync.OnceValue(func() *track {
-			k := t.Walker(ctx)
+			k := t.Searcher(ctx)
 			defer k.Release()
 			return k.scoutHandler(d)
 		}))
@@ -125,8 +125,8 @@ func (t *Terrain) scouted(ctx context.Context, d door) *track {
 	return known.(func() *track)()
 }
 
-func (k *Walker) scoutHandler(d door) *track {
-	w := k.spareWalk()
+func (k *Searcher) scoutHandler(d door) *track {
+	w := k.spareRun()
 	origins := w.doorways(d)
 	if len(origins) == 0 {
 		return nil

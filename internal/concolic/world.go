@@ -55,7 +55,7 @@ func (s *world) slot(origin symbolic.Origin, offset int64) int {
 }
 
 // cellAt returns the cell that holds a byte.
-func (w *walk) cellAt(origin symbolic.Origin, offset int64) cell {
+func (w *run) cellAt(origin symbolic.Origin, offset int64) cell {
 	slot := w.slot(origin, offset)
 	if w.slots.items[slot] == 0 {
 		w.slots.items[slot], w.cells = int32(len(w.cells)), append(w.cells, w.initial(origin, offset))
@@ -67,12 +67,12 @@ func (w *walk) cellAt(origin symbolic.Origin, offset int64) cell {
 	return w.cells[index]
 }
 
-func (w *walk) byteOf(c cell, offset int64) term.Term {
+func (w *run) byteOf(c cell, offset int64) term.Term {
 	return w.b.Extract(c.Bits, w.program.ByteShift(int(offset-c.From), int(c.To-c.From)), 8)
 }
 
 // join puts the next byte in memory to the bytes before it.
-func (w *walk) join(before, next term.Term) term.Term {
+func (w *run) join(before, next term.Term) term.Term {
 	switch {
 	case before == 0:
 		return next
@@ -91,7 +91,7 @@ func (c *choice) readFrom(writer stepID) {
 	}
 }
 
-func (w *walk) load(c *choice, at touch) (v memory.Value) {
+func (w *run) load(c *choice, at touch) (v memory.Value) {
 	whole := true
 	first := w.cellAt(at.origin, at.From)
 	c.readFrom(first.writer)
@@ -112,14 +112,14 @@ func (w *walk) load(c *choice, at touch) (v memory.Value) {
 	return v
 }
 
-func (w *walk) store(at touch, v memory.Value) {
+func (w *run) store(at touch, v memory.Value) {
 	w.cells = append(w.cells, cell{Span: at.Span, Value: v, writer: w.now()})
 	for offset := at.From; offset < at.To; offset++ {
 		w.slots.set(w.slot(at.origin, offset), int32(len(w.cells)-1))
 	}
 }
 
-func (w *walk) storeBits(c *choice, at touch, mask, bits term.Term) {
+func (w *run) storeBits(c *choice, at touch, mask, bits term.Term) {
 	b, size := w.b, int(at.To-at.From)
 	if at.Object != ir.Device || !w.isDescribed(at) {
 		w.store(at, w.plain(symbolic.Blend(b, mask, bits, w.load(c, at).Bits)))
@@ -139,18 +139,18 @@ func deviceByte(address uint64) touch {
 }
 
 // isDescribed reports whether the target says anything about some device bytes.
-func (w *walk) isDescribed(at touch) bool {
+func (w *run) isDescribed(at touch) bool {
 	return len(ir.Within(w.described, uint64(at.From), uint64(at.To))) > 0
 }
 
 // doubtsAll reports whether no register is taken to read back. A handler is there because the hardware has changed some,
 // and finding out which takes a dead end for each.
-func (w *walk) doubtsAll() bool {
+func (w *run) doubtsAll() bool {
 	return (w.Attempt > 0 || w.scouts) && !w.isReset() && w.context().Handler != nil
 }
 
 // readDevice takes a register that has been written to read back, unless that has been tried.
-func (w *walk) readDevice(c *choice, at touch) memory.Value {
+func (w *run) readDevice(c *choice, at touch) memory.Value {
 	size, doubted := int(at.To-at.From), w.doubted[w.steps[w.now()].instr] || w.doubtsAll()
 	var stored term.Term
 	var stable uint64
@@ -184,7 +184,7 @@ func (w *walk) readDevice(c *choice, at touch) memory.Value {
 	}
 }
 
-func (w *walk) setBits(writes []ir.Bits) {
+func (w *run) setBits(writes []ir.Bits) {
 	for _, write := range writes {
 		at := deviceByte(write.Address)
 		w.store(at, w.plain(symbolic.Blend(w.b, w.b.Const(8, uint64(write.Mask)), w.b.Const(8, uint64(write.Value)), w.byteOf(w.cellAt(at.origin, at.From), at.From))))
@@ -192,7 +192,7 @@ func (w *walk) setBits(writes []ir.Bits) {
 }
 
 // controller returns the state of the interrupt hardware. It adds to a blame what is read of it.
-func (w *walk) controller(b *blame) symbolic.Controller {
+func (w *run) controller(b *blame) symbolic.Controller {
 	return symbolic.Controller{Controller: &w.program.Controller, Terms: w.b, Byte: func(address uint64) term.Term {
 		held := w.cellAt(originOf(ir.Device), int64(address))
 		b.steps, b.reads = append(b.steps, blamed{held.writer, byValue}), append(b.reads, read{since: held.writer, span: held.Span})
@@ -200,18 +200,18 @@ func (w *walk) controller(b *blame) symbolic.Controller {
 	}}
 }
 
-func (w *walk) input(bits term.Term) memory.Value {
+func (w *run) input(bits term.Term) memory.Value {
 	w.steps[w.now()].input = bits
 	return w.plain(bits)
 }
 
 // alloc makes an instance. Its bytes are zero, as those of a witness are unless it says otherwise.
-func (w *walk) alloc(object *ir.Object) memory.Value {
+func (w *run) alloc(object *ir.Object) memory.Value {
 	w.allocations++
 	return memory.Value{Bits: w.b.Const(w.program.PointerBits, object.Address), Origin: symbolic.NewOrigin(object.ID, w.allocations, 0).Term(w.b)}
 }
 
-func (w *walk) extent(address memory.Value) uint64 {
+func (w *run) extent(address memory.Value) uint64 {
 	object := w.program.Objects[symbolic.Origin(w.fix(address.Origin)).Object()]
 	if object == nil || object.ReadOnly {
 		return 0

@@ -70,16 +70,9 @@ type Config struct {
 	Accepted string `toml:"-" json:"-" kong:"-"`
 	// Least sets every internal limit to its least, for tests of what a limit may cost.
 	Least bool `toml:"-" json:"-" kong:"-"`
-	// Edition, if not zero, builds the program as an earlier irqcheck did, for a witness that it saved.
-	Edition int `toml:"-" json:"-" kong:"-"`
 	// Progress, if not nil, is told how many candidates are decided. Calls do not overlap.
 	Progress func(done, total int) `toml:"-" json:"-" kong:"-"`
 }
-
-// Edition counts the changes to what a program means. The second moves an unaligned member at once on
-// ARMv7-M, and has memory at address 0 of the 8051's code and external spaces. The third keeps Arm Compiler's __packed.
-// The fourth follows the chips, kernels and C library more closely.
-const Edition = 4
 
 // Register states facts about a device register.
 type Register struct {

@@ -9,6 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func TestTheLibraryAboveAnExampleIsVendorCode(t *testing.T) {
+	home := filepath.Join(t.TempDir(), "examples", "blink")
+	require.NoError(t, os.MkdirAll(home, 0o700))
+	t.Chdir(home)
+	assert.True(t, Config{}.IsVendor("../../src/core.c"))
+	assert.False(t, Config{}.IsVendor("../shared/board.c"))
+}
+
 func TestIsVendor(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "vendor", "fw")
 	require.NoError(t, os.MkdirAll(home, 0o700))

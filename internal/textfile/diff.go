@@ -16,12 +16,15 @@ type Edit struct {
 	Line  int    `json:"line"`
 	Lines int    `json:"lines"`
 	Text  string `json:"text"`
+	// Closes puts it ahead of another edit at the same line: it belongs to the line above.
+	Closes bool `json:"closes,omitempty"`
 }
 
 // Sorted returns edits in order, each once.
 func Sorted(edits []Edit) []Edit {
+	rank := map[bool]int{true: -1}
 	return slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b Edit) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, a.Lines-b.Lines)
+		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, rank[a.Closes]-rank[b.Closes], a.Lines-b.Lines)
 	}))
 }
 

@@ -30,7 +30,7 @@ type Search struct {
 	LazyFrom            int `default:"4_000" least:"0" help:"Instructions in a program from which accesses at unknown offsets are resolved only after slicing."`
 	CutsToHope          int `default:"32" least:"1" help:"Loops of unknown length from which the first search lets them end freely."`
 
-	WalkShare int `default:"6" least:"1" help:"A concolic search gets a trial's work divided by this."`
+	ConcolicShare int `default:"6" least:"1" help:"A concolic search gets a trial's work divided by this."`
 
 	FuzzTaskPerInstr int `default:"10" least:"1" help:"Instructions that the fuzzer spends on one input, for each of the program."`
 	FuzzTask         int `default:"150_000" least:"2_000" help:"The most that it spends so."`

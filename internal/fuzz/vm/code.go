@@ -4,7 +4,7 @@ import (
 	"github.com/irqcheck/irqcheck/ir"
 )
 
-// Code is a program laid out for speed. It does not change, so any number of rigs can share it.
+// Code is a program laid out for speed. It does not change, so any number of machines can share it.
 type Code struct {
 	program   *ir.Program
 	ops       []op

@@ -11,10 +11,10 @@ import (
 	"github.com/irqcheck/irqcheck/witness"
 )
 
-// Plan says what to walk to.
+// Plan says what to aim at.
 type Plan struct {
 	Candidate *flow.Candidate
-	// Fuel is about how many instructions the walk may execute, on all the paths that it tries.
+	// Fuel is about how many instructions the run may execute, on all the paths that it tries.
 	Fuel int
 	// Arrivals and Nesting are the bounds. Handlers other than the intruder arrive only if Helpers is set.
 	Arrivals, Nesting int
@@ -25,14 +25,14 @@ type Plan struct {
 	Attempt int
 }
 
-// Walker takes walks on the same memory, which share distances, terms and what the solver has
+// Searcher takes runs on the same memory, which share distances, terms and what the solver has
 // said. It is for one goroutine.
-type Walker struct {
-	*Terrain
+type Searcher struct {
+	*Index
 	ctx    context.Context
 	router *window.Router
-	// held is the walk that has last shown a defect, and spare the one for fresh attempts.
-	held, spare *walk
+	// held is the run that has last shown a defect, and spare the one for fresh attempts.
+	held, spare *run
 	journeys    map[journey]*scouting
 	// latest has the longest guide to each last operation.
 	latest map[ir.SiteID]*guide
@@ -40,20 +40,20 @@ type Walker struct {
 	lost int
 }
 
-// Walker returns a new walker.
-func (t *Terrain) Walker(ctx context.Context) *Walker {
-	return &Walker{Terrain: t, ctx: ctx, router: t.planner.Router(), journeys: map[journey]*scouting{}, latest: map[ir.SiteID]*guide{}}
+// Searcher returns a new searcher.
+func (t *Index) Searcher(ctx context.Context) *Searcher {
+	return &Searcher{Index: t, ctx: ctx, router: t.planner.Router(), journeys: map[journey]*scouting{}, latest: map[ir.SiteID]*guide{}}
 }
 
 const (
 	mostStarts = 3
-	// After the first attempt a scout has so many times the fuel of a walk, or at worst that divided by thriftiest.
+	// After the first attempt a scout has so many times the fuel of a run, or at worst that divided by thriftiest.
 	scoutsFuel, thriftiest = 3, 6
 )
 
-// Walk returns an execution in which the candidate seems to happen, or nil. It is quickest if
+// Search returns an execution in which the candidate seems to happen, or nil. It is quickest if
 // candidates that differ only in the intruder's accesses come one after another.
-func (k *Walker) Walk(plan Plan) *witness.Execution {
+func (k *Searcher) Search(plan Plan) *witness.Execution {
 	var starts []start
 	if plan.Candidate, starts = k.choose(plan); len(starts) == 0 {
 		return nil
@@ -71,8 +71,8 @@ func (k *Walker) Walk(plan Plan) *witness.Execution {
 	return k.held.execution()
 }
 
-// choose returns the candidate to walk to, which of a bundle is a member, and its starts.
-func (k *Walker) choose(plan Plan) (c *flow.Candidate, starts []start) {
+// choose returns the candidate to aim at, which of a bundle is a member, and its starts.
+func (k *Searcher) choose(plan Plan) (c *flow.Candidate, starts []start) {
 	const (
 		scatter     = 7919 // a prime, so that successive members differ in both of their sites
 		mostMembers = 12
@@ -87,25 +87,25 @@ func (k *Walker) choose(plan Plan) (c *flow.Candidate, starts []start) {
 	return c, starts
 }
 
-// beginsAfresh does so ever more seldom on a journey where walks keep failing.
-func (k *Walker) beginsAfresh(plan Plan, starts []start) bool {
+// beginsAfresh does so ever more seldom on a journey where runs keep failing.
+func (k *Searcher) beginsAfresh(plan Plan, starts []start) bool {
 	known := k.scoutingOf(starts[0].journey)
 	if known.failures++; bits.OnesCount(uint(known.failures-1)) > 1 {
 		return false
 	}
-	k.spareWalk().missed = [2]ir.Span{}
+	k.spareRun().missed = [2]ir.Span{}
 	return k.finds(plan, starts) || k.finds(plan, moved(starts, k.spare.missed))
 }
 
 // isHopeless reports whether the intruder has not got to one of its accesses even with the state all its own.
-func (k *Walker) isHopeless(s start) bool {
+func (k *Searcher) isHopeless(s start) bool {
 	if s.isReset() || s.intruder.Handler == nil {
 		return false
 	}
 	return k.scouted(k.ctx, door{s.intruder, s.between[0], s.from}) == nil || s.between[1] != 0 && k.scouted(k.ctx, door{s.intruder, s.between[1], s.to}) == nil
 }
 
-func (k *Walker) takesUp(plan Plan, starts []start) bool {
+func (k *Searcher) takesUp(plan Plan, starts []start) bool {
 	w := k.held
 	if w == nil || w.mooring == nil {
 		return false
@@ -120,12 +120,12 @@ func (k *Walker) takesUp(plan Plan, starts []start) bool {
 	return i >= 0 && w.run()
 }
 
-func (k *Walker) finds(plan Plan, starts []start) bool {
+func (k *Searcher) finds(plan Plan, starts []start) bool {
 	if len(starts) == 0 {
 		return false
 	}
 	if starts[0].last == 0 || starts[0].intruder == nil || k.boots(starts[0]) {
-		return k.fromEach(plan, starts, (*walk).run)
+		return k.fromEach(plan, starts, (*run).run)
 	}
 	g := k.scout(plan, starts)
 	if g == nil {
@@ -136,10 +136,10 @@ func (k *Walker) finds(plan Plan, starts []start) bool {
 	return late > 0 && k.along(g, plan, starts, late) || k.along(g, plan, starts, 0)
 }
 
-// along walks by a guide, of which the intruder lets so many forks pass.
-func (k *Walker) along(g *guide, plan Plan, starts []start, forks int) bool {
+// along runs by a guide, of which the intruder lets so many forks pass.
+func (k *Searcher) along(g *guide, plan Plan, starts []start, forks int) bool {
 	plan.Fuel = g.fuel(plan.Fuel)
-	return k.fromEach(plan, g.first(starts), func(w *walk) bool {
+	return k.fromEach(plan, g.first(starts), func(w *run) bool {
 		if w.follow(g); w.intruder == starts[0].intruder {
 			w.notBefore = forks
 		} else if forks > 0 {
@@ -149,10 +149,10 @@ func (k *Walker) along(g *guide, plan Plan, starts []start, forks int) bool {
 	})
 }
 
-// fromEach tries a few starts until the fuel is gone, and reports whether a walk succeeds.
-func (k *Walker) fromEach(plan Plan, starts []start, succeeds func(*walk) bool) bool {
+// fromEach tries a few starts until the fuel is gone, and reports whether a run succeeds.
+func (k *Searcher) fromEach(plan Plan, starts []start, succeeds func(*run) bool) bool {
 	for i := range min(len(starts), mostStarts) {
-		w := k.spareWalk()
+		w := k.spareRun()
 		if w.setOff(plan, starts[i*(1+plan.Attempt)%len(starts)]); succeeds(w) {
 			return true
 		}

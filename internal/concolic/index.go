@@ -12,8 +12,8 @@ import (
 	"github.com/irqcheck/irqcheck/seqz"
 )
 
-// Terrain is what all walks know about one program. It is safe for concurrent use.
-type Terrain struct {
+// Index is what all runs know about one program. It is safe for concurrent use.
+type Index struct {
 	facts     *flow.Facts
 	program   *ir.Program
 	planner   *window.Planner
@@ -21,15 +21,15 @@ type Terrain struct {
 	described []uint64         // the addresses of the controller's bytes
 	records   []func() ir.Span // by context
 	waits     func() map[*flow.Context][]ir.SiteID
-	released  sync.Pool // *walk, for the room that it has
+	released  sync.Pool // *run, for the room that it has
 	outlines  sync.Map  // *ir.Function → *outline
 	writers   sync.Map  // ir.Span → *writers
 	tracks    sync.Map  // door → func() *track
 }
 
-// New returns the terrain of a program, which is worked out as walks need it.
-func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) *Terrain {
-	t := &Terrain{facts: facts, program: facts.Program, planner: planner, unroller: unroller, described: facts.Program.Controller.Addresses()}
+// New returns the index of a program, which is worked out as runs need it.
+func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) *Index {
+	t := &Index{facts: facts, program: facts.Program, planner: planner, unroller: unroller, described: facts.Program.Controller.Addresses()}
 	for _, c := range facts.Contexts {
 		t.records = append(t.records, sync.OnceValue(func() ir.Span { return seqz.RecordOf(facts, c) }))
 	}
@@ -38,7 +38,7 @@ func New(facts *flow.Facts, planner *window.Planner, unroller *unroll.Unroller) 
 }
 
 // findWaits returns the sites at which each task may block.
-func (t *Terrain) findWaits() map[*flow.Context][]ir.SiteID {
+func (t *Index) findWaits() map[*flow.Context][]ir.SiteID {
 	waits := map[*flow.Context][]ir.SiteID{}
 	for _, instr := range t.program.Instrs[1:] {
 		if instr.Op != ir.Wait && instr.Op != ir.Lock {
@@ -63,7 +63,7 @@ type outline struct {
 	arms []atomic.Pointer[[]bool]
 }
 
-func (t *Terrain) outline(f *ir.Function) *outline {
+func (t *Index) outline(f *ir.Function) *outline {
 	if known, ok := t.outlines.Load(f); ok {
 		return known.(*outline)
 	}
@@ -120,7 +120,7 @@ func isWild(write window.Point) bool {
 	return slices.ContainsFunc(write.Instance.Touches(write.Instr), func(span ir.Span) bool { return span.Object == ir.Device && span.To-span.From > most })
 }
 
-func (t *Terrain) writersOf(span ir.Span) *writers {
+func (t *Index) writersOf(span ir.Span) *writers {
 	if known, ok := t.writers.Load(span); ok {
 		return known.(*writers)
 	}
