@@ -244,10 +244,10 @@ func (l *lowerer) sample(pointer *ctype.Type, at cc.Node, depth int) value {
 
 // pointersIn lists the pointers that an object of some type holds outside arrays and unions.
 func pointersIn(t *ctype.Type, offset int64) (members []ctype.Field) {
-	switch {
-	case t.Kind == ctype.Pointer:
+	switch t.Kind {
+	case ctype.Pointer:
 		return []ctype.Field{{Type: t, Offset: offset}}
-	case t.Kind == ctype.Struct:
+	case ctype.Struct:
 		for _, f := range t.Record.Fields {
 			members = append(members, pointersIn(f.Type, offset+f.Offset)...)
 		}

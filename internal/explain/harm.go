@@ -96,7 +96,7 @@ func (h wording) destination() string {
 // endsAt words a lost update. Its value is in the trace unless the trace stops short of the write.
 func (h wording) endsAt(name, mine, first, last string) string {
 	switch {
-	case !isWrite(h.event(h.last())) || h.scene.Explainer.program.Scheduler.Policy != ir.NoTasks && h.event(len(h.run.Events)-1).After.Bits != h.Values[harm.Interleaved][0].Bits:
+	case !isWrite(h.event(h.last())) || h.program.Scheduler.Policy != ir.NoTasks && h.event(len(h.run.Events)-1).After.Bits != h.Values[harm.Interleaved][0].Bits:
 		return fmt.Sprintf("an update of %s is lost; it ends at %s here, %s", name, mine, h.orders(first, last))
 	case first == last:
 		return fmt.Sprintf("%s ends at %s; in either serial order it is %s", name, mine, first)

@@ -72,18 +72,6 @@ func (s *scene) identify(f *result.Finding) {
 	s.nameFault(s.candidate.Key, f)
 }
 
-func (e *Explainer) staticVariables(c *flow.Candidate) []string {
-	var f result.Finding
-	e.identify(c, &f)
-	return f.Variables
-}
-
-func (s *scene) variables() []string {
-	var f result.Finding
-	s.identify(&f)
-	return f.Variables
-}
-
 // piece names what some consecutive events access, and gives its value. If that is only a part of a variable, it says which.
 func (s *scene) piece(events []int) (name, value string) {
 	i, d := events[0], s.joined(events)

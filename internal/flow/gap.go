@@ -116,7 +116,7 @@ func (a *analysis) admitHandlers(g *gap, effect control) control {
 		for _, c := range a.handlers {
 			if !a.mayPreempt(states, c, g.context) {
 				c.keptOutByGuess = c.keptOutByGuess || c.Handler.Inferred && g.context.Handler == nil && h.closedGate(states, c.Handler.Gates) == nil &&
-					h.outranks(states, c.Handler.Priority, cmp.Or(h.Controller.Threshold, ir.Number(0)))
+					h.outranks(states, c.Handler.Priority, cmp.Or(h.Threshold, ir.Number(0)))
 				continue
 			}
 			root := a.arrive(c, g, states)

@@ -193,7 +193,7 @@ func (s *siting) place(c suspect, all []suspect) {
 	}
 	// Two functions that meet only each other race if a handler's missing call makes one, and a thread's the other.
 	meetsHandlers := c.conflicts(s.handlers) || !named && !c.escaped && s.isCalledFrom(s.handlers) && s.isCalledFrom(s.threads) && slices.ContainsFunc(all, meetsOther)
-	if !meetsHandlers && !c.escaped && !c.conflicts(s.threads) && !(named && c.accesses) {
+	if !meetsHandlers && !c.escaped && !c.conflicts(s.threads) && (!named || !c.accesses) {
 		if s.startsMore(c) {
 			s.placed[f], s.inThreads = true, append(s.inThreads, f)
 			s.callFrom(homes, f, false)
@@ -201,7 +201,7 @@ func (s *siting) place(c suspect, all []suspect) {
 		return
 	}
 	inThreads := slices.DeleteFunc(slices.Clone(homes), func(call frontend.Call) bool { return !s.threads.functions.has[call.Caller] })
-	if len(inThreads) > 0 && (initialises || meetsHandlers && !(named && len(inThreads) < len(homes)) || s.spawns && !named) {
+	if len(inThreads) > 0 && (initialises || meetsHandlers && (!named || len(inThreads) >= len(homes)) || s.spawns && !named) {
 		s.placed[f], s.inThreads = true, append(s.inThreads, f)
 		s.callFrom(inThreads, f, c.handedTo != nil)
 	}

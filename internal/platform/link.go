@@ -60,7 +60,7 @@ func (l *loader) function(flag, name string, others ...string) (*frontend.Symbol
 	var places []string
 	name, file, _ := strings.Cut(name, "@")
 	for _, s := range l.linked.Lookup(name) {
-		if s.Defined && s.Function && !(s.Model && s.Static) && (file == "" || strings.HasSuffix("/"+filepath.ToSlash(s.Pos.File), "/"+path.Clean(filepath.ToSlash(file)))) {
+		if s.Defined && s.Function && (!s.Model || !s.Static) && (file == "" || strings.HasSuffix("/"+filepath.ToSlash(s.Pos.File), "/"+path.Clean(filepath.ToSlash(file)))) {
 			found, places = append(found, s), append(places, s.Pos.File)
 		}
 	}

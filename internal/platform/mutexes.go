@@ -59,7 +59,9 @@ func (l *loader) bindMutexes() error {
 	return nil
 }
 
-func (l *loader) lockFunctions() []string { return slices.Concat(l.config.LockFn, l.config.RecursiveLockFn) }
+func (l *loader) lockFunctions() []string {
+	return slices.Concat(l.config.LockFn, l.config.RecursiveLockFn)
+}
 
 // lacksArgument reports whether the front end has made up the first argument of a call.
 func (l *loader) lacksArgument(call *ir.Instr) bool {

@@ -30,7 +30,7 @@ func TestPatchAppliesEachDiff(t *testing.T) {
 			}
 			before.WriteString(text)
 			if line == 1 || random.IntN(6) == 0 {
-				e := Edit{name, line, random.IntN(2), strings.Repeat("new"+end, 1+random.IntN(2))}
+				e := Edit{File: name, Line: line, Lines: random.IntN(2), Text: strings.Repeat("new"+end, 1+random.IntN(2))}
 				edits, text = append(edits, e), e.Text+strings.Repeat(text, 1-e.Lines)
 			}
 			after.WriteString(text)
