@@ -54,10 +54,11 @@ func (a *analysis) fix(ctx context.Context, adviser *advice.Adviser, findings []
 	for i, r := range remedies {
 		causes[i] = r.Cause
 	}
+	differ := textfile.Differ{}
 	for i, fix := range adviser.Fixes(causes) {
 		r := remedies[i]
 		r.Edits = fix.Edits
-		r.Diff, _ = textfile.Diff(fix.Edits) // a file that has changed meanwhile gets no fix
+		r.Diff, _ = differ.Diff(fix.Edits) // a file that has changed meanwhile gets no fix
 		for _, c := range fix.Unguarded {
 			r.leave(a.place(c.Key.Sites[0]))
 		}

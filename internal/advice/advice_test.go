@@ -166,7 +166,7 @@ func TestRandomFixesCompileAndPass(t *testing.T) {
 					}
 				}
 				require.NotEmpty(t, fixed, text)
-				diff, err := textfile.Diff(edits)
+				diff, err := textfile.Differ{}.Diff(edits)
 				require.NoError(t, err)
 				patch := exec.CommandContext(t.Context(), "patch", "-p1")
 				patch.Stdin = strings.NewReader(diff)

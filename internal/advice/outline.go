@@ -7,6 +7,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/frontend/source/lex"
 	"github.com/irqcheck/irqcheck/ir"
+	"github.com/irqcheck/irqcheck/target"
 )
 
 // file is a source file as it is saved. Its statements come from its tokens, not from the front end's trees:
@@ -18,6 +19,8 @@ type file struct {
 	// directives has the line of each preprocessing directive. Their tokens are left out.
 	directives []int
 	bodies     []*statement
+	// sections has its own way to make one, if any.
+	sections []target.Section
 }
 
 // statement is the tokens from one index to another, both included.
@@ -56,6 +59,7 @@ func readFile(path string) *file {
 			f.bodies, i = append(f.bodies, body), body.to
 		}
 	}
+	f.sections = f.ownSections()
 	return f
 }
 

@@ -13,7 +13,7 @@ import (
 func (a *Adviser) section(g *guard) (target.Section, bool) {
 	all := a.Target.Advice.Sections
 	if !g.inHandler {
-		all = slices.Concat(a.ForTasks, g.ownSections(), all)
+		all = slices.Concat(a.ForTasks, g.sections, all)
 	}
 	all = slices.DeleteFunc(slices.Clone(all), func(s target.Section) bool { return !g.fits(s) })
 	for _, files := range [][]string{{g.path}, a.Reads[g.path]} {
@@ -47,10 +47,10 @@ func (f *file) ownSections() []target.Section {
 
 // mention reports whether one of some files has a word.
 func (a *Adviser) mention(paths []string, word string) bool {
-	whole := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`)
 	return slices.ContainsFunc(paths, func(path string) bool {
 		key := [2]string{path, word}
 		if _, known := a.mentions[key]; !known {
+			whole := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`)
 			a.mentions[key] = slices.ContainsFunc(a.sources.Lines(path), func(line string) bool { return strings.Contains(line, word) && whole.MatchString(line) })
 		}
 		return a.mentions[key]

@@ -35,7 +35,7 @@ func (t *trial) compare(eager bool) (o Outcome, differed bool) {
 	if !c.interleave() {
 		return o, false
 	}
-	execution, length, triggers := c.played(), c.m.Instructions()+lookAhead, c.victim.triggers
+	execution, length, triggers := c.played(), c.length(), c.victim.triggers
 	c.closeWindow(func() bool { return true })
 	for _, ahead := range t.splits() {
 		r := t.newRun()

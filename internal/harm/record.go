@@ -104,7 +104,7 @@ func (a *actor) taintOf(s *interp.Step, operand int) taint {
 func (a *actor) setTaint(depth int, reg ir.Reg, t taint) {
 	if t != 0 && reg != 0 {
 		a.registers[register{depth, reg}] = t
-	} else {
+	} else if len(a.registers) > 0 {
 		delete(a.registers, register{depth, reg})
 	}
 }
@@ -274,7 +274,11 @@ func (r *run) noteWrite(a *actor, s *interp.Step) {
 	changes, counts := s.Before.Bits != s.Result.Bits, false
 	for i := range s.Instr.Size {
 		at := interp.Location{Instance: s.Instance, Offset: s.Offset + int64(i)}
-		r.taints[at] = t & (raced | torn)
+		if t&(raced|torn) != 0 {
+			r.taints[at] = t & (raced | torn)
+		} else {
+			delete(r.taints, at)
+		}
 		if known := r.program.Controller.Bytes[uint64(at.Offset)]; o.Storage == ir.Fixed && (known.Private || known.Driven == 0xff) ||
 			o.Storage == ir.Local && !r.facts.Escapes(o.ID) {
 			continue
@@ -362,7 +366,7 @@ func (r *run) fault(effect Effect, a *actor, s *interp.Step, happens bool) {
 		}
 	}
 	if o.Effect, o.Context = effect, a.Context(); r.isClosed {
-		o.Execution, o.Length = r.played(), r.m.Instructions()+lookAhead
+		o.Execution, o.Length = r.played(), r.length()
 	}
 	r.faults = append(r.faults, o)
 }

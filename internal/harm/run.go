@@ -19,12 +19,17 @@ type run struct {
 	follows bool
 	// deadline is the instruction at which it is cut short.
 	deadline int64
+	// bypasses counts the times that an actor has passed over other modules.
+	bypasses int64
 
 	// hit is set once another actor than the victim accesses watched.
 	watched interp.Location
 	hit     bool
 
-	turns  []witness.Turn
+	turns []witness.Turn
+	// latest has made the last turn, up to an event of which the turn does not have the count yet.
+	latest *actor
+	event  *ir.Instr
 	chosen []interp.Choice
 }
 
@@ -61,9 +66,26 @@ func (r *run) actor(number int) *actor {
 }
 
 func (r *run) arrive(h *ir.Handler, number int) *actor {
+	r.closeTurn()
 	r.m.Arrive(h, number)
 	r.turns = append(r.turns, witness.Turn{Activation: number, Arrives: h, Idle: true})
-	return r.actor(number)
+	a := r.actor(number)
+	r.bypass(a)
+	return a
+}
+
+func (r *run) bypass(a *actor) {
+	if instr, _ := a.Next(); instr != nil {
+		if to := r.modules().beyond(instr, r.needed); to != instr {
+			a.SkipTo(to)
+			r.bypasses++
+		}
+	}
+}
+
+// length bounds the instructions of a replay of what has been played.
+func (r *run) length() int64 {
+	return r.m.Instructions() + lookAhead + r.bypasses*(longestWindow+int64(len(r.program.Instrs)))
 }
 
 func (r *run) isCut() bool { return r.m.Instructions() >= r.deadline }
@@ -85,6 +107,9 @@ func (r *run) step(a *actor) bool {
 	if _, timesOut := a.Next(); timesOut || a.atLoopHead {
 		a.laps++
 	}
+	if a != r.latest {
+		r.closeTurn()
+	}
 	s := a.Step()
 	r.work += stepWork
 	a.atLoopHead = s.Repeats != nil && s.Repeats.Endless
@@ -96,18 +121,23 @@ func (r *run) step(a *actor) bool {
 		a.spin = spin
 	}
 	if s.Instr.Op.IsEvent() || s.Invalid || a.Finished() {
-		r.extend(a, s.Instr)
+		r.latest, r.event = a, s.Instr
 	}
 	r.hit = r.hit || a != r.victim && s.Instr.Op.IsAccess() && s.Location == r.watched
 	r.note(a, &s)
+	r.bypass(a)
 	return true
 }
 
-// extend makes the turns go on past an instruction.
-func (r *run) extend(a *actor, instr *ir.Instr) {
+// closeTurn makes the turns go on past the latest event.
+func (r *run) closeTurn() {
+	a := r.latest
+	if r.latest = nil; a == nil {
+		return
+	}
 	turn := witness.Turn{Activation: a.number}
 	if !a.Finished() {
-		turn.Until, turn.Count, turn.Inclusive = instr.ID, a.Executions(instr), true
+		turn.Until, turn.Count, turn.Inclusive = r.event.ID, a.Executions(r.event), true
 	}
 	e := witness.Execution{Turns: r.turns}
 	e.Extend(turn)
@@ -116,6 +146,7 @@ func (r *run) extend(a *actor, instr *ir.Instr) {
 
 // played returns the execution so far.
 func (r *run) played() *witness.Execution {
+	r.closeTurn()
 	e := *r.execution
 	e.Turns = slices.Clone(r.prefix)
 	for _, turn := range r.turns {

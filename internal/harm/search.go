@@ -34,7 +34,7 @@ func (j *Judge) Search(ctx context.Context, c *flow.Candidate, execution *witnes
 		if varied == nil {
 			continue
 		}
-		t := j.open(ctx, c, varied.played(), varied.m.Instructions()+lookAhead)
+		t := j.open(ctx, c, varied.played(), varied.length())
 		o := t.judge()
 		if o.Effect != Unjudged && (grade(&o) > grade(&best) || best.Effect == Unjudged || best.isInconclusive() && !o.isInconclusive() && o.Effect <= Discarded) {
 			best = o

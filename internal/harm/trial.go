@@ -3,6 +3,7 @@ package harm
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/interp"
@@ -16,11 +17,12 @@ type Judge struct {
 	program  *ir.Program
 	facts    *flow.Facts
 	replayer *interp.Replayer
+	modules  func() *modules
 }
 
 // New returns a judge.
 func New(facts *flow.Facts, replayer *interp.Replayer) *Judge {
-	return &Judge{facts.Program, facts, replayer}
+	return &Judge{facts.Program, facts, replayer, sync.OnceValue(func() *modules { return divide(facts) })}
 }
 
 // Judges reports whether a kind of defect has serial orders to compare with.
@@ -37,6 +39,7 @@ type trial struct {
 	// first and last are the victim's accesses, and between is the intruder's first. An Order has only one of each.
 	first, between, last *interp.Event
 	raced                []interp.Span
+	needed               []module
 
 	// origin is the state after the turns of prefix. From there the turns of window lead to the last access.
 	origin         *interp.Stepper
@@ -71,7 +74,13 @@ func (j *Judge) open(ctx context.Context, c *flow.Candidate, execution *witness.
 		t.inputs[keyOf(in)] = in.Bits
 	}
 	t.rewind(ctx, run.Events[:t.start(run.Events, seen)+1])
-	t.opening = t.work
+	stops := []*ir.Instr{t.first.Instr, t.between.Instr, t.last.Instr}
+	for _, turn := range t.window {
+		if turn.Until != 0 {
+			stops = append(stops, t.program.Instrs[turn.Until])
+		}
+	}
+	t.needed, t.opening = j.modules().needed(stops), t.work
 	return t
 }
 

@@ -1,6 +1,10 @@
 package interp
 
-import "github.com/irqcheck/irqcheck/ir"
+import (
+	"maps"
+
+	"github.com/irqcheck/irqcheck/ir"
+)
 
 // largestLaidOut is the most bytes of an object that gets its addresses before it is touched.
 const largestLaidOut = 4 * sheetSize
@@ -45,6 +49,22 @@ func layOut(p *ir.Program) *layout {
 	return l
 }
 
+// frozen is the memory of a replay that has ended. It only reads what a memo never writes again.
+type frozen struct {
+	sheets
+	layout *layout
+	pages  map[pageKey]address
+}
+
+func (f *frozen) cell(at place) cell {
+	if e := f.layout.extents[at.instance]; uint64(at.offset) < uint64(e.size) {
+		return f.get(e.start + address(at.offset))
+	} else if start, known := f.pages[at.page()]; known {
+		return f.get(start + address(at.slot()))
+	}
+	return cell{}
+}
+
 // address numbers the bytes that are not laid out page by page, as they are first touched.
 func (s *skipper) address(at place) address {
 	if e := s.layout.extents[at.instance]; uint64(at.offset) < uint64(e.size) {
@@ -54,6 +74,9 @@ func (s *skipper) address(at place) address {
 		start, known := s.pages[key]
 		if !known {
 			start = s.layout.end + address(len(s.pages)*pageSize)
+			if s.pagesLent {
+				s.pages, s.pagesLent = maps.Clone(s.pages), false
+			}
 			s.pages[key] = start
 		}
 		s.lastPage, s.lastAddress = key, start

@@ -26,6 +26,7 @@ type machine struct {
 	remarkable bool
 
 	memory    table[cell]
+	base      *frozen                         // under memory, if not nil
 	instances []instance                      // those that are not Static, Code or the device
 	named     map[witness.Instance]instanceID // those of them that an Execution mentions
 

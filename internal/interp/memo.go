@@ -67,14 +67,16 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 	return m.replay(ctx, execution, options)
 }
 
-// reclaim gives the buffers of a replay that has ended to the next.
+// reclaim gives the buffers of a replay that has ended to the next, unless its machine is kept.
 func (s *skipper) reclaim(keepMemory bool) {
+	if keepMemory {
+		s.blank = sheets{shared: &s.archive}
+		return
+	}
 	for _, a := range slices.Backward(s.activations) {
 		s.spare = append(s.spare, equipment{a.registers[:0], a.counts.skipped[:0]})
 	}
-	if s.blank = s.memory.emptied(); keepMemory {
-		s.blank = sheets{shared: &s.archive}
-	}
+	s.blank = s.memory.emptied()
 }
 
 // equipment is room for an activation's registers, of which a long function has many, and for what it skips.
@@ -113,13 +115,14 @@ func (r *Replayer) giveBack(lent *memo) {
 
 // memo holds the stretches that some replays have run. One replay uses it at a time.
 type memo struct {
-	anchors  *anchoring
-	layout   *layout
-	inUse    sync.Mutex
-	pages    map[pageKey]address
-	stations []station // by anchor
-	archive  archive
-	size     int // of the stretches
+	anchors   *anchoring
+	layout    *layout
+	inUse     sync.Mutex
+	pages     map[pageKey]address
+	pagesLent bool      // to a frozen memory
+	stations  []station // by anchor
+	archive   archive
+	size      int // of the stretches
 
 	// These are buffers for the next replay.
 	blank              sheets

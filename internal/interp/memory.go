@@ -184,6 +184,9 @@ func (m *machine) stored(at place) (c cell) {
 	} else if found := m.memory.find(at); found != nil {
 		c = *found
 	}
+	if !c.set && m.base != nil && m.dynamic(at.instance) == nil {
+		return m.base.cell(at)
+	}
 	return c
 }
 

@@ -61,7 +61,7 @@ func (r *Replayer) Pause(ctx context.Context, execution *witness.Execution, turn
 	return s, run.Work
 }
 
-// leaveMemo moves what a replay with a memo has written into the machine's own memory.
+// leaveMemo makes what a replay with a memo has written the base of the machine's own memory.
 func (m *machine) leaveMemo() {
 	s := m.skipper
 	if s == nil {
@@ -69,19 +69,8 @@ func (m *machine) leaveMemo() {
 	}
 	s.inUse.Lock()
 	defer s.inUse.Unlock()
-	keep := func(start place, from, size address) {
-		for i := range size {
-			if c := s.memory.get(from + i); c.set {
-				*m.memory.edit(start.plus(int(i))) = c
-			}
-		}
-	}
-	for id, e := range s.layout.extents {
-		keep(place{instanceID(id), 0}, e.start, e.size)
-	}
-	for key, start := range s.pages {
-		keep(place{instanceID(key.instance), key.start}, start, pageSize)
-	}
+	m.base = &frozen{s.memory, s.layout, s.pages}
+	m.base.shared, s.pagesLent = new(s.archive), true
 	m.skipper = nil
 }
 
@@ -191,6 +180,12 @@ func (t Thread) Next() (instr *ir.Instr, timesOut bool) {
 		return nil, false
 	}
 	return instr, blocked
+}
+
+// SkipTo makes an instruction of its innermost function the next.
+func (t Thread) SkipTo(instr *ir.Instr) {
+	f := t.a.top()
+	f.block, f.index, t.a.status = instr.Block, instr.Index(), computing
 }
 
 // Step executes the instruction that [Thread.Next] has returned.

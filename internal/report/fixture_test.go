@@ -102,7 +102,7 @@ func render(t *testing.T, r *result.Report, options Options) string {
 func maskTick(t *testing.T) *result.Fix {
 	t.Helper()
 	edits := []result.Edit{{File: "counter.c", Line: 6, Text: "\tmask();\n"}, {File: "counter.c", Line: 8, Text: "\tunmask();\n"}}
-	diff, err := textfile.Diff(edits)
+	diff, err := textfile.Differ{}.Diff(edits)
 	require.NoError(t, err)
 	return &result.Fix{Checked: true, Edits: edits, Diff: diff}
 }

@@ -59,7 +59,7 @@ func writeDiff(w io.Writer, r *result.Report) error {
 		}
 		head += Plain(fmt.Sprintf("%s: %s at %s", state, f.Title(), f.Place())) + "\n"
 	}
-	diff, err := textfile.Diff(edits)
+	diff, err := textfile.Differ{}.Diff(edits)
 	if err == nil {
 		_, err = io.WriteString(w, head+diff)
 	}

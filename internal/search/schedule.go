@@ -261,13 +261,15 @@ func (s *scheduler) account(w *worker, batch []job, work func()) {
 	for _, j := range batch {
 		earned += j.cause.review(j.goals, w.name, s.params.Reward)
 	}
+	if stage.Sizes["work"] += spent; earned > 0 && stage.Sizes["trials"] == 0 {
+		spent = min(spent, earned) // the rest has gone on what all later trials share, and grows with the program
+	}
 	w.credit, w.spent, w.earned = w.credit+earned-spent, w.spent+spent, w.earned+earned
 	s.budget -= max(0, spent-earned)
 	if w.barren += spent; earned > 0 {
 		w.barren = 0
 	}
 	stage.Sizes["trials"] += len(batch)
-	stage.Sizes["work"] += spent
 	stage.Sizes["earned"] += earned
 }
 

@@ -28,18 +28,24 @@ func Sorted(edits []Edit) []Edit {
 	}))
 }
 
-// Diff returns edits that are equal or do not overlap as a unified diff of the files on disk.
-func Diff(edits []Edit) (string, error) {
+// Differ holds the lines of the files that it has read from disk.
+type Differ map[string][]string
+
+// Diff returns edits that are equal or do not overlap as a unified diff.
+func (d Differ) Diff(edits []Edit) (string, error) {
 	edits = Sorted(edits)
 	var diff strings.Builder
 	for len(edits) > 0 {
 		path := edits[0].File
 		n := prefix(edits, func(i int) bool { return edits[i].File == path })
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return "", err
+		if d[path] == nil {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return "", err
+			}
+			d[path] = slices.Collect(strings.Lines(string(text)))
 		}
-		lines := slices.Collect(strings.Lines(string(text)))
+		lines := d[path]
 		if slices.ContainsFunc(edits[:n], func(e Edit) bool { return e.Line < 1 || e.Lines < 0 || e.Line-1+e.Lines > len(lines) }) {
 			return "", fmt.Errorf("%s has changed since it was checked", path)
 		}

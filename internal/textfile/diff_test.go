@@ -36,7 +36,7 @@ func TestPatchAppliesEachDiff(t *testing.T) {
 			after.WriteString(text)
 		}
 		require.NoError(t, os.WriteFile(name, []byte(before.String()), 0o600))
-		diff, err := Diff(append(edits, edits[0]))
+		diff, err := Differ{}.Diff(append(edits, edits[0]))
 		require.NoError(t, err)
 		patch := exec.CommandContext(t.Context(), "patch", "-p1", "--binary", "--fuzz=0")
 		patch.Stdin = strings.NewReader(diff)

@@ -24,7 +24,7 @@ type Search struct {
 	PathsPerGoal     int `default:"2" least:"1" help:"Narrow windows for a candidate in its first trial."`
 	PrintedTerms     int `default:"4_000_000" least:"4_000_000" help:"Terms in the program that seqz prints."`
 
-	ForksFromReset      int `default:"5_000" least:"0" help:"Branches taken both ways in one context, beyond one for each block that it gets to."`
+	ForksFromReset      int `default:"5_000" least:"0" help:"Branches taken both ways in one context, beyond four for each block that it gets to."`
 	InstructionsPerFork int `default:"2_000" least:"20" help:"Instructions that may be unrolled for each of those branches."`
 	TermsPerFork        int `default:"80" least:"20" help:"Terms likewise."`
 	LazyFrom            int `default:"4_000" least:"0" help:"Instructions in a program from which accesses at unknown offsets are resolved only after slicing."`

@@ -199,12 +199,13 @@ func (u *unroller) cut(when term.Term, instr *ir.Instr) {
 
 // spend charges the budget for a block, and reports whether it was there.
 func (u *unroller) spend(block *ir.Block) bool {
-	const between, instructionsPerTerm = 1 << 10, 4 // between is for looks at the clock
-	before := u.instructions
+	const between, instructionsPerTerm, forksPerBlock = 1 << 10, 4, 4 // between is for looks at the clock
+	before, o := u.instructions, &u.options
 	u.instructions, u.seen[block] = before+len(block.Instrs), true
-	forks := u.options.Forks + len(u.seen)
-	if most := u.options.Terms; most > 0 && max(u.b.Len(), u.instructions/instructionsPerTerm) > most || u.forks > forks || u.instructions > forks*u.options.InstructionsPerFork || u.b.Len() > forks*u.options.TermsPerFork || u.b.Abandoned ||
-		before/between != u.instructions/between && u.ctx.Err() != nil {
+	size := o.Forks + len(u.seen)
+	isTooLarge := o.Terms > 0 && max(u.b.Len(), u.instructions/instructionsPerTerm) > o.Terms ||
+		u.forks > o.Forks+forksPerBlock*len(u.seen) || u.instructions > size*o.InstructionsPerFork || u.b.Len() > size*o.TermsPerFork
+	if isTooLarge || u.b.Abandoned || before/between != u.instructions/between && u.ctx.Err() != nil {
 		u.Exhausted = true
 	}
 	return !u.Exhausted
