@@ -139,13 +139,18 @@ func isDispatcher(code iter.Seq[*ir.Instr]) bool {
 	return calls >= fewestCalls
 }
 
-// beginnings returns the instructions that no jump passes over but that of a main loop, and at which no register lives.
+// beginnings returns the instructions that run on every path, once in each turn of a main loop at most, and at which no register lives.
 func beginnings(f *ir.Function) map[*ir.Instr]bool {
 	found, entering, furthest := map[*ir.Instr]bool{}, f.Liveness(), 0
 	for _, b := range f.Blocks {
 		isOnEveryPath, live := furthest <= b.Index && (b.Loop == nil || b.Loop.Endless), map[ir.Reg]bool{}
+		if len(b.Succs) == 0 {
+			furthest = len(f.Blocks)
+		}
 		for _, succ := range b.Succs {
-			furthest = max(furthest, succ.Index)
+			if furthest = max(furthest, succ.Index); succ.Index <= b.Index {
+				furthest = max(furthest, succ.Loop.Last+1)
+			}
 			for _, r := range entering[succ.Index] {
 				live[r] = true
 			}
@@ -175,7 +180,7 @@ func (m *modules) checkBalance(p *passage, next *ir.Instr) {
 }
 
 func (m *modules) add(to *footprint, instr *ir.Instr) {
-	if m.mayHoldUp(instr) {
+	if instr.Output || m.mayHoldUp(instr) {
 		m.join(to.module, indispensable)
 	}
 	if to.masks == nil {
@@ -204,7 +209,9 @@ func (m *modules) addDevice(to *footprint, instr *ir.Instr, span ir.Span) {
 	for at := span.From; at < span.To; at++ {
 		switch bits := m.facts.Program.Controller.Bytes[uint64(at)].Control; {
 		case bits == 0:
-			m.share(to.module, ir.Span{Object: ir.Device, From: at})
+			if m.share(to.module, ir.Span{Object: ir.Device, From: at}); instr.Op != ir.Load {
+				m.join(to.module, indispensable) // an output may be what makes the intruder come
+			}
 		case instr.Op == ir.SetBits && instr.Size == 1 && instr.Args[1].Reg == 0:
 			to.masks[uint64(at)] |= bits & uint8(instr.Args[1].Bits)
 		case instr.Op != ir.Load:

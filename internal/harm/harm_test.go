@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,4 +66,16 @@ func TestRepairedTwinsAreClean(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Without a proof, a window may assume that the flag is clear while its holder runs.
+func TestFlagThatBothSidesClaimGuardsItsData(t *testing.T) {
+	c := irqcheck.Config{Files: []string{"testdata/single/reentry.c"}, Target: "cortex-m3", Disable: []string{"provers", "formula"}}
+	report, err := irqcheck.Check(t.Context(), c)
+	require.NoError(t, err)
+	i := slices.IndexFunc(report.Findings, func(f irqcheck.Finding) bool {
+		return f.Kind == irqcheck.AccessOrder && f.Variables[0] == "position" && f.Accesses[2].Op == "write"
+	})
+	require.GreaterOrEqual(t, i, 0)
+	assert.Contains(t, report.Findings[i].Rule, "flag handshake")
 }

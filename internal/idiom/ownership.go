@@ -32,7 +32,9 @@ func (s *suspect) isHandshake() bool { return s.isOwned(takeTurns) }
 // runs only once before it gives the victim the value that this waits for.
 func takeTurns(victim, intruder side) bool {
 	return slices.ContainsFunc(intruder.gates(), func(flag gate) bool {
-		return flag.isOfFlag() && flag.isWrittenBy(victim.context) && intruder.respects(flag) && victim.shutsOut(flag)
+		// A handler makes its test while the victim stands still, so it may go on to claim the flag itself.
+		isKeptOut := intruder.context.Handler != nil && !intruder.overlaps(flag.access) || intruder.respects(flag)
+		return flag.isOfFlag() && flag.isWrittenBy(victim.context) && isKeptOut && victim.shutsOut(flag)
 	}) || slices.ContainsFunc(victim.gates(), func(flag gate) bool {
 		opens := func(w *access) bool { return intruder.leadsTo(w) && flag.isOpenedBy(w) }
 		return flag.isOfSwitch() && slices.ContainsFunc(intruder.ownWrites(flag.access), opens) && victim.respects(flag) &&

@@ -161,7 +161,11 @@ func (r *Recogniser) endlessWait(in *flow.Instance, tests []*ir.Instr) (wait Wai
 			open = true
 			continue
 		}
-		for _, read := range r.readsAmong(sources) {
+		reads := r.readsAmong(sources)
+		for _, read := range reads {
+			if slices.ContainsFunc(reads, func(again *access) bool { return again != read && again.overlaps(read) }) {
+				return wait, false // it reads until two samples agree
+			}
 			for _, w := range read.writers() {
 				for id := range w.contexts.All() {
 					if writer := r.facts.Contexts[id]; writer.Handler != nil && writer != in.Context && (!found || !clock && r.isClock(read)) && decidesAlone(read, test) {

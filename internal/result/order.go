@@ -39,18 +39,23 @@ func Compare(a, b Finding) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), slices.Compare(a.Variables, b.Variables), cmp.Compare(a.Reason, b.Reason))
 }
 
-// vagueness puts last those of which it is least sure that they matter: that two variables belong together is only inferred.
+// vagueness puts first the shapes that correct code hardly has, and last those that rest on a guess:
+// that two variables belong together.
 func (f *Finding) vagueness() int {
-	if f.Kind == race.MultiVariable && f.Verdict.Happens() {
+	switch {
+	case !f.Verdict.Happens() || f.Kind == race.Transient || f.Kind == race.EndlessWait:
+		return 0
+	case f.Kind == race.MultiVariable:
+		return 2
+	default:
 		return 1
 	}
-	return 0
 }
 
 func (f *Finding) urgency() int {
 	verdict := slices.Index(verdicts, f.Verdict)
 	switch {
-	case f.Verdict.Happens() && f.Severity == Warning && f.Harm != "":
+	case f.Verdict.Happens() && f.Severity == Warning && (f.Harm != "" || f.Kind == race.Transient):
 		return len(verdicts) + verdict - slices.Index(verdicts, Unknown) // ahead of the warnings that show no difference
 	case f.Verdict.Happens():
 		return slices.Index(severities, f.Severity)*len(verdicts) + verdict

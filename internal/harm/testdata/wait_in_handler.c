@@ -5,6 +5,8 @@ enum { SysTick_IRQn = -1, I2C_IRQn = 5 };
 volatile unsigned ticks;
 void SysTick_Handler(void) { ticks++; }
 static void await(void) { for (unsigned start = ticks; !IDLE && ticks - start < 5;) {} }
+static unsigned now(void) { unsigned t; do t = ticks; while (t != ticks); return t; }
+unsigned stamp;
 void I2C_IRQHandler(void) { await(); }
 void main(void) {
 #if BROKEN == 1 /* the clock stands still in the handler */
@@ -20,6 +22,8 @@ void main(void) {
         __disable_irq();
 #endif
         await();
+        __disable_irq();
+        stamp = now();
         __enable_irq();
     }
 }
