@@ -131,8 +131,8 @@ func (a *analysis) report(findings []Finding) (*Report, error) {
 	r := &Report{Version: result.Version, Model: a.loaded.Model, Shard: a.config.Shard, Findings: findings}
 	for i := range findings {
 		f := &findings[i]
-		f.Vendor = len(f.Accesses) > 0 && !slices.ContainsFunc(f.Accesses, func(x Access) bool { return !a.config.IsVendor(x.File) }) &&
-			!slices.ContainsFunc(f.Also, func(p Place) bool { return !a.config.IsVendor(p.File) })
+		f.VendorAccesses = len(f.Accesses) > 0 && !slices.ContainsFunc(f.Accesses, func(x Access) bool { return !a.config.IsVendor(x.File) })
+		f.Vendor = f.VendorAccesses && !slices.ContainsFunc(f.Also, func(p Place) bool { return !a.config.IsVendor(p.File) })
 	}
 	r.Sources = a.loaded.Sources
 	r.Model.Bounds, r.Sharing = a.bounds(), a.explainer.Sharing()

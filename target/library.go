@@ -1,6 +1,7 @@
 package target
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -50,10 +51,16 @@ func (t *Target) Retargets(s Stream) []string {
 	}
 }
 
+// dspFunction matches the functions of CMSIS-DSP, which projects link as a binary.
+var dspFunction = regexp.MustCompile(`^arm_\w+_(f16|f32|f64|q7|q15|q31|q63)$`)
+
 // LookupRoutine returns the description of a function of the C library, or nil.
 func LookupRoutine(name string) *Routine {
 	if strings.HasPrefix(name, "nondet_") || strings.HasPrefix(name, "__VERIFIER_nondet_") {
 		return &Routine{}
+	}
+	if dspFunction.MatchString(name) {
+		return &Routine{Reads: every, Writes: every}
 	}
 	return routines()[name]
 }

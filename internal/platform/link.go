@@ -89,7 +89,12 @@ func (l *loader) findEntry() (err error) {
 		return nil // findHandlers comes first
 	}
 	l.entry, err = l.function("entry", l.config.Entry)
-	if err != nil && len(l.named.tasks) > 0 && l.config.Entry == config.Defaults()["entry"] {
+	if err == nil || l.config.Entry != config.Defaults()["entry"] {
+		return err
+	}
+	if loops := l.loopsOfStartUpAssembly(); len(loops) == 1 && l.foreignDefinition(l.config.Entry) == "" {
+		l.entry, err = loops[0], nil
+	} else if len(l.named.tasks) > 0 {
 		l.entry, err = l.function("entry", emptyEntry)
 	}
 	return err

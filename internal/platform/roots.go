@@ -205,7 +205,7 @@ func (l *loader) tablesIn(text string) (tables [][]frontend.Slot) {
 			continue
 		}
 		for name := range strings.SplitSeq(m[1], ",") {
-			name = strings.TrimSpace(name)
+			name = strings.Trim(name[:strings.IndexAny(name+"+", "+|")], "() \t\r") // less the Thumb bit
 			table = append(table, frontend.Slot{Index: len(table), Symbol: l.ownFunction(name), Name: name})
 		}
 	}

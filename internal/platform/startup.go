@@ -106,6 +106,15 @@ func (l *loader) callsFromReset() (calls []frontend.Callback) {
 	return calls
 }
 
+// loopsOfStartUpAssembly lists the functions with a main loop that assembly calls, and does not just put in a table.
+func (l *loader) loopsOfStartUpAssembly() []*frontend.Symbol {
+	return slices.DeleteFunc(slices.Clone(l.linked.Functions()), func(f *frontend.Symbol) bool {
+		return !f.Defined || f.Static || f.Model || !l.linked.Survey(f).Endless || !slices.ContainsFunc(l.foreignMentions(f.Name), func(path string) bool {
+			return language(path) == "assembly" && regexp.MustCompile(`(?im)^[^.;/@]*\b(bl?|jal|j|\w?call|\w?jmp)\s+_?`+regexp.QuoteMeta(f.Name)+`\b`).MatchString(l.peekForeign(path))
+		})
+	})
+}
+
 var interruptReturn = regexp.MustCompile(`(?i)\b(mret|reti|iret\w?|rett)\b`)
 
 // isCalledByStartUpAssembly reports whether only assembly that is no part of a handler names a function.

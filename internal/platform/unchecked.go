@@ -60,7 +60,9 @@ func (l *loader) findInAssembly(name string) {
 	if strings.Contains(strings.ToLower(name), "default") || slices.ContainsFunc(l.foreignMentions(name), func(path string) bool { return l.weakIn[path][name] }) {
 		return
 	}
-	if path := l.foreignFileOf(name); path != "" {
+	quoted := regexp.QuoteMeta(name)
+	idles := regexp.MustCompile(`(?m)^\s*` + quoted + `:(\s*\w+:)*\s*((?i:[bj])\s+(\.|` + quoted + `)|(?i:bx\s+lr))\s*$`)
+	if path := l.foreignFileOf(name); path != "" && !idles.MatchString(l.peekForeign(path)) {
 		l.addUnread(name, path)
 	}
 }

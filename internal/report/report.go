@@ -123,6 +123,8 @@ func rank(g result.Group) int {
 	}
 	rank := 0
 	if g.Vendor() {
+		rank += 4
+	} else if g[0].VendorAccesses {
 		rank += 2
 	}
 	if g[0].Suppressed != "" {

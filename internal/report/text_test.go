@@ -112,20 +112,22 @@ func TestCausesComeByEvidenceAndVendorsLast(t *testing.T) {
 		f.Cause, f.Vendor = cause, vendor
 		return f
 	}
+	partly := finding("partly", result.Confirmed, result.Error, false)
+	partly.VendorAccesses = true
 	mine := finding("shared", result.Possible, result.Warning, false)
 	mine.Also = []result.Place{at(3, 2), at(7, 1), {File: "b.c", Line: 9}}
 	r := finished(t,
-		finding("hal", result.Confirmed, result.Error, true), finding("doubt", result.Confirmed, result.Warning, false), mine,
+		finding("hal", result.Confirmed, result.Error, true), finding("doubt", result.Confirmed, result.Warning, false), mine, partly,
 		finding("shared", result.Possible, result.Error, true), finding("sure", result.Confirmed, result.Error, false),
 		finding("idiom", result.Confirmed, result.Note, false), finding("sure", result.Confirmed, result.Note, false))
 	var causes []string
 	for _, f := range r.Findings {
 		causes = append(causes, f.Cause)
 	}
-	assert.Equal(t, []string{"sure", "sure", "shared", "shared", "doubt", "idiom", "hal"}, causes)
-	assert.Equal(t, result.Causes{Errors: 3, Warnings: 1, Notes: 1, Vendor: 1}, r.Causes)
+	assert.Equal(t, []string{"sure", "sure", "shared", "shared", "doubt", "idiom", "partly", "hal"}, causes)
+	assert.Equal(t, result.Causes{Errors: 4, Warnings: 1, Notes: 1, Vendor: 1}, r.Causes)
 	text := render(t, r, Options{Format: "text"})
-	assert.Regexp(t, `(?s)\n  idiom\n.*\nIn vendor code:\n.*\n  hal\n.*\n3 errors, 1 warning \(1 of them in vendor code\), 1 note\n$`, text)
+	assert.Regexp(t, `(?s)\n  idiom\n.*\nIn vendor code:\n.*\n  hal\n.*\n4 errors, 1 warning \(1 of them in vendor code\), 1 note\n$`, text)
 	assert.Contains(t, text, "  also at: b.c:9, counter.c:3, 7\n")
 }
 

@@ -150,6 +150,8 @@ type Finding struct {
 	DecidedBy string `json:"decided_by,omitempty"`
 	// Vendor is set if the finding lies wholly in code that is not the user's. Such causes come last.
 	Vendor bool `json:"vendor,omitempty"`
+	// VendorAccesses is set if its accesses do, whatever else is open under Also.
+	VendorAccesses bool `json:"vendor_accesses,omitempty"`
 
 	Harm        string   `json:"harm,omitempty"`   // what goes wrong, with values
 	Rule        string   `json:"rule,omitempty"`   // why it is only a note
