@@ -13,7 +13,7 @@ import (
 
 // usualVendors are the directories in which SDKs, kernels and toolchains keep their code. Names
 // such as drivers, lib and bsp are missing because teams keep their own code there as often.
-const usualVendors = "{*_hal_driver,*stdperiph*,fwlib,cmsis*,drivers/bsp,middlewares,rte,packs," +
+const usualVendors = "{*_hal_driver,*stdperiph*,peripheral/{inc,src},fwlib,cmsis*,drivers/bsp,middlewares,rte,packs," +
 	"vendor,third{,_,-}party,3rd{,_,-}party,external,_deps,sdk,*[_-]sdk,*[_-]sdk[_-]*,nrfx,libopencm3,tinyusb,lwip," +
 	"freertos,freertos-kernel,threadx,zephyr,rt-thread,ucos*,riot,usr/{include,lib,share},arm-none-eabi}/*"
 
