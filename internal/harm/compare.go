@@ -118,7 +118,7 @@ func (c *comparison) outcome(triggers bool) Outcome {
 		return c.about(TornValue, c.last, left)
 	case leavesOther && c.erased != nil && c.losesUpdate(differs):
 		return c.about(LostUpdate, c.last, left)
-	case c.key.Kind == race.AccessOrder && c.first.Instr.Op == ir.Load && site.Writes() && c.erasesChange() && (differs || c.adds && !c.tested):
+	case c.key.Kind == race.AccessOrder && c.first.Instr.Op == ir.Load && site.Writes() && c.erasesChange() && (differs || c.adds && !c.tested && !c.writesBack):
 		o := c.about(LostEvent, c.last, nil)
 		o.Values[Interleaved] = []witness.Value{c.first.After, c.erased.Result}
 		return o
