@@ -69,7 +69,11 @@ func (q windowSearch) compareOrders(paths []path) {
 }
 
 // compare returns the goals of which every interleaving in one window equals a serial order.
+// Each byte of a raced object may become a term, so a large one waits for a larger trial.
 func (q windowSearch) compare(p path, goals engine.Goals) engine.Goals {
+	goals = goals.Filter(func(g *engine.Goal) bool {
+		return g.Key.Object == ir.Device || q.Facts.Program.Objects[g.Key.Object].Size <= int64(q.mostWindowTerms())
+	})
 	if len(goals) == 0 || p.intruder.Instance != nil || q.isSpent() || q.Planner.Size(p.route.Scope) > q.mostWindowTerms() {
 		return nil
 	}

@@ -30,7 +30,14 @@ func (e *Engine) seeks(g *engine.Goal) bool {
 
 // Wants implements engine.Explorer.
 func (e *Engine) Wants(goals engine.Goals) bool {
-	return slices.ContainsFunc(goals, func(g *engine.Goal) bool { return e.seeks(g) && (!e.begun || !e.fuzzer.isStale(e.patience(g))) })
+	return slices.ContainsFunc(goals, func(g *engine.Goal) bool { return e.seeks(g) && (!e.begun || !e.hasGivenUp(g)) })
+}
+
+// hasGivenUp does not let news of other code keep up the search for what is likely a note.
+func (e *Engine) hasGivenUp(g *engine.Goal) bool {
+	const mostExtension = 8
+	patience := e.patience(g)
+	return e.fuzzer.isStale(patience) || g.Prospect <= race.Unproven && e.fuzzer.spent > mostExtension*patience
 }
 
 // Serves implements engine.Engine.

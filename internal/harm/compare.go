@@ -36,6 +36,7 @@ func (t *trial) compare(eager bool) (o Outcome, differed bool) {
 		return o, false
 	}
 	execution, length, triggers := c.played(), c.length(), c.victim.triggers
+	t.played = c.course()
 	c.closeWindow(func() bool { return true })
 	for _, ahead := range t.splits() {
 		r := t.newRun()

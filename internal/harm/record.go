@@ -68,6 +68,7 @@ type snapshot struct {
 type notes struct {
 	registers map[register]taint
 	outputs   []interp.Step
+	written   map[interp.Location]bool // by those
 	// readHash covers its accesses to the raced bytes in the window.
 	outputHash, readHash uint64
 	access               interp.Step // its latest
@@ -77,7 +78,9 @@ type notes struct {
 	signals, quiet, triggers bool
 }
 
-func newNotes() notes { return notes{registers: map[register]taint{}} }
+func newNotes() notes {
+	return notes{registers: map[register]taint{}, written: map[interp.Location]bool{}}
+}
 
 type register struct {
 	depth int
@@ -189,6 +192,11 @@ func (r *run) closed() {
 	if span := r.raced[1]; span.To-span.From <= 8 {
 		r.left = r.m.Load(interp.Location{Instance: span.Instance, Offset: span.From}, int(span.To-span.From))
 	}
+}
+
+// course is a hash of what the victim has seen of the raced bytes, and of what the run has done.
+func (r *run) course() uint64 {
+	return mix(r.victim.readHash, r.state, r.streams(func(a *actor) uint64 { return a.outputHash }))
 }
 
 // streams hashes what each context has done, whatever the order among contexts.
@@ -335,7 +343,7 @@ func (r *run) isOutput(a *actor, s *interp.Step, changes bool) bool {
 			return changes
 		}
 	}
-	return readers.Len() == 0 && (changes || !slices.ContainsFunc(a.outputs, func(o interp.Step) bool { return o.Location == s.Location }))
+	return readers.Len() == 0 && (changes || !a.written[s.Location])
 }
 
 func (r *run) output(a *actor, s *interp.Step) {
@@ -351,6 +359,7 @@ func (r *run) output(a *actor, s *interp.Step) {
 		// What the second register of a sequence does depends on the first.
 		hash = mix(hash, r.racedState)
 	}
+	a.written[s.Location] = true
 	a.outputs, a.outputHash, a.signals, a.quiet = append(a.outputs, *s), mix(a.outputHash, hash), true, false
 }
 

@@ -74,8 +74,9 @@ func (r *run) arrive(h *ir.Handler, number int) *actor {
 	return a
 }
 
+// bypass leaves tasks alone: the turn of one must end where it blocks.
 func (r *run) bypass(a *actor) {
-	if instr, _ := a.Next(); instr != nil {
+	if instr, _ := a.Next(); instr != nil && (a.Handler() != nil || r.program.Scheduler.Policy == ir.NoTasks) {
 		if to := r.modules().beyond(instr, r.needed); to != instr {
 			a.SkipTo(to)
 			r.bypasses++

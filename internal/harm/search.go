@@ -26,14 +26,16 @@ const flood = 1 << 10
 func (j *Judge) Search(ctx context.Context, c *flow.Candidate, execution *witness.Execution, grade func(*Outcome) race.Grade, wanted race.Grade) Outcome {
 	base := j.open(ctx, c, execution, 0)
 	best, opening := base.judge(), base.opening
+	seen := map[uint64]bool{base.played: true}
 	for _, v := range variations {
 		if grade(&best) >= wanted && best.Effect != Unjudged || base.origin == nil || base.work+opening > searchWork || ctx.Err() != nil {
 			break
 		}
 		varied := base.vary(v)
-		if varied == nil {
+		if varied == nil || seen[varied.course()] {
 			continue
 		}
+		seen[varied.course()] = true
 		t := j.open(ctx, c, varied.played(), varied.length())
 		o := t.judge()
 		if o.Effect != Unjudged && (grade(&o) > grade(&best) || best.Effect == Unjudged || best.isInconclusive() && !o.isInconclusive() && o.Effect <= Discarded) {

@@ -50,6 +50,7 @@ type trial struct {
 	contents map[interp.Location]uint64 // of the raced registers, until they are written
 	// opening is the part of the work that it took to get to the origin. No replay of the execution gets to limit.
 	work, opening, limit int64
+	played               uint64 // the course of the interleaving
 }
 
 // open finds the window. The trial has no origin if the execution does not show the candidate.

@@ -16,7 +16,7 @@ type table[T any] struct {
 	borrowed   bool // pages is still the map of the table that this was forked from
 	generation int
 	lastKey    pageKey
-	last       *page[T] // the page edited last, if not nil
+	last       *page[T] // the page used last, if not nil
 }
 
 // pageKey has no padding, which lets the map hash it in one go.
@@ -32,18 +32,17 @@ func (p place) slot() int64   { return p.offset & (pageSize - 1) }
 
 // find returns the slot for reading, or nil if its page was never edited.
 func (t *table[T]) find(at place) *T {
-	found := t.last
-	if key := at.page(); found == nil || key != t.lastKey {
-		if found = t.pages[key]; found == nil {
+	if key := at.page(); t.last == nil || key != t.lastKey {
+		if t.lastKey, t.last = key, t.pages[key]; t.last == nil {
 			return nil
 		}
 	}
-	return &found.slots[at.slot()]
+	return &t.last.slots[at.slot()]
 }
 
 // edit returns the slot for writing.
 func (t *table[T]) edit(at place) *T {
-	if key := at.page(); t.last == nil || key != t.lastKey {
+	if key := at.page(); t.last == nil || key != t.lastKey || t.last.generation != t.generation {
 		t.open(key)
 	}
 	return &t.last.slots[at.slot()]
