@@ -3,6 +3,7 @@ package interp
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/irqcheck/irqcheck/ir"
 )
@@ -35,6 +36,8 @@ type anchoring struct {
 	count   int
 	// entering holds, for each function that is cut, the registers that are live at its start.
 	entering map[*ir.Function][]ir.Reg
+	// spareRegisters has room for those of such functions, from activations that a Stepper has finished.
+	spareRegisters sync.Pool
 }
 
 func placeAnchors(p *ir.Program, spacing int) *anchoring {

@@ -20,6 +20,7 @@ type machine struct {
 	gates    func() gateValues
 	known    func() map[*ir.Handler]bool // the handlers of the program
 	skipper  *skipper                    // nil unless stretches may be skipped
+	anchors  *anchoring                  // those of the skipper, which a Stepper keeps
 	sparse   *sparse                     // nil unless the trace is sparse
 	course   course
 	// remarkable is set if the instruction in hand does what [machine.remark] says.
@@ -137,6 +138,10 @@ func (m *machine) newActivation(number int, context *ir.Function) *activation {
 	}
 	if m.skipper != nil {
 		m.skipper.equip(a)
+	} else if m.anchors != nil {
+		if spare, _ := m.anchors.spareRegisters.Get().(*[]value); spare != nil {
+			a.registers = *spare
+		}
 	}
 	return a
 }
@@ -151,8 +156,8 @@ func (a *activation) push(f *ir.Function) {
 // it reads them keep whatever an earlier replay left there.
 func (m *machine) enter(a *activation, f *ir.Function) {
 	start := len(a.registers)
-	if m.skipper != nil && start+len(f.Regs) <= cap(a.registers) {
-		if live, isLong := m.skipper.anchors.entering[f]; isLong {
+	if m.anchors != nil && start+len(f.Regs) <= cap(a.registers) {
+		if live, isLong := m.anchors.entering[f]; isLong {
 			a.frames = append(a.frames, frame{block: f.Blocks[0], registers: start, locals: len(a.locals)})
 			a.registers = a.registers[:start+len(f.Regs)]
 			for _, r := range live {

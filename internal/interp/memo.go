@@ -61,22 +61,22 @@ func (r *Replayer) Replay(ctx context.Context, execution *witness.Execution, opt
 		defer r.giveBack(lent)
 		lent.inUse.Lock()
 		defer lent.inUse.Unlock()
-		m.skipper = &skipper{memo: lent, memory: lent.blank, inputs: execution.Inputs}
+		m.anchors, m.skipper = lent.anchors, &skipper{memo: lent, memory: lent.blank, inputs: execution.Inputs}
 		defer m.skipper.reclaim(options.KeepMemory)
 	}
 	return m.replay(ctx, execution, options)
 }
 
-// reclaim gives the buffers of a replay that has ended to the next, unless its machine is kept.
+// reclaim gives the buffers of a replay that has ended to the next, but for those that its machine still needs.
 func (s *skipper) reclaim(keepMemory bool) {
-	if keepMemory {
-		s.blank = sheets{shared: &s.archive}
-		return
-	}
 	for _, a := range slices.Backward(s.activations) {
-		s.spare = append(s.spare, equipment{a.registers[:0], a.counts.skipped[:0]})
+		if !keepMemory || a.status == finished {
+			s.spare = append(s.spare, equipment{a.registers[:0], a.counts.skipped[:0]})
+		}
 	}
-	s.blank = s.memory.emptied()
+	if s.blank = s.memory.emptied(); keepMemory {
+		s.blank = sheets{shared: &s.archive}
+	}
 }
 
 // equipment is room for an activation's registers, of which a long function has many, and for what it skips.

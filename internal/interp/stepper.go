@@ -218,6 +218,10 @@ func (t Thread) Step() Step {
 	if m.atomic == a && a.sections == 0 {
 		m.atomic = nil
 	}
+	if a.status == finished && m.anchors != nil {
+		m.anchors.spareRegisters.Put(new(a.registers[:0]))
+		a.registers = nil
+	}
 	return s
 }
 
