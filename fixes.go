@@ -15,8 +15,8 @@ import (
 
 func (a *analysis) newAdviser() *advice.Adviser {
 	return advice.New(advice.Project{
-		Facts: a.facts, Target: a.loaded.Target, Encoding: a.config.Encoding, ForTasks: a.loaded.Sections,
-		Reads: a.loaded.Reads, IsVendor: a.config.IsVendor, Matters: a.explainer.Matters,
+		Facts: a.facts, Target: a.loaded.Target, ForTasks: a.loaded.Sections,
+		Names: a.loaded.Names, IsVendor: a.config.IsVendor, Matters: a.explainer.Matters,
 	})
 }
 

@@ -53,7 +53,13 @@ func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (_ 
 	if *buffer, err = u.macros.Run((*buffer)[:0], inputs...); err != nil {
 		return nil, err
 	}
-	u.Files = headers.read
+	u.Files, u.Names = headers.read, s.table.NewVocabulary()
+	for name := range u.macros.Defined() {
+		u.Names.Add(name)
+	}
+	for _, t := range *buffer {
+		u.Names.Add(t.Symbol)
+	}
 	own := s.table.File(file.Path)
 	tokens, err := rewrite.Unit(*buffer, rewrite.Options{
 		Table: s.table, Dialect: s.target.Dialect,

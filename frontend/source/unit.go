@@ -21,6 +21,8 @@ type Unit struct {
 	AST *cc.AST
 	// Files lists the files on disk that the unit was read from, in the order of first use.
 	Files []string
+	// Names has its macros and every word that the preprocessor left, those of unused declarations too.
+	Names *lex.Vocabulary
 
 	table  *lex.Table
 	marks  marks

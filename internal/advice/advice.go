@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
 	"github.com/irqcheck/irqcheck/internal/flow"
 	"github.com/irqcheck/irqcheck/internal/race"
 	"github.com/irqcheck/irqcheck/internal/textfile"
@@ -18,12 +19,11 @@ import (
 // Project is what an adviser needs to know.
 type Project struct {
 	*flow.Facts
-	Target   *target.Target
-	Encoding string
+	Target *target.Target
 	// ForTasks has the sections of the user's and of the kernel, which a handler may not be able to use.
 	ForTasks []target.Section
-	// Reads gives, for each translation unit, the files that it is read from.
-	Reads    map[string][]string
+	// Names gives, for each translation unit, the names that it can use.
+	Names    map[string]*lex.Vocabulary
 	IsVendor func(path string) bool
 	// Matters reports whether a candidate may do harm in one of its scopes.
 	Matters func(*flow.Candidate, flow.Scope) bool
@@ -32,15 +32,13 @@ type Project struct {
 // Adviser advises on one program. It is not safe for concurrent use.
 type Adviser struct {
 	Project
-	files    map[string]*file
-	sources  *textfile.Sources
-	mentions map[[2]string]bool
-	loops    map[*ir.Function]bool
+	files map[string]*file
+	loops map[*ir.Function]bool
 }
 
 // New returns an adviser, which reads files as it needs them.
 func New(p Project) *Adviser {
-	return &Adviser{p, map[string]*file{}, textfile.NewSources(p.Encoding), map[[2]string]bool{}, map[*ir.Function]bool{}}
+	return &Adviser{p, map[string]*file{}, map[*ir.Function]bool{}}
 }
 
 // Cures reports whether a critical section is a cure for a kind of defect in a program.
@@ -282,7 +280,7 @@ func (a *Adviser) Fixes(causes []Cause) []Fix {
 	for n, g := range all {
 		s, found := a.section(g)
 		suffix := ""
-		if n > 0 && all[n-1].body == g.body || a.mention([]string{g.path}, savedName) || a.mention([]string{g.path}, valueName) {
+		if n > 0 && all[n-1].body == g.body || g.words[savedName] || g.words[valueName] {
 			suffix = fmt.Sprint("_", g.firstLine())
 		}
 		for _, i := range g.fixes {

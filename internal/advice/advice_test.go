@@ -117,6 +117,23 @@ func TestTheProjectsOwnIdiomComesFirst(t *testing.T) {
 	assert.True(t, f.Fix.Checked)
 }
 
+func TestASectionUsesOnlyNamesThatTheUnitHas(t *testing.T) {
+	for name, c := range map[string]struct{ header, own, want string }{
+		"comment":     {header: "/* call __get_PRIMASK() */", own: "// __get_PRIMASK();", want: "mrs %0, primask"},
+		"dead branch": {header: "#if 0\nunsigned __get_PRIMASK(void);\n#endif", want: "mrs %0, primask"},
+		"dead use":    {own: "#ifdef RTOS\nvoid f(void) { EnterCritical(); ExitCritical(); }\n#endif", want: "mrs %0, primask"},
+		"declaration": {header: "unsigned __get_PRIMASK(void);", want: "__get_PRIMASK()"},
+		"macro":       {header: "#define __get_PRIMASK() 0", want: "__get_PRIMASK()"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			testenv.InDirectory(t, map[string]string{"a.h": c.header + "\n", "a.c": "#include \"a.h\"\n" + c.own + `
+				volatile char n; void SysTick_Handler(void) { n++; }
+				void main(void) { *(volatile unsigned *)0xE000E010 = 7; n++; }`})
+			assert.Contains(t, alarms(t, irqcheck.Config{Files: []string{"a.c"}, Target: "cortex-m3"})[0].Advice, c.want)
+		})
+	}
+}
+
 func TestVendorCodeIsGuardedAtTheUsersCall(t *testing.T) {
 	testenv.InDirectory(t, map[string]string{
 		"vendor/lib.c": "volatile char n; void isr(void) { n++; } void count(void) { n++; }",

@@ -16,6 +16,7 @@ type file struct {
 	path   string
 	lines  []string // with their ends
 	tokens []lex.Token
+	words  map[string]bool // those of directives too
 	// directives has the line of each preprocessing directive. Their tokens are left out.
 	directives []int
 	bodies     []*statement
@@ -34,7 +35,7 @@ type statement struct {
 
 // readFile returns a file with no statements if the path cannot be read as C.
 func readFile(path string) *file {
-	f := &file{path: path}
+	f := &file{path: path, words: map[string]bool{}}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return f
 	}
@@ -44,6 +45,9 @@ func readFile(path string) *file {
 	f.lines = slices.Collect(strings.Lines(string(text)))
 	inDirective := false
 	for _, t := range tokens {
+		if t.Kind == lex.Word {
+			f.words[t.Text] = true
+		}
 		if t.First {
 			if inDirective = t.Text == "#"; inDirective {
 				f.directives = append(f.directives, int(t.Line))

@@ -15,14 +15,17 @@ func (a *Adviser) section(g *guard) (target.Section, bool) {
 	if !g.inHandler {
 		all = slices.Concat(a.ForTasks, g.sections, all)
 	}
-	all = slices.DeleteFunc(slices.Clone(all), func(s target.Section) bool { return !g.fits(s) })
-	for _, files := range [][]string{{g.path}, a.Reads[g.path]} {
-		if i := slices.IndexFunc(all, func(s target.Section) bool { return s.Needs != "" && a.mention(files, s.Needs) }); i >= 0 {
+	// A header has no names of its own: it can rely only on those that it uses.
+	names := a.Names[g.path]
+	isKnown := func(s target.Section) bool { return s.Needs != "" && names != nil && names.Has(s.Needs) }
+	for _, suits := range []func(target.Section) bool{
+		func(s target.Section) bool { return g.words[s.Needs] && (names == nil || isKnown(s)) },
+		isKnown,
+		func(s target.Section) bool { return s.Needs == "" },
+	} {
+		if i := slices.IndexFunc(all, func(s target.Section) bool { return suits(s) && g.fits(s) }); i >= 0 {
 			return all[i], true
 		}
-	}
-	if i := slices.IndexFunc(all, func(s target.Section) bool { return s.Needs == "" }); i >= 0 {
-		return all[i], true
 	}
 	return target.Section{}, false
 }
@@ -43,18 +46,6 @@ func (f *file) ownSections() []target.Section {
 		}
 	}
 	return nil
-}
-
-// mention reports whether one of some files has a word.
-func (a *Adviser) mention(paths []string, word string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		key := [2]string{path, word}
-		if _, known := a.mentions[key]; !known {
-			whole := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b`)
-			a.mentions[key] = slices.ContainsFunc(a.sources.Lines(path), func(line string) bool { return strings.Contains(line, word) && whole.MatchString(line) })
-		}
-		return a.mentions[key]
-	})
 }
 
 // lineOf returns the number of the line that masks some handlers, or -1, which stands for all.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/irqcheck/irqcheck/frontend"
 	"github.com/irqcheck/irqcheck/frontend/source"
+	"github.com/irqcheck/irqcheck/frontend/source/lex"
 	"github.com/irqcheck/irqcheck/internal/config"
 	"github.com/irqcheck/irqcheck/internal/project"
 	"github.com/irqcheck/irqcheck/internal/result"
@@ -33,8 +34,8 @@ type Loaded struct {
 	Model   result.Model
 	// Sources lists, sorted, the files on disk that the program was read from.
 	Sources []string
-	// Reads gives, for each translation unit, the files on disk that it was read from.
-	Reads map[string][]string
+	// Names gives, for each translation unit, the names that it can use.
+	Names map[string]*lex.Vocabulary
 	// Missing names the functions that have no body, model or description, those that matter most first.
 	Missing []string
 	// Sections has the critical sections that the user has described, and that of the kernel.
@@ -79,13 +80,13 @@ type loader struct {
 	named     named
 	chip      chip
 
-	units    []*source.Unit // the program and the user's models
-	models   []*source.Unit // the built-in ones
-	sources  []string
-	reads    map[string][]string
-	kernel   *target.Kernel // nil for none
-	settings map[string]int64
-	lines    lineBits
+	units        []*source.Unit // the program and the user's models
+	models       []*source.Unit // the built-in ones
+	sources      []string
+	vocabularies map[string]*lex.Vocabulary
+	kernel       *target.Kernel // nil for none
+	settings     map[string]int64
+	lines        lineBits
 
 	linked   *frontend.Linked
 	entry    *frontend.Symbol
@@ -98,7 +99,7 @@ type loader struct {
 }
 
 func load(ctx context.Context, c config.Config, files project.Files, passes simplify.Options, edits []textfile.Edit) (*Loaded, error) {
-	l := &loader{ctx: ctx, edits: edits, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, described: files.Whole, passes: passes, remarks: files.Remarks, reads: map[string][]string{}}
+	l := &loader{ctx: ctx, edits: edits, config: c.WithDefaults(), files: files.C, foreign: files.Foreign, described: files.Whole, passes: passes, remarks: files.Remarks, vocabularies: map[string]*lex.Vocabulary{}}
 	if err := l.run(
 		l.chooseTarget, l.fitTarget, l.readNames, l.setKernelAside, l.parseProgram, l.chooseKernel,
 		l.findCode, l.lower, l.buildMachine, l.applyFacts, l.dropSources, l.finish,
@@ -106,7 +107,7 @@ func load(ctx context.Context, c config.Config, files project.Files, passes simp
 		return nil, err
 	}
 	slices.Sort(l.sources)
-	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Reads: l.reads, Missing: l.missing, unnamed: map[result.Context]bool{}}
+	loaded := &Loaded{Program: l.program, Target: l.target, Sources: slices.Compact(l.sources), Names: l.vocabularies, Missing: l.missing, unnamed: map[result.Context]bool{}}
 	loaded.Model, loaded.Sections = l.describe(loaded.unnamed), l.sections()
 	return loaded, nil
 }
@@ -172,7 +173,7 @@ func (l *loader) parse(files []source.File) ([]*source.Unit, error) {
 	units, err := source.Parse(l.ctx, options, files)
 	for _, unit := range units {
 		l.sources = append(l.sources, unit.Files...)
-		l.reads[unit.Path] = unit.Files
+		l.vocabularies[unit.Path] = unit.Names
 	}
 	return units, err
 }

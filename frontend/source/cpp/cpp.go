@@ -6,6 +6,7 @@ package cpp
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/irqcheck/irqcheck/frontend/internal/abort"
@@ -92,13 +93,22 @@ func (p *Preprocessor) Run(out []lex.Token, files ...*File) (_ []lex.Token, err 
 	return p.declareWeak(out), nil
 }
 
+// Defined yields the names of the macros that are defined, in no particular order.
+func (p *Preprocessor) Defined() iter.Seq[*lex.Symbol] {
+	return func(yield func(*lex.Symbol) bool) {
+		for b := range p.bindings.Values() {
+			if b.macro != nil && b.macro.builtin == nil && !yield(b.macro.name) {
+				return
+			}
+		}
+	}
+}
+
 // Names lists the macros that are defined, in order.
 func (p *Preprocessor) Names() []string {
 	var names []string
-	for b := range p.bindings.Values() {
-		if b.macro != nil && b.macro.builtin == nil {
-			names = append(names, b.macro.name.Text)
-		}
+	for name := range p.Defined() {
+		names = append(names, name.Text)
 	}
 	slices.Sort(names)
 	return names

@@ -40,3 +40,21 @@ func (m *Map[T]) Values() iter.Seq[T] {
 		}
 	}
 }
+
+// Vocabulary is a set of symbols that can be asked by spelling. It does not keep its table's tokens alive.
+type Vocabulary struct {
+	symbols map[string]*Symbol
+	has     Map[bool]
+}
+
+// NewVocabulary returns an empty set of the table's symbols.
+func (t *Table) NewVocabulary() *Vocabulary { return &Vocabulary{symbols: t.symbols} }
+
+// Add puts a symbol into the set.
+func (v *Vocabulary) Add(s *Symbol) { *v.has.Slot(s) = true }
+
+// Has reports whether a word is in the set. The table must not grow meanwhile.
+func (v *Vocabulary) Has(word string) bool {
+	s := v.symbols[word]
+	return s != nil && v.has.Get(s)
+}
