@@ -131,7 +131,7 @@ func (e *Explainer) weigh(c *flow.Candidate, o harm.Outcome, assumed bool) judge
 	switch {
 	case e.faultOf(c.Key) != "":
 		j.grade = race.Harmful
-	case rule != nil && !overrules(&o, rule, assumed), o.Effect == harm.ClearedWakeup && rule != nil && e.idioms.IsPeriodic(c):
+	case rule != nil && !overrules(c, &o, rule, assumed), o.Effect == harm.ClearedWakeup && rule != nil && e.idioms.IsPeriodic(c):
 		j.grade, j.rule = race.Harmless, rule.String()
 	case e.idioms.Corrects(c):
 		j.grade = max(j.grade, race.Visible)
@@ -156,7 +156,11 @@ func (e *Explainer) weigh(c *flow.Candidate, o harm.Outcome, assumed bool) judge
 // overrules reports whether an outcome counts although a rule covers the race. An assumed state in which the
 // intruder gets past a protocol is one that the program cannot be in. From reset, it shows that the protocol fails,
 // unless the victim has handed the data over. A value that is merely lost is what an idiom that tolerates expects.
-func overrules(o *harm.Outcome, rule *idiom.Rule, assumed bool) bool {
+func overrules(c *flow.Candidate, o *harm.Outcome, rule *idiom.Rule, assumed bool) bool {
+	inVictim := slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Victim != nil && p.Victim.Func == o.Context })
+	if o.Effect == harm.Underflow && o.Lapped && !inVictim {
+		return false // the intruder works on what a whole turn has given it, which no serial order lets it see
+	}
 	if rule.Excludes {
 		return !assumed && !o.HandsOver && o.Effect != harm.Discarded
 	}
