@@ -53,12 +53,9 @@ func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (_ 
 	if *buffer, err = u.macros.Run((*buffer)[:0], inputs...); err != nil {
 		return nil, err
 	}
-	u.Files, u.Names = headers.read, s.table.NewVocabulary()
+	u.Files, u.Names = headers.read, s.table.Vocabulary(*buffer)
 	for name := range u.macros.Defined() {
 		u.Names.Add(name)
-	}
-	for _, t := range *buffer {
-		u.Names.Add(t.Symbol)
 	}
 	own := s.table.File(file.Path)
 	tokens, err := rewrite.Unit(*buffer, rewrite.Options{
@@ -71,9 +68,7 @@ func (s *session) parse(ctx context.Context, file File, buffer *[]lex.Token) (_ 
 	if u.AST, u.marks, err = buildTree(ctx, s.table, tokens); err != nil {
 		return nil, err
 	}
-	for _, t := range tokens {
-		*u.used.Slot(t.Symbol) = true
-	}
+	u.used = s.table.Vocabulary(tokens)
 	return u, nil
 }
 

@@ -26,7 +26,7 @@ type Unit struct {
 
 	table  *lex.Table
 	marks  marks
-	used   lex.Map[bool]
+	used   *lex.Vocabulary
 	macros *cpp.Preprocessor
 }
 
@@ -71,9 +71,7 @@ func (u *Unit) Pack(n cc.Node) int { return int(u.mark(n).pack) }
 
 // Mentions reports whether an identifier occurs in the tree. The declarations of headers that
 // the unit does not use are not in it.
-func (u *Unit) Mentions(name string) bool {
-	return u.used.Get(u.table.Symbol(lex.Word, name))
-}
+func (u *Unit) Mentions(name string) bool { return u.used.Has(name) }
 
 // Macro returns the value that a macro has at the end of the unit, if that is an integer
 // constant. It is not safe for concurrent use.

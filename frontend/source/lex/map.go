@@ -47,8 +47,14 @@ type Vocabulary struct {
 	has     Map[bool]
 }
 
-// NewVocabulary returns an empty set of the table's symbols.
-func (t *Table) NewVocabulary() *Vocabulary { return &Vocabulary{symbols: t.symbols} }
+// Vocabulary returns the set of the symbols of some tokens.
+func (t *Table) Vocabulary(tokens []Token) *Vocabulary {
+	v := &Vocabulary{symbols: t.symbols}
+	for _, token := range tokens {
+		v.Add(token.Symbol)
+	}
+	return v
+}
 
 // Add puts a symbol into the set.
 func (v *Vocabulary) Add(s *Symbol) { *v.has.Slot(s) = true }
