@@ -157,8 +157,7 @@ func (e *Explainer) weigh(c *flow.Candidate, o harm.Outcome, assumed bool) judge
 // intruder gets past a protocol is one that the program cannot be in. From reset, it shows that the protocol fails,
 // unless the victim has handed the data over. A value that is merely lost is what an idiom that tolerates expects.
 func overrules(c *flow.Candidate, o *harm.Outcome, rule *idiom.Rule, assumed bool) bool {
-	inVictim := slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Victim != nil && p.Victim.Func == o.Context })
-	if o.Effect == harm.Underflow && o.Lapped && !inVictim {
+	if o.Effect == harm.Underflow && o.Lapped && !slices.ContainsFunc(c.Pairs, func(p flow.Pair) bool { return p.Victim.Func == o.Context }) {
 		return false // the intruder works on what a whole turn has given it, which no serial order lets it see
 	}
 	if rule.Excludes {
